@@ -1,0 +1,1 @@
+"""Source text: symbols, mentions and pins. Knows nothing of teams."""

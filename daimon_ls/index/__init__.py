@@ -1,0 +1,1 @@
+"""A disposable SQLite cache of redacted notes, and search over it."""

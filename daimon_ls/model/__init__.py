@@ -1,0 +1,1 @@
+"""Plain data and pure rules. Nothing here touches a file or a process."""

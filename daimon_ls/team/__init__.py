@@ -1,0 +1,1 @@
+"""Projects, scope, routing, sync and status."""
