@@ -1,0 +1,91 @@
+"""File plumbing: private directories, bounded reads, atomic writes and locks."""
+
+import errno
+import json
+import os
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import platformdirs
+
+_APP = "daimon-ls"
+_READ_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
+
+
+def cache_dir() -> Path:
+    return platformdirs.user_cache_path(_APP, appauthor=False)
+
+
+def state_dir() -> Path:
+    return platformdirs.user_state_path(_APP, appauthor=False)
+
+
+def private_dir(path: Path) -> Path:
+    """Create the directory and its missing parents, each for the user alone."""
+    if not path.is_dir():
+        if path.parent != path:
+            private_dir(path.parent)
+        path.mkdir(mode=0o700, exist_ok=True)
+    return path
+
+
+def read_bounded(path: Path | str, limit: int, *, follow: bool = False) -> bytes:
+    """At most `limit` + 1 bytes of a regular file, so that the caller can tell it is too long."""
+    if not follow and os.path.islink(path):
+        raise OSError(errno.ELOOP, "is a symbolic link, which is never followed", str(path))
+    descriptor = os.open(path, _READ_FLAGS | (0 if follow else getattr(os, "O_NOFOLLOW", 0)))
+    try:
+        status = os.fstat(descriptor)
+        if not stat.S_ISREG(status.st_mode):
+            raise OSError(errno.EINVAL, "is not a regular file", str(path))
+        with open(descriptor, "rb", closefd=False) as file:
+            return file.read(min(status.st_size, limit) + 1)
+    finally:
+        os.close(descriptor)
+
+
+def as_text(data: bytes) -> str:
+    """UTF-8, or the UTF-16 that PowerShell writes. Other bytes become U+FFFD."""
+    return data.decode(json.detect_encoding(data), "replace")
+
+
+def write_atomic(path: Path, data: bytes, *, scratch: Path | None = None) -> None:
+    """Replace the file durably or not at all. `scratch` holds the temporary file."""
+    private_dir(path.parent)
+    temporary = private_dir(scratch or path.parent) / f".{os.urandom(8).hex()}{TEMPORARY_SUFFIX}"
+    try:
+        with open(temporary, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        os.replace(temporary, path)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from error
+    finally:
+        with suppress(OSError):
+            temporary.unlink()
+    _sync_directory(path.parent)
+
+
+TEMPORARY_SUFFIX = ".daimon-ls-tmp"
+
+
+def _sync_directory(directory: Path) -> None:
+    with suppress(OSError):  # Windows and some file systems cannot
+        descriptor = os.open(directory, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+@contextmanager
+def locked(path: Path, timeout: float = -1) -> Iterator[None]:
+    """Hold an OS lock, which dies with its process. Raises TimeoutError; not reentrant."""
+    from filelock import FileLock  # slow to import, and reading takes no lock
+
+    private_dir(path.parent)
+    with FileLock(path, mode=0o600).acquire(timeout=timeout, poll_interval=0.01):
+        yield

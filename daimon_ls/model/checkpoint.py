@@ -1,0 +1,157 @@
+"""The shape of a checkpoint file: decoding it leniently, and walking its items."""
+
+import json
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from daimon_ls.model import limits
+from daimon_ls.model.errors import BadInput
+from daimon_ls.model.keys import item_id, value_key
+from daimon_ls.model.notes import Json
+from daimon_ls.model.times import parse_time
+
+FORMAT_VERSION = "D-019"
+WORKING, EPISTEMIC, TOPIC = "working_context", "epistemic_snapshot", "active_topic"
+
+
+class Slot(NamedTuple):
+    section: str
+    key: str
+
+
+LISTS = {
+    "question": Slot(WORKING, "open_questions"),
+    "decision": Slot(WORKING, "recent_decisions"),
+    "belief": Slot(EPISTEMIC, "strong_beliefs"),
+    "uncertainty": Slot(EPISTEMIC, "uncertainties"),
+    "contradiction": Slot(EPISTEMIC, "contradictions_flagged"),
+}
+
+
+def decode(data: bytes) -> Json:
+    """A checkpoint whose sections and lists are sound. Raises BadInput with the cause."""
+    if len(data) > limits.CHECKPOINT_BYTES:
+        raise BadInput("larger than the limit of 4 MiB")
+    try:
+        text = data.decode(json.detect_encoding(data))
+        document = json.loads(text, strict=False)
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise BadInput(f"not UTF-8 (line {line}); save it as UTF-8") from None
+    except json.JSONDecodeError as error:
+        raise BadInput(f"not valid JSON (line {error.lineno}): {error.msg}") from None
+    except RecursionError:
+        raise BadInput(_TOO_DEEP) from None
+    except ValueError:
+        raise BadInput("holds a number that is too long") from None
+    if _may_break_limits(text):
+        check_limits(document)
+    check_shape(document)
+    return document  # type: ignore[no-any-return]
+
+
+def encode(document: Json) -> bytes:
+    return (json.dumps(document, indent=2, ensure_ascii=False) + "\n").encode()
+
+
+_TOO_DEEP = f"nested deeper than the limit of {limits.CHECKPOINT_DEPTH} levels"
+
+
+def _may_break_limits(text: str) -> bool:
+    """Most files are too small to break a limit, which spares walking them."""
+    return (
+        len(text) > limits.FIELD_CHARS
+        or text.count("{") + text.count("[") > limits.CHECKPOINT_DEPTH
+        or ("\\" in text and "\\ud" in text.lower())
+    )
+
+
+def check_limits(value: Any, field: str = "", depth: int = 1) -> None:
+    if isinstance(value, str):
+        if len(value) > limits.FIELD_CHARS:
+            raise BadInput(f"{field} is longer than the limit of {limits.FIELD_CHARS:,} characters")
+        try:
+            value.encode()
+        except UnicodeEncodeError:
+            raise BadInput(f"{field} holds a lone surrogate, which is not text") from None
+    elif isinstance(value, dict | list):
+        if depth > limits.CHECKPOINT_DEPTH:
+            raise BadInput(_TOO_DEEP)
+        if isinstance(value, list):
+            for index, element in enumerate(value):
+                check_limits(element, f"{field}[{index}]", depth + 1)
+            return
+        for key, member in value.items():
+            check_limits(key, f"a key in {field or 'the checkpoint'}")
+            # An odd key may be a secret or a note, so the message does not repeat it.
+            name = key if key.isidentifier() and key.islower() and len(key) < 24 else "…"
+            check_limits(member, f"{field}.{name}" if field else name, depth + 1)
+
+
+def check_shape(document: Any) -> None:
+    if not isinstance(document, dict):
+        raise BadInput("not a JSON object")
+    if WORKING not in document and EPISTEMIC not in document:
+        raise BadInput(f"{WORKING} is missing")
+    for section, key in LISTS.values():
+        if not isinstance(document.get(section), dict | None):
+            raise BadInput(f"{section} must be an object")
+        entries = (document.get(section) or {}).get(key)
+        if not isinstance(entries, list | None):
+            raise BadInput(f"{section}.{key} must be a list")
+        for index, entry in enumerate(entries or ()):
+            if not isinstance(entry.get("text") if isinstance(entry, dict) else entry, str | None):
+                raise BadInput(f"{section}.{key}[{index}].text must be a string")
+
+
+def entries(document: Json, kind: str) -> list[Any]:
+    """What the file holds for one kind, as stored: objects, bare strings, perhaps nulls."""
+    if kind == "topic":
+        return [(document.get(WORKING) or {}).get(TOPIC)]
+    section, key = LISTS[kind]
+    return (document.get(section) or {}).get(key) or []
+
+
+def as_item(entry: Any) -> Json | None:
+    """An entry as an object, or None when it says nothing."""
+    item = {"text": entry} if isinstance(entry, str) else entry
+    text = item.get("text") if isinstance(item, dict) else None
+    return item if isinstance(text, str) and text and not text.isspace() else None
+
+
+def items(document: Json) -> Iterator[tuple[str, Json]]:
+    """Every note with its kind."""
+    for kind in ("topic", *LISTS):
+        for entry in entries(document, kind):
+            if item := as_item(entry):
+                yield kind, item
+
+
+def id_of(kind: str, item: Json) -> str:
+    """The stored id, or for topics and bare strings one derived from the text."""
+    stored = item.get("id")
+    if isinstance(stored, str) and 0 < len(stored) <= 64:
+        return stored
+    return new_id(kind, item["text"])
+
+
+def new_id(kind: str, text: str, taken: set[str] | frozenset[str] = frozenset()) -> str:
+    return item_id(kind if kind == "topic" else LISTS[kind].key, text, taken)
+
+
+def value_keys(document: Json) -> set[str]:
+    return {value_key(item["text"]) for _, item in items(document)}
+
+
+def created_at(document: Json) -> float | None:
+    """`created` counts whole seconds, so we add `created_us` to order writes within one."""
+    created = parse_time(document.get("created"))
+    micros = document.get("created_us")
+    if created and isinstance(micros, int) and 0 <= micros < 1_000_000:
+        return int(created) + micros / 1e6
+    return created
+
+
+def text_field(holder: Json, name: str) -> str | None:
+    value = holder.get(name)
+    return value if isinstance(value, str) and value.strip() else None

@@ -1,0 +1,161 @@
+"""What surfaces are given. Every `Note` has passed the gate."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from daimon_ls.model.times import stamp
+
+Json = dict[str, Any]
+State = Literal["open", "resolved", "superseded", "lapsed"]
+Via = Literal["pin", "anchor", "mention"]
+
+KINDS = ("topic", "question", "decision", "belief", "uncertainty", "contradiction")
+WITHHELD = "[withheld: quarantine]"
+
+
+@dataclass(frozen=True, slots=True)
+class Location:
+    """Lines count from 1 and include `end`. A lost note has none."""
+
+    path: str
+    start: int | None
+    end: int | None
+    via: Via
+    drift: str = "none"  # or "changed", "lost"
+    symbol: str | None = None
+
+
+@dataclass(slots=True)
+class Note:
+    item_id: str
+    kind: str
+    text: str
+    author: str
+    first_seen: float  # when it was first stated: the age that people are shown
+    created: float  # the newest checkpoint that holds it
+    because: str | None = None
+    quote: str | None = None
+    trust: str = "inferred"
+    claims_verbatim: bool = False  # a teammate's `verbatim`, which cannot be checked here
+    importance: int | None = None
+    stated_by: str | None = None
+    session_id: str = ""
+    project: str | None = None
+    project_slug: str | None = None
+    own: bool = False
+    agent: bool = False
+    state: State = "open"
+    settled_by: str | None = None  # who resolved or superseded it
+    superseded_by: str | None = None  # the id of the later note
+    answers: str | None = None  # the id of the question that this decision answers
+    key: str = ""
+    pin: Json | None = None
+    anchor: Json | None = None
+    location: Location | None = None
+
+
+@dataclass(slots=True)
+class Place:
+    """One lens: a definition, a pinned range, or (with `whole_file`) the top of a file."""
+
+    start: int
+    end: int
+    line: int  # where the lens sits: the name of a definition, or the first pinned line
+    symbol: str | None
+    notes: list[Note]  # most relevant first; may hold fewer than `count`
+    count: int
+    whole_file: bool = False
+
+
+@dataclass(slots=True)
+class Visitor:
+    """A teammate who recently placed a note in a file."""
+
+    author: str
+    topic: Note | None
+
+
+@dataclass(slots=True)
+class FileNotes:
+    places: list[Place] = field(default_factory=list)  # in line order
+    visitors: list[Visitor] = field(default_factory=list)  # newest first
+
+
+@dataclass(slots=True)
+class Block:
+    """One person's part of a brief."""
+
+    author: str
+    own: bool
+    updated: float
+    topic: Note | None
+    notes: list[Note]  # open ones, newest first
+    more: int = 0  # left out of `notes`
+    withheld: int = 0  # each is shown as WITHHELD, with no id
+
+
+@dataclass(slots=True)
+class Brief:
+    project: str
+    own: Block | None
+    teammates: list[Block]  # newest first
+    answers: list[tuple[Note, Note]]  # the user's question, and its answer
+    notices: list[str]
+    more_teammates: int = 0
+
+
+def note_json(note: Note) -> Json:
+    """The public JSON form. Keys that daimon's `recall --json` has keep its names and types."""
+    where = note.location
+    return {
+        "item_id": note.item_id,
+        "kind": note.kind,
+        "text": note.text,
+        "because": note.because,
+        "quote": note.quote,
+        "trust": note.trust,
+        "claims_verbatim": note.claims_verbatim,
+        "importance": note.importance,
+        "author": note.author,
+        "stated_by": note.stated_by,
+        "agent": note.agent,
+        "session_id": note.session_id,
+        "created": float(int(note.created)),
+        "first_seen": stamp(note.first_seen),
+        "project": note.project,
+        "project_slug": note.project_slug,
+        "state": note.state,
+        "settled_by": note.settled_by,
+        "superseded_by": note.superseded_by,
+        "answers": note.answers,
+        "location": where
+        and {
+            "path": where.path,
+            "start": where.start,
+            "end": where.end,
+            "via": where.via,
+            "drift": where.drift,
+        },
+    }
+
+
+def byline(note: Note) -> str:
+    return f"{note.author}'s agent" if note.agent else note.author
+
+
+def trust_label(note: Note) -> str:
+    return "verbatim by their claim" if note.claims_verbatim else note.trust
+
+
+def state_label(note: Note) -> str | None:
+    """None for an open note; otherwise such as `resolved by Ada Lovelace`."""
+    if note.state == "open":
+        return None
+    return f"{note.state} by {note.settled_by}" if note.settled_by else note.state
+
+
+def place_label(where: Location) -> str:
+    if where.start is None:
+        return f"{where.path} (code lost)"
+    lines = f"{where.start}" if where.end == where.start else f"{where.start}-{where.end}"
+    return f"{where.path}:{lines}" + (" (code changed)" if where.drift == "changed" else "")
