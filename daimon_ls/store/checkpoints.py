@@ -1,0 +1,76 @@
+"""Checkpoint files, and the pointers that daimon briefs from."""
+
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from daimon_ls import files
+from daimon_ls.model import checkpoint, limits
+from daimon_ls.model.errors import BadInput
+from daimon_ls.model.notes import Json
+from daimon_ls.model.scrub import without_values
+from daimon_ls.model.times import parse_time
+from daimon_ls.store import layout
+
+_LOCK_SECONDS = 10
+
+
+def read(path: Path | str) -> Json:
+    """Raises BadInput with the cause, whatever is wrong with the file."""
+    try:
+        return checkpoint.decode(files.read_bounded(path, limits.CHECKPOINT_BYTES))
+    except OSError as error:
+        raise BadInput(str(error.strerror)) from None
+
+
+def read_or_none(path: Path) -> Json | None:
+    try:
+        return read(path)
+    except BadInput:
+        return None
+
+
+def scrub(
+    path: Path, keys: Collection[str], ids: Collection[str] = (), *, scratch: Path | None = None
+) -> bool:
+    """Rewrite one's own checkpoint without forgotten values. Says whether it held any."""
+    document = read_or_none(path)
+    if document is None or (scrubbed := without_values(document, keys, ids)) == document:
+        return False
+    files.write_atomic(path, checkpoint.encode(scrubbed), scratch=scratch)
+    return True
+
+
+@contextmanager
+def pointer_lock(directory: Path) -> Iterator[None]:
+    """Shared with daimon, which waits only a second for it: hold it briefly."""
+    with files.locked(directory / layout.POINTER_LOCK, _LOCK_SECONDS):
+        yield
+
+
+def advance_pointers(directory: Path, document: Json, history: int) -> None:
+    """Make the checkpoint `latest.json`. A pointer never moves to an older `created`."""
+    chain = [directory / "latest.json", *(directory / f"prev-{n}.json" for n in range(1, history))]
+    with pointer_lock(directory):
+        latest = read_or_none(chain[0]) or {}
+        if (parse_time(latest.get("created")) or 0) > (parse_time(document["created"]) or 0):
+            return
+        kept = [path for path in chain if path.exists()]
+        # Copied rather than renamed, so that a kill never leaves the directory without a latest.
+        for newer, older in reversed(list(zip(kept, chain[1:], strict=False))):
+            with suppress(FileNotFoundError):
+                files.write_atomic(older, newer.read_bytes())
+        files.write_atomic(chain[0], checkpoint.encode(document))
+
+
+def record_root(bucket: Path, root: Path) -> None:
+    """daimon finds a bucket's checkout through its `root` file."""
+    if not (bucket / "root").exists():
+        files.write_atomic(bucket / "root", bytes(root) + b"\n")
+
+
+def recorded_root(bucket: Path) -> Path | None:
+    try:
+        return Path(files.as_text((bucket / "root").read_bytes()).strip("\r\n"))
+    except OSError:
+        return None

@@ -1,0 +1,96 @@
+"""Files of one JSON object per line."""
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from daimon_ls import files
+from daimon_ls.model import limits
+from daimon_ls.model.errors import BadInput, Problem
+from daimon_ls.model.notes import Json
+
+_TOO_LARGE = "larger than the limit of 16 MiB"
+_REPORTED_LINES = 20
+
+
+class Line(NamedTuple):
+    number: int
+    text: str
+    row: Json | None
+
+    @property
+    def fault(self) -> Literal["torn", "garbage"]:
+        return "torn" if self.text.startswith("{") else "garbage"
+
+
+class Ledger(NamedTuple):
+    rows: list[Json]
+    problems: list[Problem]
+    garbage: bool = False  # worse than a torn line: part of the file cannot be accounted for
+
+
+def _row(text: str) -> Json | None:
+    if not text.startswith("{"):
+        return None
+    try:
+        row: Json = json.loads(text)
+    except (ValueError, RecursionError):
+        return None
+    return row
+
+
+def lines(data: bytes) -> Iterable[Line]:
+    for number, line in enumerate(files.as_text(data).split("\n"), 1):
+        # A union merge can leave a byte order mark in the middle of a file.
+        if text := line.strip().lstrip("\ufeff"):
+            yield Line(number, text, _row(text))
+
+
+def load(path: Path) -> bytes:
+    """The bytes, up to one past the limit. Only a missing file reads as empty."""
+    try:
+        return files.read_bounded(path, limits.LEDGER_BYTES)
+    except FileNotFoundError:
+        return b""
+
+
+def read(path: Path, *, versioned: bool = False) -> Ledger:
+    try:
+        data = load(path)
+    except OSError as error:
+        return Ledger([], [Problem(str(path), str(error.strerror))], garbage=True)
+    rows, problems, garbage = [], [], len(data) > limits.LEDGER_BYTES
+    if garbage:
+        problems.append(Problem(str(path), _TOO_LARGE))
+        data = data[: data.rfind(b"\n") + 1]
+    for line in lines(data):
+        if line.row is not None and not (versioned and line.row.get("version", 1) != 1):
+            rows.append(line.row)
+            continue
+        garbage = garbage or line.row is not None or line.fault == "garbage"
+        if len(problems) < _REPORTED_LINES:
+            cause = f"{line.fault} line" if line.row is None else "unknown row version; upgrade"
+            problems.append(Problem(str(path), cause, line.number))
+    return Ledger(rows, problems, garbage)
+
+
+def dump(row: Json) -> str:
+    return json.dumps(row)
+
+
+def write(path: Path, texts: Iterable[str], *, scratch: Path | None = None) -> None:
+    files.write_atomic(path, "".join(f"{text}\n" for text in texts).encode(), scratch=scratch)
+
+
+def append(path: Path, rows: Iterable[Json], *, scratch: Path | None = None) -> None:
+    """Replaces the file whole, so that no kill or full disk tears a line. Hold its lock."""
+    data = load(path)
+    if json.detect_encoding(data) != "utf-8":
+        data = files.as_text(data).encode()
+    if data and not data.endswith(b"\n"):
+        data += b"\n"
+    data += "".join(f"{dump(row)}\n" for row in rows).encode()
+    if len(data) > limits.LEDGER_BYTES:
+        raise BadInput(f"{path} would be {_TOO_LARGE}")
+    files.write_atomic(path, data, scratch=scratch)

@@ -1,0 +1,110 @@
+"""Where things are under the checkpoint and team directories. Links are never followed."""
+
+import errno
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+from daimon_ls.model.errors import Problem
+from daimon_ls.model.names import AUTHORS, is_pointer
+
+MIRROR = "local"
+PROJECTS = "projects"
+TOMBSTONES = "tombstones.jsonl"
+QUARANTINES = "quarantines.jsonl"
+RESOLUTIONS = "resolutions.jsonl"
+EVENTS = "events.jsonl"
+TRUST = "trust.jsonl"
+POINTER_LOCK = ".pointer.lock"
+LINK_CAUSE = "is a symbolic link, which is never followed"
+
+
+class Folder(NamedTuple):
+    """A directory of checkpoints: the local store, or one author's in a sidecar or the mirror."""
+
+    path: Path
+    sidecar: str | None = None  # the name under the team directory; None for the local store
+    project: str | None = None  # None in the flat layout
+    author: str | None = None  # the slug
+
+
+def _entries(directory: Path | str, problems: list[Problem]) -> list[os.DirEntry[str]]:
+    try:
+        with os.scandir(directory) as found:
+            return sorted(found, key=lambda entry: entry.name)
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+    except OSError as error:
+        problems.append(Problem(str(directory), str(error.strerror)))
+        return []
+
+
+def _subdirectories(directory: Path, problems: list[Problem]) -> list[str]:
+    names = []
+    for entry in _entries(directory, problems):
+        if entry.name.startswith("."):
+            continue
+        if entry.is_symlink():
+            problems.append(Problem(entry.path, LINK_CAUSE))
+        elif entry.is_dir():
+            names.append(entry.name)
+    return names
+
+
+def directories(parent: Path) -> list[Path]:
+    """The sidecars of a team directory, or the buckets of a checkpoint directory."""
+    found = _entries(parent, [])
+    return [Path(entry.path) for entry in found if entry.is_dir() and entry.name[0] != "."]
+
+
+def author_folders(sidecar: Path, problems: list[Problem]) -> list[Folder]:
+    """Every author directory of one clone or of the mirror, in both layouts."""
+    folders = []
+    pending: list[tuple[Path, tuple[str, ...] | None]] = [(sidecar, None)]
+    while pending:
+        directory, segments = pending.pop()
+        for name in _subdirectories(directory, problems):
+            child = directory / name
+            if name == AUTHORS and segments != ():
+                project = "/".join(segments) if segments else None
+                authors = _subdirectories(child, problems)
+                folders += [Folder(child / slug, sidecar.name, project, slug) for slug in authors]
+            elif segments is None and name == PROJECTS:
+                pending.append((child, ()))
+            elif segments is not None and name != AUTHORS:
+                pending.append((child, (*segments, name)))
+    return folders
+
+
+def team_folders(team_dir: Path, problems: list[Problem]) -> list[Folder]:
+    return [f for sidecar in directories(team_dir) for f in author_folders(sidecar, problems)]
+
+
+def author_folder(sidecar: Path, project: str | None, author: str) -> Folder:
+    """Where an author writes. Raises OSError if the way there leads through a link."""
+    segments = [PROJECTS, *project.split("/")] if project else []
+    path = sidecar
+    for segment in (*segments, AUTHORS, author):
+        path = path / segment
+        if path.is_symlink():
+            raise OSError(errno.ELOOP, LINK_CAUSE, str(path))
+    return Folder(path, sidecar.name, project, author)
+
+
+def is_checkpoint(name: str) -> bool:
+    """Hidden files, such as macOS's `._s1.json`, and pointers are not checkpoints."""
+    return name[-5:].lower() == ".json" and not name.startswith("._") and not is_pointer(name)
+
+
+def checkpoint_files(folder: Path) -> list[Path]:
+    return [Path(entry.path) for entry in _entries(folder, []) if is_checkpoint(entry.name)]
+
+
+def pointer_files(directory: Path) -> list[Path]:
+    return [Path(entry.path) for entry in _entries(directory, []) if is_pointer(entry.name)]
+
+
+def scratch_dir(sidecar: Path) -> Path:
+    """For temporary files and locks: daimon would commit any that lay in an author directory."""
+    git_dir = sidecar / ".git"
+    return git_dir / "daimon-ls" if git_dir.is_dir() else sidecar / ".daimon-ls"

@@ -1,0 +1,140 @@
+"""Every ledger on the machine, read and folded."""
+
+import os
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TypeVar
+
+from daimon_ls.model import folds
+from daimon_ls.model.errors import Problem
+from daimon_ls.model.notes import Json
+from daimon_ls.store import jsonl, layout
+from daimon_ls.store.layout import Folder
+
+_T = TypeVar("_T")
+_LOCAL_NAMES = (layout.EVENTS, layout.TRUST)
+_PUBLISHED_NAMES = (layout.TOMBSTONES, layout.QUARANTINES, layout.RESOLUTIONS)
+
+
+@dataclass(frozen=True)
+class Local:
+    """The ledgers of one bucket."""
+
+    bucket: Path
+    events: jsonl.Ledger
+    trust: jsonl.Ledger
+    forgets: folds.Forgets
+
+
+@dataclass(frozen=True)
+class Published:
+    """The ledgers of one author directory."""
+
+    folder: Folder
+    tombstones: dict[str, int]  # value key -> when
+    claims: dict[str, folds.Claim]
+    verdicts: dict[str, folds.Verdict]
+    damaged: bool  # their newest claim cannot be proved, so their checkpoints are not admitted
+    problems: list[Problem]
+
+
+def read_local(bucket: Path) -> Local:
+    events = jsonl.read(bucket / layout.EVENTS)
+    trust = jsonl.read(bucket / layout.TRUST, versioned=True)
+    return Local(bucket, events, trust, folds.fold_forgets(events.rows))
+
+
+def _tombstones(rows: list[Json]) -> dict[str, int]:
+    dated = sorted((folds.seconds_of(row), folds.string(row, "key").lower()) for row in rows)
+    return {key: when for when, key in dated if key}
+
+
+def read_published(folder: Folder) -> Published:
+    tombstones, claims, verdicts = (
+        jsonl.read(folder.path / name, versioned=True) for name in _PUBLISHED_NAMES
+    )
+    return Published(
+        folder,
+        _tombstones(tombstones.rows),
+        folds.fold_claims(claims.rows),
+        folds.fold_resolutions(verdicts.rows, folder.author or ""),
+        damaged=bool(tombstones.problems or claims.problems),
+        problems=tombstones.problems + claims.problems + verdicts.problems,
+    )
+
+
+@dataclass(frozen=True)
+class Ledgers:
+    local: list[Local]
+    published: list[Published]
+
+    def own_forgotten(self, authors: Collection[str]) -> set[str]:
+        """What these authors forgot, on this machine or another, and did not lift here."""
+        keys = {key for local in self.local for key in local.forgets.refs.values()}
+        lifts = sorted((at, key) for one in self.local for key, at in one.forgets.lifted.items())
+        lifted = {key: at for at, key in lifts}
+        for one in self.published:
+            if one.folder.author in authors:
+                keys.update(key for key, at in one.tombstones.items() if at > lifted.get(key, -1))
+        return keys
+
+    def forgotten(self, author: str) -> frozenset[str]:
+        others = (one.tombstones for one in self.published if one.folder.author != author)
+        return frozenset(self.own_forgotten({author}).union(*others))
+
+
+def _stamps(directory: Path, names: Iterable[str]) -> tuple[object, ...]:
+    """What identifies the present contents of those files; empty when none exists."""
+    stamps = []
+    for name in names:
+        try:
+            status = os.lstat(f"{directory}{os.sep}{name}")
+            stamps.append(
+                (name, status.st_ino, status.st_size, max(status.st_mtime_ns, status.st_ctime_ns))
+            )
+        except (FileNotFoundError, NotADirectoryError):
+            continue
+        except OSError:
+            stamps.append((name, 0, 0, 0))  # reading it will name the cause
+    return tuple(stamps)
+
+
+@dataclass
+class Reader:
+    """Reads a directory's ledgers again only when they have changed."""
+
+    _local: dict[Path, tuple[object, Local]] = field(default_factory=dict)
+    _published: dict[Path, tuple[object, Published]] = field(default_factory=dict)
+
+    def read(self, checkpoint_dir: Path, folders: Iterable[Folder]) -> Ledgers:
+        buckets = {bucket: bucket for bucket in layout.directories(checkpoint_dir)}
+        by_path = {folder.path: folder for folder in folders}
+        self._local = _refreshed(self._local, buckets, _LOCAL_NAMES, read_local)
+        self._published = _refreshed(
+            self._published, by_path, _PUBLISHED_NAMES, lambda path: read_published(by_path[path])
+        )
+        return Ledgers(
+            [local for _, local in self._local.values()],
+            [published for _, published in self._published.values()],
+        )
+
+
+def _refreshed(
+    known: dict[Path, tuple[object, _T]],
+    directories: Iterable[Path],
+    names: tuple[str, ...],
+    read: Callable[[Path], _T],
+) -> dict[Path, tuple[object, _T]]:
+    current = {}
+    for directory in directories:
+        if stamps := _stamps(directory, names):
+            before = known.get(directory)
+            current[directory] = (
+                before if before and before[0] == stamps else (stamps, read(directory))
+            )
+    return current
+
+
+def read_all(checkpoint_dir: Path, team_dir: Path) -> Ledgers:
+    return Reader().read(checkpoint_dir, layout.team_folders(team_dir, []))

@@ -1,0 +1,87 @@
+"""Which directories a project reads. Scope decides what is written, never what is read."""
+
+import json
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from daimon_ls import files, git
+from daimon_ls.model import urls
+from daimon_ls.model.keys import digest
+from daimon_ls.settings import Settings
+from daimon_ls.store import layout
+from daimon_ls.store.layout import Folder
+from daimon_ls.team import config, routing
+from daimon_ls.team.project import Project
+
+
+@dataclass(frozen=True)
+class Reach:
+    name: str | None  # the logical path that the project is shown under
+    buckets: frozenset[str]
+    derived: frozenset[str]
+    explicit: str | None
+    mapped: dict[str, frozenset[str]]  # by sidecar: one path can mean two things to two teams
+
+    def holds(self, folder: Folder) -> bool:
+        """Whether the directory belongs to the project by its logical path."""
+        path = folder.project
+        return path is not None and (
+            path == self.explicit
+            or path in self.derived
+            or path in self.mapped.get(folder.sidecar or "", ())
+            or urls.without_port(path) in self.derived
+        )
+
+    def covers(self, folder: Folder, bucket: str, author: str) -> bool:
+        """Whether the checkpoints written from that checkout into that directory are read."""
+        by_bucket = folder.project is None or folder.author == author
+        return self.holds(folder) or (by_bucket and bucket in self.buckets)
+
+
+def reach(settings: Settings, project: Project) -> Reach:
+    explicit, origin = routing.explicit_path(settings), project.origin
+    if not origin:
+        return Reach(explicit, project.buckets, frozenset(), explicit, {})
+    mapped: dict[str, frozenset[str]] = {}
+    current: list[str] = []
+    for sidecar in layout.directories(settings.team_dir):
+        now = config.load(sidecar).mappings(origin)
+        current += now
+        mapped[sidecar.name] = frozenset(now + _past_mappings(settings, sidecar).mappings(origin))
+    mapped[layout.MIRROR] = frozenset().union(*mapped.values())
+    name = explicit or next(iter(current), None) or urls.derived_path(origin)
+    return Reach(name, project.buckets, urls.derived_paths(origin), explicit, mapped)
+
+
+def _past_mappings(settings: Settings, clone: Path) -> config.Config:
+    """Every mapping in the clone's history, so that remapping orphans nothing."""
+    if not (clone / ".git").exists():
+        return config.Config()
+    cache = settings.cache_dir / "mappings" / f"{digest(str(clone))}.json"
+    try:
+        cached = json.loads(cache.read_bytes())
+        seen, projects = str(cached["head"]), dict(cached["projects"])
+    except (OSError, ValueError, LookupError, TypeError):
+        seen, projects = "", {}
+    head = git.query(clone, "rev-parse", "--verify", "--quiet", "HEAD")
+    if head and head != seen:
+        versions = _config_versions(clone, f"{seen}..{head}") if seen else None
+        if versions is None:
+            versions = _config_versions(clone, head) or []
+        for text in versions:
+            for path, repos in config.parse(text, config.FILE_NAME).projects.items():
+                projects[path] = sorted({*projects.get(path, ()), *repos})
+        with suppress(OSError):
+            files.write_atomic(cache, json.dumps({"head": head, "projects": projects}).encode())
+    return config.Config(projects=projects)
+
+
+def _config_versions(clone: Path, commits: str) -> list[str] | None:
+    changed = git.query(clone, "rev-list", "--end-of-options", commits, "--", config.FILE_NAME)
+    if changed is None:
+        return None
+    names = [f"{commit}:{config.FILE_NAME}" for commit in re.findall(r"\w+", changed)]
+    texts = (git.query(clone, "cat-file", "blob", name) for name in names)
+    return [text.removeprefix("\ufeff") for text in texts if text]

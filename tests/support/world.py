@@ -1,0 +1,210 @@
+"""Scratch machines and teams, driven through the real commands and real git."""
+
+import json
+import os
+import pty
+import select
+import subprocess
+import sys
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+
+BIN = Path(sys.executable).parent
+ORIGIN = "git@github.com:acme/shop.git"  # a name only; never contacted
+RETRY_PY = """\
+MAX_ATTEMPTS = 3
+
+
+def charge_card(order):
+    for attempt in range(MAX_ATTEMPTS):
+        if gateway.charge(order, attempt):
+            return True
+    return False
+
+
+def refund_order(order):
+    return gateway.refund(order.payment_id)
+"""
+_INHERITED = ("PATH", "LANG", "TMPDIR", "SYSTEMROOT", "COVERAGE_PROCESS_START")
+
+
+def checkpoint(session="s1", topic="Payment retries", **lists):
+    """Input for `write-checkpoint`. A list holds texts or items: `decisions=["Use UTC"]`."""
+
+    def items(name):
+        entries = lists.pop(name, ())
+        return [
+            {"trust": "inferred", **({"text": e} if isinstance(e, str) else e)} for e in entries
+        ]
+
+    document = {
+        "session_id": session,
+        "working_context": {
+            "active_topic": {"text": topic, "trust": "inferred"},
+            "open_questions": items("questions"),
+            "recent_decisions": items("decisions"),
+        },
+        "epistemic_snapshot": {
+            "strong_beliefs": items("beliefs"),
+            "uncertainties": items("uncertainties"),
+            "contradictions_flagged": list(lists.pop("contradictions", ())),
+        },
+    }
+    return {**document, **lists}
+
+
+def days_ago(days):
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(time.time() - days * 86_400))
+
+
+@dataclass
+class Machine:
+    """One person's HOME, with a checkout of the project. Background syncs are off."""
+
+    name: str
+    home: Path
+    project: Path
+    env: dict[str, str] = field(repr=False)
+
+    @property
+    def store(self):
+        return self.home / ".daimon" / "checkpoints"
+
+    @property
+    def team_dir(self):
+        return self.home / ".daimon" / "team"
+
+    @property
+    def clone(self):
+        [clone] = [path for path in self.team_dir.iterdir() if (path / ".git").exists()]
+        return clone
+
+    def call(self, *command, stdin="", cwd=None, env=None, code=0):
+        """Run a program as this person. `code=None` accepts any exit status."""
+        done = subprocess.run(
+            [str(part) for part in command],
+            input=stdin if isinstance(stdin, str) else json.dumps(stdin),
+            cwd=cwd or self.project,
+            env={**self.env, **(env or {})},
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            timeout=180,
+        )
+        assert code in (None, done.returncode), (command, done.returncode, done.stdout, done.stderr)
+        assert "Traceback" not in done.stderr, done.stderr
+        return done
+
+    def run(self, *args, **options):
+        return self.call(BIN / "daimon-ls", *args, **options)
+
+    def json(self, *args, **options):
+        return json.loads(self.run(*args, "--json", **options).stdout)
+
+    def daimon(self, *args, **options):
+        """The real `daimon` tool."""
+        return self.call(BIN / "daimon", *args, **options)
+
+    def git(self, *args, **options):
+        return self.call("git", *args, **options).stdout.strip()
+
+    def at_terminal(self, *args, typed="", program="daimon-ls", cwd=None, env=None, code=0):
+        """Run on a pseudo-terminal, as a person would, and return what it showed."""
+        ours, theirs = pty.openpty()
+        with subprocess.Popen(
+            [BIN / program, *args],
+            cwd=cwd or self.project,
+            env={**self.env, **(env or {})},
+            stdin=theirs,
+            stdout=theirs,
+            stderr=theirs,
+        ) as process:
+            os.close(theirs)
+            os.write(ours, typed.encode())
+            shown = _drain(ours)
+            process.kill() if shown is None else process.wait()
+        os.close(ours)
+        assert shown is not None, f"{args} is waiting for input"
+        assert code in (None, process.returncode), (args, process.returncode, shown)
+        return shown
+
+    def write(self, *args, **kwargs):
+        return self.run("write-checkpoint", stdin=checkpoint(*args, **kwargs))
+
+    def daimon_write(self, *args, **kwargs):
+        return self.daimon("write-checkpoint", stdin=checkpoint(*args, **kwargs))
+
+    def sync(self, **options):
+        return self.run("team", "sync", **options)
+
+    def recall(self, *args, **options):
+        """The texts found, best first."""
+        return [note["text"] for note in self.json("recall", *args, **options)]
+
+    def checkout(self, folder, origin=ORIGIN):
+        """A repository holding `billing/retry.py`."""
+        root = self.home / folder
+        (root / "billing").mkdir(parents=True)
+        (root / "billing" / "retry.py").write_text(RETRY_PY)
+        steps = [["init", "-q", "-b", "main"], ["add", "."], ["commit", "-qm", "Start"]]
+        for step in steps + ([["remote", "add", "origin", origin]] if origin else []):
+            self.git(*step, cwd=root)
+        return root
+
+    def plant(self, author, document, project="acme/shop", sidecar=None):
+        """Put a teammate's file in the clone, as a `git pull` would. Returns its path."""
+        parent = (sidecar or self.clone) / (f"projects/{project}" if project else "")
+        path = parent / "authors" / author.replace(" ", "-") / f"{document['session_id']}.json"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        head = {"author": author, "created": days_ago(0), "team_project": project}
+        path.write_text(json.dumps({**head, **document}))
+        return path
+
+
+def _drain(descriptor):
+    shown = b""
+    while select.select([descriptor], [], [], 120)[0]:
+        try:
+            chunk = os.read(descriptor, 65536)
+        except OSError:  # how Linux reports the end of a terminal
+            chunk = b""
+        if not chunk:
+            return shown.decode().replace("\r\n", "\n")
+        shown += chunk
+    return None
+
+
+class World:
+    def __init__(self, root):
+        self.root = Path(root).resolve()
+        self._homes = 0
+        self.remote = self.bare("team-memory")
+
+    def bare(self, name):
+        path = self.root / f"{name}.git"
+        command = ["git", "init", "-q", "--bare", "-b", "main", str(path)]
+        subprocess.run(command, check=True, env={"PATH": os.environ["PATH"]})
+        return path
+
+    def machine(self, name, origin=ORIGIN, team=True):
+        """A person who has joined no team yet."""
+        self._homes += 1
+        home = self.root / f"home{self._homes}"
+        (home / ".daimon").mkdir(parents=True)
+        (home / ".daimon" / "env").write_text("DAIMON_TEAM=1\n" if team else "")
+        identity = f'[user]\nname = "{name}"\nemail = person{self._homes}@example.invalid\n'
+        (home / ".gitconfig").write_text(identity, encoding="utf-8")
+        env = {key: os.environ[key] for key in _INHERITED if key in os.environ}
+        env.update(
+            HOME=str(home), GIT_CONFIG_NOSYSTEM="1", DAIMON_PLAIN="1", DAIMON_LS_AUTOSYNC="0"
+        )
+        machine = Machine(name, home, home, env)
+        machine.project = machine.checkout("shop", origin)
+        return machine
+
+    def member(self, name, tool="daimon-ls", **options):
+        """A person who has run `team init` on the world's remote, with either tool."""
+        machine = self.machine(name, **options)
+        machine.call(BIN / tool, "team", "init", self.remote)
+        return machine
