@@ -1,0 +1,31 @@
+TOOLS := .tools
+NODE_ENV_READY := node_modules/.installed
+VSIX := dist/daimon-ls.vsix
+EDITOR_TOOLS := PATH="$(abspath $(TOOLS))/bin:$$PATH"
+
+.PHONY: vsix lint-editors editor-tools test-editors screenshots
+
+vsix: $(ENV) $(NODE_ENV_READY)
+	rm -rf vscode-client/dist
+	mkdir -p $(dir $(VSIX))
+	$(BIN)/pip wheel --quiet --disable-pip-version-check --no-deps --wheel-dir vscode-client/dist .
+	npm run --silent package
+
+lint-editors: $(NODE_ENV_READY) editor-tools
+	npm run --silent lint
+	$(EDITOR_TOOLS) stylua --check --config-path nvim/.stylua.toml nvim plugin
+
+editor-tools: $(ENV)
+	$(BIN)/pip install --quiet --disable-pip-version-check -r tests/editors/requirements.txt
+	tests/editors/install-tools.sh $(TOOLS)
+
+# One editor at a time: VS Code alone keeps two cores busy.
+test-editors: lint-editors vsix
+	$(EDITOR_TOOLS) $(BIN)/pytest -v tests/editors
+
+screenshots: vsix editor-tools
+	$(EDITOR_TOOLS) $(BIN)/python -m tests.editors.screenshots docs/images
+
+$(NODE_ENV_READY): package.json package-lock.json vscode-client/package.json
+	npm ci --ignore-scripts --no-audit --no-fund --loglevel=error
+	touch $@

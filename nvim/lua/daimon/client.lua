@@ -1,0 +1,144 @@
+--- One language client for each project, and requests to it.
+local config = require('daimon.config')
+
+local M = { name = 'daimon_ls' }
+
+--- The checkout that holds a buffer's file. Git's own files, such as a commit message, have none.
+local function project_of(buf)
+  local path = vim.fs.normalize(vim.api.nvim_buf_get_name(buf))
+  local is_file = vim.bo[buf].buftype == '' and path ~= '' and not path:find('^%a[%w+.-]+:/')
+  return is_file and not path:find('/%.git/') and vim.fs.root(buf, '.git') or nil
+end
+
+--- Neovim lets each server's symbols replace the last one's, so the user's own server has the say.
+local function leave_symbols_to_others(client)
+  local supports_method = client.supports_method
+  function client.supports_method(self, method, buf, ...)
+    if method == 'workspace/symbol' then
+      for _, other in ipairs(vim.lsp.get_clients({ bufnr = type(buf) == 'number' and buf or 0 })) do
+        if other.name ~= M.name and other:supports_method(method) then
+          return false
+        end
+      end
+    end
+    return supports_method(self, method, buf, ...)
+  end
+end
+
+local function capabilities()
+  return vim.tbl_deep_extend('force', vim.lsp.protocol.make_client_capabilities(), {
+    workspace = { codeLens = { refreshSupport = true } },
+  })
+end
+
+-- Projects whose server failed. Only a command of the user's tries those again.
+local failed = {}
+
+---@return vim.lsp.Client? client, string? advice
+local function start(root, options)
+  local cmd = config.read().cmd
+  if vim.fn.executable(cmd[1]) == 0 then
+    return nil, ('%s was not found. %s'):format(cmd[1], config.install_advice())
+  end
+  failed[root] = nil
+  local id = vim.lsp.start({
+    name = M.name,
+    cmd = vim.list_extend({ vim.fn.exepath(cmd[1]), unpack(cmd, 2) }, { 'serve' }),
+    -- Version managers choose a Python by the working directory, so it is not the project.
+    cmd_cwd = vim.uv.os_homedir(),
+    root_dir = root,
+    capabilities = capabilities(),
+    init_options = vim.tbl_extend('error', config.for_server(), { prompts = true }),
+    handlers = require('daimon.handlers'),
+    on_init = leave_symbols_to_others,
+    on_attach = require('daimon.lenses').attach,
+    on_exit = function(code, _, client_id)
+      failed[root] = code ~= 0 or nil
+      vim.schedule(function()
+        require('daimon.status').set(client_id, nil)
+        if code ~= 0 and vim.v.exiting == vim.NIL then
+          local advice = 'See :checkhealth daimon; :Daimon restart starts it again.'
+          vim.notify('daimon: the server stopped. ' .. advice, vim.log.levels.WARN)
+        end
+      end)
+    end,
+  }, options)
+  return id and vim.lsp.get_client_by_id(id), 'the server did not start. See :checkhealth daimon.'
+end
+
+function M.attach(buf)
+  local root = vim.api.nvim_buf_is_loaded(buf) and project_of(buf)
+  if root and not failed[root] then
+    local client, advice = start(root, { bufnr = buf })
+    if not client then
+      vim.notify_once('daimon: ' .. advice, vim.log.levels.WARN)
+    end
+  end
+end
+
+local function attach_all()
+  vim.iter(vim.api.nvim_list_bufs()):each(M.attach)
+end
+
+--- The project that a command is about: the buffer's, else the working directory's.
+function M.root()
+  local cwd = vim.fn.getcwd()
+  return vim.b.daimon_root or project_of(0) or vim.fs.root(cwd, '.git') or cwd
+end
+
+local function when_ready(client, action)
+  if client.initialized then
+    action()
+  elseif not client:is_stopped() then
+    vim.defer_fn(function()
+      when_ready(client, action)
+    end, 50)
+  end
+end
+
+--- Runs a server command. The server reports its own failures, so `on_answer` never sees one.
+---@param root string
+---@param name string without its `daimon.` prefix
+---@param arguments table
+---@param on_answer? fun(answer: table)
+function M.call(root, name, arguments, on_answer)
+  local client, advice = start(root, { attach = false })
+  if not client then
+    return vim.notify('daimon: ' .. advice, vim.log.levels.ERROR)
+  end
+  arguments = vim.tbl_extend('keep', arguments, { uri = vim.uri_from_fname(root) })
+  when_ready(client, function()
+    local params = { command = 'daimon.' .. name, arguments = { arguments } }
+    client:request('workspace/executeCommand', params, function(err, answer)
+      if err then
+        vim.notify('daimon: ' .. err.message, vim.log.levels.ERROR)
+      elseif answer and on_answer then
+        on_answer(answer)
+      end
+    end)
+  end)
+end
+
+--- Our clients, including those that are still starting.
+function M.all()
+  return vim.lsp.get_clients({ name = M.name, _uninitialized = true })
+end
+
+function M.send_settings()
+  local settings = { daimon = config.for_server() }
+  for _, client in ipairs(M.all()) do
+    when_ready(client, function()
+      client:notify('workspace/didChangeConfiguration', { settings = settings })
+    end)
+  end
+end
+
+function M.restart()
+  failed = {}
+  for _, client in ipairs(M.all()) do
+    client:stop()
+  end
+  attach_all()
+end
+
+return M

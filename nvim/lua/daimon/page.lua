@@ -1,0 +1,97 @@
+--- Shows the server's Markdown files (briefs, notes, reports) in one split.
+local M = {}
+
+local function pages()
+  return vim.iter(vim.api.nvim_list_bufs()):filter(function(buf)
+    return vim.b[buf].daimon_page ~= nil
+  end)
+end
+
+local function find_window(wants_page)
+  local previous = vim.fn.win_getid(vim.fn.winnr('#'))
+  local windows =
+    { vim.api.nvim_get_current_win(), previous, unpack(vim.api.nvim_tabpage_list_wins(0)) }
+  return vim.iter(windows):find(function(win)
+    local buf = win ~= 0 and vim.api.nvim_win_get_buf(win)
+    return buf
+      and (wants_page and vim.b[buf].daimon_page or not wants_page and vim.bo[buf].buftype == '')
+  end)
+end
+
+--- Opens a file at a line, in a window that does not hold a page.
+function M.jump(path, line)
+  local win = find_window(false)
+  if win then
+    vim.api.nvim_set_current_win(win)
+  else
+    vim.cmd.split()
+  end
+  local start = { line = line - 1, character = 0 }
+  local location = { uri = vim.uri_from_fname(path), range = { start = start, ['end'] = start } }
+  vim.lsp.util.show_document(location, 'utf-8', { focus = true })
+end
+
+--- Only the server's links to code match: it escapes the brackets in a note's text.
+local function follow_link()
+  for before, target, line in vim.api.nvim_get_current_line():gmatch('(.)%]%(<?([^%s>]-)#L(%d+)') do
+    if before ~= '\\' then
+      local folder = vim.fs.dirname(vim.b.daimon_page)
+      local path = vim.startswith(target, 'file:') and vim.uri_to_fname(target)
+        or vim.fs.normalize(vim.fs.joinpath(folder, vim.uri_decode(target)), { expand_env = false })
+      return M.jump(path, tonumber(line))
+    end
+  end
+end
+
+local function fill(buf)
+  local readable, lines = pcall(vim.fn.readfile, vim.b[buf].daimon_page)
+  vim.bo[buf].modifiable = true
+  vim.api.nvim_buf_set_lines(buf, 0, -1, false, readable and lines or {})
+  vim.bo[buf].modifiable = false
+end
+
+--- A scratch buffer, so that notes reach no swap or undo file and no modeline in one is obeyed.
+local function create(path, root)
+  local buf = vim.api.nvim_create_buf(false, true)
+  vim.api.nvim_buf_set_name(buf, ('daimon://%d/%s'):format(buf, vim.fs.basename(path)))
+  vim.b[buf].daimon_page = path
+  vim.b[buf].daimon_root = root
+  vim.bo[buf].bufhidden = 'wipe'
+  vim.bo[buf].undolevels = -1
+  fill(buf)
+  return buf
+end
+
+function M.open(path, root)
+  local buf = create(path, root)
+  local win = find_window(true)
+  if win then
+    vim.api.nvim_win_set_buf(win, buf)
+    vim.api.nvim_set_current_win(win)
+  else
+    win = vim.api.nvim_open_win(buf, true, { split = vim.o.columns >= 140 and 'right' or 'below' })
+  end
+  vim.bo[buf].filetype = 'markdown'
+  pcall(vim.treesitter.start, buf)
+  local look = {
+    conceallevel = 2,
+    concealcursor = 'nc',
+    wrap = true,
+    linebreak = true,
+    number = false,
+    relativenumber = false,
+    spell = false,
+  }
+  for option, value in pairs(look) do
+    vim.wo[win][0][option] = value
+  end
+  vim.keymap.set('n', '<CR>', follow_link, { buffer = buf, desc = 'Go to the code' })
+  vim.keymap.set('n', 'q', '<Cmd>bwipeout<CR>', { buffer = buf, nowait = true, desc = 'Close' })
+end
+
+--- The server rewrites its files when notes change, so that a forgotten note leaves the screen.
+function M.reload()
+  pages():each(fill)
+end
+
+return M

@@ -1,0 +1,61 @@
+/** Chooses the program to run: the configured path, then PATH, then the private copy. */
+import { homedir } from "node:os";
+import path from "node:path";
+import * as vscode from "vscode";
+
+import { StartFailure } from "./failure";
+import type { PrivateCopy } from "./privateCopy";
+import { findAll, probe } from "./programs";
+import { messageOf } from "./text";
+
+/** Resolves to a program that works, or to nothing when one has yet to be installed. */
+export async function locate(
+  privateCopy: PrivateCopy,
+  log: vscode.LogOutputChannel,
+): Promise<string | undefined> {
+  // The setting has machine scope, so VS Code ignores a workspace's value.
+  const configured = vscode.workspace.getConfiguration("daimon").get("path", "").trim();
+  if (configured) {
+    return checkConfigured(configured.replace(/^~(?=[/\\])/, homedir));
+  }
+
+  const works = (program: string) =>
+    check(program).catch((error: unknown) => {
+      log.warn(`Skipping ${program}: ${messageOf(error)}`);
+      return undefined;
+    });
+  for (const program of findAll("daimon-ls")) {
+    if (await works(program)) {
+      return program;
+    }
+  }
+
+  const installed = await privateCopy.find();
+  if (installed && !installed.current) {
+    // The user agreed to a private copy, so it follows the extension. Offline, the old one serves.
+    try {
+      return await privateCopy.install();
+    } catch (error) {
+      log.warn(`Keeping the previous private copy: ${messageOf(error)}`);
+    }
+  }
+  return installed && works(installed.program);
+}
+
+async function checkConfigured(program: string): Promise<string> {
+  if (!path.isAbsolute(program)) {
+    throw new StartFailure(`daimon.path is "${program}". Give an absolute path, or clear it.`);
+  }
+  return check(program).catch((error: unknown) => {
+    const advice = `daimon.path is not a working daimon-ls: ${program}. Correct it, or clear it.`;
+    throw new StartFailure(advice, error);
+  });
+}
+
+async function check(program: string): Promise<string> {
+  const version = await probe(program, ["--version"]);
+  if (!version.startsWith("daimon-ls ")) {
+    throw new Error(`--version printed ${JSON.stringify(version)}`);
+  }
+  return program;
+}

@@ -1,0 +1,145 @@
+/**
+ * The wheel that the extension carries, installed in an environment of its own.
+ *
+ * Each install gets a new folder, marked last with the wheel's digest. A cancelled install is so
+ * never used, and no install disturbs a server that another window is running.
+ */
+import { createHash } from "node:crypto";
+import * as fs from "node:fs/promises";
+import path from "node:path";
+import * as vscode from "vscode";
+
+import { StartFailure } from "./failure";
+import { executable, findAll, probe, run, windows } from "./programs";
+
+const MARKER = "wheel.sha256";
+const PYTHONS = ["python3", "python", "py", "python3.14", "python3.13", "python3.12", "python3.11"];
+const PYTHON_CHECK =
+  "import ensurepip, sys; assert sys.version_info >= (3, 11); print(sys.executable)";
+
+interface Install {
+  folder: string;
+  digest: string;
+  time: number;
+}
+
+export class PrivateCopy {
+  private readonly root: string;
+
+  constructor(
+    private readonly context: vscode.ExtensionContext,
+    private readonly log: vscode.LogOutputChannel,
+  ) {
+    this.root = context.globalStorageUri.fsPath;
+  }
+
+  /** The newest install's program, and whether it came from the wheel that we carry now. */
+  async find(): Promise<{ program: string; current: boolean } | undefined> {
+    const [newest] = await this.installs();
+    if (!newest) {
+      return undefined;
+    }
+    const current = newest.digest === (await this.wheel()).digest;
+    return { program: programIn(newest.folder, "daimon-ls"), current };
+  }
+
+  /** Resolves to the installed program. */
+  async install(): Promise<string> {
+    const python = await this.findPython();
+    const [, ...outdated] = await this.installs();
+    await fs.mkdir(this.root, { recursive: true });
+    const folder = await fs.mkdtemp(path.join(this.root, "server-"));
+    try {
+      await withProgress((signal) => this.fill(folder, python, signal));
+    } catch (error) {
+      await this.remove(folder);
+      throw error;
+    }
+    await Promise.all(outdated.map((install) => this.remove(install.folder)));
+    return programIn(folder, "daimon-ls");
+  }
+
+  private async fill(folder: string, python: string, signal: AbortSignal): Promise<void> {
+    const step = async (program: string, args: string[], advice: string) => {
+      this.log.info(`Running ${program} ${args.join(" ")}`);
+      await run(program, ["-I", "-m", ...args], signal).catch((error: unknown) => {
+        throw new StartFailure(signal.aborted ? "The install was cancelled." : advice, error);
+      });
+    };
+    const wheel = await this.wheel();
+    await step(
+      python,
+      ["venv", folder],
+      `${python} could not create an environment. Check that ${this.root} has room and is writable.`,
+    );
+    // By path, never by name: on the registries that name is not ours.
+    await step(
+      programIn(folder, "python"),
+      ["pip", "install", "--quiet", "--no-input", "--disable-pip-version-check", wheel.file],
+      "pip could not install the server's dependencies. Check your network and pip's settings.",
+    );
+    await fs.writeFile(path.join(folder, MARKER), wheel.digest);
+  }
+
+  private async findPython(): Promise<string> {
+    for (const candidate of PYTHONS.flatMap(findAll)) {
+      try {
+        return await probe(candidate, ["-I", "-c", PYTHON_CHECK]);
+      } catch {
+        this.log.info(`${candidate} is not Python 3.11 or later with venv`);
+      }
+    }
+    throw new StartFailure(
+      "Daimon needs Python 3.11 or later on PATH (on Debian and Ubuntu, with python3-venv). Install it and try again.",
+    );
+  }
+
+  private async wheel(): Promise<{ file: string; digest: string }> {
+    const folder = this.context.asAbsolutePath("dist");
+    const name = (await fs.readdir(folder)).find((entry) => entry.endsWith(".whl"));
+    if (!name) {
+      throw new StartFailure("This build of Daimon carries no server. Build it with `make vsix`.");
+    }
+    const file = path.join(folder, name);
+    const bytes = await fs.readFile(file);
+    return { file, digest: createHash("sha256").update(bytes).digest("hex") };
+  }
+
+  /** Finished installs, newest first. */
+  private async installs(): Promise<Install[]> {
+    const names = await fs.readdir(this.root).catch(() => []);
+    const results = await Promise.allSettled(
+      names.map(async (name) => {
+        const folder = path.join(this.root, name);
+        const marker = path.join(folder, MARKER);
+        const digest = await fs.readFile(marker, "utf8");
+        return { folder, digest, time: (await fs.stat(marker)).mtimeMs };
+      }),
+    );
+    return results
+      .flatMap((result) => (result.status === "fulfilled" ? [result.value] : []))
+      .sort((a, b) => b.time - a.time);
+  }
+
+  private async remove(folder: string): Promise<void> {
+    await fs.rm(folder, { recursive: true, force: true, maxRetries: 3 }).catch(() => {
+      this.log.warn(`Could not remove ${folder}`);
+    });
+  }
+}
+
+function programIn(folder: string, name: string): string {
+  return executable(path.join(folder, windows ? "Scripts" : "bin"), name);
+}
+
+async function withProgress(task: (signal: AbortSignal) => Promise<void>): Promise<void> {
+  const location = vscode.ProgressLocation.Notification;
+  const options = { location, title: "Installing Daimon's server…", cancellable: true };
+  await vscode.window.withProgress(options, (_, token) => {
+    const controller = new AbortController();
+    token.onCancellationRequested(() => {
+      controller.abort();
+    });
+    return task(controller.signal);
+  });
+}

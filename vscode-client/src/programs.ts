@@ -1,0 +1,51 @@
+/** Finding and running programs, in a way that no file in a workspace can influence. */
+import { execFile } from "node:child_process";
+import { statSync } from "node:fs";
+import { homedir } from "node:os";
+import path from "node:path";
+
+export const windows = process.platform === "win32";
+
+/** Version managers choose a Python by the working directory, so it is never the workspace. */
+export const workingDirectory = homedir();
+
+export function executable(directory: string, name: string): string {
+  return path.join(directory, windows ? `${name}.exe` : name);
+}
+
+/** Every program of that name on PATH, then in the folder that pipx and uv install to. */
+export function findAll(name: string): string[] {
+  const directories = (process.env.PATH ?? "").split(path.delimiter);
+  return [...new Set([...directories, path.join(homedir(), ".local", "bin")])]
+    .filter((directory) => path.isAbsolute(directory))
+    .map((directory) => executable(directory, name))
+    .filter(isFile);
+}
+
+function isFile(file: string): boolean {
+  try {
+    return statSync(file).isFile();
+  } catch {
+    return false;
+  }
+}
+
+/** Resolves to the program's output; rejects with whatever it said about its failure. */
+export function run(program: string, args: string[], signal: AbortSignal): Promise<string> {
+  return new Promise((resolve, reject) => {
+    const options = { cwd: workingDirectory, signal, windowsHide: true };
+    const child = execFile(program, args, options, (error, stdout, stderr) => {
+      if (error) {
+        reject(new Error(stderr.trim() || stdout.trim() || error.message));
+      } else {
+        resolve(stdout.trim());
+      }
+    });
+    child.stdin?.end();
+  });
+}
+
+/** Runs something that should answer at once. */
+export function probe(program: string, args: string[]): Promise<string> {
+  return run(program, args, AbortSignal.timeout(30_000));
+}

@@ -1,0 +1,146 @@
+/** The server's life: install, start, restart, stop. Everything else asks it through `call`. */
+import * as vscode from "vscode";
+import { ExecuteCommandRequest, type LanguageClient } from "vscode-languageclient/node";
+
+import { createClient } from "./connection";
+import { showFailure, StartFailure } from "./failure";
+import { locate } from "./locate";
+import { PrivateCopy } from "./privateCopy";
+import type { Answers, Status } from "./protocol";
+import { messageOf } from "./text";
+
+export type Health = Status | { state: "starting" } | { state: "stopped"; advice: string };
+
+const OFFERED = "installOffered";
+const CRASH_LIMIT = 3;
+const CRASH_WINDOW_MS = 5 * 60_000;
+
+export class Server {
+  private readonly healthChanged = new vscode.EventEmitter<Health>();
+  private readonly notesChanged = new vscode.EventEmitter<void>();
+  readonly onHealth = this.healthChanged.event;
+  readonly onNotes = this.notesChanged.event;
+  health: Health = { state: "stopped", advice: "No folder is open." };
+  /** The program that last started. */
+  program: string | undefined;
+
+  private readonly privateCopy: PrivateCopy;
+  private client: LanguageClient | undefined;
+  private starting = Promise.resolve();
+  private crashes: number[] = [];
+
+  constructor(
+    private readonly context: vscode.ExtensionContext,
+    private readonly log: vscode.LogOutputChannel,
+  ) {
+    this.privateCopy = new PrivateCopy(context, log);
+  }
+
+  /** Starts, or restarts. Unless the user `asked`, an install is offered once and never again. */
+  start({ asked = false, install = false } = {}): Promise<void> {
+    this.starting = this.starting.then(async () => {
+      await this.stop();
+      this.report({ state: "starting" });
+      try {
+        const program = await (install
+          ? this.privateCopy.install()
+          : locate(this.privateCopy, this.log));
+        await (program ? this.connect(program) : this.offerInstall(asked));
+      } catch (error) {
+        this.fail(error);
+      }
+    });
+    return this.starting;
+  }
+
+  /** For a user's command: a stopped server gets another try, which explains any failure. */
+  async revive(): Promise<boolean> {
+    await (this.health.state === "stopped" ? this.start({ asked: true }) : this.starting);
+    return this.client !== undefined;
+  }
+
+  async stop(): Promise<void> {
+    const client = this.client;
+    this.client = undefined;
+    await client?.dispose().catch((error: unknown) => {
+      this.log.warn(`The server did not stop cleanly: ${messageOf(error)}`);
+    });
+  }
+
+  /** Runs a server command. `null` means that it failed, was cancelled, or has no server. */
+  async call<Name extends keyof Answers>(name: Name, args: object): Promise<Answers[Name] | null> {
+    await this.starting;
+    try {
+      const params = { command: `daimon.${name}`, arguments: [args] };
+      const answer: unknown = await this.client?.sendRequest(ExecuteCommandRequest.type, params);
+      return (answer ?? null) as Answers[Name] | null;
+    } catch (error) {
+      this.log.error(`daimon.${name} failed: ${messageOf(error)}`);
+      return null;
+    }
+  }
+
+  private async connect(program: string): Promise<void> {
+    this.log.info(`Starting ${program}`);
+    const advice = `${program} keeps stopping. Read the log, or run "daimon-ls doctor".`;
+    const client: LanguageClient = createClient(program, this.log, () => {
+      if (this.client === client) {
+        this.recover(advice);
+      }
+    });
+    client.onNotification("daimon/status", (status: Status) => {
+      this.report(status);
+    });
+    client.onNotification("daimon/changed", () => {
+      this.notesChanged.fire();
+    });
+    this.program = program;
+    await client.start().catch((error: unknown) => {
+      throw new StartFailure(advice, error);
+    });
+    this.client = client;
+    this.notesChanged.fire();
+  }
+
+  private recover(advice: string): void {
+    const now = Date.now();
+    this.crashes = [...this.crashes.filter((time) => now - time < CRASH_WINDOW_MS), now];
+    this.client = undefined;
+    if (this.crashes.length < CRASH_LIMIT) {
+      void this.start();
+    } else {
+      this.fail(new StartFailure(advice));
+    }
+  }
+
+  private async offerInstall(asked: boolean): Promise<void> {
+    this.report({ state: "stopped", advice: "The server is not installed." });
+    if (!asked && this.context.globalState.get(OFFERED)) {
+      return;
+    }
+    await this.context.globalState.update(OFFERED, true);
+    const offer =
+      "Daimon needs its server. Install the copy that this extension carries into a private " +
+      "Python environment? pip will download its dependencies.";
+    // Not awaited: an ignored toast must not hold up later starts.
+    void vscode.window.showInformationMessage(offer, "Install", "Not Now").then(async (choice) => {
+      if (choice === "Install") {
+        await this.start({ install: true });
+      }
+    });
+  }
+
+  private fail(error: unknown): void {
+    const known = error instanceof StartFailure;
+    const advice = known ? error.message : "Daimon could not start. The log says why.";
+    this.log.error(advice, messageOf((known ? error.cause : error) ?? ""));
+    this.report({ state: "stopped", advice });
+    void showFailure(advice);
+  }
+
+  private report(health: Health): void {
+    this.health = health;
+    void vscode.commands.executeCommand("setContext", "daimon-ls.state", health.state);
+    this.healthChanged.fire(health);
+  }
+}

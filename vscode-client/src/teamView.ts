@@ -1,0 +1,58 @@
+/** The Team view: keeps its rows and its badge current, and tells the server what was seen. */
+import * as vscode from "vscode";
+
+import { currentFolder } from "./project";
+import type { Server } from "./server";
+import { type Row, teamRows } from "./teamRows";
+import { count, oneLine } from "./text";
+
+export function createTeamView(server: Server): vscode.Disposable {
+  let rows: Row[] = [];
+  let folder: string | undefined;
+  let newest = 0;
+  const rowsChanged = new vscode.EventEmitter<void>();
+  const view = vscode.window.createTreeView<Row>("daimon-ls.team", {
+    treeDataProvider: {
+      onDidChangeTreeData: rowsChanged.event,
+      getChildren: (row) => (row ? row.children : rows),
+      getTreeItem: (row) => row,
+    },
+  });
+
+  const refresh = async () => {
+    const turn = ++newest;
+    folder = currentFolder();
+    const overview = folder ? await server.call("team", { uri: folder }) : null;
+    if (turn !== newest) {
+      return;
+    }
+    const unseen = overview?.new ?? 0;
+    rows = overview ? teamRows(overview) : [];
+    view.description = oneLine(overview?.project ?? "");
+    view.badge = { value: unseen, tooltip: count(unseen, "new note") };
+    rowsChanged.fire();
+    await vscode.commands.executeCommand("setContext", "daimon-ls.hasNew", unseen > 0);
+  };
+  const markSeen = async () => {
+    if (view.badge?.value) {
+      await server.call("markSeen", { uri: folder });
+      await refresh();
+    }
+  };
+  const followFolder = () => (currentFolder() === folder ? undefined : refresh());
+
+  return vscode.Disposable.from(
+    view,
+    rowsChanged,
+    server.onNotes(refresh),
+    server.onHealth(({ state }) => (state === "stopped" ? refresh() : undefined)),
+    // Marks stay while the user reads, and go when they leave the view.
+    view.onDidChangeVisibility(({ visible }) => (visible ? refresh() : markSeen())),
+    // Ages move on, and a save can part a note from its code.
+    vscode.window.onDidChangeWindowState(({ focused }) => (focused ? refresh() : undefined)),
+    vscode.workspace.onDidSaveTextDocument(() => (view.visible ? refresh() : undefined)),
+    vscode.window.onDidChangeActiveTextEditor(followFolder),
+    vscode.workspace.onDidChangeWorkspaceFolders(followFolder),
+    vscode.commands.registerCommand("daimon-ls.markSeen", markSeen),
+  );
+}

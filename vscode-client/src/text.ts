@@ -1,0 +1,25 @@
+/** Notes, names and warnings are untrusted, and VS Code interprets text in several ways. */
+
+/** Pickers and the status bar draw `$(name)` as an icon. */
+export function withoutIcons(text: string): string {
+  return text.replace(/\$\([\w~-]+\)/g, (icon) => `\\${icon}`);
+}
+
+/** Toasts and input prompts make `[label](command:…)` a live link, and know no escape. */
+export function withoutLinks(text: string): string {
+  return text.replaceAll("](", "]\u200b(");
+}
+
+/** For fields that the server sends as they were written. */
+export function oneLine(text: string, limit = 300): string {
+  const line = text.replace(/\s+/g, " ").replace(/[\p{Cc}\p{Bidi_Control}]/gu, "\ufffd");
+  return line.length > limit ? `${line.slice(0, limit)}…` : line;
+}
+
+export function count(number: number, noun: string): string {
+  return `${number} ${noun}${number === 1 ? "" : "s"}`;
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
