@@ -1,0 +1,42 @@
+"""The short hashes that stand for source text in pins and in the index."""
+
+import hashlib
+import zlib
+
+from daimon_ls.code.mentions import is_code_shaped
+from daimon_ls.code.text import to_bytes, unify_newlines
+
+_QUOTES = bytes.maketrans(b"'", b'"')
+_PUNCTUATION = bytes(byte for byte in range(128) if not chr(byte).isalnum())
+_NOT_NAME = _PUNCTUATION.replace(b"_", b"")
+_ONLY_NAMES = bytes.maketrans(_NOT_NAME, b" " * len(_NOT_NAME))
+_SUBSTANTIAL = 10  # letters and digits
+
+
+def digest(data: bytes, digits: int) -> str:
+    return hashlib.sha256(data).hexdigest()[:digits]
+
+
+def normal_lines(text: str) -> list[bytes]:
+    """Each line without what formatters change: spaces, quote style, a last comma or semicolon."""
+    bare = to_bytes(unify_newlines(text).removeprefix("\ufeff")).translate(_QUOTES, b" \t\f\v")
+    return [line.rstrip(b",;") or line for line in bare.split(b"\n")]
+
+
+def line_hash(line: bytes) -> int:
+    return zlib.crc32(line) & 0xFFFFFF
+
+
+def is_substantial(line: bytes) -> bool:
+    """Whether a normal line says more than `}`, `else:` or `return nil`."""
+    return len(line.translate(None, _PUNCTUATION)) >= _SUBSTANTIAL
+
+
+def code_words(text: str) -> set[str]:
+    """The code-shaped words anywhere in a text."""
+    words = set(to_bytes(text).translate(_ONLY_NAMES).split())
+    return set(filter(is_code_shaped, map(bytes.decode, words)))
+
+
+def word_hash(word: str) -> int:
+    return zlib.crc32(to_bytes(word))

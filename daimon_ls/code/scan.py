@@ -1,0 +1,71 @@
+"""Brings the catalog up to date with the files on disk."""
+
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from daimon_ls.code import hashes, listing
+from daimon_ls.code.catalog import Catalog, Content, Entry, Name
+from daimon_ls.code.grammars import grammar_for
+from daimon_ls.code.symbols import Outline, outline
+from daimon_ls.code.text import UNSETTLED, read_text, stamp, to_bytes
+
+Progress = Callable[[int, int], None]
+
+_BATCH_SECONDS = 0.25
+_MAX_DATA_CHARACTERS = 256 * 1024  # a larger file without a grammar is data; only its name counts
+
+
+def scan(root: Path, catalog: Catalog, seconds: float | None, progress: Progress | None) -> bool:
+    """Returns whether it got through. Every call gets at least one file further."""
+    started = time.monotonic()
+    was_ready = catalog.state().ready
+    known = catalog.stamps()
+    stamps = {path: stamp(f"{root}/{path}") for path in listing.project_files(root)}
+    present = {path: found for path, found in stamps.items() if found is not None}
+    stale = [path for path, now in present.items() if now == UNSETTLED or known.get(path) != now]
+    stale.sort(key=known.__contains__)
+    gone = known.keys() - present.keys()
+    if was_ready and not stale and not gone:
+        return True
+    if gone:
+        catalog.store([], gone)
+
+    batch: list[Entry] = []
+    stored_at = time.monotonic()
+    for done, path in enumerate(stale, 1):
+        batch.append(_read(root, catalog, path, present[path]))
+        now = time.monotonic()
+        out_of_time = seconds is not None and now - started >= seconds
+        if out_of_time or done == len(stale) or now - stored_at >= _BATCH_SECONDS:
+            catalog.store(batch)
+            batch, stored_at = [], time.monotonic()
+            if progress:
+                progress(done, len(stale))
+        if out_of_time and done < len(stale):
+            return False
+    return catalog.finish(len(present))
+
+
+def names_of(found: Outline) -> list[Name]:
+    return list(dict.fromkeys(Name(*definition[:3]) for definition in found.definitions))
+
+
+def _read(root: Path, catalog: Catalog, path: str, file_stamp: str) -> Entry:
+    text = read_text(root, path)
+    if text is None or (root / path).is_symlink() or listing.is_generated(text):
+        return Entry(path, file_stamp, None, None)
+    grammar = grammar_for(path, text)
+    if grammar is None and len(text) > _MAX_DATA_CHARACTERS:
+        text = ""
+    key = hashes.digest(to_bytes(f"{grammar}\n{text}"), 32)
+    return Entry(path, file_stamp, key, None if catalog.has_content(key) else _content(path, text))
+
+
+def _content(path: str, text: str) -> Content:
+    lines = filter(hashes.is_substantial, set(hashes.normal_lines(text)))
+    return Content(
+        names_of(outline(path, text)),
+        set(map(hashes.word_hash, hashes.code_words(text))),
+        set(map(hashes.line_hash, lines)),
+    )

@@ -1,0 +1,80 @@
+"""The current text of a project's files: an open buffer, or else the disk."""
+
+import functools
+import threading
+from pathlib import Path
+from typing import Any
+
+from daimon_ls.code.symbols import Outline, outline
+from daimon_ls.code.text import MAX_BYTES, UNSETTLED, is_inside, read_text, stamp
+
+_KEPT_FILES = 32
+
+
+class Source:
+    """One version of a file's text, with what has been worked out from it."""
+
+    def __init__(self, path: str, text: str, previous: Outline | None = None) -> None:
+        self.path = path
+        self.text = text
+        self.derived: dict[object, Any] = {}
+        self.last_outline = previous
+
+    @functools.cached_property
+    def outline(self) -> Outline:
+        self.last_outline = outline(self.path, self.text, self.last_outline)
+        return self.last_outline
+
+
+class Sources:
+    def __init__(self, root: Path) -> None:
+        self._root = root
+        self._lock = threading.Lock()
+        self._buffers: dict[str, Source | None] = {}  # None: open, but binary or huge
+        self._saved: dict[str, tuple[str, Source | None]] = {}  # least recently used first
+        self.edits = 0
+
+    def set_buffer(self, path: str, text: str | None) -> None:
+        if not is_inside(path):
+            return
+        with self._lock:
+            last = self._buffers.get(path)
+            if text is None:
+                self._buffers.pop(path, None)
+            elif len(text) > MAX_BYTES or "\0" in text:
+                self._buffers[path] = None
+            elif last and last.text == text:
+                return
+            else:
+                self._buffers[path] = Source(path, text, last.last_outline if last else None)
+            self.edits += 1
+
+    def buffers(self) -> dict[str, Source]:
+        with self._lock:
+            return {path: source for path, source in self._buffers.items() if source}
+
+    def revision(self, path: str) -> object:
+        """Equal for as long as the text stays the same. Reads nothing."""
+        with self._lock:
+            if path in self._buffers:
+                source = self._buffers[path]
+                return source and (len(source.text), hash(source.text))
+        found = stamp(f"{self._root}/{path}") if is_inside(path) else None
+        return object() if found == UNSETTLED else found
+
+    def get(self, path: str) -> Source | None:
+        with self._lock:
+            if path in self._buffers:
+                return self._buffers[path]
+            now = stamp(f"{self._root}/{path}") if is_inside(path) else None
+            then, source = self._saved.pop(path, (None, None))
+            if now is None:
+                return None
+            if now == UNSETTLED or now != then:
+                text = read_text(self._root, path)
+                if source is None or source.text != text:
+                    source = None if text is None else Source(path, text)
+            self._saved[path] = now, source
+            if len(self._saved) > _KEPT_FILES:
+                del self._saved[next(iter(self._saved))]
+            return source
