@@ -13,6 +13,7 @@ import { StartFailure } from "./failure";
 import { executable, findAll, probe, run, windows } from "./programs";
 
 const MARKER = "wheel.sha256";
+const DAY_MS = 86_400_000;
 const PYTHONS = ["python3", "python", "py", "python3.14", "python3.13", "python3.12", "python3.11"];
 const PYTHON_CHECK =
   "import ensurepip, sys; assert sys.version_info >= (3, 11); print(sys.executable)";
@@ -46,7 +47,7 @@ export class PrivateCopy {
   /** Resolves to the installed program. */
   async install(): Promise<string> {
     const python = await this.findPython();
-    const [, ...outdated] = await this.installs();
+    const [previous] = await this.installs();
     await fs.mkdir(this.root, { recursive: true });
     const folder = await fs.mkdtemp(path.join(this.root, "server-"));
     try {
@@ -55,7 +56,7 @@ export class PrivateCopy {
       await this.remove(folder);
       throw error;
     }
-    await Promise.all(outdated.map((install) => this.remove(install.folder)));
+    await this.prune(previous?.folder);
     return programIn(folder, "daimon-ls");
   }
 
@@ -119,6 +120,17 @@ export class PrivateCopy {
     return results
       .flatMap((result) => (result.status === "fulfilled" ? [result.value] : []))
       .sort((a, b) => b.time - a.time);
+  }
+
+  /** Removes old and interrupted installs. Another window may be filling a recent folder. */
+  private async prune(inUse: string | undefined): Promise<void> {
+    for (const name of await fs.readdir(this.root)) {
+      const folder = path.join(this.root, name);
+      const stats = await fs.stat(folder).catch(() => undefined);
+      if (stats && folder !== inUse && Date.now() - stats.mtimeMs > DAY_MS) {
+        await this.remove(folder);
+      }
+    }
   }
 
   private async remove(folder: string): Promise<void> {

@@ -10,6 +10,14 @@ const NEW = new vscode.ThemeColor("charts.blue");
 const WARNING = new vscode.ThemeColor("list.warningForeground");
 const PEOPLE_EXPANDED = 4;
 
+const NEW_MARK = vscode.Uri.from({ scheme: "daimon-new", path: "/note" });
+
+/** Marks new rows at the right edge, where a long note cannot push the mark out of sight. */
+export const newMarks: vscode.FileDecorationProvider = {
+  provideFileDecoration: (uri) =>
+    uri.scheme === NEW_MARK.scheme ? new vscode.FileDecoration("●", "New", NEW) : undefined,
+};
+
 export class Row extends vscode.TreeItem {
   children?: Row[];
   note?: Note;
@@ -70,14 +78,13 @@ function lostRow(notes: Note[]): Row {
 
 function noteRow(note: Note, description: string): Row {
   const reason = note.because && `Because: ${oneLine(note.because)}`;
-  // The mark leads the label: a long note pushes the description out of sight.
-  const label = note.new ? `● ${note.title}` : note.title;
-  return new Row(label, {
+  return new Row(note.title, {
     note,
     description,
     tooltip: [note.title, reason, byline(note)].filter(Boolean).join("\n\n"),
     accessibilityInformation: { label: `${note.new ? "New: " : ""}${note.title}, ${byline(note)}` },
     iconPath: iconOf(note, note.new ? NEW : undefined),
+    resourceUri: note.new ? NEW_MARK : undefined,
     contextValue: `note.${note.kind}`,
     command: { title: "Open", command: "daimon-ls.openNote", arguments: [{ note }] },
   });

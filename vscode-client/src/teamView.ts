@@ -3,7 +3,7 @@ import * as vscode from "vscode";
 
 import { currentFolder } from "./project";
 import type { Server } from "./server";
-import { type Row, teamRows } from "./teamRows";
+import { newMarks, type Row, teamRows } from "./teamRows";
 import { count, oneLine } from "./text";
 
 export function createTeamView(server: Server): vscode.Disposable {
@@ -44,6 +44,7 @@ export function createTeamView(server: Server): vscode.Disposable {
   return vscode.Disposable.from(
     view,
     rowsChanged,
+    vscode.window.registerFileDecorationProvider(newMarks),
     server.onNotes(refresh),
     server.onHealth(({ state }) => (state === "stopped" ? refresh() : undefined)),
     // Marks stay while the user reads, and go when they leave the view.
