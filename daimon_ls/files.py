@@ -4,8 +4,10 @@ import errno
 import json
 import os
 import stat
+import sys
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import platformdirs
@@ -81,11 +83,44 @@ def _sync_directory(directory: Path) -> None:
             os.close(descriptor)
 
 
+def write_if_changed(path: Path, data: bytes) -> None:
+    with suppress(OSError):
+        if path.read_bytes() == data:
+            return
+    write_atomic(path, data)
+
+
 @contextmanager
 def locked(path: Path, timeout: float = -1) -> Iterator[None]:
     """Hold an OS lock, which dies with its process. Raises TimeoutError; not reentrant."""
-    from filelock import FileLock  # slow to import, and reading takes no lock
-
     private_dir(path.parent)
-    with FileLock(path, mode=0o600).acquire(timeout=timeout, poll_interval=0.01):
+    if sys.platform == "win32":
+        from filelock import FileLock  # slow to import, and reading takes no lock
+
+        with FileLock(path, mode=0o600).acquire(timeout=timeout, poll_interval=0.01):
+            yield
+        return
+    deadline = time.monotonic() + timeout
+    while (descriptor := _try_flock(path)) is None:
+        if timeout >= 0 and time.monotonic() >= deadline:
+            raise TimeoutError(errno.ETIMEDOUT, "is locked by another process", str(path))
+        time.sleep(0.01)
+    try:
         yield
+    finally:
+        os.close(descriptor)
+
+
+def _try_flock(path: Path) -> int | None:
+    """Opens the file at every try, since its directory may be replaced while we wait."""
+    import fcntl
+
+    descriptor = os.open(path, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o600)
+    with ExitStack() as on_failure:
+        on_failure.callback(os.close, descriptor)
+        with suppress(BlockingIOError, FileNotFoundError):
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            if os.path.samestat(os.fstat(descriptor), os.stat(path)):
+                on_failure.pop_all()
+                return descriptor
+    return None

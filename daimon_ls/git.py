@@ -1,22 +1,201 @@
-"""The one place that runs git."""
+"""The one place that runs git. `query` serves reading; sync goes through `run`."""
 
+import functools
 import os
+import re
+import signal
 import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
+from typing import IO, Any, NamedTuple
+
+# Git's own variables that choose a repository, change a command's meaning or add output.
+# Those for credentials, proxies and ssh stay, as do names that are not git's, such as GIT_TOKEN.
+_STEERING = re.compile(
+    r"""GIT_(
+        DIR | WORK_TREE | IMPLICIT_WORK_TREE | COMMON_DIR | PREFIX | INTERNAL_\w+ | NAMESPACE
+      | CEILING_DIRECTORIES | DISCOVERY_ACROSS_FILESYSTEM | CONFIG | TEMPLATE_DIR | INDEX_\w+
+      | OBJECT_DIRECTORY | ALTERNATE_OBJECT_DIRECTORIES | QUARANTINE_PATH | DEFAULT_\w+
+      | GRAFT_FILE | SHALLOW_FILE | REPLACE_REF_BASE | REF_\w+ | REFERENCE_\w+ | REFLOG_ACTION
+      | (AUTHOR|COMMITTER)_(NAME|EMAIL|DATE) | \w+_PATHSPECS | ATTR_\w+ | NOTES_\w+ | MERGE_\w+
+      | DIFF_\w+ | EXTERNAL_DIFF\w* | PAGER\w* | \w*EDITOR | FLUSH | PROGRESS_DELAY | ADVICE
+      | TRACE\w* | CURL_VERBOSE | REDIRECT_\w+ | TRANSPORT_HELPER_DEBUG | TRANSLOOP_DEBUG
+      | ALLOW_PROTOCOL | PROTOCOL | PROTOCOL_FROM_USER | SMART_HTTP | HTTP_LOW_SPEED_\w+
+      | HTTP_MAX_REQUEST\w+ | ALLOC_LIMIT | MMAP_LIMIT | COMMIT_GRAPH_PARANOIA | NO_LAZY_FETCH
+      | TEST_\w+ | PYTHON_\w+ | OPTIONAL_LOCKS | FORCE_THREADS
+    )""",
+    re.VERBOSE,
+)
+_QUIET = {
+    "LC_ALL": "C",
+    "LANGUAGE": "C",
+    "GIT_OPTIONAL_LOCKS": "0",
+    "GIT_TERMINAL_PROMPT": "0",
+    "GIT_NO_REPLACE_OBJECTS": "1",
+    # Not merely unset: the configuration can name trace targets too.
+    "GIT_TRACE2": "0",
+    "GIT_TRACE2_EVENT": "0",
+    "GIT_TRACE2_PERF": "0",
+}
+_QUERY_SECONDS = 30
+_importing = threading.Lock()
+
+
+class Result(NamedTuple):
+    code: int | None  # None when git was ended for staying silent too long
+    out: bytes
+    err: str
+
+
+def environment() -> dict[str, str]:
+    """The process's environment, less what would steer git."""
+    return {k: v for k, v in os.environ.items() if not _STEERING.fullmatch(k)} | _QUIET
 
 
 def query(cwd: Path, *args: str) -> str | None:
     """The output of a quick local command, or None when it fails or git is missing."""
-    environ = {k: v for k, v in os.environ.items() if k not in ("GIT_DIR", "GIT_WORK_TREE")}
     try:
-        done = subprocess.run(
-            ["git", *args],
-            cwd=cwd,
-            env=environ,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            timeout=30,
-        )
-    except (OSError, subprocess.TimeoutExpired):
+        done = run_plain(cwd, args, {}, patience=_QUERY_SECONDS)
+    except OSError:
         return None
-    return os.fsdecode(done.stdout).removesuffix("\n") if done.returncode == 0 else None
+    return os.fsdecode(done.out).removesuffix("\n") if done.code == 0 else None
+
+
+def is_installed() -> bool:
+    return _executable(os.environ.get("PATH", os.defpath)) is not None
+
+
+@functools.cache
+def _executable(search_path: str) -> str | None:
+    """Only absolute entries of PATH count, so that no checkout can supply its own git."""
+    name = "git.exe" if sys.platform == "win32" else "git"
+    found = (os.path.join(d, name) for d in search_path.split(os.pathsep) if os.path.isabs(d))
+    return next((path for path in found if os.path.isfile(path) and os.access(path, os.X_OK)), None)
+
+
+def _command(args: Sequence[str]) -> list[str]:
+    if program := _executable(os.environ.get("PATH", os.defpath)):
+        return [program, *args]
+    _executable.cache_clear()  # it may be installed while a server runs
+    raise FileNotFoundError(2, "git is not installed")
+
+
+def run_plain(
+    cwd: Path,
+    args: Sequence[str],
+    env: Mapping[str, str],
+    *,
+    patience: float,
+    stdin: bytes | None = None,
+    inherit: Sequence[int] = (),
+) -> Result:
+    """`run` for callers that cannot afford to import GitPython."""
+    process = subprocess.Popen(
+        _command(args),
+        cwd=cwd,
+        env={**environment(), **env},
+        stdin=subprocess.DEVNULL if stdin is None else subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        start_new_session=True,
+        pass_fds=inherit,
+        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+    )
+    return _finish(process, stdin, patience)
+
+
+def run(
+    cwd: Path,
+    args: Sequence[str],
+    env: Mapping[str, str],
+    *,
+    patience: float,
+    stdin: bytes | None = None,
+    inherit: Sequence[int] = (),
+) -> Result:
+    """Run git with no terminal, and end it with its children after `patience` silent seconds.
+
+    Raises OSError when it cannot be started.
+    """
+    command = _command(args)
+    with _importing:
+        library = _gitpython()
+        # GitPython can only add to the process's environment, and nothing here wants these.
+        for name in filter(_STEERING.fullmatch, list(os.environ)):
+            del os.environ[name]
+    try:
+        handle = library.Git(cwd).execute(
+            command,
+            istream=None if stdin is None else subprocess.PIPE,
+            as_process=True,
+            env={**_QUIET, **env},
+            start_new_session=True,
+            pass_fds=inherit,
+        )
+    except library.GitCommandNotFound:
+        raise FileNotFoundError(2, "git cannot be started there", str(cwd)) from None
+    process, handle.proc = handle.proc, None  # its finalizer would close pipes that we still read
+    return _finish(process, stdin, patience)
+
+
+@functools.cache
+def _gitpython() -> Any:
+    # Its import runs `git version` under the user's configuration, where a fault would be fatal.
+    os.environ.update(GIT_PYTHON_GIT_EXECUTABLE=os.devnull, GIT_PYTHON_REFRESH="quiet")
+    os.environ.pop("GIT_PYTHON_TRACE", None)
+    import git
+
+    return git
+
+
+def _finish(process: "subprocess.Popen[bytes]", stdin: bytes | None, patience: float) -> Result:
+    out, err = bytearray(), bytearray()
+    heard = time.monotonic()
+
+    def collect(pipe: IO[bytes], into: bytearray) -> None:
+        nonlocal heard
+        with pipe:
+            while chunk := os.read(pipe.fileno(), 1 << 16):
+                into += chunk
+                heard = time.monotonic()
+
+    def feed(pipe: IO[bytes]) -> None:
+        with suppress(OSError), pipe:
+            pipe.write(stdin or b"")
+
+    readers = [_thread(collect, process.stdout, out), _thread(collect, process.stderr, err)]
+    if stdin is not None:
+        _thread(feed, process.stdin)
+    waiter = _thread(process.wait)
+    try:
+        while waiter.is_alive() and (left := heard + patience - time.monotonic()) > 0:
+            waiter.join(left)
+    finally:
+        if silent := process.returncode is None:
+            _end_tree(process)
+    readers[0].join(patience)
+    readers[1].join(0.5)  # a shared ssh connection outlives git, and keeps this pipe open
+    return Result(None if silent else process.returncode, bytes(out), err.decode(errors="replace"))
+
+
+def _thread(target: Callable[..., object], *args: object) -> threading.Thread:
+    thread = threading.Thread(target=target, args=args, daemon=True)
+    thread.start()
+    return thread
+
+
+def _end_tree(process: "subprocess.Popen[bytes]") -> None:
+    if sys.platform == "win32":
+        taskkill = os.path.expandvars(r"%SystemRoot%\System32\taskkill.exe")
+        subprocess.run([taskkill, "/T", "/F", "/PID", str(process.pid)], capture_output=True)
+    else:
+        with suppress(OSError, subprocess.TimeoutExpired):
+            os.killpg(process.pid, signal.SIGTERM)  # lets git remove its lock files
+            process.wait(1)
+        with suppress(OSError):
+            os.killpg(process.pid, signal.SIGKILL)
+    process.wait()
