@@ -113,7 +113,9 @@ def _describe(pin: Pin, page: Page, score: int, chain: list[_Pair]) -> Candidate
     total = sum(weight(pin, mark) for mark in pin.marks if pin.holds(mark))
     share = sum(weight(pin, mark) for mark, _ in pinned) / total
     inner = (pinned[0][1], pinned[-1][1]) if pinned else (first, last)
-    same_symbol = first <= last and pin.symbol in (page.symbol(first, last), page.symbol(*inner))
+    same_symbol = first <= last and (
+        pin.symbol == page.symbol(first, last) or pin.symbol == page.symbol(*inner)
+    )
     score += _SYMBOL_WEIGHT * bool(same_symbol and pin.symbol)
     return Candidate(score, first, last, exact, share, pinned, before, after, same_symbol)
 

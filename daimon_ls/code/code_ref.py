@@ -42,13 +42,14 @@ class Pin(NamedTuple):
     copies: int
     rival: int  # score of the best look-alike in the file
     elsewhere: int  # and in other files
+    others: str  # hashes of the scopes that those look-alikes are in
     marks: tuple[Mark, ...]
 
     def holds(self, mark: Mark) -> bool:
         return 0 <= mark.offset < self.size
 
 
-_TEXTS = ("path", "body", "symbol", "marks")
+_TEXTS = ("path", "body", "symbol", "others", "marks")
 
 
 def to_json(pin: Pin) -> dict[str, Any]:

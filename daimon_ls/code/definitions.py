@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from tree_sitter import Node, Query
 
 CALLABLE = frozenset({"function", "method", "constructor", "macro"})
+TYPES = frozenset({"class", "struct", "interface", "enum", "type", "module"})
 DATA = frozenset({"variable", "constant", "field"})
 
 _OWNS_METHODS = frozenset({"class", "struct", "interface", "enum", "scope"})

@@ -9,18 +9,25 @@ from daimon_ls.code.grammars import grammar_for
 
 Phrase = tuple[str, ...]
 
-_WORDS = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*|\d+")
-_PROSE_WORDS = re.compile(r"[^\W_]+")
+_NAME_WORDS = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*|\d+")
 _TEST = re.compile(
     r"(?:^|/)(?:tests?|specs?|__tests__|testdata|fixtures?|examples?|samples?|bench(?:es|marks?)?)/"
-    r"|(?:^|/)(?:test_|spec_|conftest\.)|[._-](?:tests?|spec)[./]|[a-z]Tests?[./]"
+    r"|(?:^|/)(?:test_|spec_|conftest\.)|[._-](?:tests?|spec)[./]|[a-z.]Tests?[./]"
+)
+_PROSE = re.compile(
+    r"\.(?:md|mdx|markdown|rst|txt|adoc|rdoc|html|po|\d)$|(?:^|/)(?:[A-Z_-]+|ChangeLog)$|^docs?/"
 )
 _FOLDER_MODULES = frozenset({"index", "mod", "__init__", "lib", "main"})
+_SHORTEST_WORD = 3  # "v if" and "to do" turn up by chance
 
 
 def is_test(path: str) -> bool:
     """Tests, examples and benchmarks: code that uses the product's names, and reuses them."""
     return _TEST.search(path) is not None
+
+
+def is_prose(path: str) -> bool:
+    return _PROSE.search(path) is not None
 
 
 def is_source(path: str) -> bool:
@@ -42,35 +49,56 @@ def module_name(path: str) -> str:
     return folders[-1] if folders and stem(path) in _FOLDER_MODULES else stem(path)
 
 
+def is_named_after(path: str, name: str) -> bool:
+    """As `retry_policy.rb` is after `RetryPolicy`."""
+    return _letters(module_name(path)) == _letters(name)
+
+
+def _letters(name: str) -> str:
+    return name.lower().replace("_", "").replace("-", "")
+
+
 def phrase_of(path: str) -> Phrase:
     """The words of prose that spell this file's name: "retry policy" for RetryPolicy.java."""
-    words = tuple(word.lower() for word in _WORDS.findall(module_name(path)))
-    return words if len(words) > 1 and is_source(path) and not is_test(path) else ()
+    name = base_name(path)
+    if name.isalpha() and name.istitle() and name.endswith("file"):  # Makefile, Dockerfile
+        return (name.lower(),)
+    words = tuple(word.lower() for word in _NAME_WORDS.findall(stem(path)))
+    is_telling = len(words) > 1 and min(map(len, words)) >= _SHORTEST_WORD
+    return words if is_telling and is_source(path) and not is_test(path) else ()
 
 
 class FileNames:
     def __init__(self, paths: Iterable[str]) -> None:
         self.paths = sorted(paths)
         self._by_name: dict[str, list[str]] = defaultdict(list)
+        self._by_stem: dict[str, list[str]] = defaultdict(list)
         for path in self.paths:
             self._by_name[base_name(path)].append(path)
+            self._by_stem[stem(path)].append(path)
 
     def ending_with(self, written: str) -> list[str]:
         """The files that a name, a partial path or an absolute path may mean."""
+        written = written.removeprefix("./")
         named = self._by_name.get(base_name(written), [])
-        if written in named and "/" in written:
+        if written in named and ("/" in written or not is_source(written)):
             return [written]
         inside = [path for path in named if f"/{path}".endswith(f"/{written}")]
         return inside or [path for path in named if "/" in path and written.endswith(f"/{path}")]
 
-    def spelled_in(self, text: str) -> list[str]:
-        words = _PROSE_WORDS.findall(text.lower())
-        found = []
-        for at, word in enumerate(words):
-            for phrase, path in self._phrases.get(word, ()):
-                if tuple(words[at : at + len(phrase)]) == phrase:
-                    found.append(path)
-        return found
+    def with_stem(self, name: str) -> list[str]:
+        return [path for path in self._by_stem.get(name, ()) if not is_prose(path)]
+
+    def spelled_by(self, words: list[str]) -> list[str]:
+        """The files whose phrase occurs in these lower-case words."""
+        if self._phrases.keys().isdisjoint(words):
+            return []
+        return [
+            path
+            for at, word in enumerate(words)
+            for phrase, path in self._phrases.get(word, ())
+            if tuple(words[at : at + len(phrase)]) == phrase
+        ]
 
     @functools.cached_property
     def _phrases(self) -> dict[str, list[tuple[Phrase, str]]]:

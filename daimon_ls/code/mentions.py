@@ -80,8 +80,8 @@ def _add(found: list[Mention], written: str, marked: bool) -> None:
 def mention_keys(text: str) -> set[str]:
     """The keys under which a note is filed.
 
-    A name or a file's name is its own key. A plain word that only ends a dotted name, as in
-    `Queue.push`, gets the key `.push`.
+    A name or a file's name is its own key. A plain word that is only part of a dotted name gets a
+    dot: `Queue.push` gives `.Queue` and `.push`.
     """
     keys = set()
     for written, parts, marked in find_mentions(text):
@@ -91,7 +91,7 @@ def mention_keys(text: str) -> set[str]:
         keys.add(written)
         if written != parts[0]:
             keys.update(parts if marked else filter(is_code_shaped, parts))
-            keys.add(member_key(parts[-1]))
+            keys.update(map(member_key, parts[-2:]))
     return keys
 
 

@@ -16,7 +16,7 @@ class Page:
     """A position is an index into `lines`; position 0 and the last are the file's ends."""
 
     def __init__(self, source: Source) -> None:
-        self._outline = source.outline
+        self._source = source
         normal = hashes.normal_lines(source.text)
         self.line_count = len(normal) - (source.text[-1:] in ("", "\n", "\r"))
         self.lines = [_TOP, *filter(None, normal), _BOTTOM]
@@ -52,13 +52,18 @@ class Page:
         return firsts
 
     def enclosing(self, first: int, last: int) -> Definition | None:
-        return self._outline.enclosing(self.numbers[first], self.numbers[last])
+        return self._source.outline.enclosing(self.numbers[first], self.numbers[last])
 
     def symbol(self, first: int, last: int) -> str:
         return symbol_hash(self.enclosing(first, last))
 
+    def scope(self, first: int, last: int) -> str:
+        """Stands for this file together with the definition that these lines begin in."""
+        symbol = self.symbol(first, last) or self.symbol(first, first)
+        return f"{hashes.word_hash(self._source.path + symbol):08x}"
+
     def definitions_called(self, symbol: str) -> list[Definition]:
-        return [found for found in self._outline.definitions if symbol_hash(found) == symbol]
+        return [found for found in self._source.outline.definitions if symbol_hash(found) == symbol]
 
 
 def page_of(source: Source) -> Page:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from daimon_ls.code import code_ref
-from daimon_ls.code.alignment import candidates, weight
+from daimon_ls.code.alignment import Candidate, candidates, weight
 from daimon_ls.code.code_ref import Mark, Pin
 from daimon_ls.code.locating import files_like
 from daimon_ls.code.page import Page, page_of, symbol_hash
@@ -15,6 +15,7 @@ _CONTEXT = 3
 _LANDMARK_REACH = 60
 _EDGE = 4  # a long range keeps this many lines at each end,
 _SAMPLES = 16  # and this many from its middle
+_SCOPES = 6
 _REFRESH_SECONDS = 1.0
 
 
@@ -31,13 +32,15 @@ def make_pin(code: CodeIndex, path: str, start: int, end: int) -> dict[str, Any]
         start = end = page.numbers[first]
     pin = _describe(page, path, start, end)
     copies = page.copies(pin)
-    rivals = [found.score for found in candidates(pin, page) if not found.overlaps(first, last)]
+    rivals = [(page, found) for found in candidates(pin, page) if not found.overlaps(first, last)]
+    abroad = _look_alikes_elsewhere(code, pin)
     return code_ref.to_json(
         pin._replace(
             nth=copies.index(first),
             copies=len(copies),
-            rival=max(rivals, default=0),
-            elsewhere=_best_elsewhere(code, pin),
+            rival=max((found.score for _, found in rivals), default=0),
+            elsewhere=max((found.score for _, found in abroad), default=0),
+            others=" ".join(_scopes(rivals + abroad, page.scope(first, last))),
         )
     )
 
@@ -58,6 +61,7 @@ def _describe(page: Page, path: str, start: int, end: int) -> Pin:
     first, last = page.span(start, end)
     top, bottom = page.numbers[first], page.numbers[last]
     around = page.enclosing(first, last)
+    is_whole = around is not None and top <= around.line and bottom == around.end
     pin = Pin(
         path=path,
         start=start,
@@ -67,11 +71,12 @@ def _describe(page: Page, path: str, start: int, end: int) -> Pin:
         below=end - bottom,
         body=page.body_hash(first, last - first + 1),
         symbol=symbol_hash(around),
-        whole=int(around is not None and top <= around.line and bottom == around.end),
+        whole=int(is_whole and len(page.definitions_called(symbol_hash(around))) == 1),
         nth=0,
         copies=1,
         rival=0,
         elsewhere=0,
+        others="",
         marks=(),
     )
     before = _context(page, range(first - 1, -1, -1), first)
@@ -100,8 +105,14 @@ def _sample(pin: Pin, marks: list[Mark]) -> list[Mark]:
     return [*marks[:_EDGE], *best, *marks[-_EDGE:]]
 
 
-def _best_elsewhere(code: CodeIndex, pin: Pin) -> int:
+def _look_alikes_elsewhere(code: CodeIndex, pin: Pin) -> list[tuple[Page, Candidate]]:
     code.refresh(seconds=_REFRESH_SECONDS)
-    sources = filter(None, map(code.sources.get, files_like(code, pin)))
-    scores = (found.score for source in sources for found in candidates(pin, page_of(source)))
-    return max(scores, default=0)
+    pages = map(page_of, filter(None, map(code.sources.get, files_like(code, pin))))
+    return [(page, found) for page in pages for found in candidates(pin, page)]
+
+
+def _scopes(look_alikes: list[tuple[Page, Candidate]], own: str) -> list[str]:
+    """Where the closest look-alikes are. They would inherit the context of a deleted original."""
+    ranked = sorted(look_alikes, key=lambda pair: -pair[1].score)
+    scopes = (page.scope(found.first, found.last) for page, found in ranked if found.share >= 0.5)
+    return [scope for scope in dict.fromkeys(scopes) if scope != own][:_SCOPES]

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from daimon_ls.code.catalog import Catalog
-from daimon_ls.code.linking import Link, Linker, Wanted
+from daimon_ls.code.linking import Linker, Wanted
+from daimon_ls.code.meanings import Link
 from daimon_ls.code.names import Names
 from daimon_ls.code.scan import Progress, scan
 from daimon_ls.code.sources import Sources

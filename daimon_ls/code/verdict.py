@@ -6,6 +6,8 @@ from daimon_ls.code.alignment import Candidate, align, candidates
 from daimon_ls.code.code_ref import Pin
 from daimon_ls.code.page import Page
 
+_LEAST_SCORE_ELSEWHERE = 30  # more than one line alone can give
+
 
 class Match(NamedTuple):
     score: int
@@ -18,56 +20,63 @@ def match_at_home(pin: Pin, page: Page) -> Match | None:
     copies = page.copies(pin)
     is_distinctive = any(mark.line_class == "U" and pin.holds(mark) for mark in pin.marks)
     if is_distinctive and len(copies) == 1 and page.body_hash(copies[0], pin.size) == pin.body:
-        return _lines(pin, page, 0, copies[0], copies[0] + pin.size - 1, exact=True)
-    found = _choose(pin, page, pin.rival)
-    if found:
-        return _match(pin, page, found)
-    return _same_definition(pin, page)
+        return _match(pin, page, 0, copies[0], copies[0] + pin.size - 1, exact=True)
+    if found := _choose(pin, page):
+        return _match(pin, page, found.score, found.first, found.last, exact=found.exact)
+    # A pin on a whole definition follows its name through a rewrite.
+    named = page.definitions_called(pin.symbol) if pin.whole else []
+    return Match(0, named[0].start, named[0].end, exact=False) if len(named) == 1 else None
 
 
 def match_elsewhere(pin: Pin, page: Page) -> Match | None:
     if not any(mark.is_substantial and mark.hash in page.positions for mark in pin.marks):
         return None
-    found = _choose(pin, page, max(pin.elsewhere, 0))
-    return _match(pin, page, found) if found and found.score >= 30 else None
+    found = _choose(pin, page)
+    if found is None or found.score <= pin.elsewhere or found.score < _LEAST_SCORE_ELSEWHERE:
+        return None
+    return _match(pin, page, found.score, found.first, found.last, exact=found.exact)
 
 
-def _choose(pin: Pin, page: Page, rival: int) -> Candidate | None:
-    ranked = candidates(pin, page)
-    copies = page.copies(pin)
-    if len(copies) == pin.copies:
-        nth = align(pin, page, copies[pin.nth])
-        if nth.score >= ranked[0].score:
-            return nth
-    ranked = [each for each in ranked if _is_plausible(pin, each)]
-    if not ranked or ranked[0].score <= rival:
+def _choose(pin: Pin, page: Page) -> Candidate | None:
+    ranked = [each for each in candidates(pin, page) if _is_plausible(pin, page, each)]
+    if not ranked:
         return None
     best = ranked[0]
+    copies = page.copies(pin)
+    if len(copies) == pin.copies > 1:  # nothing else may tell twins apart, but their order does
+        nth = align(pin, page, copies[pin.nth])
+        if nth.score >= max(best.score, pin.rival):
+            return nth
     others = (each for each in ranked if not each.overlaps(best.first, best.last))
-    return None if any(each.score == best.score for each in others) else best
+    is_tie = any(each.score == best.score for each in others)
+    return None if is_tie or best.score <= pin.rival else best
 
 
-def _is_plausible(pin: Pin, found: Candidate) -> bool:
-    if found.first > found.last:
+def _is_plausible(pin: Pin, page: Page, found: Candidate) -> bool:
+    if found.first > found.last or page.scope(found.first, found.last) in pin.others.split():
         return False
-    substantial = sum(mark.is_substantial for mark, _ in found.pinned)
-    if found.exact or (found.share >= 0.5 and substantial):
+    if found.exact:
         return True
-    return found.same_symbol and bool(found.before and found.after)
+    is_framed = bool(found.before and found.after)
+    if found.share >= 0.5 and any(mark.is_substantial for mark, _ in found.pinned):
+        distinctive = sum(mark.line_class == "U" for mark, _ in found.pinned)
+        return found.same_symbol or is_framed or distinctive > 1
+    return found.same_symbol and is_framed and _is_rewrite(pin, page, found)
 
 
-def _same_definition(pin: Pin, page: Page) -> Match | None:
-    """A pin on a whole definition follows its name through a rewrite."""
-    named = page.definitions_called(pin.symbol) if pin.whole else []
-    return Match(0, named[0].start, named[0].end, exact=False) if len(named) == 1 else None
+def _is_rewrite(pin: Pin, page: Page, found: Candidate) -> bool:
+    """Whether what stands between the old context is new code, not what a deletion left there."""
+    if found.last - found.first >= 2 * pin.size + 3:
+        return False
+    context = {mark.hash for mark in pin.marks if not pin.holds(mark)}
+    between = (page.mark(position, 0) for position in range(found.first, found.last + 1))
+    return any(mark.line_class != "s" and mark.hash not in context for mark in between)
 
 
-def _match(pin: Pin, page: Page, found: Candidate) -> Match:
-    return _lines(pin, page, found.score, found.first, found.last, exact=found.exact)
-
-
-def _lines(pin: Pin, page: Page, score: int, first: int, last: int, *, exact: bool) -> Match:
-    """Line numbers for these positions, with the blank lines that the author included."""
+def _match(pin: Pin, page: Page, score: int, first: int, last: int, *, exact: bool) -> Match:
+    around = page.enclosing(first, first) if pin.whole else None
+    if around and page.symbol(first, first) == pin.symbol and around.end != page.numbers[last]:
+        return Match(score, page.numbers[first], around.end, exact=False)  # it grew or shrank
     start = max(page.numbers[first] - pin.above, page.numbers[first - 1] + 1)
     end = min(page.numbers[last] + pin.below, page.numbers[last + 1] - 1)
     return Match(score, start, end, exact)

@@ -4,7 +4,8 @@
 (interface_declaration name: (identifier) @name) @interface
 (enum_declaration name: (identifier) @name) @enum
 (delegate_declaration name: (identifier) @name) @type
-(method_declaration name: (identifier) @name) @method
+(method_declaration name: (identifier) @name body: (_)) @method
+(method_declaration name: (identifier) @name !body) @prototype
 (local_function_statement name: (identifier) @name) @function
 (constructor_declaration name: (identifier) @name) @constructor
 (property_declaration name: (identifier) @name) @field

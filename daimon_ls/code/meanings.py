@@ -1,0 +1,135 @@
+"""What one name or path in a note may mean in a project, whatever else the note says."""
+
+import re
+from enum import IntEnum
+from typing import NamedTuple
+
+from daimon_ls.code import filenames
+from daimon_ls.code.catalog import Site
+from daimon_ls.code.definitions import DATA, TYPES
+from daimon_ls.code.mentions import Mention, is_code_shaped
+from daimon_ls.code.names import Names
+
+# A note that names something used all over is mostly about one of its uses.
+_MOST_USERS = 5
+_MOST_USERS_OF_DATA = 3
+_MOST_USERS_IF_MARKED = 10
+_MOST_FILES_OF_A_WORD = 4  # tests and documents included
+# Unlike GitHub, macOS and gRPC, which a comment may happen to mention.
+_SURELY_CODE = re.compile(r"_|^[a-z]{2,}\d*[A-Z][a-z]")
+
+
+class Link(NamedTuple):
+    path: str
+    symbol: str | None  # a definition's qualified name, or None for the file itself
+
+
+class Strength(IntEnum):
+    HINT = 0  # counts only when the note names nothing better, or its file as well
+    NAME = 1
+    EXPLICIT = 2  # a path, or a name with its owner
+
+
+class Meaning(NamedTuple):
+    options: tuple[Link, ...] = ()  # of several, the rest of the note must choose one
+    strength: Strength = Strength.HINT
+    needs_context: bool = False  # the note must also name its file or owner
+
+
+def meaning_of(mention: Mention, names: Names) -> Meaning:
+    files = _prefer_product(names.files.ending_with(mention.written))
+    as_file = Meaning(tuple(Link(path, None) for path in files), Strength.EXPLICIT)
+    if len(mention.parts) == 1 and not mention.written.startswith("."):
+        as_name = _bare_name(mention.parts[0], mention.marked, names)
+        return as_name if as_name.options else as_file
+    if files or len(mention.parts) < 2:
+        return as_file
+    return _member(mention.parts[-2], mention.parts[-1], mention.marked, names)
+
+
+def type_with_own_file(word: str, names: Names) -> Link | None:
+    """For a capitalised word of prose: `Session`, if only session.py defines one."""
+    sites = _best(names.sites(word))
+    if len({site.path for site in sites}) != 1 or filenames.is_test(sites[0].path):
+        return None
+    is_it = sites[0].kind in TYPES and filenames.is_named_after(sites[0].path, word)
+    return Link(*sites[0][:2]) if is_it else None
+
+
+def _bare_name(name: str, marked: bool, names: Names) -> Meaning:
+    sites = _best(names.sites(name))
+    if not is_code_shaped(name):
+        sites = [
+            site for site in sites if site.kind != "field" and not filenames.is_test(site.path)
+        ]
+        return Meaning(_links(sites), Strength.NAME)
+    if sites:
+        is_everywhere = _is_used_widely(name, sites[0], marked, names)
+        return Meaning(_links(sites), Strength.NAME, needs_context=is_everywhere)
+    if modules := _prefer_product(names.files.with_stem(name)):
+        return Meaning(tuple(Link(path, None) for path in modules), Strength.NAME)
+    return _word(name, names) if marked or _SURELY_CODE.search(name) else Meaning()
+
+
+def _member(owner: str, name: str, marked: bool, names: Names) -> Meaning:
+    sites = names.sites(name)
+    if owned := _owned(sites, owner):
+        return Meaning(_links(_best(owned)), Strength.EXPLICIT)
+    if modules := [path for path in names.files.with_stem(name) if _is_in(path, owner)]:
+        return Meaning(tuple(Link(path, None) for path in modules), Strength.NAME)
+    types = [site for site in _best(names.sites(owner)) if site.kind in TYPES]
+    if types and not sites:  # an attribute that is set at run time
+        return Meaning(_links(types), Strength.HINT)
+    # `policy.next_delay`: a variable. A capitalised owner that we do not know is a library's.
+    if is_code_shaped(name) and not owner[0].isupper():
+        return _bare_name(name, marked, names)
+    return Meaning()
+
+
+def _word(word: str, names: Names) -> Meaning:
+    """A name that nothing defines, such as a parameter or a key, if one file has it."""
+    everywhere = names.users(word)
+    users = _prefer_product([path for path in everywhere if not filenames.is_prose(path)])
+    if len(users) != 1 or len(everywhere) > _MOST_FILES_OF_A_WORD:
+        return Meaning()
+    return Meaning((Link(users[0], names.home(users[0], word)),), Strength.HINT)
+
+
+def _is_used_widely(name: str, site: Site, marked: bool, names: Names) -> bool:
+    if filenames.is_named_after(site.path, name) and site.kind in TYPES:
+        return False
+    users = [path for path in names.users(name) if not filenames.is_prose(path)]
+    if filenames.is_test(site.path):
+        return len(users) > 1  # a helper, not a test
+    most = _MOST_USERS_OF_DATA if site.kind == "field" else _MOST_USERS
+    limit = _MOST_USERS_IF_MARKED if marked and site.kind not in DATA else most
+    return sum(not filenames.is_test(path) for path in users) > limit
+
+
+def _owned(sites: list[Site], owner: str) -> list[Site]:
+    members = [site for site in sites if site.qualified.split(".")[-2:-1] == [owner]]
+    in_module = [
+        site
+        for site in sites
+        if filenames.is_named_after(site.path, owner) or _is_in(site.path, owner)
+    ]
+    outermost = [site for site in in_module if "." not in site.qualified]
+    return members or outermost or [site for site in in_module if site.kind != "field"]
+
+
+def _is_in(path: str, folder: str) -> bool:
+    return folder in path.split("/")[:-1]
+
+
+def _prefer_product(paths: list[str]) -> list[str]:
+    return [path for path in paths if not filenames.is_test(path)] or paths
+
+
+def _best(sites: list[Site]) -> list[Site]:
+    """The product's definitions over those of tests, and real ones over their echoes."""
+    sites = [site for site in sites if not filenames.is_test(site.path)] or sites
+    return [site for site in sites if site.kind not in ("prototype", "constructor")] or sites
+
+
+def _links(sites: list[Site]) -> tuple[Link, ...]:
+    return tuple(dict.fromkeys(Link(site.path, site.qualified) for site in sites))
