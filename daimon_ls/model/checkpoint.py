@@ -152,6 +152,11 @@ def created_at(document: Json) -> float | None:
     return created
 
 
+def same_moment(created: float) -> tuple[float, float]:
+    """daimon's checkpoints have no fraction, so one of the same second may be the later."""
+    return created, float(int(created))
+
+
 def text_field(holder: Json, name: str) -> str | None:
     value = holder.get(name)
     return value if isinstance(value, str) and value.strip() else None

@@ -25,6 +25,10 @@ class NotPublished(UserError):
     exit_code = 4
 
 
+class IndexDamaged(UserError):
+    """The index has been thrown away; the next refresh builds it again."""
+
+
 class Problem(NamedTuple):
     """Something wrong with a file. The cause never quotes a note or a secret."""
 

@@ -26,7 +26,10 @@ def project_path(text: str) -> str | None:
 
 
 def checkpoint_file_name(session_id: str) -> str:
-    return re.sub(r"[/\\]|\.\.", "_", session_id) + ".json"
+    """daimon's rule, and also no name that is hidden or that Windows could not check out."""
+    name = re.sub(r'[/\\:*?"<>|\x00-\x1f]|\.\.|^\.', "_", session_id)
+    is_device = re.fullmatch(r"(?i)con|prn|aux|nul|com\d|lpt\d", name.partition(".")[0])
+    return f"{'_' if is_device else ''}{name}.json"
 
 
 def is_pointer(file_name: str) -> bool:

@@ -139,6 +139,27 @@ def note_json(note: Note) -> Json:
     }
 
 
+def block_json(block: Block) -> Json:
+    return {
+        "author": block.author,
+        "updated": stamp(block.updated),
+        "topic": block.topic and note_json(block.topic),
+        "notes": [note_json(note) for note in block.notes],
+        "more": block.more,
+        "withheld": [WITHHELD] * block.withheld,
+    }
+
+
+def brief_json(brief: Brief) -> Json:
+    return {
+        "project": brief.project,
+        "own": brief.own and block_json(brief.own),
+        "answers": [{"question": note_json(q), "answer": note_json(a)} for q, a in brief.answers],
+        "teammates": [block_json(block) for block in brief.teammates],
+        "notices": brief.notices,
+    }
+
+
 def byline(note: Note) -> str:
     return f"{note.author}'s agent" if note.agent else note.author
 

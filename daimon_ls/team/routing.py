@@ -10,6 +10,8 @@ from daimon_ls.store import layout
 from daimon_ls.team import clones, config
 from daimon_ls.team.project import Project
 
+NO_TEAM = "no team is joined (daimon-ls team init URL)"
+
 
 class Route(NamedTuple):
     sidecar: Path  # a clone, or the local mirror
@@ -56,7 +58,7 @@ def route(settings: Settings, project: Project) -> Routing:
 
 def _why_held(settings: Settings, project: Project, configs: dict[Path, config.Config]) -> str:
     if not configs:
-        return "this machine has joined no team (daimon-ls team init URL)"
+        return NO_TEAM
     if broken := next((team.problems[0] for team in configs.values() if team.broken), None):
         return f"the team's scope cannot be read ({broken})"
     if not project.origin:

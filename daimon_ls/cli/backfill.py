@@ -1,0 +1,35 @@
+"""`team backfill`."""
+
+from daimon_ls.cli import command, output
+from daimon_ls.cli.command import Args, Commands
+from daimon_ls.model.text import one_line, plural
+
+
+def register(team: Commands) -> None:
+    about = "publish this project's checkpoints that were held back or written with the team off"
+    parser = command.add(team, "backfill", _backfill, about, "team backfill")
+    parser.add_argument("--dry-run", action="store_true", help="only show the preview")
+    command.add_yes(parser)
+
+
+def _backfill(args: Args) -> None:
+    from daimon_ls.memory import backfill
+
+    memory = command.open_memory(args, thorough=True)
+    offers = backfill.offers(memory)
+    if not offers:
+        output.report({"published": 0}, ["nothing is held back in this project"])
+        return
+    for offer in offers:
+        count = plural(len(offer.checkpoints), "checkpoint")
+        output.say(f"{count} would go to {offer.sidecar}, where every member can read:")
+        for kind, item in offer.new_notes():
+            because = f" (because {item['because']})" if item.get("because") else ""
+            quote = f' "{item["quote"]}"' if item.get("quote") else ""
+            output.say(f"  {kind}: {one_line(item['text'] + because + quote)}")
+    if args.dry_run:
+        output.report({"published": 0, "dry_run": True}, [])
+        return
+    command.confirm(args, "Publish them?")
+    outcome = backfill.publish(memory, offers)
+    output.report(outcome.as_json(), outcome.lines)

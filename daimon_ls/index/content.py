@@ -1,0 +1,99 @@
+"""What of an item may be stored: its text redacted, and nothing that was forgotten."""
+
+import json
+from collections.abc import Collection
+from typing import NamedTuple
+
+from daimon_ls.model.checkpoint import text_field
+from daimon_ls.model.keys import value_key
+from daimon_ls.model.notes import Json
+from daimon_ls.model.redaction import redact, redact_json
+
+VERBATIM, BY_AGENT = 1, 2
+PIN_FIELDS = {"pin": "code_ref", "anchor": "anchored_to"}
+_PIN_BYTES = 200_000
+
+
+class Content(NamedTuple):
+    """A forgotten note keeps only its keys, so that an older wording does not take its place."""
+
+    keys: str  # of text, quote and scene, separated by blanks; the shown text's key is first
+    side_keys: str | None = None  # of because and stated_by
+    flags: int = 0
+    importance: int | None = None
+    text: str | None = None
+    because: str | None = None
+    quote: str | None = None
+    stated_by: str | None = None
+    answers: str | None = None
+
+
+def _clean(raw: object, keys: list[str]) -> str | None:
+    """Redact, and collect the keys of the text as stored and as shown."""
+    if not isinstance(raw, str) or not raw or raw.isspace():
+        return None
+    shown = redact(raw)
+    keys.append(value_key(shown))
+    if shown is not raw:
+        keys.append(value_key(raw))
+    return shown
+
+
+def _side_field(raw: object, side_keys: list[str], forgotten: Collection[str]) -> str | None:
+    known = len(side_keys)
+    shown = _clean(raw, side_keys)
+    return None if shown is None or any(key in forgotten for key in side_keys[known:]) else shown
+
+
+def content_of(item: Json, forgotten: frozenset[str]) -> Content:
+    keys: list[str] = []
+    text, quote = _clean(item["text"], keys), _clean(item.get("quote"), keys)
+    if "scene" in item:
+        _clean(item["scene"], keys)
+    if not forgotten.isdisjoint(keys):
+        return Content(" ".join(keys))
+    side_keys: list[str] = []
+    because = stated_by = answers = None
+    if "because" in item or "stated_by" in item:
+        because = _side_field(item.get("because"), side_keys, forgotten)
+        stated_by = _side_field(item.get("stated_by"), side_keys, forgotten)
+    if "links" in item:
+        answers = next((target for kind, target in links_of(item) if kind == "answers"), None)
+    verbatim = quote is not None and item.get("trust") == "verbatim"
+    flags = VERBATIM * verbatim + BY_AGENT * (item.get("recorded_by") == "agent")
+    importance = item.get("importance")
+    if type(importance) is not int or not 1 <= importance <= 10:
+        importance = None
+    sides = " ".join(side_keys) or None
+    return Content(
+        " ".join(keys), sides, flags, importance, text, because, quote, stated_by, answers
+    )
+
+
+def _looks_like_id(target: str) -> bool:
+    letter, dash, digits = target.partition("-")
+    is_hex = not digits.replace("-", "").strip("0123456789abcdef")
+    return len(letter) == 1 and bool(dash) and 0 < len(digits) <= 48 and is_hex
+
+
+def links_of(item: Json) -> list[tuple[str, str]]:
+    """Each link's type and target: an id, or the key of a text, which is never stored."""
+    links = item.get("links")
+    found = []
+    for link in [links] if isinstance(links, dict) else links if isinstance(links, list) else ():
+        target = text_field(link, "target") if isinstance(link, dict) else None
+        if target and link.get("type") in ("supersedes", "answers"):
+            named = target if _looks_like_id(target) else value_key(redact(target))
+            found.append((link["type"], named))
+    return found
+
+
+def pins_of(item: Json) -> dict[str, str]:
+    """The item's pin and anchor, as JSON."""
+    found = {via: item.get(field) for via, field in PIN_FIELDS.items()}
+    bodies = {via: json.dumps(redact_json(v)) for via, v in found.items() if isinstance(v, dict)}
+    return {via: body for via, body in bodies.items() if len(body) <= _PIN_BYTES}
+
+
+def searchable(text: str | None, because: str | None, quote: str | None) -> str:
+    return f"{text or ''} {because or ''} {quote or ''}"

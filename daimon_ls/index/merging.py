@@ -1,0 +1,71 @@
+"""Many checkpoints as their distinct notes. The result does not depend on their order."""
+
+from dataclasses import dataclass, field
+
+from daimon_ls.index.content import pins_of
+from daimon_ls.model import checkpoint
+from daimon_ls.model.notes import Json
+from daimon_ls.model.redaction import redact
+from daimon_ls.model.times import parse_time
+
+Version = tuple[float, bytes]  # a checkpoint's date and file name: the greatest is the newest
+
+
+@dataclass(slots=True)
+class Draft:
+    """A note in its newest wording, with what any checkpoint said of its age and place."""
+
+    kind: str
+    item: Json
+    position: int
+    file: int
+    version: Version
+    first_seen: float
+    kept: bool = False  # pinned or recorded with `remember`, so it never lapses
+    pins: dict[str, tuple[float, str]] = field(default_factory=dict)
+
+
+class _Times(dict[str, float | None]):
+    def __missing__(self, text: str) -> float | None:
+        self[text] = parse_time(text)
+        return self[text]
+
+
+class Merger:
+    def __init__(self) -> None:
+        self.streams: dict[int, dict[str, Draft]] = {}
+        self._times = _Times()
+
+    def add(self, stream: int, file: int, version: Version, document: Json) -> None:
+        drafts = self.streams.setdefault(stream, {})
+        created = version[0]
+        texts: dict[str, str] = {}
+        for position, (kind, item) in enumerate(checkpoint.items(document)):
+            item_id = checkpoint.id_of(kind, item)
+            if texts.setdefault(item_id, item["text"]) != item["text"] or (
+                item_id not in drafts and len(item_id) > 14 and redact(item_id) != item_id
+            ):
+                item_id = checkpoint.new_id(kind, item["text"])
+            stated = item.get("first_seen")
+            first_seen = (self._times[stated] if type(stated) is str else None) or created
+            if first_seen > created:
+                first_seen = created
+            draft = drafts.get(item_id)
+            if draft is None:
+                draft = drafts[item_id] = Draft(kind, item, position, file, version, first_seen)
+            else:
+                if version > draft.version:
+                    draft.kind, draft.item, draft.position = kind, item, position
+                    draft.file, draft.version = file, version
+                if first_seen < draft.first_seen:
+                    draft.first_seen = first_seen
+            if "remembered" in item or "code_ref" in item or "anchored_to" in item:
+                _add_places(draft, item, created)
+
+
+def _add_places(draft: Draft, item: Json, created: float) -> None:
+    """daimon drops a pin when it restates a note, so a note keeps any checkpoint's."""
+    pins = pins_of(item)
+    draft.kept = draft.kept or "pin" in pins or item.get("remembered") is True
+    for via, body in pins.items():
+        draft.pins[via] = max(draft.pins.get(via, (0.0, "")), (created, body))

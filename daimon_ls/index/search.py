@@ -1,0 +1,105 @@
+"""Finding candidate rows for a query, newest first and bounded, for `ranking` to order."""
+
+from collections.abc import Iterable, Iterator
+from itertools import combinations
+
+import Stemmer
+
+from daimon_ls.index import rows
+from daimon_ls.index.database import Index
+from daimon_ls.index.rows import Rows
+from daimon_ls.model import words
+from daimon_ls.model.notes import KINDS
+from daimon_ls.model.query import Query, Word
+from daimon_ls.model.ranking import Term
+
+_LANGUAGES = ("english", "spanish")
+_SHORTEST_STEM = 3
+_VOCABULARY_SCAN = 3_000
+_COUNTED_NOTES = 2_000  # past this a word is simply common
+_LEAVE_ONE_OUT = range(3, 7)
+
+
+def _inflections(index: Index, part: str) -> frozenset[str]:
+    """The indexed words that share a stem with this one. Stemming here keeps the index small."""
+    found: set[str] = set()
+    for language in _LANGUAGES:
+        stemmer = Stemmer.Stemmer(language, 0)
+        stem = stemmer.stemWord(part)
+        if len(stem) < _SHORTEST_STEM:
+            continue
+        start = stem[:-1] if stem[-1] in "ie" else stem  # `retri` must find `retry`
+        span = "SELECT word FROM words WHERE word >= ? AND word < ? LIMIT ?"
+        near = [word for (word,) in index.all(span, (start, f"{start}\uffff", _VOCABULARY_SCAN))]
+        found.update(w for w, s in zip(near, stemmer.stemWords(near), strict=True) if s == stem)
+    return frozenset(found)
+
+
+def _quoted(term: str) -> str:
+    return f'"{term}"'  # a term holds letters, digits, `+` and `#` only
+
+
+def _any_of(terms: Iterable[str]) -> str:
+    return f"({' OR '.join(sorted(terms))})"
+
+
+def _expression(term: Term, prefixes: bool) -> str:
+    """A full-text query for every note that the term can match, and a few more."""
+    star = "*" if prefixes and term.prefix else ""
+    word, parts = term.word, term.word.parts
+    if len(word.units) == 1 and word.units[0].whole is None:
+        return _any_of({_quoted(parts[0]) + star, *map(_quoted, term.inflections - {parts[0]})})
+    if len(parts) == 1:
+        return _quoted(word.units[0].whole or "")
+    needed = [*map(_quoted, [*words.pairs(parts), *parts[:-1]]), _quoted(parts[-1]) + star]
+    joined = _quoted("".join(parts)) + star
+    return f"({' AND '.join(dict.fromkeys(needed))} OR {joined})"
+
+
+def term_for(index: Index, word: Word, is_last: bool) -> Term:
+    parts = word.parts
+    if not parts:
+        return Term(word)
+    plain = len(parts) == 1 and word.units[0].whole is None and not word.quoted
+    prefix = not word.quoted and len("".join(parts)) >= (2 if is_last else 3)
+    term = Term(word, _inflections(index, parts[0]) if plain else frozenset(), prefix)
+    counted = "SELECT count(*) FROM (SELECT 1 FROM search WHERE search MATCH ? LIMIT ?)"
+    count = index.all(counted, (_expression(term, False), _COUNTED_NOTES))[0][0]
+    return term._replace(notes=count)
+
+
+def _condition(query: Query, streams: Iterable[int]) -> str:
+    clauses = [f"+n.stream IN {rows.among(streams)}"]
+    if query.kinds:
+        clauses.append(f"kind IN {rows.among(map(KINDS.index, query.kinds))}")
+    if query.since:
+        clauses.append(f"first_seen >= {int(query.since)}")
+    return " AND ".join(clauses)
+
+
+def with_all(
+    index: Index, query: Query, streams: Iterable[int], terms: list[Term]
+) -> Iterator[Rows]:
+    """Whole words first, so that a common prefix cannot crowd them out."""
+    condition = _condition(query, streams)
+    worded = [term for term in terms if term.word.units]
+    if not worded:
+        yield rows.containing(index, condition, terms[0].word.literal if terms else "")
+        return
+    passes = (" AND ".join(_expression(t, prefixes) for t in worded) for prefixes in (False, True))
+    for expression in dict.fromkeys(passes):
+        yield rows.matching(index, condition, expression)
+
+
+def with_any(
+    index: Index, query: Query, streams: Iterable[int], terms: list[Term]
+) -> Iterator[Rows]:
+    """The notes that lack only one word, and then those of each word, rarest first."""
+    condition = _condition(query, streams)
+    rarest = sorted((term for term in terms if term.word.units), key=lambda term: term.notes)
+    expressions = [_expression(term, True) for term in rarest]
+    if len(expressions) in _LEAVE_ONE_OUT:
+        groups = combinations(expressions, len(expressions) - 1)
+        yield rows.matching(index, condition, _any_of(f"({' AND '.join(g)})" for g in groups))
+    for expression in expressions:
+        yield rows.matching(index, condition, expression)

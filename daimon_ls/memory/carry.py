@@ -1,0 +1,114 @@
+"""What a new checkpoint takes over from the one before, since daimon briefs from one alone."""
+
+from collections.abc import Collection
+from functools import cached_property
+from pathlib import Path
+
+from daimon_ls.index import rows
+from daimon_ls.memory.view import View
+from daimon_ls.model import checkpoint
+from daimon_ls.model.draft import NEVER_PRUNED
+from daimon_ls.model.keys import value_key
+from daimon_ls.model.notes import Json, Note
+from daimon_ls.model.redaction import redact_json
+from daimon_ls.model.scrub import identity_keys, without_fields
+from daimon_ls.store import checkpoints
+
+CARRIED_KINDS = ("question", "decision", "uncertainty")
+
+Carried = list[tuple[str, Json]]  # each item with its kind
+
+
+def through_gate(view: View, kind: str, item: Json) -> Json | None:
+    """A stored item as it may be written again, or None if it is withheld."""
+    gate = view.rules.gate
+    if gate.rule(kind, checkpoint.id_of(kind, item), identity_keys(item)) != "shown":
+        return None
+    withheld = gate.withheld_keys(kind)
+    cleared: Json = redact_json(without_fields(item, withheld) if withheld else item)
+    return cleared
+
+
+class Previous:
+    """The author's newest checkpoint in the project, from any worktree or machine."""
+
+    def __init__(self, view: View) -> None:
+        self.view = view
+        self._documents: dict[str, Json] = {}
+
+    def _read(self, streams: list[int], created: float) -> list[Json]:
+        paths = rows.checkpoint_paths(self.view.index, streams, created)
+        # The local copy is the whole one, so it comes before a sidecar's of the same name.
+        paths.sort(key=lambda path: Path(path).parent != self.view.ground.folders[0].path)
+        for path in paths:
+            if path not in self._documents:
+                self._documents[path] = checkpoints.read_or_none(Path(path)) or {}
+        return [self._documents[path] for path in paths]
+
+    def _newest(self, streams: list[int]) -> list[Json]:
+        dates = (self.view.streams[number].newest for number in streams)
+        return self._read(streams, max(dates)) if streams else []
+
+    @cached_property
+    def notes(self) -> list[tuple[Note, Json]]:
+        """Another machine never saw this one's private notes, so the local newest counts too."""
+        view, own = self.view, self.view.own_streams()
+        local = [number for number in own if view.streams[number].folder.sidecar is None]
+        found: dict[str, tuple[Note, Json]] = {}
+        for document in (*self._newest(own), *self._newest(local)):
+            for kind, item in checkpoint.items(document):
+                item_id = checkpoint.id_of(kind, item)
+                if item_id not in found and (cleared := through_gate(view, kind, item)):
+                    for note in view.notes(rows.by_item_id(view.index, own, item_id)):
+                        found[item_id] = note, _as_carried(note, cleared, document)
+        return list(found.values())
+
+    def by_value(self) -> dict[tuple[str, str], Json]:
+        return {(note.kind, value_key(item["text"])): item for note, item in self.notes}
+
+    def carried(self, document: Json, kinds: Collection[str], most: int) -> Carried:
+        """The unsettled notes that the new checkpoint neither restates nor supersedes."""
+        new = [item for _, item in checkpoint.items(document)]
+        links = (link for item in new for link in item.get("links") or ())
+        targets = [link["target"] for link in links if link["type"] == "supersedes"]
+        replaced = {*targets, *map(value_key, targets), *(item.get("id") for item in new)}
+        stated = {(kind, value_key(item["text"])) for kind, item in checkpoint.items(document)}
+        live = [
+            (note, item)
+            for note, item in self.notes
+            if note.state in ("open", "lapsed")
+            and (note.kind, note.key) not in stated
+            and replaced.isdisjoint((note.item_id, note.key))
+        ]
+        live.sort(key=lambda pair: ((pair[0].importance or 0) < NEVER_PRUNED, -pair[0].first_seen))
+        by_kind = {kind: [item for note, item in live if note.kind == kind] for kind in kinds}
+        return [
+            (kind, item)
+            for kind, items in by_kind.items()
+            for item in items[: 1 if kind == "topic" else most]
+        ]
+
+    def as_shared(self, carried: Carried, sidecar: str) -> Carried:
+        """Those that the sidecar already holds, as it holds them: carry must not publish."""
+        view = self.view
+        there = [n for n in view.own_streams() if view.streams[n].folder.sidecar == sidecar]
+        shared = []
+        for kind, item in carried:
+            item_id = checkpoint.id_of(kind, item)
+            copies = rows.by_item_id(view.index, there, item_id)
+            documents = self._read(there, max(row.created for row in copies)) if copies else []
+            stored = (i for d in documents for k, i in checkpoint.items(d) if k == kind)
+            same = next((i for i in stored if checkpoint.id_of(kind, i) == item_id), None)
+            if same and (cleared := through_gate(view, kind, same)):
+                origin = cleared.get("carried_from") or documents[0].get("session_id")
+                shared.append((kind, {"trust": "inferred", **cleared, "carried_from": origin}))
+        return shared
+
+
+def _as_carried(note: Note, item: Json, document: Json) -> Json:
+    carried = {"trust": "inferred", "carried_from": document.get("session_id"), **item}
+    if note.kind != "topic":
+        carried["id"] = note.item_id
+    if note.pin:  # daimon drops it when it restates the note
+        carried["code_ref"] = note.pin
+    return carried

@@ -1,0 +1,95 @@
+"""Removing forgotten values from one's own files. A teammate's are never rewritten."""
+
+from collections.abc import Collection, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from daimon_ls import files
+from daimon_ls.memory import publishing
+from daimon_ls.memory.session import Memory
+from daimon_ls.model import checkpoint
+from daimon_ls.model.errors import BadInput, UserError, describe_os_error
+from daimon_ls.model.notes import Json
+from daimon_ls.model.scrub import keys_of, without_values
+from daimon_ls.store import checkpoints, journal, layout
+from daimon_ls.store.layout import Folder
+from daimon_ls.team import clones, unpushed
+
+
+class Found(NamedTuple):
+    keys: set[str]  # of the other wordings that those ids have had
+    folders: list[Folder]  # one's own, in sidecars, that hold the value
+
+
+class Erased(NamedTuple):
+    files: int
+    unreadable: list[str]  # a line for each file of one's own that could not be checked
+    failures: list[str]
+
+
+def _own_folders(memory: Memory) -> list[Folder]:
+    own = publishing.own_slugs(memory)
+    return [folder for folder in memory.view().ground.folders if folder.author in own]
+
+
+def _documents(folder: Folder) -> Iterator[Json]:
+    return filter(None, map(checkpoints.read_or_none, layout.checkpoint_files(folder.path)))
+
+
+def find(memory: Memory, keys: Collection[str], ids: Collection[str]) -> Found:
+    ground = memory.view().ground
+    wordings: set[str] = set()
+    holding: dict[Folder, None] = {}
+    for folder in (ground.folders[0], *_own_folders(memory)):
+        for document in _documents(folder):
+            in_project = ground.reach.covers(folder, str(document.get("project_slug")), memory.slug)
+            same = (i for k, i in checkpoint.items(document) if checkpoint.id_of(k, i) in ids)
+            found = {key for item in same if in_project for key in keys_of(item["text"])}
+            wordings |= found
+            is_news = folder.sidecar and folder not in holding
+            if is_news and (found or without_values(document, keys) != document):
+                holding[folder] = None
+    return Found(wordings, list(holding))
+
+
+def erase(memory: Memory, keys: Collection[str]) -> Erased:
+    """Safe to interrupt and to repeat. The sidecars come first: they are what could be pushed."""
+    count, unreadable, failures = 0, [], []
+
+    def scrub(paths: list[Path], scratch: Path | None = None) -> None:
+        nonlocal count
+        for path in paths:
+            try:
+                checkpoints.read(path)
+                count += checkpoints.scrub(path, keys, scratch=scratch)
+            except BadInput as error:
+                unreadable.append(f"could not check {path}: {error}")
+
+    settings = memory.settings
+    for sidecar in layout.directories(settings.team_dir) if keys else ():
+        folders = [folder for folder in _own_folders(memory) if folder.sidecar == sidecar.name]
+        try:
+            with clones.worktree_lock(sidecar):
+                for folder in folders:
+                    scrub(layout.checkpoint_files(folder.path), layout.scratch_dir(sidecar))
+                _remove_leftovers(layout.scratch_dir(sidecar))
+            if sidecar in clones.all_clones(settings):
+                unpushed.purge_forgotten(settings, sidecar)
+        except (OSError, UserError) as error:
+            cause = describe_os_error(error) if isinstance(error, OSError) else error
+            failures.append(f"{sidecar.name} ({cause})")
+    store = settings.checkpoint_dir
+    scrub(layout.checkpoint_files(store))
+    for directory in (store, *layout.directories(store)):
+        if pointers := layout.pointer_files(directory):
+            with checkpoints.pointer_lock(directory):
+                scrub(pointers)
+        journal.scrub(directory, keys)
+        _remove_leftovers(directory)
+    return Erased(count, unreadable, failures)
+
+
+def _remove_leftovers(directory: Path) -> None:
+    """What a killed write left behind may hold the value. No write is running now."""
+    for path in directory.glob(f".*{files.TEMPORARY_SUFFIX}"):
+        path.unlink(missing_ok=True)

@@ -1,0 +1,153 @@
+"""The notes on a file. Paths are relative to the project, and lines count from 1."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from daimon_ls.code.pins import relative_path
+from daimon_ls.code.symbols import Definition
+from daimon_ls.memory import brief
+from daimon_ls.memory.placer import RECENT, relevance
+from daimon_ls.memory.session import Memory, Progress
+from daimon_ls.memory.view import View
+from daimon_ls.model.errors import BadInput
+from daimon_ls.model.notes import FileNotes, Location, Note, Place, Visitor
+
+
+def open_buffer(memory: Memory, path: str, text: str | None) -> None:
+    """An open buffer counts over the file on disk. None closes it."""
+    memory.placer.code.set_buffer(path, text)
+
+
+def index_code(
+    memory: Memory, seconds: float | None = None, progress: Progress | None = None
+) -> bool:
+    """Read the definitions that changed, for at most about `seconds`. Says whether it finished."""
+    return memory.placer.code.refresh(seconds=seconds, progress=progress)
+
+
+def project_paths(memory: Memory, given: str, cwd: Path | None = None) -> list[str]:
+    """The files that a user's path names: itself, or those in a directory."""
+    root = memory.project.root
+    if "\0" not in given and ((cwd or root) / given).resolve() == root:
+        return memory.placer.code.files()
+    path = relative_path(root, given, cwd)
+    if (root / path).is_dir():
+        return [file for file in memory.placer.code.files() if file.startswith(f"{path}/")]
+    if not (root / path).exists() and not any(_is_in(n, path) for n in lost_notes(memory)):
+        raise BadInput(f"{path} is not a file in the project")
+    return [path]
+
+
+def _is_in(note: Note, path: str) -> bool:
+    return note.location is not None and note.location.path == path
+
+
+def _lens_line(where: Location, definitions: dict[str, Definition]) -> tuple[int, str | None]:
+    """A pin that starts at a definition's head shares that definition's lens."""
+    start = where.start or 1
+    for symbol, definition in definitions.items():
+        if definition.start <= start <= definition.line:
+            return definition.line, symbol
+    return start, None
+
+
+def file_notes(memory: Memory, path: str) -> FileNotes:
+    """One place per definition or pinned range, each with its best few notes."""
+    view, placer = memory.view(), memory.placer
+    mentions = placer.mentions(view, path)
+    pins = list(placer.pins_in(view, path))
+    definitions = placer.definitions(path) if pins or mentions.best else {}
+    places: dict[int, Place] = {}
+
+    def add(line: int, symbol: str | None, where: Location, notes: list[Note], count: int) -> None:
+        whole_file = where.via == "mention" and symbol is None
+        start, end = where.start or 1, where.end or 1
+        place = places.setdefault(
+            0 if whole_file else line, Place(start, end, line, symbol, [], 0, whole_file)
+        )
+        place.start, place.end = min(place.start, start), max(place.end, end)
+        for note in notes:
+            note.location = where
+        place.notes = sorted([*place.notes, *notes], key=relevance) if place.notes else [*notes]
+        place.count += count
+
+    for symbol, best in mentions.best.items():
+        if symbol is None:
+            add(1, None, Location(path, 1, 1, "mention"), best, mentions.counts[None])
+        elif found := definitions.get(symbol):
+            where = Location(path, found.start, found.end, "mention", symbol=symbol)
+            add(found.line, symbol, where, best, mentions.counts[symbol])
+    for note, where in pins:
+        add(*_lens_line(where, definitions), where, [replace(note)], 1)
+    recent = [(at, who) for (s, who), at in mentions.latest.items() if not s or s in definitions]
+    recent += [(note.first_seen, note.author) for note, _ in pins if not note.own]
+    return FileNotes([places[line] for line in sorted(places)], _visitors(view, recent))
+
+
+def _visitors(view: View, recent: list[tuple[float, str]]) -> list[Visitor]:
+    """Only the newest one's topic is looked up."""
+    since = time.time() - RECENT
+    names = list(dict.fromkeys(who for at, who in sorted(recent, reverse=True) if at > since))
+    visitors = [Visitor(name, None) for name in names]
+    if newest := next((p for p in view.teammates() if names and p.name == names[0]), None):
+        visitors[0].topic = brief.topic_of(view, newest)
+    return visitors
+
+
+def _placed(memory: Memory, path: str) -> Iterator[tuple[int, Note]]:
+    """Every note with a lens in the file, and the lens's line; 0 for the file as a whole."""
+    view, placer = memory.view(), memory.placer
+    pins, named = list(placer.pins_in(view, path)), list(placer.mentioning(view, path))
+    definitions = placer.definitions(path) if pins or named else {}
+    for note, where in pins:
+        yield _lens_line(where, definitions)[0], replace(note, location=where)
+    for note, symbol in named:
+        if symbol is None:
+            yield 0, replace(note, location=Location(path, 1, 1, "mention"))
+        elif found := definitions.get(symbol):
+            where = Location(path, found.start, found.end, "mention", symbol=symbol)
+            yield found.line, replace(note, location=where)
+
+
+def notes_in(memory: Memory, path: str) -> list[Note]:
+    """All the notes that get a lens in the file: one per note and place, in line order."""
+    placed = sorted(_placed(memory, path), key=lambda pair: (pair[0], relevance(pair[1])))
+    return [note for _, note in placed]
+
+
+def notes_at(memory: Memory, path: str, line: int) -> list[Note]:
+    """All the notes of the lens on that line, or else of the places that hold the line."""
+    placed = list(_placed(memory, path))
+    on_line = [note for at, note in placed if max(at, 1) == line]
+    around = [note for at, note in placed if at and overlaps(note, line, line)]
+    return sorted(on_line or around, key=relevance)
+
+
+def overlaps(note: Note, start: int, end: int) -> bool:
+    where = note.location
+    return bool(where and where.start and where.end and where.start <= end and start <= where.end)
+
+
+def pinned_notes(memory: Memory) -> list[Note]:
+    """Every open note with a pin or an anchor, placed or lost."""
+    placer = memory.placer
+    located = ((note, placer.pin_location(note)) for note in placer.pinned_notes(memory.view()))
+    return [replace(note, location=where) for note, where in located if where]
+
+
+def lost_notes(memory: Memory) -> list[Note]:
+    lost = [note for note in pinned_notes(memory) if note.location and not note.location.start]
+    return sorted(lost, key=relevance)
+
+
+def all_notes(memory: Memory, paths: list[str] | None = None) -> list[Note]:
+    """The notes that get a lens in those files, or anywhere, and then the pins that are lost."""
+    lost = lost_notes(memory)
+    if paths is None:
+        pinned = {note.location.path for note in pinned_notes(memory) if note.location}
+        paths = sorted(pinned.union(memory.placer.code.files()))
+    listed = dict.fromkeys(paths)
+    placed = [note for path in listed for note in notes_in(memory, path)]
+    return placed + [note for note in lost if note.location and note.location.path in listed]

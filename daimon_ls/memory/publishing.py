@@ -1,0 +1,109 @@
+"""Writing into one's own directories in the sidecars."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from daimon_ls import files
+from daimon_ls.memory.session import Memory
+from daimon_ls.model.errors import BadInput, NotPublished, Refused, describe_os_error
+from daimon_ls.model.notes import Json
+from daimon_ls.store import jsonl, layout
+from daimon_ls.store.layout import Folder
+from daimon_ls.team import authors, background, clones, routing
+from daimon_ls.team.routing import Route
+
+Parcel = tuple[Route, str, Json]  # a ledger row, for that author's directory
+
+
+class Delivery(NamedTuple):
+    sidecars: list[str]  # those that have the rows now
+    added: int
+    failures: list[str]
+
+    def require(self, done: str, cure: str) -> None:
+        if self.failures:
+            failed = "; ".join(self.failures)
+            raise NotPublished(f"{done}, but not published to {failed}. Then run: {cure}")
+
+    def lines(self, what: str) -> list[str]:
+        shared = [name for name in self.sidecars if name != layout.MIRROR]
+        return [f"published {what} to {', '.join(shared)}"] if shared else []
+
+
+@contextmanager
+def writing(memory: Memory) -> Iterator[None]:
+    """One change at a time, made on current data; then it shows here and starts on its way."""
+    with ExitStack() as stack:
+        with suppress(OSError):  # a note matters more than its lock
+            stack.enter_context(files.locked(memory.settings.state_dir / "write.lock"))
+        memory.refresh()
+        yield
+    memory.refresh()
+
+
+def require_enabled(memory: Memory) -> None:
+    if memory.settings.disabled:
+        raise Refused("DAIMON_DISABLE is on, so nothing is recorded")
+
+
+def start_push(memory: Memory) -> None:
+    background.start_sync(memory.settings, memory.project.root)
+
+
+def routes(memory: Memory, *, mirror: bool = False) -> list[Route]:
+    """Where this project's ledger rows go; nowhere with the team off."""
+    if not memory.settings.team:
+        return []
+    routed = routing.route(memory.settings, memory.project)
+    return routed.routes if mirror else routed.granted
+
+
+def own_slugs(memory: Memory) -> set[str]:
+    return {memory.slug, *authors.own_authors(memory.settings)}
+
+
+def route_of(memory: Memory, folder: Folder) -> Route:
+    return Route(memory.settings.team_dir / (folder.sidecar or ""), folder.project)
+
+
+@contextmanager
+def _own_folder(memory: Memory, route: Route, author: str) -> Iterator[Path]:
+    with suppress(OSError):  # so that a sync under any other name still commits it
+        authors.record_author(memory.settings, author)
+    with clones.worktree_lock(route.sidecar):
+        yield layout.author_folder(route.sidecar, route.project, author).path
+
+
+def write_file(memory: Memory, route: Route, author: str, name: str, data: bytes) -> None:
+    with _own_folder(memory, route, author) as folder:
+        files.write_atomic(folder / name, data, scratch=layout.scratch_dir(route.sidecar))
+
+
+def append_rows(
+    memory: Memory, parcels: Iterable[Parcel], ledger: str, unique_by: tuple[str, ...]
+) -> Delivery:
+    """Append each row that its ledger lacks. One sidecar's failure does not stop the others."""
+
+    def identity(row: Json) -> str:
+        return repr([row.get(name) for name in unique_by])
+
+    by_folder: dict[tuple[Route, str], dict[str, Json]] = {}
+    for route, author, row in parcels:
+        by_folder.setdefault((route, author), {})[identity(row)] = row
+    reached, added, failures = [], 0, []
+    for (route, author), rows in by_folder.items():
+        try:
+            with _own_folder(memory, route, author) as folder:
+                present = set(map(identity, jsonl.read(folder / ledger).rows))
+                if missing := [row for name, row in rows.items() if name not in present]:
+                    jsonl.append(
+                        folder / ledger, missing, scratch=layout.scratch_dir(route.sidecar)
+                    )
+            added += len(missing)
+            reached.append(route.sidecar.name)
+        except (OSError, BadInput) as error:
+            cause = describe_os_error(error) if isinstance(error, OSError) else error
+            failures.append(f"{route.sidecar.name} ({cause})")
+    return Delivery(list(dict.fromkeys(reached)), added, failures)

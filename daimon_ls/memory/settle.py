@@ -1,0 +1,128 @@
+"""Resolving, answering and reopening notes, for everyone who can see them."""
+
+import os
+import time
+from collections.abc import Collection
+
+from daimon_ls.index import rows
+from daimon_ls.memory import events, lookup, publishing, record
+from daimon_ls.memory.receipt import Outcome
+from daimon_ls.memory.session import Memory
+from daimon_ls.model import checkpoint, folds
+from daimon_ls.model.errors import BadInput, Refused
+from daimon_ls.model.folds import SECOND_NS
+from daimon_ls.model.notes import Json, Note
+from daimon_ls.model.redaction import redact
+from daimon_ls.model.times import stamp
+from daimon_ls.store import layout
+
+_ANYONE_MAY_SETTLE = ("question", "uncertainty")
+
+
+def settleable(note: Note) -> Note:
+    if not note.own and note.kind not in _ANYONE_MAY_SETTLE:
+        cure = f"daimon-ls remember TEXT --supersedes {note.item_id}"
+        raise Refused(f"only its author settles a {note.kind}; to replace a decision: {cure}")
+    return note
+
+
+def resolve(
+    memory: Memory,
+    target: str,
+    *,
+    channel: str,
+    answer: str | None = None,
+    status: str = "resolved",
+    note: str | None = None,
+) -> Outcome:
+    """`channel` is `cli-tty` or `ui` for a person. An `agent` only leaves a claim."""
+    publishing.require_enabled(memory)
+    checkpoint.check_limits({"note": note, "status": status})
+    status = redact(status.strip())
+    if not status or status.lower().startswith((folds.FORGOTTEN, folds.LIFTED)):
+        raise BadInput("status must be a word such as resolved; to forget a note, use forget")
+    found = settleable(lookup.one_note(memory.refresh(), target))
+    by_agent = channel not in folds.HUMAN_CHANNELS
+    lines = []
+    if answer is not None:
+        if found.kind not in _ANYONE_MAY_SETTLE:
+            raise BadInput(
+                f"{found.item_id} is a {found.kind}, and only a question takes an answer"
+            )
+        receipt = record.remember(memory, answer, answers=found.item_id, agent=by_agent)
+        lines = [*receipt.lines(), *receipt.notices, *receipt.failures]
+    if by_agent:
+        return _claim(memory, found, note, lines)
+    return _decide(memory, found, status, channel, note, lines)
+
+
+def _claim(memory: Memory, found: Note, evidence: str | None, lines: list[str]) -> Outcome:
+    # daimon lets the latest row win, so a claim on a settled note would reopen it there.
+    if found.state in ("open", "lapsed"):
+        with publishing.writing(memory):
+            claim = (found.item_id, "resolving-candidate", "agent", evidence)
+            events.append(memory, [events.row(int(time.time()), "resolution", *claim)])
+    said = f"claim recorded on {found.item_id}; it stays {found.state} until a person resolves it"
+    return Outcome(found.item_id, [said, *lines], {"state": found.state})
+
+
+def reverify(memory: Memory, item_id: str, *, channel: str, evidence: str | None) -> Outcome:
+    publishing.require_enabled(memory)
+    view = memory.refresh()
+    found = settleable(lookup.one_note(view, item_id, by_query=False))
+    latest = folds.latest_events(row for one in view.local for row in one.events.rows)
+    where = memory.placer.pin_location(found) if found.pin or found.anchor else None
+    if evidence and evidence.strip():
+        note = f"evidence: {evidence}"
+    elif folds.is_candidate(folds.status_of(latest.get(found.item_id, {}))):
+        note = "candidate rejected"
+    elif where and where.drift == "none":
+        note = "its code is unchanged"
+    else:
+        raise BadInput("--evidence is needed: say why the note holds again")
+    return _decide(memory, found, "reopened", channel, note, [])
+
+
+def _decide(
+    memory: Memory, found: Note, status: str, channel: str, note: str | None, lines: list[str]
+) -> Outcome:
+    with publishing.writing(memory):
+        last = memory.view().rules.verdicts.get(found.item_id)
+        second = events.next_second(memory, {found.item_id}, last.order // SECOND_NS if last else 0)
+        events.append(
+            memory, [events.row(second, "resolution", found.item_id, status, channel, note)]
+        )
+        memory.reread()
+        delivery = publish_verdicts(memory, [] if folds.is_candidate(status) else [found.item_id])
+    if delivery.added:
+        publishing.start_push(memory)
+    done = f"{'resolved' if folds.closes(status.lower()) else status} {found.item_id}"
+    delivery.require(f"{done} here", "the same command again")
+    state = "resolved" if folds.closes(status.lower()) else "open"
+    return Outcome(found.item_id, [done, *delivery.lines("it"), *lines], {"state": state})
+
+
+def publish_verdicts(memory: Memory, item_ids: Collection[str]) -> publishing.Delivery:
+    """Only to a sidecar that holds the note: an id is a hash of text that may be private."""
+    view = memory.view()
+    events_here = [row for one in view.local for row in one.events.rows]
+    verdicts = folds.local_verdicts(events_here, memory.author)
+    parcels = []
+    for route in publishing.routes(memory):
+        there = [n for n, s in view.streams.items() if s.folder.sidecar == route.sidecar.name]
+        shared = [i for i in item_ids if i in verdicts and rows.by_item_id(view.index, there, i)]
+        parcels += [(route, memory.slug, _published_row(memory, i, verdicts[i])) for i in shared]
+    return publishing.append_rows(memory, parcels, layout.RESOLUTIONS, ("item_id", "order"))
+
+
+def _published_row(memory: Memory, item_id: str, verdict: folds.Verdict) -> Json:
+    closed = "superseded" if verdict.status.startswith("supersed") else "resolved"
+    return {
+        "version": 1,
+        "ts": stamp(verdict.order // SECOND_NS),
+        "order": verdict.order,
+        "event_id": os.urandom(16).hex(),
+        "item_id": item_id,
+        "state": "reopened" if verdict.reopened else closed,
+        "author": memory.author,
+    }

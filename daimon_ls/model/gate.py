@@ -1,0 +1,41 @@
+"""The one decision on whether a note may be seen here."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+Ruling = Literal["shown", "gone", "quarantined"]
+
+
+@dataclass(frozen=True)
+class Gate:
+    """The current ledgers, as they apply to one project."""
+
+    forgotten: frozenset[str] = frozenset()  # value keys, whoever forgot them
+    forgotten_ids: frozenset[str] = frozenset()  # forgotten here, whatever the wording
+    quarantined: frozenset[tuple[str, str]] = frozenset()  # kind and value key
+    skipped_authors: frozenset[str] = frozenset()  # their ledgers are damaged
+    sealed: bool = False  # a local ledger is damaged, and might have withheld anything
+
+    def admits_author(self, slug: str | None) -> bool:
+        """`slug` is the author directory, or None for the local store."""
+        return not self.sealed and slug not in self.skipped_authors
+
+    def rule(self, kind: str, item_id: str, keys: Iterable[str]) -> Ruling:
+        """`keys` are those of the note's text, quote and scene."""
+        if self.sealed or item_id in self.forgotten_ids:
+            return "gone"
+        ruling: Ruling = "shown"
+        for key in keys:
+            if key in self.forgotten:
+                return "gone"
+            if (kind, key) in self.quarantined:
+                ruling = "quarantined"
+        return ruling
+
+    def withheld_keys(self, kind: str) -> frozenset[str]:
+        """A field such as `because` is removed when it has one of these."""
+        return self.forgotten.union(key for of_kind, key in self.quarantined if of_kind == kind)
+
+    def removes(self, kind: str, keys: Iterable[str]) -> bool:
+        return any(key in self.forgotten or (kind, key) in self.quarantined for key in keys)

@@ -1,0 +1,88 @@
+"""Text as search terms. Notes and queries go through the same functions."""
+
+import re
+import unicodedata
+from typing import NamedTuple
+
+# Scripts written without spaces: Thai, kana, Han and Hangul.
+_UNSPACED = "\u0e01-\u0e5b\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0002ffff"
+_LETTERS = rf"[^\W_{_UNSPACED}]+"
+_UNIT = rf"([{_UNSPACED}]+)|({_LETTERS}(?:[_'’-]+{_LETTERS})*)(\+\+|#(?!\w))?"
+_ASCII_UNIT = r"()([A-Za-z0-9]+(?:[_'-]+[A-Za-z0-9]+)*)(\+\+|#(?!\w))?"
+_PART_BREAK = r"[_'’-]+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})"
+_TERM_CHARS = 64
+_CACHED_CHUNKS = 30_000
+
+
+class Unit(NamedTuple):
+    """One word or identifier: `retryBudget` and `retry_budget` have the same parts."""
+
+    parts: tuple[str, ...]
+    whole: str | None  # the parts joined, or a spelling such as `c++`
+
+
+def _unaccented(text: str) -> str:
+    if text.isascii():
+        return text
+    bare = re.sub("[\u0300-\u036f\u00ad\u200b-\u200f]", "", unicodedata.normalize("NFKD", text))
+    return unicodedata.normalize("NFC", bare)
+
+
+def fold(text: str) -> str:
+    """Without case or accents; punctuation stays."""
+    return _unaccented(text).casefold().replace("’", "'")
+
+
+def units(text: str) -> list[Unit]:
+    found = []
+    text = _unaccented(text)
+    for unspaced, name, sign in re.findall(_ASCII_UNIT if text.isascii() else _UNIT, text):
+        if unspaced:
+            found += [Unit((character,), None) for character in unspaced]
+            continue
+        parts = tuple(part.casefold()[:_TERM_CHARS] for part in re.split(_PART_BREAK, name))
+        whole = ("".join(parts) + sign)[:_TERM_CHARS]
+        found.append(Unit(parts, whole if sign or len(parts) > 1 else None))
+    return found
+
+
+def is_unspaced(part: str) -> bool:
+    return not part.isascii() and re.match(f"[{_UNSPACED}]", part) is not None
+
+
+def pairs(parts: list[str]) -> list[str]:
+    """A word of an unspaced script is found through its adjacent characters."""
+    adjacent = zip(parts, parts[1:], strict=False)
+    return [a + b for a, b in adjacent if is_unspaced(a) and is_unspaced(b)]
+
+
+class _Spelling(dict[str, str]):
+    """Maps a blank-free chunk to its terms. Words repeat, so most are one lookup."""
+
+    def __init__(self, with_wholes: bool) -> None:
+        self.with_wholes = with_wholes
+
+    def __missing__(self, chunk: str) -> str:
+        found = units(chunk)
+        terms = [part for unit in found for part in unit.parts]
+        if self.with_wholes:
+            terms += pairs(terms) + [unit.whole for unit in found if unit.whole]
+        spelled = " ".join(terms)
+        if len(self) >= _CACHED_CHUNKS:
+            self.clear()
+        if len(chunk) <= _TERM_CHARS:
+            self[chunk] = spelled
+        return spelled
+
+
+_PARTS, _TERMS = _Spelling(with_wholes=False), _Spelling(with_wholes=True)
+
+
+def parts_of(text: str) -> str:
+    """The parts of every word, in order and separated by single blanks."""
+    return " ".join(filter(None, map(_PARTS.__getitem__, text.split())))
+
+
+def terms_of(text: str) -> str:
+    """Everything that the text is indexed under, separated by blanks."""
+    return " ".join(map(_TERMS.__getitem__, text.split()))
