@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from daimon_ls.memory import team
-from daimon_ls.memory.session import Memory
+from daimon_ls.memory.session import Memory, Progress
 from daimon_ls.model import folds, urls
 from daimon_ls.model.errors import Problem
 from daimon_ls.model.notes import Json
@@ -60,9 +60,9 @@ class Status:
     problems: list[Problem]
 
 
-def gather(memory: Memory) -> Status:
+def gather(memory: Memory, progress: Progress | None = None) -> Status:
     settings = memory.settings
-    memory.refresh(thorough=True)
+    memory.refresh(progress, thorough=True)
     found, where = clones.all_clones(settings), routing.route(settings, memory.project)
     problems = memory.problems()
     remotes = [_remote(memory, clone, where, problems) for clone in found]

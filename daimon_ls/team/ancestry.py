@@ -31,6 +31,12 @@ class Refs(NamedTuple):
     def accepted(self) -> str | None:
         return self.ids.get(ACCEPTED)
 
+    def move_to(self, commit: str) -> str:
+        """For `Repo.update_refs`. It fails if daimon has moved the branch meanwhile."""
+        if self.head is None:
+            return f"create {self.branch_ref} {commit}"
+        return f"update {self.branch_ref} {commit} {self.head}"
+
 
 def read_refs(repo: Repo) -> Refs:
     shape = "--format=%(objectname) %(refname) %(HEAD)"
@@ -77,3 +83,11 @@ def is_rewritten(repo: Repo, refs: Refs, tip: str | None) -> bool:
         return False
     missing = beyond(repo, refs.head, {tip} if tip else set())
     return bool(missing) and not set(missing) <= set(never_pushed(repo, refs))
+
+
+def last_shared(repo: Repo, refs: Refs) -> list[str]:
+    """The newest commits of the branch that were on the remote."""
+    if refs.head is None:
+        return []
+    listed = beyond(repo, refs.head, known_tips(repo, refs), "--boundary")
+    return [line[1:] for line in listed if line.startswith("-")] if listed else [refs.head]

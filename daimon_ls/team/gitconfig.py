@@ -46,6 +46,10 @@ _GITS_SECTIONS = re.compile(
     r"|sideband|sparse|splitindex|submodule|tag|trace2|transfer|uploadpack|versionsort|worktree)\."
 )
 _SIGNING = re.compile(r"gpg\..*|user\.signingkey")
+_BY_GIT = re.compile(
+    r"(branch|extensions|daimon-ls)\..*|remote\.origin\.(url|fetch|tagopt|promisor|partial\w+)"
+    r"|core\.(repositoryformatversion|bare|worktree|sparse\w+|filemode|logallrefupdates)"
+)
 # Lists that the clone's own file has already begun; an empty value starts them again, in order.
 _RESTARTED: tuple[Pair, ...] = (("credential.helper", ""), ("http.extraHeader", ""))
 
@@ -70,6 +74,10 @@ class GitConfig(NamedTuple):
     def own(self, key: str) -> str | None:
         """The value in the clone's own file."""
         return next((e.value for e in reversed(self.entries) if e.key == key and e.is_own), None)
+
+    def added_by_hand(self) -> dict[str, str]:
+        """What a fresh clone would lack, such as this one's ssh command or signing."""
+        return {e.key: e.value for e in self.entries if e.is_own and not _BY_GIT.fullmatch(e.key)}
 
     @property
     def signs(self) -> bool:

@@ -76,7 +76,7 @@ class Heads(NamedTuple):
         return current if current in self.tips else self.team_branch() or current
 
 
-def _failure(done: git.Result, patience: float = SILENCE_SECONDS) -> Exception:
+def _failure(done: git.Result, patience: float) -> Exception:
     if done.code is None:
         return Offline(f"the remote sent nothing for {patience:g} seconds")
     kinds = ((_DENIED, Denied), (_GONE, Missing), (_LOCAL_FAULT, GitFailed))
@@ -84,7 +84,8 @@ def _failure(done: git.Result, patience: float = SILENCE_SECONDS) -> Exception:
     return kind(complaint(done.err) or "git gave no reason")
 
 
-def probe(repo: Repo, patience: float = SILENCE_SECONDS) -> Heads:
+def probe(repo: Repo, patience: float | None = None) -> Heads:
+    patience = patience or SILENCE_SECONDS
     env = gitconfig.for_network(repo.config, repo.scratch)
     args = ("ls-remote", "--symref", "origin", "HEAD", "refs/heads/*")
     done = repo.attempt(*args, env=env, patience=patience)
@@ -102,7 +103,7 @@ def _transfer(repo: Repo, args: list[str], env: dict[str, str]) -> git.Result:
     with leftovers.guard(repo.path):
         done = repo.attempt(args[0], "--progress", *args[1:], env=env, patience=SILENCE_SECONDS)
         if done.code is None or done.code < 0:
-            raise _failure(done)
+            raise _failure(done, SILENCE_SECONDS)
     return done
 
 
@@ -112,7 +113,7 @@ def fetch(repo: Repo, branch: str, into: str) -> str:
     args = ["fetch", *options, "--no-write-fetch-head", "origin", f"+refs/heads/{branch}:{into}"]
     done = _transfer(repo, args, gitconfig.for_network(repo.config, repo.scratch))
     if done.code != 0:
-        raise _failure(done)
+        raise _failure(done, SILENCE_SECONDS)
     return repo.text("rev-parse", "--verify", into)
 
 
@@ -130,7 +131,7 @@ def push(repo: Repo, commit: str, branch: str, tip: str | None) -> None:
         return
     verdict = re.search(r"(?m)^!\t.*\t(.*)$", done.out.decode(errors="replace"))
     if not verdict and "daimon-ls: " not in done.err:
-        raise _failure(done)
+        raise _failure(done, SILENCE_SECONDS)
     said = f"{verdict[1] if verdict else ''}\n{done.err}"
     if _RACE.search(said):
         raise Outrun("teammates kept pushing first")
@@ -143,4 +144,4 @@ def download(url: str, target: Path, config: gitconfig.GitConfig) -> None:
     args = ["clone", "--progress", "--no-checkout", "--no-tags", "--template=", "--", url]
     done = git.run(target.parent, [*args, str(target)], env, patience=SILENCE_SECONDS)
     if done.code != 0:
-        raise _failure(done)
+        raise _failure(done, SILENCE_SECONDS)

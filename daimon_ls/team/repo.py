@@ -53,10 +53,6 @@ def complaint(stderr: str) -> str:
     return one_line(redact(re.sub(r"\b(fatal|error): ", "", said)), 300)
 
 
-def _fields(output: bytes) -> list[str]:
-    return os.fsdecode(output).split("\0")[:-1]
-
-
 def nul_separated(fields: Iterable[str]) -> bytes:
     return os.fsencode("".join(f"{field}\0" for field in fields))
 
@@ -91,8 +87,8 @@ class Repo:
     def text(self, *args: str, stdin: bytes | None = None) -> str:
         return os.fsdecode(self.read(*args, stdin=stdin)).strip()
 
-    def fields(self, *args: str) -> list[str]:
-        return _fields(self.read(*args))
+    def fields(self, *args: str, stdin: bytes | None = None) -> list[str]:
+        return os.fsdecode(self.read(*args, stdin=stdin)).split("\0")[:-1]
 
     def change(self, *args: str, stdin: bytes | None = None) -> None:
         """Run a command that takes git's locks. daimon takes them too, and no other."""
@@ -119,6 +115,10 @@ class Repo:
             return gitconfig.GitConfig(gitconfig.parse(done.out))
         entries = [entry for entry in gitconfig.parse(self.read(*listing)) if entry.is_own]
         return gitconfig.GitConfig(entries, complaint(done.err) or "git never finished reading it")
+
+    @cached_property
+    def empty_tree(self) -> str:
+        return self.text("hash-object", "-t", "tree", "--stdin", stdin=b"")
 
     def configure(self, values: Mapping[str, str]) -> None:
         for key, value in values.items():
@@ -147,17 +147,17 @@ class Repo:
         self.change("update-ref", "-m", "daimon-ls", "--stdin", stdin=lines)
 
     def is_ancestor(self, older: str, newer: str) -> bool:
-        return older == newer or self.merge_base(older, newer) == older
+        return self.attempt("merge-base", "--is-ancestor", older, newer).code == 0
 
     def merge_base(self, one: str, other: str) -> str | None:
         done = self.attempt("merge-base", one, other)
         return None if done.code == 1 else _checked("merge-base", done).decode().strip()
 
-    def log(self, *args: str) -> list[Commit]:
+    def log(self, *args: str, stdin: bytes | None = None) -> list[Commit]:
         """Newest first. A merge lists only the paths where it differs from every parent."""
         shape = ("-z", "-c", "--root", "--no-renames", "--name-only", "--format=/%H %at %an")
         commits: list[Commit] = []
-        for field in filter(None, self.fields("log", *shape, *args)):
+        for field in filter(None, self.fields("log", *shape, *args, stdin=stdin)):
             if field.startswith("/"):  # as no path does
                 commit, when, author = field[1:].split(" ", 2)
                 commits.append(Commit(commit, author, float(when or 0), []))
@@ -167,8 +167,7 @@ class Repo:
 
     def diff(self, old: str | None, new: str) -> dict[str, Change]:
         """By path. Without `old`, everything is new."""
-        old = old or self.text("hash-object", "-t", "tree", "--stdin", stdin=b"")
-        fields = self.fields("diff-tree", "-r", "-z", "--no-renames", old, new)
+        fields = self.fields("diff-tree", "-r", "-z", "--no-renames", old or self.empty_tree, new)
         changes = {}
         for header, path in zip(fields[::2], fields[1::2], strict=True):
             old_mode, new_mode, old_id, new_id, status = header[1:].split()
@@ -209,7 +208,7 @@ class Repo:
 
     def tree_with(self, base: str | None, changes: Mapping[str, Blob | None]) -> str:
         """The tree of `base` with those paths replaced, or removed where the value is None."""
-        return self._subtree(base, changes) or self.text("mktree", stdin=b"")
+        return self._subtree(base, changes) or self.empty_tree
 
     def _subtree(self, base: str | None, changes: Mapping[str, Blob | None]) -> str | None:
         entries: dict[str, Blob | None] = {**self.listing(base)} if base else {}

@@ -1,0 +1,69 @@
+"""The names that this machine writes under. Their directories are the only ones it commits."""
+
+from collections.abc import Collection
+from contextlib import suppress
+from pathlib import Path
+
+from daimon_ls import files
+from daimon_ls.model.checkpoint import text_field
+from daimon_ls.model.names import AUTHORS, author_slug
+from daimon_ls.settings import Settings
+from daimon_ls.store import checkpoints, layout
+from daimon_ls.team import state
+
+
+def _path(settings: Settings) -> Path:
+    return settings.state_dir / "authors.json"
+
+
+def _recorded(settings: Settings) -> set[str]:
+    return set(state.strings(state.read_record(_path(settings)), "authors"))
+
+
+def record_authors(settings: Settings, slugs: Collection[str]) -> None:
+    if not _recorded(settings).issuperset(slugs):
+        with suppress(OSError), files.locked(settings.state_dir / "authors.lock", timeout=5):
+            state.write_record(_path(settings), {"authors": sorted(_recorded(settings) | {*slugs})})
+
+
+def record_author(settings: Settings, slug: str) -> None:
+    """Called at each write. It also tells a running server that something may be unpushed."""
+    record_authors(settings, [slug])
+    state.touch(settings)
+
+
+def writers(settings: Settings) -> set[str]:
+    """Who wrote here. daimon records nothing for us, but its pointers name their author."""
+    buckets = layout.directories(settings.checkpoint_dir)
+    latest = (checkpoints.read_or_none(bucket / "latest.json") or {} for bucket in buckets)
+    names = filter(None, (text_field(document, "author") for document in latest))
+    return _recorded(settings) | set(map(author_slug, names))
+
+
+def own_authors(settings: Settings) -> set[str]:
+    return writers(settings) | ({author_slug(settings.author)} if settings.author else set())
+
+
+def owner_of(path: str) -> str | None:
+    """Whose directory a file is in, by its path in a sidecar."""
+    match path.split("/"):
+        case ["authors", slug, _]:
+            return slug
+        case ["projects", first, *rest, "authors", slug, _] if AUTHORS not in (first, *rest):
+            return slug
+    return None
+
+
+def is_checkpoint(path: str) -> bool:
+    return owner_of(path) is not None and layout.is_checkpoint(path.rpartition("/")[2])
+
+
+def is_ledger(path: str) -> bool:
+    names = (layout.TOMBSTONES, layout.QUARANTINES, layout.RESOLUTIONS)
+    return owner_of(path) is not None and path.rpartition("/")[2] in names
+
+
+def own_directories(clone: Path, authors: Collection[str]) -> list[str]:
+    """Relative to the clone."""
+    folders = layout.author_folders(clone, [])
+    return [f.path.relative_to(clone).as_posix() for f in folders if f.author in authors]
