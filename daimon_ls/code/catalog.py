@@ -14,7 +14,7 @@ from daimon_ls.code.hashes import digest, word_hash
 T = TypeVar("T")
 
 # Raise it when the schema, the queries or the hashes change: it is part of the file's name.
-FORMAT = 1
+FORMAT = 3
 _SPARE_CONTENTS = 2000  # kept for files of other branches
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS state (ready INTEGER, names TEXT, texts TEXT);

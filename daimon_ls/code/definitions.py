@@ -8,11 +8,12 @@ qualifies what it holds without being a definition.
 from __future__ import annotations
 
 import re
+import time
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
-    from tree_sitter import Node, Query
+    from tree_sitter import Node, Query, QueryCursor
 
 CALLABLE = frozenset({"function", "method", "constructor", "macro"})
 TYPES = frozenset({"class", "struct", "interface", "enum", "type", "module"})
@@ -23,11 +24,15 @@ _PARTS = frozenset({"name", "declarator", "owner", "value", "_call"})
 # Where two patterns match one name, the more specific kind wins.
 _VAGUE = DATA | {"type"}
 _MAX_DEPTH = 40
+_MAX_SECONDS = 1.5
 _GENERICS = re.compile(r"[<\[].*", re.DOTALL)
 _WORD = re.compile(r"[\w$]+")
 _NOT_OWNERS = frozenset({"prototype", "this", "exports", "module", "window", "globalThis"})
 _IMPORT = re.compile(rb"require\(|await import\(")
 _WRAPPERS = ("reference_declarator", "parenthesized_declarator", "attributed_declarator")
+
+
+_Range = tuple[int, int] | None
 
 
 class Definition(NamedTuple):
@@ -51,10 +56,15 @@ class _Match(NamedTuple):
     line: int
 
 
-def find_definitions(query: Query, root: Node, source: bytes) -> tuple[Definition, ...]:
-    """Definitions in source order, an outer one before those inside it."""
+def find_definitions(
+    query: Query, root: Node, source: bytes, within: _Range = None
+) -> tuple[Definition, ...]:
+    """Definitions in source order, an outer one before those inside it.
+
+    With `within`, only those that touch these bytes.
+    """
     by_name: dict[int, _Match] = {}
-    for match in _matches(query, root, source):
+    for match in _matches(query, root, source, within):
         other = by_name.get(match.name_byte)
         if other is None or _preference(match) > _preference(other):
             by_name[match.name_byte] = match
@@ -66,14 +76,22 @@ def _preference(match: _Match) -> tuple[bool, int]:
     return match.kind not in _VAGUE, match.last_byte - match.first_byte
 
 
-def _matches(query: Query, root: Node, source: bytes) -> Iterator[_Match]:
+def _matches(query: Query, root: Node, source: bytes, within: _Range) -> Iterator[_Match]:
     from tree_sitter import QueryCursor
 
     cursor = QueryCursor(query)
     cursor.set_max_start_depth(_MAX_DEPTH)
-    for _, captures in cursor.matches(root):
+    if within:
+        cursor.set_byte_range(*within)
+    body = range(0)  # of the outermost function, whose locals are not worth reading
+    for _, captures in _run(cursor, root):
         (kind,) = captures.keys() - _PARTS
         node = captures[kind][0]
+        if node.start_byte in body:
+            if kind in DATA:
+                continue
+        elif kind in CALLABLE:
+            body = range(node.start_byte + 1, node.end_byte)
         if "value" in captures and _IMPORT.match(source, captures["value"][0].start_byte):
             continue
         owner = _type_name(captures["owner"][0], source) if "owner" in captures else ""
@@ -97,6 +115,14 @@ def _matches(query: Query, root: Node, source: bytes) -> Iterator[_Match]:
                 last_row + (last_column > 0),  # a C macro includes its newline
                 named.start_point[0] + 1,
             )
+
+
+def _run(cursor: QueryCursor, root: Node) -> list[tuple[int, dict[str, list[Node]]]]:
+    if not root.has_error:
+        return cursor.matches(root)
+    # A query takes quadratic time in an error node, which may hold a million tokens.
+    deadline = time.monotonic() + _MAX_SECONDS
+    return cursor.matches(root, progress_callback=lambda *_: time.monotonic() > deadline)
 
 
 def _text(node: Node, source: bytes) -> str:

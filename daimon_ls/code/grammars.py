@@ -34,12 +34,12 @@ _EXTENSIONS = {
     "rb rake gemspec ru": Grammar("ruby", ("ruby",)),
 }
 _BY_EXTENSION = {name: found for names, found in _EXTENSIONS.items() for name in names.split()}
-_CPP_HEADER = re.compile(r"^[ \t]*(?:namespace\b|template ?<|class \w|public:)", re.MULTILINE)
+_CPP_HEADER = re.compile(r"[\r\n][ \t]*(?:namespace\b|template ?<|class \w|public:)")
 
 
 def grammar_for(path: str, text: str = "") -> Grammar | None:
     _, dot, extension = path.rpartition(".")
-    if extension == "h" and _CPP_HEADER.search(text):
+    if extension == "h" and _CPP_HEADER.search(f"\n{text}"):
         return _CPP
     return _BY_EXTENSION.get(extension.lower()) if dot else None
 

@@ -77,6 +77,10 @@ def _choose(meaning: Meaning, mention: Mention, text: str) -> Link | None:
     options = meaning.options
     if len(options) == 1 and not meaning.needs_context:
         return options[0]
+    mark = text.partition(mention.written)[2][:1]
+    ending = mention.parts[-1] + (mark if mark in "?!" else "") if mention.parts else ""
+    # Ruby's `save` and `save!`.
+    options = tuple(link for link in options if (link.symbol or "").endswith(ending)) or options
     said = set(_NAME.findall(text.replace(mention.written, " ")))
     hinted = [link for link in options if not said.isdisjoint(_owners(link))]
     hinted = hinted or [link for link in options if filenames.module_name(link.path) in said]

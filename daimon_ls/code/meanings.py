@@ -39,7 +39,7 @@ class Meaning(NamedTuple):
 def meaning_of(mention: Mention, names: Names) -> Meaning:
     files = _prefer_product(names.files.ending_with(mention.written))
     as_file = Meaning(tuple(Link(path, None) for path in files), Strength.EXPLICIT)
-    if len(mention.parts) == 1 and not mention.written.startswith("."):
+    if len(mention.parts) == 1 and not (files and mention.written.startswith(".")):
         as_name = _bare_name(mention.parts[0], mention.marked, names)
         return as_name if as_name.options else as_file
     if files or len(mention.parts) < 2:
@@ -59,6 +59,8 @@ def type_with_own_file(word: str, names: Names) -> Link | None:
 def _bare_name(name: str, marked: bool, names: Names) -> Meaning:
     sites = _best(names.sites(name))
     if not is_code_shaped(name):
+        if not marked:
+            return Meaning()
         sites = [
             site for site in sites if site.kind != "field" and not filenames.is_test(site.path)
         ]

@@ -4,7 +4,7 @@ import re
 import string
 from typing import NamedTuple
 
-VERSION = 1
+VERSION = 2
 
 # A text's shape, for testing it with substring searches, which are far faster than a pattern.
 _SHAPE = bytes.maketrans(
@@ -13,8 +13,10 @@ _SHAPE = bytes.maketrans(
     b"a" * 26 + b"A" * 26 + b"a" * 10 + b"______" + b"a" * 128,
 )
 _URL = re.compile(r"\w://|\w@\w")
+_LINE_FRAGMENT = re.compile(r"#L\d[-L\d]*")
 _TOKEN = re.compile(r"(`?)(\.?[\w$]+(?:(?:[./\\#-]|::|->|/\.|\(\)\.)[\w$]+)*)([?!]?[`(]?)", re.A)
-_WIDE_TOKEN = re.compile(_TOKEN.pattern)
+_WIDE_LINE_FRAGMENT = re.compile(r"#L\d[-L\d]*")
+_TOKEN = re.compile(_TOKEN.pattern)
 # These scripts put no space between a word and a name.
 _UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]+")
 _SEPARATOR = re.compile(r"(?:\(\))?\.|::|#|->")
@@ -52,6 +54,8 @@ def find_mentions(text: str) -> list[Mention]:
             continue
         if len(word) > _MAX_LENGTH or ((":" in word or "@" in word) and _URL.search(word)):
             continue
+        if "#L" in word:
+            word = _LINE_FRAGMENT.sub("", word)
         for opening, written, closing in token.findall(word):
             marked = closing[-1:] == "(" or bool(opening and closing[-1:] == "`")
             if marked and closing == "(" and f"{written}(s)" in word:
@@ -86,7 +90,8 @@ def mention_keys(text: str) -> set[str]:
     keys = set()
     for written, parts, marked in find_mentions(text):
         if not parts:
-            keys.add(written.rpartition("/")[2])
+            folder, _, name = written.rpartition("/")
+            keys.add(member_key(name) if folder and "." not in name else name)
             continue
         keys.add(written)
         if written != parts[0]:

@@ -1,7 +1,8 @@
 """Brings the catalog up to date with the files on disk."""
 
+import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Generator
 from pathlib import Path
 
 from daimon_ls.code import hashes, listing
@@ -13,6 +14,8 @@ from daimon_ls.code.text import UNSETTLED, read_text, stamp, to_bytes
 Progress = Callable[[int, int], None]
 
 _BATCH_SECONDS = 0.25
+_CHUNK = 64
+_MOST_THREADS = 3
 _MAX_DATA_CHARACTERS = 256 * 1024  # a larger file without a grammar is data; only its name counts
 
 
@@ -33,8 +36,9 @@ def scan(root: Path, catalog: Catalog, seconds: float | None, progress: Progress
 
     batch: list[Entry] = []
     stored_at = time.monotonic()
-    for done, path in enumerate(stale, 1):
-        batch.append(_read(root, catalog, path, present[path]))
+    entries = _in_parallel(lambda path: _read(root, catalog, path, present[path]), stale)
+    for done, entry in enumerate(entries, 1):
+        batch.append(entry)
         now = time.monotonic()
         out_of_time = seconds is not None and now - started >= seconds
         if out_of_time or done == len(stale) or now - stored_at >= _BATCH_SECONDS:
@@ -43,12 +47,27 @@ def scan(root: Path, catalog: Catalog, seconds: float | None, progress: Progress
             if progress:
                 progress(done, len(stale))
         if out_of_time and done < len(stale):
+            entries.close()
             return False
     return catalog.finish(len(present))
 
 
 def names_of(found: Outline) -> list[Name]:
-    return list(dict.fromkeys(Name(*definition[:3]) for definition in found.definitions))
+    """Ruby's `paid?` is filed as `paid`: in a note, the mark could be punctuation."""
+    names = (Name(each.name.rstrip("?!"), each.qualified, each.kind) for each in found.definitions)
+    return list(dict.fromkeys(names))
+
+
+def _in_parallel(read: Callable[[str], Entry], paths: list[str]) -> Generator[Entry, None, None]:
+    """In order. Threads are enough, since tree-sitter lets go of the interpreter as it parses."""
+    if len(paths) < _CHUNK // 4:
+        yield from map(read, paths)
+        return
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(min(_MOST_THREADS, os.cpu_count() or 1)) as pool:
+        for first in range(0, len(paths), _CHUNK):
+            yield from pool.map(read, paths[first : first + _CHUNK])
 
 
 def _read(root: Path, catalog: Catalog, path: str, file_stamp: str) -> Entry:

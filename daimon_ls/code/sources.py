@@ -14,23 +14,38 @@ _KEPT_FILES = 32
 class Source:
     """One version of a file's text, with what has been worked out from it."""
 
-    def __init__(self, path: str, text: str, previous: Outline | None = None) -> None:
+    def __init__(self, path: str, text: str) -> None:
         self.path = path
         self.text = text
         self.derived: dict[object, Any] = {}
+
+    @functools.cached_property
+    def outline(self) -> Outline:
+        found = outline(self.path, self.text)
+        return Outline(found.definitions, found.clean)  # without the tree, which is large
+
+
+class _Buffer(Source):
+    def __init__(self, root: Path, path: str, text: str, previous: Outline | None) -> None:
+        super().__init__(path, text)
+        self._root = root
         self.last_outline = previous
 
     @functools.cached_property
     def outline(self) -> Outline:
-        self.last_outline = outline(self.path, self.text, self.last_outline)
-        return self.last_outline
+        found = outline(self.path, self.text, self.last_outline)
+        # First seen in the middle of an edit: the saved file tells what it had before.
+        if not (found.clean or self.last_outline) and (saved := read_text(self._root, self.path)):
+            found = outline(self.path, self.text, outline(self.path, saved))
+        self.last_outline = found
+        return found
 
 
 class Sources:
     def __init__(self, root: Path) -> None:
         self._root = root
         self._lock = threading.Lock()
-        self._buffers: dict[str, Source | None] = {}  # None: open, but binary or huge
+        self._buffers: dict[str, _Buffer | None] = {}  # None: open, but binary or huge
         self._saved: dict[str, tuple[str, Source | None]] = {}  # least recently used first
         self.edits = 0
 
@@ -46,7 +61,8 @@ class Sources:
             elif last and last.text == text:
                 return
             else:
-                self._buffers[path] = Source(path, text, last.last_outline if last else None)
+                previous = last.last_outline if last else None
+                self._buffers[path] = _Buffer(self._root, path, text, previous)
             self.edits += 1
 
     def buffers(self) -> dict[str, Source]:

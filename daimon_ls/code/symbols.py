@@ -50,21 +50,24 @@ def outline(path: str, text: str, previous: Outline | None = None) -> Outline:
     from tree_sitter import Parser
 
     language, query = grammars.load(grammar)
-    if last and last.grammar == grammar:
-        tree = Parser(language).parse(source, _edited_tree(last, source))
+    if previous and last and last.grammar == grammar:
+        start, suffix = edits.common_ends(last.source, source)
+        tree = Parser(language).parse(source, _edited_tree(last, source, start, suffix))
+        damage = _damage(tree.root_node)
+        if damage > last.usual_damage:
+            edited = start, len(source) - suffix + 1
+            typed = find_definitions(query, tree.root_node, source, edited)
+            old, new = last.source.decode().split("\n"), source.decode().split("\n")
+            definitions = edits.carry(previous.definitions, typed, old, new)
+            return Outline(definitions, False, _Parse(grammar, source, tree, last.usual_damage))
     else:
         tree = Parser(language).parse(source)
+        damage = _damage(tree.root_node)
     definitions = find_definitions(query, tree.root_node, source)
-    damage = usual_damage = _damage(tree.root_node)
-    if previous and last and damage > last.usual_damage:
-        old, new = last.source.decode().split("\n"), source.decode().split("\n")
-        definitions = edits.carry(previous.definitions, definitions, old, new)
-        usual_damage = last.usual_damage
-    return Outline(definitions, damage == 0, _Parse(grammar, source, tree, usual_damage))
+    return Outline(definitions, damage == 0, _Parse(grammar, source, tree, damage))
 
 
-def _edited_tree(last: _Parse, source: bytes) -> Tree:
-    start, suffix = edits.common_ends(last.source, source)
+def _edited_tree(last: _Parse, source: bytes, start: int, suffix: int) -> Tree:
     old_end, new_end = len(last.source) - suffix, len(source) - suffix
     tree = last.tree.copy()  # the earlier outline stays usable
     points = _point(source, start), _point(last.source, old_end), _point(source, new_end)
