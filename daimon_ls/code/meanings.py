@@ -17,6 +17,11 @@ _MOST_USERS_IF_MARKED = 10
 _MOST_FILES_OF_A_WORD = 4  # tests and documents included
 # Unlike GitHub, macOS and gRPC, which a comment may happen to mention.
 _SURELY_CODE = re.compile(r"_|^[a-z]{2,}\d*[A-Z][a-z]")
+# In backticks these mostly mean a branch, a value, a stream or a keyword, whatever we define.
+_EVERYDAY = frozenset(
+    {"main", "master", "dev", "test", "stdin", "stdout", "stderr", "true", "false", "null", "none"}
+    | {"nil", "default", "new", "get", "set", "assert", "type", "string", "error", "id", "name"}
+)
 
 
 class Link(NamedTuple):
@@ -64,10 +69,11 @@ def _bare_name(name: str, marked: bool, names: Names) -> Meaning:
         sites = [
             site for site in sites if site.kind != "field" and not filenames.is_test(site.path)
         ]
-        return Meaning(_links(sites), Strength.NAME)
+        return Meaning(_links(sites), Strength.NAME, needs_context=name.lower() in _EVERYDAY)
     if sites:
         is_everywhere = _is_used_widely(name, sites[0], marked, names)
-        return Meaning(_links(sites), Strength.NAME, needs_context=is_everywhere)
+        is_special = name.startswith("__") and name.endswith("__")
+        return Meaning(_links(sites), Strength.NAME, needs_context=is_everywhere or is_special)
     if modules := _prefer_product(names.files.with_stem(name)):
         return Meaning(tuple(Link(path, None) for path in modules), Strength.NAME)
     return _word(name, names) if marked or _SURELY_CODE.search(name) else Meaning()

@@ -15,8 +15,7 @@ _SHAPE = bytes.maketrans(
 _URL = re.compile(r"\w://|\w@\w")
 _LINE_FRAGMENT = re.compile(r"#L\d[-L\d]*")
 _TOKEN = re.compile(r"(`?)(\.?[\w$]+(?:(?:[./\\#-]|::|->|/\.|\(\)\.)[\w$]+)*)([?!]?[`(]?)", re.A)
-_WIDE_LINE_FRAGMENT = re.compile(r"#L\d[-L\d]*")
-_TOKEN = re.compile(_TOKEN.pattern)
+_WIDE_TOKEN = re.compile(_TOKEN.pattern)
 # These scripts put no space between a word and a name.
 _UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]+")
 _SEPARATOR = re.compile(r"(?:\(\))?\.|::|#|->")

@@ -22,7 +22,7 @@ def pay(order):
     log_event(order)
 """,
     "billing/card_reader.py": "class Reader:\n    def load_all(self): ...\n",
-    "billing/utils.py": "def log_event(event): ...\n",
+    "billing/utils.py": "def log_event(event): ...\ndef main(): ...\n",
     "web/session.py": "class Session:\n    size = 1\n    def load_all(self): ...\n",
     "web/utils.py": "class A:\n    def to_json(self): ...\nclass B:\n    def to_json(self): ...\n",
     "web/RateLimiter.kt": "class RateLimiter\n",
@@ -86,6 +86,7 @@ NOTES = {
     "Use log_event for this": [],
     "Use make_card for this": [],
     "`size` is wrong": [],
+    "Release from `main` only": [],
     "Requests.charge_card is theirs": [],
     "GitHub was down": [],
     "old_gateway is gone": [],
