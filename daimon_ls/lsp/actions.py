@@ -1,0 +1,73 @@
+"""Code actions: record a note on the selection, or settle or withhold a note that is there."""
+
+from lsprotocol import types
+
+from daimon_ls.lsp import pages, titles
+from daimon_ls.lsp.documents import real_path
+from daimon_ls.lsp.workspace import Workspace
+from daimon_ls.memory import lookup, places
+from daimon_ls.model.notes import Json, Note
+
+Offer = tuple[str, str, Json]  # title, command, arguments
+
+_NOTES_OFFERED = 3  # of each sort; the rest are reached from the page of notes
+
+
+def _recording(selection: types.Range) -> list[Offer]:
+    ends = {"start": selection.start, "end": selection.end}
+    sent = {name: {"line": at.line, "character": at.character} for name, at in ends.items()}
+    return [
+        ("Record a decision on this code", "remember", {"kind": "decision", "range": sent}),
+        ("Ask the team about this code", "remember", {"kind": "question", "range": sent}),
+    ]
+
+
+def _settling(notes: list[Note]) -> list[Offer]:
+    questions = [note for note in notes if note.kind == "question" and note.state == "open"]
+    return [
+        (f"{verb} {titles.quoted(note)}", "resolve", {"id": note.item_id, "ask": verb == "Answer"})
+        for note in questions[:_NOTES_OFFERED]
+        for verb in ("Answer", "Resolve")
+    ]
+
+
+def _withholding(notes: list[Note]) -> list[Offer]:
+    return [
+        (f"{verb} {titles.quoted(note)}", verb.lower(), {"id": note.item_id})
+        for verb in ("Forget", "Quarantine")
+        for note in notes[:_NOTES_OFFERED]
+    ]
+
+
+async def _notes_at(workspace: Workspace, uri: str, line: int) -> list[Note]:
+    """In the code, or on one of our own pages."""
+    if source := workspace.source(uri):
+        return await source.project.read(places.notes_at, source.path, line + 1)
+    path = real_path(uri)
+    if not (path and path in workspace.documents and (owner := workspace.page_owner(path))):
+        return []
+    item_id = pages.note_id_at(workspace.documents[path], line)
+    return (await owner.read(lookup.notes_by_id, [item_id]))[:1] if item_id else []
+
+
+async def code_actions(
+    workspace: Workspace, params: types.CodeActionParams
+) -> list[types.CodeAction | types.Command] | None:
+    if params.context.only:  # ours are of no kind, and must never run on save
+        return None
+    uri, selection, can = params.text_document.uri, params.range, workspace.editor.can
+    offers = _recording(selection) if workspace.source(uri) else []
+    if params.context.trigger_kind == types.CodeActionTriggerKind.Automatic:
+        # Any answer here lights a bulb, which must not follow the cursor around.
+        offers = offers if selection.start != selection.end else []
+    else:
+        notes = await _notes_at(workspace, uri, selection.start.line)
+        offers = [*_settling(notes), *offers, *_withholding(notes if can.confirmations else [])]
+    commands = [
+        types.Command(title=title, command=f"daimon.{name}", arguments=[{"uri": uri, **arguments}])
+        for title, name, arguments in offers
+    ]
+    return [
+        types.CodeAction(title=command.title, command=command) if can.action_literals else command
+        for command in commands
+    ] or None

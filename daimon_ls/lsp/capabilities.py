@@ -1,0 +1,50 @@
+"""What the client can do, reduced once to named facts."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from lsprotocol import types
+
+_VS_CODE = re.compile(r"visual studio code|vscod|code-server|code - oss|cursor|windsurf", re.I)
+
+
+@dataclass(frozen=True)
+class Capabilities:
+    encoding: str = "utf-16"
+    lenses: bool = False
+    lens_refresh: bool = False
+    hint_refresh: bool = False
+    markdown: bool = True
+    action_literals: bool = False
+    confirmations: bool = False
+    progress: bool = False
+    watches_files: bool = False
+    prompts: bool = False
+    vs_code: bool = False  # draws `$(name)` as an icon, and filters workspace symbols itself
+
+
+def read_capabilities(params: types.InitializeParams, encoding: str) -> Capabilities:
+    def offered(path: str) -> Any:
+        value: Any = params.capabilities
+        for name in path.split("."):
+            value = getattr(value, name, None)
+        return value
+
+    options = params.initialization_options
+    formats = offered("text_document.hover.content_format")
+    name = params.client_info.name if params.client_info else ""
+    return Capabilities(
+        encoding=encoding,
+        lenses=offered("text_document.code_lens") is not None,
+        lens_refresh=bool(offered("workspace.code_lens.refresh_support")),
+        hint_refresh=bool(offered("workspace.inlay_hint.refresh_support")),
+        markdown=not formats or types.MarkupKind.Markdown in formats,
+        action_literals=bool(offered("text_document.code_action.code_action_literal_support")),
+        confirmations=offered("window.show_message") is not None,
+        progress=bool(offered("window.work_done_progress")),
+        watches_files=bool(offered("workspace.did_change_watched_files.dynamic_registration")),
+        prompts=isinstance(options, dict) and options.get("prompts") is True,
+        # Forks go by many names, but all use the client library that renders with `marked`.
+        vs_code=bool(_VS_CODE.search(name)) or offered("general.markdown.parser") == "marked",
+    )

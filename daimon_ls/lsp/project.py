@@ -1,0 +1,172 @@
+"""One checkout in the editor: its memory, kept current in the background."""
+
+import asyncio
+import os
+import threading
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+from typing import Concatenate, ParamSpec, TypeVar
+
+from daimon_ls.lsp import log, scheduling
+from daimon_ls.lsp.editor import Editor, Progress
+from daimon_ls.lsp.pages import Pages
+from daimon_ls.lsp.scheduling import Job, Lane, wait_at_most
+from daimon_ls.memory import live, places
+from daimon_ls.memory.session import Memory
+from daimon_ls.memory.view import View
+from daimon_ls.model.errors import IndexDamaged, UserError
+from daimon_ls.settings import Settings
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+_FIRST_ANSWER_SECONDS = 5  # how long a first answer waits for a small project to be indexed
+_AFTER_WRITE_SECONDS = 10
+_TYPING_PAUSE_SECONDS = 1.5
+
+
+def checkout_of(folder: Path) -> Path | None:
+    """The top of the repository that holds the folder, found without running git."""
+    return next((top for top in (folder, *folder.parents) if os.path.exists(top / ".git")), None)
+
+
+class Project:
+    """Lives on the main loop. The memory is only ever touched on a lane's thread."""
+
+    def __init__(
+        self,
+        root: Path,
+        spelled: Path,
+        settings: Callable[[], Settings],
+        editor: Editor,
+        on_change: Callable[[], object],
+    ) -> None:
+        self.root = root
+        # Locations use the editor's spelling of a linked folder, or it would open a second tab.
+        tops = (spelled, *spelled.parents)
+        self.spelled_root = next((top for top in tops if Path(os.path.realpath(top)) == root), root)
+        self.pages = Pages(self.spelled_root)
+        self.ready = asyncio.Event()  # answers are complete, or will take long to become so
+        self.upkeep = Job("reading notes", self._keep_current)
+        self.edited_in_place = False
+        self.notices: list[str] = []  # why notes may be missing
+        self._announced: View | None = None
+        self._settings, self._editor, self._on_change = settings, editor, on_change
+        self._lock = threading.Lock()
+        self._memory: Memory | None = None
+        self._buffers: dict[str, str] = {}
+        self._handed: dict[str, str] = {}  # the buffers as the memory has them
+        self._after_typing = Job("following edits", self._follow_edits)
+        self._announcing = Job("showing changes", self._announce)
+        self._loop = asyncio.get_running_loop()
+        self._loop.call_later(_FIRST_ANSWER_SECONDS, self.ready.set)
+
+    def close(self) -> None:
+        for job in (self.upkeep, self._after_typing, self._announcing):
+            job.stop()
+
+    def relative(self, path: Path) -> str:
+        return path.relative_to(self.root).as_posix()
+
+    def uri(self, path: str) -> str:
+        return (self.spelled_root / path).as_uri()
+
+    def set_buffer(self, path: Path, text: str | None) -> None:
+        """Replaces the whole dictionary, since other threads read it."""
+        name = self.relative(path)
+        others = {other: held for other, held in self._buffers.items() if other != name}
+        self._buffers = others if text is None else {**others, name: text}
+        self._after_typing.unschedule()
+        self._after_typing.within(_TYPING_PAUSE_SECONDS)
+
+    def run(
+        self,
+        lane: Lane,
+        work: Callable[Concatenate[Memory, P], T],
+        *args: P.args,
+        **kwargs: P.kwargs,
+    ) -> Awaitable[T]:
+        return lane(lambda: work(self._current_memory(), *args, **kwargs))
+
+    def read(
+        self, work: Callable[Concatenate[Memory, P], T], *args: P.args, **kwargs: P.kwargs
+    ) -> Awaitable[T]:
+        return self.read_on(scheduling.reading, work, *args, **kwargs)
+
+    async def read_on(
+        self,
+        lane: Lane,
+        work: Callable[Concatenate[Memory, P], T],
+        *args: P.args,
+        **kwargs: P.kwargs,
+    ) -> T:
+        await self.ready.wait()
+        try:
+            return await self.run(lane, work, *args, **kwargs)
+        except IndexDamaged:
+            await self.refreshed()
+            return await self.run(lane, work, *args, **kwargs)
+
+    async def refreshed(self) -> None:
+        """Wait until answers and open pages show what is now on disk, unless that takes long."""
+        await wait_at_most(_AFTER_WRITE_SECONDS, self.upkeep.now())
+        await self._announcing.now().wait()
+
+    def reopen(self) -> None:
+        """Identify the project and its author afresh at the next use."""
+        self._memory = None
+
+    def _current_memory(self) -> Memory:
+        with self._lock:
+            memory, settings, buffers = self._memory, self._settings(), self._buffers
+            if memory is None or memory.settings is not settings:
+                memory = self._memory = Memory(settings, self.root)
+                self._handed = {}
+            for path in {*buffers, *self._handed}:
+                if buffers.get(path) is not self._handed.get(path):
+                    places.open_buffer(memory, path, buffers.get(path))
+            self._handed = buffers
+            return memory
+
+    async def _keep_current(self) -> None:
+        thorough, self.edited_in_place = self.edited_in_place, False
+        with Progress(self._editor, "Indexing team memory") as progress:
+
+            def report(done: int, total: int) -> None:
+                progress.report(done, total)
+                self.ready.set()
+
+            try:
+                await self.run(
+                    scheduling.upkeep,
+                    live.keep_current,
+                    lambda done, total: self._soon(report, done, total),
+                    lambda: self._soon(self._announcing.now),
+                )
+                if thorough:
+                    await self.run(scheduling.upkeep, Memory.refresh, thorough=True)
+                # A write, or a new memory, changes the view behind the back of `keep_current`.
+                if await self.run(scheduling.upkeep, Memory.view) is not self._announced:
+                    self._announcing.now()
+            except UserError as error:  # such as a folder that has been deleted
+                log.info("%s", error)
+            finally:
+                self.ready.set()
+
+    def _soon(self, callback: Callable[..., object], *args: object) -> None:
+        self._loop.call_soon_threadsafe(callback, *args)
+
+    async def _follow_edits(self) -> None:
+        if await self.run(scheduling.upkeep, lambda memory: memory.placer.catch_up(memory.view())):
+            self._announcing.now()
+
+    async def _announce(self) -> None:
+        """Pages first: clients read them again on hearing of the change."""
+        try:
+            self._announced = await self.run(scheduling.upkeep, Memory.view)
+            self.notices = self._announced.notices
+            await self.run(scheduling.upkeep, self.pages.rewrite)
+        finally:
+            self._editor.redraw()
+            self._editor.notify("daimon/changed", {})
+            self._on_change()

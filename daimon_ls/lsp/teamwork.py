@@ -1,0 +1,67 @@
+"""The commands about the team itself: sync, status, doctor and join."""
+
+import asyncio
+
+from daimon_ls.lsp import errands, rendering
+from daimon_ls.lsp.calls import Call
+from daimon_ls.lsp.editor import Progress
+from daimon_ls.lsp.reading import open_page
+from daimon_ls.memory import team
+from daimon_ls.model.notes import Json
+from daimon_ls.model.text import one_line
+from daimon_ls.model.urls import without_credentials
+
+
+async def sync(call: Call) -> Json:
+    with Progress(call.editor, "Syncing team memory") as progress:
+        progress.report()
+        status = await call.workspace.syncer.sync(call.project.root)
+    await asyncio.gather(*(project.refreshed() for project in call.workspace.projects.values()))
+    return status
+
+
+async def _report(call: Call, errand: str) -> list[str]:
+    with Progress(call.editor, "Checking team memory") as progress:
+        progress.report()
+        lines: list[str] = await errands.run(errand, call.project.root)
+    return lines
+
+
+async def status(call: Call) -> Json:
+    show, lines = call.flag("show", False), await _report(call, "status")
+    if show:
+        page = rendering.report_page("Team status", lines)
+        await open_page(call, ("status.md", lambda memory, link: page))
+    return {**await call.workspace.syncer.status(), "report": "\n".join(lines)}
+
+
+async def doctor(call: Call) -> Json:
+    page = rendering.report_page("Doctor", await _report(call, "doctor"))
+    return await open_page(call, ("doctor.md", lambda memory, link: page))
+
+
+async def join(call: Call) -> Json | None:
+    workspace, project = call.workspace, call.project
+
+    async def join_at(url: str) -> Json | None:
+        headline = f"Join the team at {one_line(without_credentials(url), 200)}?"
+        detail = (
+            f"{team.PRIVACY}\nFrom now on, the notes that you record in the team's projects are "
+            f"pushed there. Joining sets DAIMON_TEAM=1 in {workspace.settings.env_file}."
+        )
+        instead = "daimon-ls team init URL"
+        if not await call.editor.confirm(headline, detail, "Join", instead=instead):
+            return None
+        with Progress(call.editor, "Joining the team") as progress:
+            progress.report()
+            name, lines = await errands.run("join", project.root, url=url)
+        workspace.reload_settings()
+        if not workspace.settings.team:
+            lines.append(f"to share your own notes, {team.enabling(workspace.settings)}")
+        call.tell("; ".join(line for line in lines if line != team.PRIVACY))
+        workspace.syncer.look()
+        await project.refreshed()
+        return {"clone": str(workspace.settings.team_dir / name)}
+
+    prompt = "The URL of your team's private memory repository"
+    return await call.with_text("url", "Join a team", prompt, join_at)

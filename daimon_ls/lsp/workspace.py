@@ -1,0 +1,199 @@
+"""Everything that the editor has open: folders, their projects, documents and options."""
+
+import asyncio
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+from lsprotocol import types
+
+from daimon_ls import __version__, settings
+from daimon_ls.lsp import log, options
+from daimon_ls.lsp.documents import Document, real_path, spelled_path
+from daimon_ls.lsp.editor import Editor
+from daimon_ls.lsp.project import Project, checkout_of
+from daimon_ls.lsp.scheduling import Job
+from daimon_ls.lsp.syncing import Syncer
+from daimon_ls.lsp.watching import Changed, Watcher
+from daimon_ls.model.errors import BadInput
+
+_POLL_SECONDS = 60  # for what no watcher reports, such as a note growing too old
+
+
+class Source(NamedTuple):
+    """An open file of a project."""
+
+    project: Project
+    path: str
+    document: Document
+
+
+class Workspace:
+    def __init__(self, editor: Editor, greeting: types.InitializeParams) -> None:
+        self.editor = editor
+        self.options = options.Options()
+        self.settings = settings.load()
+        self.projects: dict[Path, Project] = {}
+        self.documents: dict[Path, Document] = {}
+        self.syncer = Syncer(editor, lambda: self.settings, self.projects.values())
+        self._folders = _folders_in(greeting)
+        self._homes: dict[Path, Project | None] = {}  # of each open document
+        self._loop = asyncio.get_running_loop()
+        self._poll = Job("polling", self._look_again)
+        self._watcher = self._watch()
+        log.also_to(lambda *line: self._loop.call_soon_threadsafe(editor.log, *line))
+        log.to_file(self.settings.state_dir / "server.log")
+        log.info("daimon-ls %s started", __version__)
+        self.configure(greeting.initialization_options)
+        self._open_folders()
+        self._poll.within(_POLL_SECONDS)
+
+    def close(self) -> None:
+        self._watcher.stop()
+        self._poll.stop()
+        self.syncer.stop()
+        for project in self.projects.values():
+            project.close()
+
+    def configure(self, sent: object) -> None:
+        before = self.options
+        self.options, problems = options.updated(before, sent)
+        for problem in problems:
+            self.editor.warn(problem)
+        self.syncer.set_interval(self.options.sync_interval)
+        if self.projects and self.options.lenses != before.lenses:
+            self.editor.redraw()
+
+    # Folders and projects
+
+    def change_folders(self, added: list[str], removed: list[str]) -> None:
+        gone = set(map(spelled_path, removed))
+        kept = [folder for folder in self._folders if folder not in gone]
+        self._folders = [*kept, *filter(None, map(spelled_path, added))]
+        self._open_folders()
+        self.editor.redraw()
+        self.editor.notify("daimon/changed", {})
+
+    def _open_folders(self) -> None:
+        wanted = {self._open(_root_of(folder), folder) for folder in self._folders}
+        for path, document in self.documents.items():
+            if project := self._adopt(path, path):
+                project.set_buffer(path, document.text)
+                wanted.add(project)
+        for project in set(self.projects.values()) - wanted:
+            self.projects.pop(project.root).close()
+
+    def _open(self, root: Path, spelled: Path) -> Project:
+        if root not in self.projects:
+            project = Project(root, spelled, lambda: self.settings, self.editor, self.syncer.look)
+            self.projects[root] = project
+            project.upkeep.now()
+            self.syncer.ask()
+        return self.projects[root]
+
+    def _project_of(self, path: Path, spelled: Path) -> Project | None:
+        """A repository inside a folder is a project of its own; with no folder, any is."""
+        holding = [root for root in map(_root_of, self._folders) if path.is_relative_to(root)]
+        if self._folders and not holding:
+            return None
+        root = max(filter(None, [checkout_of(path), *holding]), key=_depth, default=None)
+        return self._open(root, spelled) if root else None
+
+    def _adopt(self, path: Path, spelled: Path) -> Project | None:
+        self._homes[path] = None if self.page_owner(path) else self._project_of(path, spelled)
+        return self._homes[path]
+
+    def page_owner(self, path: Path) -> Project | None:
+        return next((one for one in self.projects.values() if one.pages.holds(path)), None)
+
+    def project(self, uri: str | None) -> Project:
+        """The project that a command is aimed at."""
+        if uri is None:
+            roots = [*map(_root_of, self._folders[:1]), *self.projects]
+            if not roots:
+                raise BadInput("open a folder first")
+            return self._open(roots[0], roots[0])
+        path = real_path(uri)
+        found = path and (
+            self.page_owner(path) or self._project_of(path, spelled_path(uri) or path)
+        )
+        if not found:
+            raise BadInput("that file is outside the projects of this workspace")
+        return found
+
+    # Documents
+
+    def set_document(self, uri: str, text: str | None) -> None:
+        """None closes it."""
+        path = real_path(uri)
+        if path is None or (text is None and path not in self.documents):
+            return
+        if path not in self.documents:
+            self._adopt(path, spelled_path(uri) or path)
+            if owner := self.page_owner(path):
+                owner.pages.opened(path)
+        if project := self._homes[path]:
+            project.set_buffer(path, text)
+        if text is None:
+            del self.documents[path], self._homes[path]
+        else:
+            self.documents[path] = Document(text)
+
+    def source(self, uri: str) -> Source | None:
+        path = real_path(uri)
+        project = self._homes.get(path) if path else None
+        if not (path and project):
+            return None
+        return Source(project, project.relative(path), self.documents[path])
+
+    # Changes on disk
+
+    def files_changed(self, uris: list[str], within: float) -> None:
+        paths = [path for path in map(spelled_path, uris) if path]
+        for project in self.projects.values():
+            tops = (project.root, project.spelled_root)
+            inside = [path for path in paths if any(map(path.is_relative_to, tops))]
+            if any(path.parts[-2:] == (".git", "config") for path in inside):
+                project.reopen()  # the origin or the user's name may be new
+            elif all(".git" in path.parts for path in inside):
+                continue
+            project.upkeep.within(within)
+
+    def _watch(self) -> Watcher:
+        return Watcher(
+            self.settings, lambda what: self._loop.call_soon_threadsafe(self._on_disk, what)
+        )
+
+    def _on_disk(self, changed: Changed) -> None:
+        if changed.settings:
+            self.reload_settings()
+        for project in self.projects.values():
+            project.edited_in_place |= changed.in_place
+            project.upkeep.now()
+        self.syncer.look()
+
+    def reload_settings(self) -> None:
+        loaded = settings.load()
+        if loaded != self.settings:
+            self.settings = loaded
+            self._watcher.stop()
+            self._watcher = self._watch()
+
+    async def _look_again(self) -> None:
+        self._poll.within(_POLL_SECONDS)
+        self._on_disk(Changed(settings=True, in_place=False))
+
+
+def _folders_in(greeting: types.InitializeParams) -> list[Path]:
+    uris = [folder.uri for folder in greeting.workspace_folders or ()] or [greeting.root_uri or ""]
+    folders = list(filter(None, map(spelled_path, uris)))
+    return folders or ([Path(greeting.root_path)] if greeting.root_path else [])
+
+
+def _root_of(folder: Path) -> Path:
+    real = Path(os.path.realpath(folder))
+    return checkout_of(real) or real
+
+
+def _depth(path: Path) -> int:
+    return len(path.parts)
