@@ -15,7 +15,7 @@ _MOST_FILES = 3  # a note that names more is a list; only what it stresses count
 _MEMO_SIZE = 50_000
 _SPACES = str.maketrans(string.punctuation, " " * len(string.punctuation))
 _NAME = re.compile(r"\w+")
-_CAPITALISED = re.compile(r" (?<=[a-z,] )([A-Z][a-z]{2,})\b(?![.:]*\w| [A-Z])")
+_CAPITALISED = re.compile(r" (?<=[a-z,] )([A-Z][a-z]{2,})\b(?![-.:]*\w| [A-Z])")
 
 
 class Wanted(NamedTuple):

@@ -55,7 +55,7 @@ def meaning_of(mention: Mention, names: Names) -> Meaning:
 def type_with_own_file(word: str, names: Names) -> Link | None:
     """For a capitalised word of prose: `Session`, if only session.py defines one."""
     sites = _best(names.sites(word))
-    if len({site.path for site in sites}) != 1 or filenames.is_test(sites[0].path):
+    if len({site.path for site in sites}) != 1 or _in_test(sites[0]):
         return None
     is_it = sites[0].kind in TYPES and filenames.is_named_after(sites[0].path, word)
     return Link(*sites[0][:2]) if is_it else None
@@ -64,11 +64,9 @@ def type_with_own_file(word: str, names: Names) -> Link | None:
 def _bare_name(name: str, marked: bool, names: Names) -> Meaning:
     sites = _best(names.sites(name))
     if not is_code_shaped(name):
-        if not marked:
+        if not marked or len(name) < 2:
             return Meaning()
-        sites = [
-            site for site in sites if site.kind != "field" and not filenames.is_test(site.path)
-        ]
+        sites = [site for site in sites if site.kind != "field" and not _in_test(site)]
         return Meaning(_links(sites), Strength.NAME, needs_context=name.lower() in _EVERYDAY)
     if sites:
         is_everywhere = _is_used_widely(name, sites[0], marked, names)
@@ -107,7 +105,7 @@ def _is_used_widely(name: str, site: Site, marked: bool, names: Names) -> bool:
     if filenames.is_named_after(site.path, name) and site.kind in TYPES:
         return False
     users = [path for path in names.users(name) if not filenames.is_prose(path)]
-    if filenames.is_test(site.path):
+    if _in_test(site):
         return len(users) > 1  # a helper, not a test
     most = _MOST_USERS_OF_DATA if site.kind == "field" else _MOST_USERS
     limit = _MOST_USERS_IF_MARKED if marked and site.kind not in DATA else most
@@ -122,7 +120,13 @@ def _owned(sites: list[Site], owner: str) -> list[Site]:
         if filenames.is_named_after(site.path, owner) or _is_in(site.path, owner)
     ]
     outermost = [site for site in in_module if "." not in site.qualified]
-    return members or outermost or [site for site in in_module if site.kind != "field"]
+    inner = [site for site in in_module if filenames.is_named_after(site.path, owner)]
+    return members or outermost or [site for site in inner if site.kind != "field"]
+
+
+def _in_test(site: Site) -> bool:
+    """Rust keeps a file's tests inside it, in `mod tests`."""
+    return filenames.is_test(site.path) or site.qualified.partition(".")[0] in ("test", "tests")
 
 
 def _is_in(path: str, folder: str) -> bool:
@@ -135,7 +139,7 @@ def _prefer_product(paths: list[str]) -> list[str]:
 
 def _best(sites: list[Site]) -> list[Site]:
     """The product's definitions over those of tests, and real ones over their echoes."""
-    sites = [site for site in sites if not filenames.is_test(site.path)] or sites
+    sites = [site for site in sites if not _in_test(site)] or sites
     return [site for site in sites if site.kind not in ("prototype", "constructor")] or sites
 
 
