@@ -52,7 +52,7 @@ async def _notes_at(workspace: Workspace, uri: str, line: int) -> list[Note]:
 
 async def code_actions(
     workspace: Workspace, params: types.CodeActionParams
-) -> list[types.CodeAction | types.Command] | None:
+) -> list[types.Command] | None:
     if params.context.only:  # ours are of no kind, and must never run on save
         return None
     uri, selection, can = params.text_document.uri, params.range, workspace.editor.can
@@ -63,11 +63,7 @@ async def code_actions(
     else:
         notes = await _notes_at(workspace, uri, selection.start.line)
         offers = [*_settling(notes), *offers, *_withholding(notes if can.confirmations else [])]
-    commands = [
+    return [
         types.Command(title=title, command=f"daimon.{name}", arguments=[{"uri": uri, **arguments}])
         for title, name, arguments in offers
-    ]
-    return [
-        types.CodeAction(title=command.title, command=command) if can.action_literals else command
-        for command in commands
     ] or None

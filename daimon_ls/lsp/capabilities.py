@@ -16,7 +16,6 @@ class Capabilities:
     lens_refresh: bool = False
     hint_refresh: bool = False
     markdown: bool = True
-    action_literals: bool = False
     confirmations: bool = False
     progress: bool = False
     watches_files: bool = False
@@ -40,7 +39,6 @@ def read_capabilities(params: types.InitializeParams, encoding: str) -> Capabili
         lens_refresh=bool(offered("workspace.code_lens.refresh_support")),
         hint_refresh=bool(offered("workspace.inlay_hint.refresh_support")),
         markdown=not formats or types.MarkupKind.Markdown in formats,
-        action_literals=bool(offered("text_document.code_action.code_action_literal_support")),
         confirmations=offered("window.show_message") is not None,
         progress=bool(offered("window.work_done_progress")),
         watches_files=bool(offered("workspace.did_change_watched_files.dynamic_registration")),

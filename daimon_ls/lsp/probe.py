@@ -43,7 +43,8 @@ async def _session(
     client = LanguageClient("daimon-ls-demo", "1")
     states: list[str] = []
     client.feature("daimon/status")(lambda status: states.append(status.state))
-    client.feature("daimon/changed")(lambda _: None)
+    for ignored in ("daimon/changed", types.WINDOW_LOG_MESSAGE):
+        client.feature(ignored)(lambda _: None)
     await client.start_io(*command, env=env)
     try:
         async with asyncio.timeout(_PATIENCE_SECONDS):

@@ -7,14 +7,14 @@ from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import Concatenate, ParamSpec, TypeVar
 
-from daimon_ls.lsp import log, scheduling
+from daimon_ls.lsp import scheduling
 from daimon_ls.lsp.editor import Editor, Progress
 from daimon_ls.lsp.pages import Pages
 from daimon_ls.lsp.scheduling import Job, Lane, wait_at_most
 from daimon_ls.memory import live, places
 from daimon_ls.memory.session import Memory
 from daimon_ls.memory.view import View
-from daimon_ls.model.errors import IndexDamaged, UserError
+from daimon_ls.model.errors import IndexDamaged
 from daimon_ls.settings import Settings
 
 P = ParamSpec("P")
@@ -148,8 +148,6 @@ class Project:
                 # A write, or a new memory, changes the view behind the back of `keep_current`.
                 if await self.run(scheduling.upkeep, Memory.view) is not self._announced:
                     self._announcing.now()
-            except UserError as error:  # such as a folder that has been deleted
-                log.info("%s", error)
             finally:
                 self.ready.set()
 

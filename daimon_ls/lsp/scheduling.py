@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any, ParamSpec, TypeVar
 
 from daimon_ls.lsp import log
+from daimon_ls.model.errors import UserError
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -98,6 +99,8 @@ class Job:
             try:
                 if not self._stopped:
                     await self._work()
+            except UserError as error:  # such as a folder that has been deleted
+                log.info("%s: %s", self._doing, error)
             except Exception as error:
                 log.failure(self._doing, error)
             finally:

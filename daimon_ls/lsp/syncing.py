@@ -4,12 +4,11 @@ import random
 from collections.abc import Callable, Collection
 from pathlib import Path
 
-from daimon_ls.lsp import errands, log, scheduling
+from daimon_ls.lsp import errands, scheduling
 from daimon_ls.lsp.editor import Editor
 from daimon_ls.lsp.project import Project
 from daimon_ls.lsp.scheduling import Job
 from daimon_ls.memory import team
-from daimon_ls.model.errors import UserError
 from daimon_ls.model.notes import Json
 from daimon_ls.model.text import one_line
 from daimon_ls.model.times import stamp
@@ -76,8 +75,6 @@ class Syncer:
             if project and settings.autosync and not settings.disabled and team.has_team(settings):
                 self._failures += 1  # until the status shows that the remote was reached
                 await self._run("background sync", project.root)
-        except UserError as error:
-            log.info("%s", error)
         finally:
             await self.status()
             self._schedule()

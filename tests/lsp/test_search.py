@@ -1,0 +1,80 @@
+"""Workspace symbols, and the recall command."""
+
+from tests.lsp.editor import RETRY, VS_CODE, eventually, lines_of, path_of
+from tests.support.world import RETRY_PY
+
+
+def is_subsequence(needle, haystack):
+    letters = iter(haystack[:128].lower())
+    return all(letter in letters for letter in needle.lower())
+
+
+async def test_a_symbol_leads_to_the_code_or_to_a_real_file(solo, start):
+    solo.write(decisions=["refund_order is idempotent", "We release on Tuesdays"])
+    editor = await start(solo)
+    await eventually(editor.lenses)
+
+    [placed] = await editor.symbols("idempotent")
+    assert (placed.name, placed.location.uri) == ("refund_order is idempotent", editor.uri(RETRY))
+    assert lines_of(RETRY_PY)[placed.location.range.start.line].startswith("def refund_order")
+    assert placed.container_name == "decision by Ada Lovelace"
+
+    [loose] = await editor.symbols("tuesdays")
+    page = path_of(loose.location.uri)
+    assert "We release on Tuesdays" in lines_of(page.read_text())[loose.location.range.start.line]
+    assert page.stat().st_mode & 0o077 == 0 and solo.project not in page.parents
+
+
+async def test_symbols_do_not_bury_the_users_own(solo, start):
+    solo.write(decisions=[f"Budget rule {number}" for number in range(9)])
+    editor = await start(solo)
+
+    assert len(await eventually(lambda: editor.symbols("bu"))) == 5
+    for query in ("", " ", "b", "b "):
+        assert await editor.symbols(query) == []
+    assert len(await editor.recall("budget")) == 9
+    assert len(await editor.recall("budget", limit=2)) == 2
+
+
+async def test_symbols_survive_the_filter_of_vs_code(solo, start):
+    solo.write(decisions=["A budget for each retry", "Retry twice", "El café abre"])
+    editor = await start(solo, VS_CODE)
+
+    rows = await eventually(lambda: editor.symbols("retries"))
+    assert [row.name[:12] for row in rows] == [f"retries · {n:02}" for n in range(1, len(rows) + 1)]
+    [row] = [row for row in rows if "budget" in row.name]
+    assert is_subsequence("budget", row.container_name)
+
+    [row] = await editor.symbols("cafe")
+    assert is_subsequence("cafe", row.name)
+    for query in ("retry+budget", "retry,budget"):
+        assert (await editor.symbols(query))[0].name == f"{query} · 01 A budget for each retry"
+
+
+async def test_no_query_is_an_error(solo, start):
+    solo.write(decisions=["C++ stays", "Don't touch src/pay.py"])
+    editor = await start(solo)
+    await editor.find("stays")
+
+    assert [row.name for row in await editor.symbols("C++")] == ["C++ stays"]
+    assert await editor.recall("src/pay.py") == ["Don't touch src/pay.py"]
+    for query in ('"', "retry OR", "\\", "\ud800\ud800", "since:never", "x" * 5000):
+        assert isinstance(await editor.symbols(query), list)
+    assert editor.said == []
+
+
+async def test_recall_answers_the_documented_keys(solo, start):
+    solo.write(decisions=["refund_order\nis \x1b idempotent"])
+    editor = await start(solo)
+    await eventually(editor.lenses)
+
+    note = await editor.find("idempotent")
+
+    [from_command_line] = solo.json("recall", "idempotent")
+    assert note == {
+        **from_command_line,
+        "title": "refund_order is \\x1b idempotent",
+        "age": "just now",
+        "own": True,
+        "target": {"uri": editor.uri(RETRY), "line": note["location"]["start"] - 1},
+    }
