@@ -50,6 +50,8 @@ class Client:
         if length is None:
             raise SystemExit("the server closed its output")
         message = json.loads(self.process.stdout.read(length))
+        if "error" in message:
+            raise SystemExit(f"the server answered with an error: {message['error']['message']}")
         if "method" not in message:
             self.answers[message["id"]] = message.get("result")
         elif "id" in message:

@@ -21,8 +21,9 @@ from lsp_client import Client
 
 OURS = [str(Path(sys.executable).with_name("daimon-ls")), "serve"]
 NOTHING = """
+from lsprotocol.types import TextDocumentSyncKind
 from pygls.lsp.server import LanguageServer
-server = LanguageServer("nothing", "0", text_document_sync_kind=1)
+server = LanguageServer("nothing", "0", TextDocumentSyncKind.Full)
 for method in ("textDocument/hover", "textDocument/codeLens", "workspace/symbol"):
     server.feature(method)(lambda params: None)
 server.start_io()
