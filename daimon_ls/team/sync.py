@@ -23,7 +23,7 @@ from daimon_ls.team import (
     worktree,
 )
 from daimon_ls.team.ancestry import ACCEPTED, INCOMING, Refs
-from daimon_ls.team.authors import is_checkpoint, own_directories, owner_of
+from daimon_ls.team.authors import is_checkpoint, own_directories, owner_of, record_authors
 from daimon_ls.team.merging import Merge
 from daimon_ls.team.repo import GitFailed, Repo
 
@@ -173,6 +173,7 @@ class _Pass:
             return None
         unpushed.scrub_files(self.repo, unpushed.forgotten_by(self.settings, self.authors), paths)
         committed = outgoing.commit_own(self.settings, self.repo, paths)
+        record_authors(self.settings, {owner_of(path) or "" for path in paths})
         self.report.committed += committed.checkpoints
         for warning in committed.refused:
             self.warn(warning)

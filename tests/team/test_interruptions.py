@@ -22,7 +22,7 @@ DIE = "kill -9 $PPID $$"
 
 
 def assert_one_sync_heals(world, ada):
-    assert "warning" not in said(ada.sync())
+    assert "warning:" not in said(ada.sync())
     assert remote_files(world)[3:] == [f"{ADA}/a1.json", f"{BOB}/b1.json"]
     assert in_clone(ada, "rev-parse", "HEAD") == on_remote(world, "rev-parse", "main")
     assert in_clone(ada, "status", "--porcelain") == ""

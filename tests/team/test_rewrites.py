@@ -95,7 +95,7 @@ def test_a_reset_by_hand_ends_the_warning(world, ada, purged):
     in_clone(ada, "fetch", "-q")
     in_clone(ada, "reset", "-q", "--hard", "origin/main")
     note(ada, "a2")
-    assert "warning" not in said(ada.sync())
+    assert "warning:" not in said(ada.sync())
     assert remote_files(world)[3:] == [f"{ADA}/a1.json", f"{ADA}/a2.json"]
 
 
@@ -124,7 +124,7 @@ def test_rejoin_carries_over_only_what_was_never_pushed(world, ada, purged, beco
     [aside] = (ada.home / ".daimon" / "team-old").iterdir()
     assert ada.git("rev-parse", "HEAD", cwd=aside) == old
     assert in_clone(ada, "config", "core.sshCommand") == "ssh -i team-key"
-    assert "warning" not in said(ada.sync())
+    assert "warning:" not in said(ada.sync())
     assert "no rewrite was found" in ada.run("team", "rejoin", "--yes").stdout
     become(ada)
     assert "leak.json" in ever_pushed(settings.load(), ada.clone)

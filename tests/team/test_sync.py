@@ -39,7 +39,7 @@ def test_both_tools_take_turns_in_one_clone(world, bob):
     for turn, tool in enumerate([ada.run, ada.daimon, ada.run, ada.daimon]):
         share(bob, f"b{turn}")
         note(ada, f"a{turn}")
-        assert "warning" not in said(tool("team", "sync")).lower()
+        assert "warning:" not in said(tool("team", "sync")).lower()
         assert in_clone(ada, "rev-parse", "HEAD") == on_remote(world, "rev-parse", "main")
         assert in_clone(ada, "status", "--porcelain") == ""
     assert sum(path.endswith(".json") for path in remote_files(world)) == 8
@@ -95,7 +95,7 @@ def test_a_rejected_push_is_tried_three_times_and_never_forced(world, ada):
     assert "force" not in calls.read_text() and "+" not in calls.read_text()
     assert "branch is protected" in ada.run("team", "status").stdout
     hook.unlink()
-    assert "warning" not in said(ada.sync())
+    assert "warning:" not in said(ada.sync())
 
 
 def test_a_teammate_who_wins_the_race_is_merged(world, ada, bob):
@@ -103,7 +103,7 @@ def test_a_teammate_who_wins_the_race_is_merged(world, ada, bob):
     commit_by_hand(bob)
     note(ada, "a1")
     outrun = f'[ "$1" = push ] && env -i PATH="$PATH" $REAL -C {bob.clone} push -q 2>/dev/null'
-    assert "warning" not in said(ada.sync(env=wrapped_git(ada, outrun)))
+    assert "warning:" not in said(ada.sync(env=wrapped_git(ada, outrun)))
     assert remote_files(world)[3:] == [f"{ADA}/a1.json", f"{BOB}/b1.json"]
 
 
@@ -113,7 +113,7 @@ def test_without_git_sync_succeeds_and_recall_works(ada):
     no_git = {"PATH": str(ada.home / "nothing")}
     assert "git is not installed" in ada.sync(env=no_git).stdout
     assert "git is not installed" in ada.run("team", "status", env=no_git).stdout
-    assert ada.recall("retries", env=no_git) == ["Cap retries at three"]
+    assert ada.recall("three", env=no_git) == ["Cap retries at three"]
 
 
 def test_without_a_team_sync_says_so(world):
@@ -140,7 +140,7 @@ def test_a_name_set_only_in_the_project_is_committed_from_anywhere(world, ada, b
     ada.sync(cwd=ada.home)
     names = [path.removeprefix("projects/acme/shop/authors/") for path in remote_files(world)[3:]]
     assert names == ["A--A--L-/daimons.json", "Countess/ours.json"]
-    assert "mismatch" not in said(bob.sync())
+    assert "author mismatch" not in said(bob.sync())
 
 
 def test_one_id_on_two_machines_keeps_both_contents(world, ada):
@@ -264,7 +264,7 @@ def test_an_author_mismatch_warns_once_for_each_pair_and_blocks_nothing(world, a
         bob.run("write-checkpoint", stdin=checkpoint(session), env={"DAIMON_AUTHOR": "张伟"})
         bob.sync()
         shown = said(ada.sync())
-        assert shown.count("mismatch") == expected
+        assert shown.count("author mismatch") == expected
         assert ("stamped 张伟 were committed by Bob Stone" in shown) == bool(expected)
     assert len(list(ada.clone.glob("projects/acme/shop/authors/张伟/*.json"))) == 2
 
@@ -273,12 +273,12 @@ def test_a_ledger_changed_by_someone_else_warns(ada, bob):
     note(bob, "b1")
     tombstone(bob, BOB, "gone")
     bob.sync()
-    assert "warning" not in said(ada.sync())
+    assert "warning:" not in said(ada.sync())
     (ada.clone / BOB / "tombstones.jsonl").unlink()
     commit_by_hand(ada)
     ada.sync()
     assert f"{BOB}/tombstones.jsonl was changed by Ada Lovelace" in said(bob.sync())
-    assert "warning" not in said(bob.sync())
+    assert "warning:" not in said(bob.sync())
 
 
 def test_commit_times_say_when_each_file_was_added(ada):

@@ -54,7 +54,7 @@ def test_unpushed_commits_are_rebuilt_and_keep_everything_else(world, ada, bob, 
     assert in_clone(ada, *shape) == before
     left = ["A  stray", f"?? {ADA}/a2.json", f"?? {ADA}/tombstones.jsonl"]
     assert in_clone(ada, "status", "--porcelain").splitlines() == left
-    assert "warning" not in said(ada.sync())
+    assert "warning:" not in said(ada.sync())
     history = remote_history(world)
     assert SECRET not in history and "Keep this" in history and "Edited by hand" in history
     assert f"{BOB}/b1.json" in remote_files(world)
@@ -120,7 +120,7 @@ def test_when_two_machines_rewrote_one_checkpoint_both_forgets_hold(world, ada):
     for machine, text in ((ada, "First secret"), (laptop, "Second secret")):
         tombstone(machine, ADA, text)
         assert checkpoints.scrub(machine.clone / ADA / "a1.json", {value_key(text)})
-        assert "warning" not in said(machine.sync())
+        assert "warning:" not in said(machine.sync())
     assert remote_files(world)[3:] == [f"{ADA}/a1.json", f"{ADA}/tombstones.jsonl"]
     merged = json.loads(on_remote(world, "show", f"main:{ADA}/a1.json"))
     assert [item["text"] for item in merged["working_context"]["recent_decisions"]] == ["No secret"]

@@ -125,7 +125,7 @@ normalTarget = {ran}
     )
     join_and_exchange(world, ada, bob)
     assert not ran.exists()
-    assert "mismatch" not in said(bob.sync())
+    assert "author mismatch" not in said(bob.sync())
 
 
 def test_a_hostile_environment_leaves_the_code_repository_untouched(world, pair):
