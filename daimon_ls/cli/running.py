@@ -39,11 +39,11 @@ def _serve(args: Args) -> int:
 def _mcp(args: Args) -> None:
     from daimon_ls.mcp.server import serve
 
-    serve(command.open_memory(args, refresh=False))
+    serve(command.open_memory(args, refresh=False).project.root)
 
 
 def _demo(args: Args) -> None:
-    from daimon_ls.cli.demo.show import run
+    from daimon_ls.cli.demo import run
 
     run(args.directory)
 

@@ -14,7 +14,7 @@ from daimon_ls.model.notes import KINDS
 
 def register(commands: Commands) -> None:
     examples = (
-        'remember "Cap retries at three" --because "the gateway bans us" --at billing/retry.py:10-14\n'
+        'remember "Cap retries at three" --because "the gateway bans us" --at retry.py:10-14\n'
         'remember "Are refunds idempotent?" --kind question'
     )
     parser = command.add(commands, "remember", _remember, "record one note", examples)

@@ -70,11 +70,11 @@ def topic_of(view: View, person: Person) -> Note | None:
 
 def _current_topic(notes: list[Note]) -> Note | None:
     topics = (note for note in notes if note.kind == "topic")
-    return max(topics, key=lambda note: (note.created, note.session_id), default=None)
+    return max(topics, key=lambda note: (note.created, note.session_id, note.key), default=None)
 
 
 def _block(view: View, block: Block, found: list[Row], most: int | None) -> Block:
-    found.sort(key=lambda row: (-row.first_seen, -row.created, row.position))
+    found.sort(key=lambda row: (-row.first_seen, -row.created, row.position, row.item_id))
     notes = [note for note in view.notes(found) if note.state == "open"]
     block.topic = _current_topic(notes)
     listed = [note for note in notes if note.kind != "topic"]

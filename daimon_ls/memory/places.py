@@ -130,6 +130,17 @@ def overlaps(note: Note, start: int, end: int) -> bool:
     return bool(where and where.start and where.end and where.start <= end and start <= where.end)
 
 
+def concerns(note: Note, start: int, end: int) -> bool:
+    """Whether the note is on those lines, or on the file as a whole."""
+    where = note.location
+    on_file = where is not None and where.via == "mention" and where.symbol is None
+    return on_file or overlaps(note, start, end)
+
+
+def best_first(notes: list[Note]) -> list[Note]:
+    return sorted(notes, key=relevance)
+
+
 def pinned_notes(memory: Memory) -> list[Note]:
     """Every open note with a pin or an anchor, placed or lost."""
     placer = memory.placer

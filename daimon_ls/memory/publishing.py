@@ -70,10 +70,10 @@ def route_of(memory: Memory, folder: Folder) -> Route:
 
 @contextmanager
 def _own_folder(memory: Memory, route: Route, author: str) -> Iterator[Path]:
-    with suppress(OSError):  # so that a sync under any other name still commits it
-        authors.record_author(memory.settings, author)
     with clones.worktree_lock(route.sidecar):
         yield layout.author_folder(route.sidecar, route.project, author).path
+    with suppress(OSError):  # so that a sync under any other name still commits it
+        authors.record_author(memory.settings, author)
 
 
 def write_file(memory: Memory, route: Route, author: str, name: str, data: bytes) -> None:

@@ -53,7 +53,7 @@ def find(
     found = with_all_words(view, parsed, limit)
     if not found.notes:
         found = with_any_word(view, parsed, limit)
-    notes = _beside_answers(view, found.notes, limit)
+    notes = found.notes if parsed.has_filters() else _beside_answers(view, found.notes, limit)
     if locate:
         locate_all(memory, notes)
     return found._replace(notes=notes)
@@ -112,7 +112,7 @@ def _best(
     most: int,
 ) -> list[Note]:
     """Each candidate is matched again after the gate, so a withheld field finds nothing."""
-    ranked = {}
+    ranked: dict[object, tuple[ranking.Rank, Note]] = {}
     now = time.time()
     for candidates in passes:
         enough = min(most, len(ranked) + most_per_pass)

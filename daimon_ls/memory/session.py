@@ -29,9 +29,7 @@ class Memory:
 
     def __init__(self, settings: Settings, folder: Path | None = None) -> None:
         self.settings = settings
-        self.project = identify(settings, folder)
-        self.author, self.author_source = author_of(settings, self.project.root)
-        self.slug = author_slug(self.author)
+        self._identify(folder)
         stores = digest(f"{settings.checkpoint_dir}\0{settings.team_dir}")
         self.index = Index(settings.cache_dir / "index", stores)
         self._ledgers = ledgers.Reader()
@@ -39,6 +37,11 @@ class Memory:
         self._reading, self._indexing = threading.RLock(), threading.Lock()
         self._view: View | None = None
         self._seen: object = None
+
+    def _identify(self, folder: Path | None) -> None:
+        self.project = identify(self.settings, folder)
+        self.author, self.author_source = author_of(self.settings, self.project.root)
+        self.slug = author_slug(self.author)
 
     @cached_property
     def placer(self) -> "Placer":
@@ -54,6 +57,8 @@ class Memory:
         return View(self.index, self.view().ground, self.author, days, everywhere=True)
 
     def _ground(self) -> Ground:
+        if self._view and self.project.root.is_dir():  # its origin or worktrees may have changed
+            self._identify(self.project.root)
         problems: list[Problem] = []
         folders = layout.team_folders(self.settings.team_dir, problems)
         with self._reading:
@@ -73,7 +78,7 @@ class Memory:
         self.index.follow_replacement()
         generation = self.index.meta("generation")
         view = View(self.index, ground, self.author, self.settings.retention_days, everywhere=False)
-        seen = (ground, generation, rows.files_before(self.index, view.oldest))
+        seen = (ground, self.author, generation, rows.files_before(self.index, view.oldest))
         if self._view is None or seen != self._seen:
             self._view, self._seen = view, seen
         return self._view

@@ -64,7 +64,9 @@ def likely_meant(name: str, known: Iterable[str]) -> str | None:
     import difflib
 
     short = [candidate.removeprefix("DAIMON_") for candidate in known]
-    close = difflib.get_close_matches(name.removeprefix("DAIMON_")[:64], short, n=1, cutoff=0.82)
+    typed = name.removeprefix("DAIMON_")[:64]
+    swapped = [candidate for candidate in short if sorted(candidate) == sorted(typed)]
+    close = swapped or difflib.get_close_matches(typed, short, n=1, cutoff=0.82)
     return f"DAIMON_{close[0]}" if close else None
 
 

@@ -20,6 +20,8 @@ _FILLER = (
     " al como con cual de del el en es la las lo los o para por que se un una y"
 )
 
+Rank = tuple[int, bool, float, float, str, str]
+
 
 class Term(NamedTuple):
     word: Word
@@ -100,7 +102,7 @@ def match(note: Note, terms: list[Term]) -> Match:
     return Match(matched, relevance / (1 + 0.1 * math.log(length)))
 
 
-def rank(note: Note, found: Match, now: float) -> tuple[int, bool, float, float, str, str]:
+def rank(note: Note, found: Match, now: float) -> Rank:
     """A sort key, best first. Recency and importance only part notes of like relevance."""
     recency = 0.10 * 0.5 ** (max(0.0, now - note.first_seen) / _HALF_LIFE)
     importance = 0.008 * ((note.importance or 5) - 5) if found.terms else 0

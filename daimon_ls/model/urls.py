@@ -31,8 +31,8 @@ def _split(url: str) -> _Parts:
     scheme = _SCHEME.match(url)
     rest = url[scheme.end() :] if scheme else url
     authority = rest.split("/", 1)[0]
-    if scheme and "@" not in authority and re.match(r"[^:/\[]*:(?!\d*(?:/|$))", rest):
-        authority = rest  # a password that holds a slash
+    if scheme and re.match(r"[^:/@\[]*:(?!\d*(?:/|$))", rest):
+        authority = rest  # a password may hold a slash
     userinfo = authority.rpartition("@")[0]
     if "@" in authority:
         rest = rest[len(userinfo) + 1 :]

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from itertools import pairwise
 from typing import NamedTuple
 
 # Scripts written without spaces: Thai, kana, Han and Hangul.
@@ -52,8 +53,7 @@ def is_unspaced(part: str) -> bool:
 
 def pairs(parts: list[str]) -> list[str]:
     """A word of an unspaced script is found through its adjacent characters."""
-    adjacent = zip(parts, parts[1:], strict=False)
-    return [a + b for a, b in adjacent if is_unspaced(a) and is_unspaced(b)]
+    return [a + b for a, b in pairwise(parts) if is_unspaced(a) and is_unspaced(b)]
 
 
 class _Spelling(dict[str, str]):

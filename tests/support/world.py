@@ -208,3 +208,19 @@ class World:
         machine = self.machine(name, **options)
         machine.call(BIN / tool, "team", "init", self.remote)
         return machine
+
+
+def files_holding(text, *roots):
+    """The files under those directories whose bytes hold the text, git's own aside."""
+    paths = (path for root in roots for path in root.rglob("*") if ".git" not in path.parts)
+    return [p for p in paths if p.is_file() and text.encode() in p.read_bytes().lower()]
+
+
+def history_of(repository):
+    """Every change ever committed to a repository, as text."""
+    command = ["git", "-C", str(repository), "log", "--all", "-p", "-m"]
+    return subprocess.run(command, capture_output=True, encoding="utf-8", check=True).stdout
+
+
+def rows_of(ledger):
+    return [json.loads(line) for line in ledger.read_text().splitlines()]

@@ -1,0 +1,137 @@
+"""The tools that an agent gets. None of them forgets, confirms, releases or resolves."""
+
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from mcp.server.mcpserver.exceptions import ToolError
+from pydantic import Field
+
+from daimon_ls import settings
+from daimon_ls.mcp import answers
+from daimon_ls.memory import brief, places, recall, record, team, trust
+from daimon_ls.memory.session import Memory
+from daimon_ls.model.errors import BadInput, UserError, describe_os_error
+from daimon_ls.model.redaction import redact
+
+Kind = Literal["decision", "question", "belief", "uncertainty", "contradiction", "topic"]
+Line = Annotated[int | None, Field(ge=1, description="Counted from 1")]
+
+_TEAMMATES = 10
+_OWN_NOTES = 15
+_NOTES_ON_A_FILE = 20
+_SYNC_EVERY = 300.0
+_CODE_SECONDS = 1.0
+
+
+class Tools:
+    def __init__(self, root: Path) -> None:
+        self._root = root
+        self._memory: Memory | None = None
+        self._synced: float | None = None
+        self._lock = threading.Lock()
+
+    def _current(self) -> Memory:
+        """Settings are read again each time: turning the team off must hold at once."""
+        with self._lock:
+            loaded = settings.load()
+            if self._memory is None or self._memory.settings != loaded:
+                self._memory = Memory(loaded, self._root)
+            if self._synced is None or time.monotonic() - self._synced > _SYNC_EVERY:
+                self._synced = time.monotonic()
+                team.start_sync(self._memory)
+            return self._memory
+
+    def start(self) -> None:
+        self._current()
+
+    @contextmanager
+    def _call(self) -> Iterator[Memory]:
+        try:
+            memory = self._current()
+            memory.refresh()
+            yield memory
+        except UserError as error:
+            raise ToolError(redact(str(error))) from None
+        except OSError as error:
+            raise ToolError(describe_os_error(error)) from None
+
+    def brief(self) -> str:
+        """Where the user and their newest teammates left off: topics, decisions, open questions."""
+        with self._call() as memory:
+            result = brief.brief(memory, team=True, most_own=_OWN_NOTES, most_teammates=_TEAMMATES)
+            return answers.brief(result)
+
+    def recall(
+        self,
+        query: Annotated[
+            str, Field(description='Words, "a phrase", author:NAME, kind:K, since:2w')
+        ],
+        limit: Annotated[int, Field(ge=1, le=30)] = 10,
+    ) -> str:
+        """Search the user's and the team's notes on this project."""
+        with self._call() as memory:
+            found = recall.recall(memory, query, limit=limit, locate=False)
+            recall.locate_all(memory, found, index_seconds=_CODE_SECONDS)
+            return answers.notes(found, limit, "No note matches.", memory.view().notices)
+
+    def notes_for_file(
+        self,
+        path: Annotated[str, Field(description="Absolute, or relative to the project")],
+        start_line: Line = None,
+        end_line: Line = None,
+    ) -> str:
+        """Before you edit: what the team decided or still asks about a file, or lines of it."""
+        with self._call() as memory:
+            first, last = start_line or 1, end_line or start_line
+            if last is not None and last < first:
+                raise BadInput("end_line is before start_line")
+            places.index_code(memory)
+            found = places.all_notes(memory, places.project_paths(memory, path))
+            if last is not None:
+                found = [note for note in found if places.concerns(note, first, last)]
+            nothing = "No notes on that code."
+            ranked = places.best_first(found)
+            return answers.notes(ranked, _NOTES_ON_A_FILE, nothing, memory.view().notices)
+
+    def remember(
+        self,
+        text: Annotated[
+            str, Field(description="One sentence that stands alone and names its code")
+        ],
+        kind: Kind = "decision",
+        because: Annotated[str, Field(description="The reason")] = "",
+        at: Annotated[str, Field(description="PATH:START-END, to pin it to those lines")] = "",
+    ) -> str:
+        """Record one note, marked as an agent's. Teammates will read it."""
+        with self._call() as memory:
+            return record.remember(
+                memory, text, kind=kind, because=because, at=at, agent=True
+            ).message
+
+    def write_checkpoint(self, checkpoint: dict[str, Any]) -> str:
+        """Record where a session ends. Earlier open notes are carried on; do not repeat them.
+
+        The checkpoint is {"working_context": {"active_topic": ITEM, "open_questions": [ITEM],
+        "recent_decisions": [ITEM]}, "epistemic_snapshot": {"strong_beliefs": [ITEM],
+        "uncertainties": [ITEM]}}. An ITEM is {"text": "…", "trust": "inferred"}, with optional
+        "because", "importance" (1 to 10) and "at" (PATH:START-END).
+        """
+        with self._call() as memory:
+            return record.write_checkpoint(memory, checkpoint, agent=True).message
+
+    def propose_quarantine(
+        self,
+        text: Annotated[str, Field(description="The note's whole text, as written")],
+        kind: Kind,
+        reason: str,
+        evidence: Annotated[
+            list[str], Field(description=f"Each TYPE:VALUE; {', '.join(trust.EVIDENCE_TYPES)}")
+        ],
+    ) -> str:
+        """Propose that a note is unsafe to act on. It has no effect until a person confirms it."""
+        with self._call() as memory:
+            return trust.propose(memory, text, kind, reason, evidence, channel="cli-agent").message

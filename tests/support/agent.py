@@ -1,0 +1,28 @@
+"""A coding agent: the MCP SDK's client, on a real server process."""
+
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+
+from mcp import Client, StdioServerParameters
+
+from tests.support.world import BIN
+
+
+@dataclass
+class Agent:
+    client: Client
+
+    async def ask(self, tool, /, **arguments):
+        result = await self.client.call_tool(tool, arguments)
+        assert not result.is_error, result
+        return "\n".join(block.text for block in result.content)
+
+
+@asynccontextmanager
+async def agent_of(machine):
+    command = str(BIN / "daimon-ls")
+    server = StdioServerParameters(
+        command=command, args=["mcp"], env=machine.env, cwd=machine.project
+    )
+    async with Client(server) as client:
+        yield Agent(client)
