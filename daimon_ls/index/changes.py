@@ -13,7 +13,7 @@ from daimon_ls.store.layout import Folder
 
 # Git and daimon replace files, which changes the directory's time. An edit in place does not, so
 # every refresh also looks at each file of the most recently changed folders, up to this many.
-_SWEPT_FILES = 2_500
+_SWEPT_FILES = 600
 # A directory can change again within one tick of its clock, so a fresh time proves nothing.
 _SETTLE_NS = 2_000_000_000
 _MASK = 2**62 - 1

@@ -15,26 +15,27 @@ from daimon_ls.code import mentions
 from daimon_ls.model.errors import IndexDamaged
 
 _RULES = 1  # raise when redaction, keys or terms change what a checkpoint becomes
+# A column that is joined to an id needs a type, or SQLite will not use its index.
 _SCHEMA = """
 CREATE TABLE meta (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
 CREATE TABLE forgotten (key TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE folders (id INTEGER PRIMARY KEY, path BLOB UNIQUE, stamp, fingerprint, size);
-CREATE TABLE streams (id INTEGER PRIMARY KEY, folder, bucket, author, newest);
+CREATE TABLE streams (id INTEGER PRIMARY KEY, folder INT, bucket, author, newest);
 CREATE TABLE files (
-  id INTEGER PRIMARY KEY, folder, name BLOB, stamp, stream, created, session, problem);
+  id INTEGER PRIMARY KEY, folder INT, name BLOB, stamp, stream INT, created, session, problem);
 CREATE UNIQUE INDEX files_by_name ON files (folder, name);
 CREATE INDEX files_by_date ON files (stream, created);
 CREATE INDEX files_with_problems ON files (folder) WHERE problem IS NOT NULL;
 CREATE TABLE notes (
-  id INTEGER PRIMARY KEY, stream, file, item_id, kind, first_seen, kept, position,
+  id INTEGER PRIMARY KEY, stream INT, file INT, item_id, kind, first_seen, kept, position,
   keys, side_keys, flags, importance, text, because, quote, stated_by, answers);
 CREATE UNIQUE INDEX notes_by_id ON notes (stream, item_id);
 CREATE INDEX notes_by_file ON notes (file);
 CREATE INDEX notes_kept ON notes (stream) WHERE kept;
-CREATE TABLE pins (note, via, created, body, PRIMARY KEY (note, via)) WITHOUT ROWID;
-CREATE TABLE links (note, type, target, PRIMARY KEY (note, type, target)) WITHOUT ROWID;
+CREATE TABLE pins (note INT, via, created, body, PRIMARY KEY (note, via)) WITHOUT ROWID;
+CREATE TABLE links (note INT, type, target, PRIMARY KEY (note, type, target)) WITHOUT ROWID;
 CREATE INDEX links_by_target ON links (target);
-CREATE TABLE mentions (key, note, PRIMARY KEY (key, note)) WITHOUT ROWID;
+CREATE TABLE mentions (key, note INT, PRIMARY KEY (key, note)) WITHOUT ROWID;
 CREATE TABLE words (word TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE VIRTUAL TABLE search USING fts5 (
   terms, content='', detail=none, columnsize=0, tokenize="ascii tokenchars '+#'");

@@ -63,16 +63,20 @@ class _Spelling(dict[str, str]):
         self.with_wholes = with_wholes
 
     def __missing__(self, chunk: str) -> str:
-        found = units(chunk)
-        terms = [part for unit in found for part in unit.parts]
-        if self.with_wholes:
-            terms += pairs(terms) + [unit.whole for unit in found if unit.whole]
-        spelled = " ".join(terms)
+        is_plain = chunk.isascii() and chunk.isalpha() and chunk[1:].islower()
+        spelled = chunk.lower()[:_TERM_CHARS] if is_plain else self._spell(chunk)
         if len(self) >= _CACHED_CHUNKS:
             self.clear()
         if len(chunk) <= _TERM_CHARS:
             self[chunk] = spelled
         return spelled
+
+    def _spell(self, chunk: str) -> str:
+        found = units(chunk)
+        terms = [part for unit in found for part in unit.parts]
+        if self.with_wholes:
+            terms += pairs(terms) + [unit.whole for unit in found if unit.whole]
+        return " ".join(terms)
 
 
 _PARTS, _TERMS = _Spelling(with_wholes=False), _Spelling(with_wholes=True)

@@ -1,0 +1,95 @@
+"""A generated team, and one scratch HOME for each tool that is timed on it."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+BIN = Path(sys.executable).parent
+NEWCOMER = "Dev 000"
+
+
+class Run(NamedTuple):
+    seconds: float
+    megabytes: float  # peak resident size
+    output: str
+
+
+class Team:
+    def __init__(self, root, authors, checkpoints):
+        sizes = ["--authors", str(authors), "--checkpoints", str(checkpoints)]
+        script = Path(__file__).with_name("make_team.py")
+        self.root = root
+        self.summary = json.loads(
+            subprocess.check_output([sys.executable, script, root / "team", *sizes])
+        )
+        self.remote, self.project = self.summary["remote"], self.summary["project"]
+        self._pushed = 0
+
+    def push_one(self):
+        """A teammate pushes a checkpoint of the usual size. Returns a word that only it holds."""
+        self._pushed += 1
+        word, session = f"freshword{self._pushed}x", f"pushed-{self._pushed}"
+        folder = f"projects/acme/shop/authors/{NEWCOMER.replace(' ', '-')}"
+        name = self._git("ls-tree", "--name-only", f"main:{folder}").split()[0]
+        document = json.loads(self._git("show", f"main:{folder}/{name}"))
+        document.update(session_id=session, created=time.strftime("%FT%TZ", time.gmtime()))
+        note = {"text": f"decided on {word}", "trust": "inferred", "id": f"r-{self._pushed:012x}"}
+        document["working_context"]["recent_decisions"].insert(0, note)
+        body = json.dumps(document, indent=2)
+        commit = (
+            f"commit refs/heads/main\ncommitter {NEWCOMER} <dev@example.invalid> now\n"
+            f"data 4\nadd\nfrom refs/heads/main^0\n"
+            f"M 100644 inline {folder}/{session}.json\ndata {len(body)}\n{body}\n"
+        )
+        self._git("fast-import", "--quiet", "--date-format=now", stdin=commit)
+        return word
+
+    def _git(self, *args, stdin=None):
+        return subprocess.check_output(["git", "-C", self.remote, *args], input=stdin, text=True)
+
+
+class Tool:
+    """Every command is timed as a whole process."""
+
+    def __init__(self, team, program):
+        self.team, self.program = team, program
+        self.home = Path(tempfile.mkdtemp(prefix=f"{program}-", dir=team.root))
+        (self.home / ".gitconfig").write_text("[user]\nname = Reader\nemail = r@example.invalid\n")
+        self.env = {"HOME": str(self.home), "PATH": os.environ["PATH"], "LANG": "C.UTF-8"}
+        self.env.update(DAIMON_TEAM="1", DAIMON_PLAIN="1", DAIMON_LS_AUTOSYNC="0")
+
+    def run(self, *args):
+        began = time.perf_counter()
+        with subprocess.Popen(
+            [BIN / self.program, *args],
+            cwd=self.team.project,
+            env=self.env,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            text=True,
+        ) as process:
+            output = process.stdout.read()
+            _, status, usage = os.wait4(process.pid, 0)
+            process.returncode = os.waitstatus_to_exitcode(status)
+        if process.returncode:
+            raise SystemExit(f"{self.program} {' '.join(args)} exited {process.returncode}")
+        return Run(time.perf_counter() - began, usage.ru_maxrss / 1024, output)
+
+    def recall(self, word):
+        # Without the flag, daimon finds nothing from teammates whose checkout has another path.
+        scope = ["--all-projects"] if self.program == "daimon" else []
+        run = self.run("recall", word, "--json", *scope)
+        notes = json.loads(run.output)
+        if not notes or word not in f"{notes[0]['text']} {notes[0]['quote']}":
+            raise SystemExit(f"wrong answer: {self.program} did not find {word}")
+        return run
+
+    def index_megabytes(self):
+        ours = self.home.glob(".cache/daimon-ls/**/*")
+        found = (*ours, *self.home.glob(".daimon/recall.db*"))
+        return sum(path.stat().st_size for path in found if path.is_file()) / 1e6
