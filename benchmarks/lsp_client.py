@@ -7,6 +7,7 @@ import subprocess
 import time
 from pathlib import Path
 
+CANCELLED = -32800
 CAPABILITIES = {
     "textDocument": {"codeLens": {}, "hover": {"contentFormat": ["markdown"]}},
     "window": {"workDoneProgress": True},
@@ -25,6 +26,7 @@ class Client:
         )
         self.answers = {}
         self.working = set()  # the tokens of progress that has begun and not ended
+        self._opened, self._redrawing = [], []
         self._ids = itertools.count(1)
         greeting = {"processId": os.getpid(), "rootUri": self.project.as_uri()}
         self.request("initialize", {**greeting, "capabilities": CAPABILITIES})
@@ -50,15 +52,27 @@ class Client:
         if length is None:
             raise SystemExit("the server closed its output")
         message = json.loads(self.process.stdout.read(length))
-        if "error" in message:
+        if "error" in message and message["error"]["code"] != CANCELLED:
             raise SystemExit(f"the server answered with an error: {message['error']['message']}")
         if "method" not in message:
             self.answers[message["id"]] = message.get("result")
         elif "id" in message:
             self._send({"id": message["id"], "result": None})
+            if message["method"] == "workspace/codeLens/refresh":
+                self._ask_for_lenses_again()
         elif message["method"] == "$/progress":
             ended = message["params"]["value"]["kind"] == "end"
             (self.working.discard if ended else self.working.add)(message["params"]["token"])
+
+    def _ask_for_lenses_again(self):
+        """As an editor does. It is work that a hover has to compete with."""
+        for number in self._redrawing:
+            if self.answers.pop(number, False) is False:
+                self.notify("$/cancelRequest", {"id": number})
+        self._redrawing = [
+            self.begin("textDocument/codeLens", {"textDocument": self.document(path)})
+            for path in self._opened
+        ]
 
     def notify(self, method, params):
         self._send({"method": method, "params": params})
@@ -82,6 +96,7 @@ class Client:
         text = (self.project / path).read_text()
         item = {**self.document(path), "languageId": "python", "version": 0, "text": text}
         self.notify("textDocument/didOpen", {"textDocument": item})
+        self._opened.append(path)
 
     def edit(self, path, text):
         document = {**self.document(path), "version": 1}

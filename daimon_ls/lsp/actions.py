@@ -6,7 +6,7 @@ from daimon_ls.lsp import pages, titles
 from daimon_ls.lsp.documents import real_path
 from daimon_ls.lsp.workspace import Workspace
 from daimon_ls.memory import lookup, places
-from daimon_ls.model.notes import Json, Note
+from daimon_ls.model.notes import Json, Note, Place
 
 Offer = tuple[str, str, Json]  # title, command, arguments
 
@@ -39,10 +39,22 @@ def _withholding(notes: list[Note]) -> list[Offer]:
     ]
 
 
+def _place_at(found: list[Place], line: int) -> Place | None:
+    """The lens on that line, or else the narrowest one around it."""
+    around = [place for place in found if place.start <= line <= place.end]
+    return min(
+        around,
+        key=lambda place: (place.line != line, place.whole_file, place.end - place.start),
+        default=None,
+    )
+
+
 async def _notes_at(workspace: Workspace, uri: str, line: int) -> list[Note]:
     """In the code, or on one of our own pages."""
     if source := workspace.source(uri):
-        return await source.project.read(places.notes_at, source.path, line + 1)
+        found = await source.project.read(places.file_notes, source.path)
+        place = _place_at(found.places, line + 1)
+        return place.notes if place else []
     path = real_path(uri)
     if not (path and path in workspace.documents and (owner := workspace.page_owner(path))):
         return []
@@ -56,12 +68,15 @@ async def code_actions(
     if params.context.only:  # ours are of no kind, and must never run on save
         return None
     uri, selection, can = params.text_document.uri, params.range, workspace.editor.can
-    offers = _recording(selection) if workspace.source(uri) else []
+    in_code = workspace.source(uri) is not None
+    offers = _recording(selection) if in_code else []
     if params.context.trigger_kind == types.CodeActionTriggerKind.Automatic:
         # Any answer here lights a bulb, which must not follow the cursor around.
         offers = offers if selection.start != selection.end else []
     else:
         notes = await _notes_at(workspace, uri, selection.start.line)
+        if notes and in_code and not can.lenses:  # a hint cannot be clicked
+            offers.insert(0, ("Show the notes here", "showNotes", {"line": selection.start.line}))
         offers = [*_settling(notes), *offers, *_withholding(notes if can.confirmations else [])]
     return [
         types.Command(title=title, command=f"daimon.{name}", arguments=[{"uri": uri, **arguments}])

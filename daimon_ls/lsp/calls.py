@@ -4,10 +4,9 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from daimon_ls.lsp import drafts, log
+from daimon_ls.lsp import log
 from daimon_ls.lsp.editor import Editor
 from daimon_ls.lsp.project import Project
-from daimon_ls.lsp.scheduling import spawn
 from daimon_ls.lsp.workspace import Workspace
 from daimon_ls.model.errors import BadInput, UserError, describe_os_error
 from daimon_ls.model.notes import Json
@@ -90,7 +89,7 @@ class Call:
         async def accept(text: str) -> bool:
             return await explained(self.editor, self.name, use(text)) is not None
 
-        draft = drafts.create(self.workspace.settings.state_dir / "drafts", title, prompt)
+        folder = self.workspace.settings.state_dir / "drafts"
+        draft = self.workspace.drafts.begin(folder, title, prompt, accept)
         self.editor.show(draft)
-        spawn("following a draft", drafts.follow(draft, accept))
         return {"draft": draft.as_uri()}

@@ -1,5 +1,6 @@
 """What each page holds: its file name, and how to render it from the notes of the moment."""
 
+import re
 from pathlib import PurePosixPath
 
 from daimon_ls.lsp import rendering
@@ -18,7 +19,8 @@ _MOST_NOTES = 300  # on one page
 
 def _file_name(title: str, *identity: object) -> str:
     """Names are the tab's title. Only a digest stands for what a teammate chose."""
-    return f"{title}-{digest(ascii(identity), 6)}.md"
+    safe = re.sub(r"[^\w-]", "-", title)
+    return f"{safe}-{digest(ascii(identity), 8)}.md"
 
 
 def brief(*, team: bool, everything: bool, authors: list[str]) -> Contents:

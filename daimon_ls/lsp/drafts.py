@@ -6,20 +6,56 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from pathlib import Path
 
+from daimon_ls.lsp.scheduling import spawn, wait_at_most
 from daimon_ls.model.text import one_line
+
+Accept = Callable[[str], Awaitable[bool]]
 
 _SCISSORS = "-------- write above this line, then save --------"
 _POLL_SECONDS = 0.25
-_PATIENCE_SECONDS = 8 * 3600
+_LAST_CHANCE_SECONDS = 10
 
 
-def create(folder: Path, title: str, prompt: str) -> Path:
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    descriptor, name = tempfile.mkstemp(".md", "draft-", folder)
-    with open(descriptor, "w", encoding="utf-8") as file:
-        file.write(f"\n\n{_SCISSORS}\n{one_line(title)}\n{one_line(prompt)}\n")
-        file.write("To cancel, write nothing.\n")
-    return Path(name)
+class Drafts:
+    """They are polled: an editor reports saves only for the languages that we are set up for."""
+
+    def __init__(self) -> None:
+        self._closing = asyncio.Event()
+        self._followers: set[asyncio.Task[None]] = set()
+
+    def begin(self, folder: Path, title: str, prompt: str, accept: Accept) -> Path:
+        """Each saved text is offered to `accept` until it takes one."""
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        descriptor, name = tempfile.mkstemp(".md", "draft-", folder)
+        with open(descriptor, "w", encoding="utf-8") as file:
+            file.write(f"\n\n{_SCISSORS}\n{one_line(title)}\n{one_line(prompt)}\n")
+            file.write("To cancel, write nothing.\n")
+        follower = spawn("following a draft", self._follow(Path(name), accept))
+        self._followers.add(follower)
+        follower.add_done_callback(self._followers.discard)
+        return Path(name)
+
+    async def finish(self) -> None:
+        """Saving and quitting is one command in many editors, and must still record the note."""
+        self._closing.set()
+        if self._followers:
+            await asyncio.wait(self._followers, timeout=_LAST_CHANCE_SECONDS)
+
+    async def _follow(self, draft: Path, accept: Accept) -> None:
+        """Words that were refused stay in the file."""
+        text = refused = ""
+        is_last = False
+        while not is_last:
+            is_last = await wait_at_most(_POLL_SECONDS, self._closing)
+            previous, text = text, _written(draft)
+            is_whole = is_last or text == previous  # not caught half saved
+            if text and is_whole and text != refused:
+                if await accept(text):
+                    break
+                refused = text
+        if not text or text != refused:
+            with suppress(OSError):
+                draft.unlink()
 
 
 def _written(draft: Path) -> str:
@@ -27,29 +63,3 @@ def _written(draft: Path) -> str:
         return draft.read_text("utf-8-sig", "replace").partition(_SCISSORS)[0].strip()
     except OSError:  # some editors save by renaming
         return ""
-
-
-async def follow(draft: Path, accept: Callable[[str], Awaitable[bool]]) -> None:
-    """Offer each saved text to `accept` until it takes one. Words it refused stay in the file.
-
-    The file is polled: an editor reports saves only for the languages that we are set up for.
-    """
-    previous = refused = ""
-    try:
-        for _ in range(int(_PATIENCE_SECONDS / _POLL_SECONDS)):
-            await asyncio.sleep(_POLL_SECONDS)
-            text = _written(draft)
-            if text and text == previous and text != refused:  # read twice, so not half saved
-                if await accept(text):
-                    _remove(draft)
-                    return
-                refused = text
-            previous = text
-    finally:
-        if not _written(draft):
-            _remove(draft)
-
-
-def _remove(draft: Path) -> None:
-    with suppress(OSError):
-        draft.unlink()

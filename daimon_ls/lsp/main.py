@@ -46,6 +46,7 @@ async def _run(server: Server, incoming: int) -> None:
         endings.append(_editor_gone(server))
     tasks = [scheduling.spawn("serving", ending) for ending in endings]
     await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+    await server.close()
 
 
 async def _editor_gone(server: Server) -> None:

@@ -16,7 +16,8 @@ from daimon_ls.model.notes import Location
 
 Render = Callable[[Memory, Linker], str]
 
-_KEPT = 20  # of pages that were shown, and as many again that a search only offered
+_REMEMBERED = 100
+_KEPT_CURRENT = 10  # the newest; an older page is written again only after it was deleted
 _ID_AT_END = re.compile(r"  — .* · `([^`]+)`")
 
 
@@ -51,21 +52,23 @@ class Pages:
     def opened(self, path: Path) -> None:
         """The user followed a search result, so its page is now on screen."""
         if render := self._offered.get(path.name):
-            self._shown = _with_newest(self._shown, path.name, render)
+            self._shown = _with_newest(self._shown, path.name, render, _REMEMBERED)
 
     def write(self, memory: Memory, name: str, render: Render, *, shown: bool = True) -> Page:
         with self._lock:
             if shown:
-                self._shown = _with_newest(self._shown, name, render)
+                self._shown = _with_newest(self._shown, name, render, _REMEMBERED)
             else:
-                self._offered = _with_newest(self._offered, name, render)
+                self._offered = _with_newest(self._offered, name, render, _KEPT_CURRENT)
             return self._save(memory, name, render)
 
     def rewrite(self, memory: Memory) -> None:
         """Whatever is withheld deletes every page, and an open one must then lose that text."""
+        older = list(self._shown)[:-_KEPT_CURRENT]
         for name, render in {**self._offered, **self._shown}.items():
             with self._lock:
-                self._save(memory, name, render)
+                if not (name in older and self._folder and (self._folder / name).exists()):
+                    self._save(memory, name, render)
 
     def _save(self, memory: Memory, name: str, render: Render) -> Page:
         # A page lies one level below this directory, whatever its own folder is called.
@@ -85,6 +88,8 @@ class Pages:
         return f"{target}#L{where.start}"
 
 
-def _with_newest(pages: dict[str, Render], name: str, render: Render) -> dict[str, Render]:
+def _with_newest(
+    pages: dict[str, Render], name: str, render: Render, most: int
+) -> dict[str, Render]:
     others = [(other, its) for other, its in pages.items() if other != name]
-    return dict([*others, (name, render)][-_KEPT:])
+    return dict([*others, (name, render)][-most:])

@@ -27,7 +27,10 @@ _TYPING_PAUSE_SECONDS = 1.5
 
 def checkout_of(folder: Path) -> Path | None:
     """The top of the repository that holds the folder, found without running git."""
-    return next((top for top in (folder, *folder.parents) if os.path.exists(top / ".git")), None)
+    for top in (folder, *folder.parents):
+        if os.path.isfile(top / ".git") or os.path.isfile(top / ".git" / "HEAD"):
+            return top
+    return None
 
 
 class Project:
@@ -111,10 +114,6 @@ class Project:
         """Wait until answers and open pages show what is now on disk, unless that takes long."""
         await wait_at_most(_AFTER_WRITE_SECONDS, self.upkeep.now())
         await self._announcing.now().wait()
-
-    def reopen(self) -> None:
-        """Identify the project and its author afresh at the next use."""
-        self._memory = None
 
     def _current_memory(self) -> Memory:
         with self._lock:

@@ -52,7 +52,7 @@ class Lane:
 
 
 hovering = Lane("hover", 1)
-reading = Lane("read", 2)
+reading = Lane("read", 3)
 writing = Lane("write", 1)
 upkeep = Lane("upkeep", 8)
 

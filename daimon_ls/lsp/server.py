@@ -4,6 +4,7 @@
 """
 
 import asyncio
+import gc
 from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, BinaryIO
@@ -55,7 +56,7 @@ class Server(LanguageServer):
         for method in wire.REPLACED:
             del self.protocol.fm.builtin_features[method]
         self.feature(types.INITIALIZE)(lambda params: self._greet(params))
-        self.feature(types.SHUTDOWN)(lambda _: self._shut_down())
+        self.feature(types.SHUTDOWN)(_shut_down)
         self.feature(types.EXIT)(lambda _: self.leaving.set())
         for method in _REQUESTS:
             self.feature(method)(self._answering(method))
@@ -68,16 +69,17 @@ class Server(LanguageServer):
         self._editor.can = read_capabilities(params, encoding)
         self.greeted.set()
 
-    def _shut_down(self) -> None:
-        self.was_shut_down = True
+    async def close(self) -> None:
         if "_open_workspace" in vars(self):
-            self._open_workspace.close()
+            await self._open_workspace.close()
 
     @cached_property
     def _open_workspace(self) -> "Workspace":
         from daimon_ls.lsp.workspace import Workspace
 
-        return Workspace(self._editor, self._greeting)
+        workspace = Workspace(self._editor, self._greeting)
+        gc.freeze()  # or a full collection walks every protocol type in the middle of a hover
+        return workspace
 
     def _handle(self, method: str, params: object) -> Any:
         from daimon_ls.lsp.handlers import HANDLERS
@@ -111,3 +113,8 @@ class Server(LanguageServer):
         """pygls would show the user a message, and quote the error in it."""
         if not isinstance(error, JsonRpcMethodNotFound):
             log.failure("handling a message", error)
+
+
+async def _shut_down(server: Server, _: None) -> None:
+    server.was_shut_down = True
+    await server.close()

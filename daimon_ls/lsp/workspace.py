@@ -10,6 +10,7 @@ from lsprotocol import types
 from daimon_ls import __version__, settings
 from daimon_ls.lsp import log, options
 from daimon_ls.lsp.documents import Document, real_path, spelled_path
+from daimon_ls.lsp.drafts import Drafts
 from daimon_ls.lsp.editor import Editor
 from daimon_ls.lsp.project import Project, checkout_of
 from daimon_ls.lsp.scheduling import Job
@@ -35,6 +36,7 @@ class Workspace:
         self.settings = settings.load()
         self.projects: dict[Path, Project] = {}
         self.documents: dict[Path, Document] = {}
+        self.drafts = Drafts()
         self.syncer = Syncer(editor, lambda: self.settings, self.projects.values())
         self._folders = _folders_in(greeting)
         self._homes: dict[Path, Project | None] = {}  # of each open document
@@ -48,12 +50,13 @@ class Workspace:
         self._open_folders()
         self._poll.within(_POLL_SECONDS)
 
-    def close(self) -> None:
+    async def close(self) -> None:
         self._watcher.stop()
         self._poll.stop()
         self.syncer.stop()
         for project in self.projects.values():
             project.close()
+        await self.drafts.finish()
 
     def configure(self, sent: object) -> None:
         before = self.options
@@ -153,11 +156,9 @@ class Workspace:
         for project in self.projects.values():
             tops = (project.root, project.spelled_root)
             inside = [path for path in paths if any(map(path.is_relative_to, tops))]
-            if any(path.parts[-2:] == (".git", "config") for path in inside):
-                project.reopen()  # the origin or the user's name may be new
-            elif all(".git" in path.parts for path in inside):
-                continue
-            project.upkeep.within(within)
+            # Of git's own files, only this one holds something that we use: origin and author.
+            if any(".git" not in path.parts or path.name == "config" for path in inside):
+                project.upkeep.within(within)
 
     def _watch(self) -> Watcher:
         return Watcher(

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +23,7 @@ _QUOTED_WIDTH = 300
 _TITLES = {"question": "Ask the team", "uncertainty": "Record an uncertainty"}
 
 
-async def _write(call: Call, change: Callable[[Memory], Receipt | Outcome], also: str = "") -> Json:
+async def _write(call: Call, change: Callable[[Memory], Receipt | Outcome]) -> Json:
     """Make the change, and answer once every open project shows it."""
     try:
         with Progress(call.editor, "Writing to team memory") as progress:
@@ -31,8 +32,7 @@ async def _write(call: Call, change: Callable[[Memory], Receipt | Outcome], also
     finally:  # a change that could not be published has still been made here
         for project in list(call.workspace.projects.values()):
             await project.refreshed()
-    message = call.tell("; ".join(filter(None, [done.message, also])))
-    return {"item_id": done.item_id, "message": message}
+    return {"item_id": done.item_id, "message": call.tell(done.message)}
 
 
 @dataclass(frozen=True)
@@ -44,14 +44,24 @@ class _Selection:
     last: int
     document: Document | None
 
-    def lines_in(self, now: Document | None) -> tuple[int, int] | None:
-        """The user may go on editing while they write the note."""
-        if not (self.document and now) or now.text == self.document.text:
+    def lines_in(self, opened: Document | None) -> tuple[int, int]:
+        """The user may edit or close the file while they write the note."""
+        if not self.document or opened is self.document:
             return self.first, self.last
+        lines = (opened or _saved(self.file)).lines
         chosen = self.document.lines[self.first : self.last + 1]
-        starts = [at for at in range(len(now.lines)) if now.lines[at : at + len(chosen)] == chosen]
-        first = min(starts, key=lambda at: abs(at - self.first), default=None)
-        return None if first is None else (first, first + self.last - self.first)
+        starts = [at for at in range(len(lines)) if lines[at : at + len(chosen)] == chosen]
+        if not (chosen and starts):
+            raise BadInput("the selected code has changed")
+        first = min(starts, key=lambda at: abs(at - self.first))
+        return first, first + self.last - self.first
+
+
+def _saved(file: Path) -> Document:
+    try:
+        return Document(file.read_text("utf-8-sig", "replace"))
+    except OSError:
+        return Document("")
 
 
 def _selection(call: Call) -> _Selection | None:
@@ -81,18 +91,23 @@ async def remember(call: Call) -> Json | None:
     if kind not in KINDS:
         raise BadInput(f"kind must be one of {', '.join(KINDS)}")
 
+    def write(memory: Memory, text: str, opened: Document | None) -> Receipt:
+        note = partial(record.remember, memory, text, kind=kind, because=because)
+        if not selection:
+            return note()
+        try:
+            first, last = selection.lines_in(opened)
+            return note(at=f"{project.relative(selection.file)}:{first + 1}-{last + 1}")
+        except BadInput as error:
+            if call.get("text", str) is not None:
+                raise
+            receipt = note()  # what the user has just typed matters more than its pin
+            receipt.notices.append(f"not pinned: {error}")
+            return receipt
+
     async def record_it(text: str) -> Json:
-        at, unpinned = None, ""
-        if selection:
-            if lines := selection.lines_in(call.workspace.documents.get(selection.file)):
-                at = f"{project.relative(selection.file)}:{lines[0] + 1}-{lines[1] + 1}"
-            else:
-                unpinned = "not pinned, because the selected code has changed"
-        return await _write(
-            call,
-            lambda memory: record.remember(memory, text, kind=kind, because=because, at=at),
-            unpinned,
-        )
+        opened = call.workspace.documents.get(selection.file) if selection else None
+        return await _write(call, lambda memory: write(memory, text, opened))
 
     prompt = "It will not be pinned; select some code first to pin it."
     if selection:

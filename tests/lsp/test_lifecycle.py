@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+import shutil
 import subprocess
 import sys
 import textwrap
@@ -13,7 +14,7 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
 
 from daimon_ls.lsp import log
-from tests.lsp.editor import PATIENCE, eventually, marked
+from tests.lsp.editor import PATIENCE, eventually, marked, path_of
 from tests.support.world import BIN
 
 CAPPED = "charge_card stops after three attempts"
@@ -200,3 +201,54 @@ async def test_four_servers_start_together_with_no_index(solo, start):
 
     for editor in editors:
         assert await eventually(editor.lenses)
+
+
+async def test_long_indexing_shows_progress_and_holds_up_nothing(solo, start):
+    solo.write(decisions=[CAPPED])
+    solo.run("notes")
+    gate = solo.home / "gate"
+    slow = f"""
+        import os, time
+        from daimon_ls.memory import live
+        def slow(memory, on_progress, on_change):
+            while not os.path.exists({str(gate)!r}):
+                on_progress(1, 4)
+                time.sleep(0.05)
+        live.keep_current = slow
+    """
+    editor = await start(solo, command=server_with(slow))
+
+    [reports] = await eventually(lambda: [r for r in editor.progress_reports.values() if r])
+    assert (reports[0].title, reports[0].percentage) == ("Indexing team memory", 25)
+    assert CAPPED in await eventually(lambda: editor.hover(marked("charge_card")))
+    assert await editor.lenses() and await editor.symbols("attempts")
+
+    gate.touch()
+    await eventually(lambda: reports[-1].kind == "end")
+
+
+async def test_a_deleted_cache_is_rebuilt(solo, start):
+    solo.write(decisions=[CAPPED])
+    editor = await start(solo)
+    await eventually(editor.lenses)
+
+    shutil.rmtree(solo.home / ".cache")
+    solo.daimon_write("s2", decisions=["refund_order is idempotent"])
+
+    await eventually(editor.lenses, lambda found: len(found) == 2)
+    assert CAPPED in path_of((await editor.command("brief"))["uri"]).read_text()
+
+
+async def test_where_files_cannot_be_watched_they_are_polled(solo, start):
+    no_watches = """
+        import watchfiles
+        def watch(*paths, **options):
+            raise OSError("OS file watch limit reached")
+        watchfiles.watch = watch
+    """
+    editor = await start(solo, command=server_with(no_watches))
+    assert await editor.lenses() == []
+
+    solo.write(decisions=[CAPPED])
+
+    assert await eventually(editor.lenses)

@@ -1,6 +1,8 @@
 """The team as the editor sees it, with real remotes and the real detached sync."""
 
+import asyncio
 import os
+import time
 
 import pytest
 
@@ -210,3 +212,45 @@ async def test_no_git(ada, start):
 
     assert (await editor.find("attempts"))["text"] == CAPPED
     assert await editor.command("sync") and editor.said == []
+
+
+async def test_an_agents_note_and_a_claimed_quote_are_marked(ada, start):
+    note = {"text": CAPPED, "recorded_by": "agent", "trust": "verbatim", "quote": "three"}
+    ada.plant("Bob Stone", checkpoint("b", decisions=[note]))
+    editor = await start(ada)
+
+    [(_, title)] = await eventually(editor.lenses)
+
+    hover = await editor.hover(marked("charge_card"))
+    [symbol] = await editor.symbols("attempts")
+    brief = (await editor.command("brief"))["markdown"]
+    assert all("Bob Stone's agent" in text for text in (title, hover, symbol.container_name, brief))
+    assert "verbatim by their claim" in hover
+
+
+async def test_a_checkpoint_edited_in_place_is_noticed(ada, start):
+    file = ada.plant("Bob Stone", checkpoint("b", decisions=[CAPPED]))
+    for path in (file, file.parent):
+        os.utime(path, (time.time() - 3600,) * 2)
+    editor = await start(ada)
+    await eventually(editor.lenses)
+
+    async def after_an_edit():
+        file.write_text(file.read_text().replace("three", "seven"))
+        await asyncio.sleep(1)
+        return await editor.lenses()
+
+    await eventually(after_an_edit, lambda lenses: "seven" in str(lenses))
+
+
+async def test_a_damaged_ledger_explains_the_missing_notes(solo, start):
+    solo.write(decisions=[CAPPED])
+    editor = await start(solo)
+    await eventually(editor.lenses)
+
+    [root] = solo.store.glob("*/root")
+    (root.parent / "events.jsonl").write_text("garbage\n")
+
+    await until_gone(editor.lenses)
+    await eventually(lambda: editor.state == "attention")
+    assert "ledger repair events" in editor.statuses[-1].warnings[0]

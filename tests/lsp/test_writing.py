@@ -231,3 +231,40 @@ async def test_a_note_on_no_code_is_answered_from_its_page(ada, start):
         "Do we ship today?": "resolved",
         "Tomorrow": "open",
     }
+
+
+@pytest.mark.parametrize("politely", [True, False])
+async def test_saving_a_draft_and_quitting_records_it(solo, start, politely):
+    editor = await start(solo, HELIX)
+    abandoned = await editor.act("Ask the team", selecting(LOOP))
+    done = await editor.act("Record a decision", selecting(LOOP, "import os\n" * 3 + RETRY_PY))
+
+    draft = await fill_draft(editor, done, "Three attempts")
+    editor.close()  # without its unsaved lines
+    if politely:
+        await editor.shutdown_session()
+    else:
+        editor.process.stdin.close()
+        await editor.process.wait()
+
+    [note] = solo.json("notes")
+    assert RETRY_PY.splitlines()[note["location"]["start"] - 1] == LOOP.splitlines()[0]
+    assert not draft.exists() and not path_of(abandoned["draft"]).exists()
+
+
+async def test_typed_words_are_kept_where_nothing_can_be_pinned(solo, start):
+    editor = await start(solo)
+    editor.typed = ["This format is frozen"]
+
+    done = await editor.act("Record a decision", "$0\0\0$1", "blob.bin")
+
+    assert "not pinned" in done["message"] and solo.recall("frozen") == ["This format is frozen"]
+
+
+async def test_without_lenses_an_action_shows_the_notes(solo, start):
+    solo.write(questions=[QUESTION])
+    editor = await start(solo, HELIX)
+
+    page = await editor.act("Show the notes", marked("gateway.refund"))
+
+    assert QUESTION in page["markdown"] and editor.shown_documents[0].uri == page["uri"]
