@@ -2,16 +2,15 @@
 
 import re
 import string
-from collections import Counter
 from typing import NamedTuple
 
 from daimon_ls.code import filenames, hashes
 from daimon_ls.code.definitions import TYPES
-from daimon_ls.code.meanings import Link, Meaning, Strength, meaning_of, type_with_own_file
+from daimon_ls.code.meanings import Link, Meaning, meaning_of, type_with_own_file
 from daimon_ls.code.mentions import Mention, find_mentions, is_code_shaped, member_key
 from daimon_ls.code.names import Names
+from daimon_ls.code.weighing import Claim, weigh
 
-_MOST_FILES = 3  # a note that names more is a list; only what it stresses counts
 _MEMO_SIZE = 50_000
 _SPACES = str.maketrans(string.punctuation, " " * len(string.punctuation))
 _NAME = re.compile(r"\w+")
@@ -36,8 +35,8 @@ class Linker:
         for mention in dict.fromkeys(find_mentions(text)):
             meaning = self._meaning(mention)
             if meaning.options and (link := _choose(meaning, mention, text)):
-                found.append((link, meaning.strength))
-        links = _weigh(found) if found else self._in_prose(text)
+                found.append(Claim(link, meaning.strength, mention.written))
+        links = weigh(found, text) if found else self._in_prose(text)
         if len(links) < 2:
             return links
         precise = {link.path for link in links if link.symbol}
@@ -102,14 +101,3 @@ def _outermost(links: list[Link], is_distinctive: bool) -> Link | None:
     if depths.count(min(depths)) == 1:
         return links[depths.index(min(depths))]
     return Link(links[0].path, None) if is_distinctive else None
-
-
-def _weigh(found: list[tuple[Link, Strength]]) -> list[Link]:
-    if len(found) == 1:
-        return [found[0][0]]
-    times = Counter(link.path for link, _ in found)
-    if len(times) > _MOST_FILES:
-        needed = Strength.EXPLICIT
-    else:
-        needed = min(Strength.NAME, max(strength for _, strength in found))
-    return [link for link, strength in found if strength >= needed or times[link.path] > 1]

@@ -12,8 +12,8 @@ from daimon_ls.code.names import Names
 
 # A note that names something used all over is mostly about one of its uses.
 _MOST_USERS = 5
-_MOST_USERS_OF_DATA = 3
-_MOST_USERS_IF_MARKED = 10
+_MOST_USERS_OF_A_DECLARATION = 3
+_MOST_USERS_IF_PROMINENT = 7  # in backticks, or with a file of its own
 _MOST_FILES_OF_A_WORD = 4  # tests and documents included
 # Unlike GitHub, macOS and gRPC, which a comment may happen to mention.
 _SURELY_CODE = re.compile(r"_|^[a-z]{2,}\d*[A-Z][a-z]")
@@ -102,13 +102,15 @@ def _word(word: str, names: Names) -> Meaning:
 
 
 def _is_used_widely(name: str, site: Site, marked: bool, names: Names) -> bool:
-    if filenames.is_named_after(site.path, name) and site.kind in TYPES:
-        return False
     users = [path for path in names.users(name) if not filenames.is_prose(path)]
     if _in_test(site):
-        return len(users) > 1  # a helper, not a test
-    most = _MOST_USERS_OF_DATA if site.kind == "field" else _MOST_USERS
-    limit = _MOST_USERS_IF_MARKED if marked and site.kind not in DATA else most
+        return len(users) > 1 and not filenames.is_named_after(site.path, name)  # a helper
+    if site.kind in DATA or site.kind == "interface":
+        limit = _MOST_USERS_OF_A_DECLARATION
+    elif marked or filenames.is_named_after(site.path, name):
+        limit = _MOST_USERS_IF_PROMINENT
+    else:
+        limit = _MOST_USERS
     return sum(not filenames.is_test(path) for path in users) > limit
 
 

@@ -34,7 +34,7 @@ def pay(order):
     "tests/helpers.py": "def make_card(): ...\ndef charge_card(): ...\n",
     "tests/test_retry.py": "def test_gives_up():\n    make_card()\n",
     **{f"jobs/job{n}.py": CALLER for n in range(3)},
-    **{f"jobs/logs{n}.py": "log_event(1)\n" for n in range(6)},
+    **{f"jobs/logs{n}.py": "log_event(1)\n" for n in range(5)},
 }
 NOTES = {
     "Cap retries at three in charge_card": ["billing/retry.py:charge_card"],
@@ -78,6 +78,11 @@ NOTES = {
         "billing/retry.py:charge_card",
         "web/session.py:Session.size",
     ],
+    "Use RetryPolicy in load_all of Reader": ["billing/card_reader.py:Reader.load_all"],
+    "Use RetryPolicy everywhere": ["billing/retry.py:RetryPolicy"],
+    "RateLimiter leaks. We saw it in charge_card": ["web/RateLimiter.kt"],
+    "The gateway bans us. `pay` must wait": ["billing/retry.py:pay"],
+    "Drop open_link(RetryPolicy)": [],
     "We pay the gateway for each retry of a session": [],
     "Session replay is a legal risk": [],
     "load_all is slow": [],
