@@ -4,10 +4,14 @@ import contextlib
 import os
 import subprocess
 import tempfile
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
+from typing import TypeVar
 
 from daimon_ls.code.project import CodeIndex
+
+T = TypeVar("T")
 
 _ENVIRONMENT = {
     **{name: value for name, value in os.environ.items() if not name.startswith("GIT_")},
@@ -62,6 +66,25 @@ def scratch_checkout(repository: Path) -> Iterator[Checkout]:
             yield checkout
         finally:
             checkout.code.close()
+
+
+def print_table(
+    heads: list[str],
+    tallies: Iterable[tuple[Path, Counter[T]]],
+    cells: Callable[[Counter[T]], list[object]],
+) -> None:
+    """A Markdown row for each repository as soon as it is measured, and one for them all."""
+
+    def row(*values: object) -> None:
+        print(f"| {' | '.join(map(str, values))} |", flush=True)
+
+    row("Repository", *heads)
+    row(*["---"] * (len(heads) + 1))
+    total: Counter[T] = Counter()
+    for repository, tally in tallies:
+        total += tally
+        row(repository, *cells(tally))
+    row("all", *cells(total))
 
 
 def percent(part: int, whole: int, digits: int = 1) -> str:

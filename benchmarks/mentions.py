@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from checkout import Checkout, percent, scratch_checkout
+from checkout import Checkout, percent, print_table, scratch_checkout
 
 from daimon_ls.code.filenames import is_source
 
@@ -79,13 +79,13 @@ def measure(repository: Path, args: argparse.Namespace) -> Counter[tuple[str, ..
     return tally
 
 
-def row(name: str, tally: Counter[tuple[str, ...]]) -> str:
-    cells = [name, str(tally["subject", "own", "notes"])]
+def cells(tally: Counter[tuple[str, ...]]) -> list[object]:
+    row: list[object] = [tally["subject", "own", "notes"]]
     for column in COLUMNS:
         precision = percent(tally[*column, "right"], tally[*column, "links"])
         coverage = percent(tally[*column, "covered"], tally[*column, "notes"])
-        cells.append(f"{precision} / {coverage}")
-    return f"| {' | '.join(cells)} |"
+        row.append(f"{precision} / {coverage}")
+    return row
 
 
 def main() -> None:
@@ -97,14 +97,10 @@ def main() -> None:
         "--every-commit", action="store_true", help="also those that touch no source file"
     )
     args = parser.parse_args()
-    heads = " | ".join(f"{form.title()}, {tree} tree" for form, tree in COLUMNS)
-    print(f"Precision / coverage\n\n| Repository | Notes | {heads} |\n" + "|---" * 6 + "|")
-    total: Counter[tuple[str, ...]] = Counter()
-    for repository in args.repositories:
-        tally = measure(repository, args)
-        total += tally
-        print(row(str(repository), tally), flush=True)
-    print(row("all", total))
+    heads = [f"{form.title()}, {tree} tree" for form, tree in COLUMNS]
+    print("Precision / coverage\n")
+    tallies = ((repository, measure(repository, args)) for repository in args.repositories)
+    print_table(["Notes", *heads], tallies, cells)
 
 
 if __name__ == "__main__":

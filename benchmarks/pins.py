@@ -15,7 +15,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from checkout import Checkout, percent, scratch_checkout
+from checkout import Checkout, percent, print_table, scratch_checkout
 
 from daimon_ls.code.filenames import is_source
 from daimon_ls.code.pins import Spot, locate_pin, make_pin
@@ -131,11 +131,10 @@ def measure(repository: Path, args: argparse.Namespace) -> Counter[str]:
     return tally
 
 
-def row(name: str, tally: Counter[str]) -> str:
+def cells(tally: Counter[str]) -> list[object]:
     pins = tally.total() - tally["moved"]
     surviving = tally["found"] + tally["missed"] + tally["misplaced"]
-    cells = [
-        name,
+    return [
         pins,
         surviving,
         percent(tally["found"], surviving),
@@ -143,7 +142,6 @@ def row(name: str, tally: Counter[str]) -> str:
         percent(tally["misplaced"] + tally["on a neighbour"], pins, 2),
         " / ".join(str(tally[verdict]) for verdict in ("followed", "unknown", "lost")),
     ]
-    return f"| {' | '.join(map(str, cells))} |"
 
 
 def main() -> None:
@@ -151,17 +149,12 @@ def main() -> None:
     parser.add_argument("repositories", nargs="+", type=Path, metavar="REPOSITORY")
     parser.add_argument("--commits", type=int, default=300, help="between pinning and looking")
     parser.add_argument("--windows", type=int, default=3, help="stretches of history to replay")
-    parser.add_argument("--pins", type=int, default=1000, help="in each stretch")
+    parser.add_argument("--pins", type=int, default=700, help="in each stretch")
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()
-    print("| Repository | Pins | Surviving | Found | In another file | Misplaced ", end="")
-    print("| Edited: followed / on new lines / lost |\n" + "|---" * 7 + "|")
-    total: Counter[str] = Counter()
-    for repository in args.repositories:
-        tally = measure(repository, args)
-        total += tally
-        print(row(str(repository), tally), flush=True)
-    print(row("all", total))
+    heads = ["Pins", "Surviving", "Found", "Found in another file", "Misplaced"]
+    tallies = ((repository, measure(repository, args)) for repository in args.repositories)
+    print_table([*heads, "Edited: followed / on new lines / lost"], tallies, cells)
 
 
 if __name__ == "__main__":

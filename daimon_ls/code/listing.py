@@ -64,7 +64,9 @@ def _ask_git(root: Path) -> list[str]:
         return []
     from daimon_ls import git
 
-    listed = git.query(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+    # A downloaded folder's own configuration could name any program as its file monitor.
+    command = "-c core.fsmonitor= ls-files -z --cached --others --exclude-standard"
+    listed = git.query(root, *command.split())
     return [path for path in (listed or "").split("\0") if path]
 
 

@@ -1,9 +1,11 @@
 import os
 import shutil
+import sqlite3
 import stat
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
 
@@ -112,11 +114,26 @@ def test_known_content_is_not_parsed_again(folder, monkeypatch):
 
 
 def test_content_that_no_file_has_is_pruned(folder, monkeypatch):
-    monkeypatch.setattr("daimon_ls.code.catalog._SPARE_CONTENTS", 0)
+    monkeypatch.setattr("daimon_ls.code.catalog._SPARE_CONTENTS", 1)
     for n in range(4):
         folder.write({"a.py": f"def step_{n}(): use_{n}\n"})
-    assert folder.places("step_0 step_1 step_2 use_0 use_1 use_2") == []
+    (file,) = folder.cache.glob("*.sqlite")
+    with closing(sqlite3.connect(file)) as db:
+        assert db.execute("SELECT name FROM definitions").fetchall() == [("step_2",), ("step_3",)]
+    assert folder.places("step_2 use_2") == []
     assert folder.places("step_3") == ["a.py:step_3"]
+
+
+def test_listing_runs_no_program_that_the_folder_names(folder, tmp_path):
+    folder.git_init()
+    monitor = tmp_path / "monitor"
+    monitor.write_text(f"#!/bin/sh\ntouch '{tmp_path}/ran'\n")
+    monitor.chmod(0o700)
+    folder.write({".hidden.py": PAY})
+    for command in (["add", "."], ["config", "core.fsmonitor", monitor]):
+        subprocess.run(["git", *command], cwd=folder.root, check=True)
+    assert folder.write({}).files() == [".hidden.py"]  # only git lists hidden files
+    assert not (tmp_path / "ran").exists()
 
 
 def test_version_follows_names_not_lines(folder):
