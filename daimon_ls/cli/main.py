@@ -2,6 +2,8 @@
 """The entry point: pick the command, run it, and turn every failure into one line."""
 
 import argparse
+import atexit
+import gc
 import os
 import sys
 from contextlib import suppress
@@ -39,6 +41,7 @@ examples:
   daimon-ls remember "Cap retries at three" --at billing/retry.py:10-14
   daimon-ls recall retries"""
 _INTERRUPTED = 130
+_VERSION = f"daimon-ls {__version__}"
 
 
 def build_parser(command: str | None = None) -> argparse.ArgumentParser:
@@ -46,7 +49,7 @@ def build_parser(command: str | None = None) -> argparse.ArgumentParser:
     parser = Parser(
         "daimon-ls", description="A team's memory, inside the editor.", epilog=_EXAMPLES
     )
-    parser.add_argument("--version", action="version", version=f"daimon-ls {__version__}")
+    parser.add_argument("--version", action="version", version=_VERSION)
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
     chosen = [_MODULES[command]] if command in _MODULES else dict.fromkeys(_MODULES.values())
     for module in chosen:
@@ -71,6 +74,9 @@ def _run(argv: list[str]) -> int:
         argcomplete.autocomplete(build_parser())
     if argv[:1] == ["--stdio"] or not (argv or output.at_terminal()):
         argv = ["serve", *argv]
+    if argv == ["--version"]:  # editors ask at every start, so no command is imported for it
+        print(_VERSION)
+        return 0
     if not argv:
         build_parser().print_help()
         return 0
@@ -83,6 +89,8 @@ def _run(argv: list[str]) -> int:
 
 
 def main(argv: list[str] | None = None) -> int:
+    gc.set_threshold(50_000)  # collecting while modules load costs a tenth of a short command
+    atexit.register(gc.freeze)  # and so does collecting them at exit
     output.prepare_streams()
     try:
         status = _run(sys.argv[1:] if argv is None else argv)

@@ -2,7 +2,6 @@
 
 import argparse
 import sys
-from dataclasses import replace
 from pathlib import Path
 
 from daimon_ls.cli import command, output, render
@@ -13,7 +12,7 @@ from daimon_ls.model.notes import KINDS, brief_json, note_json
 from daimon_ls.model.words import fold
 
 # How long `recall` reads changed source files to place its results. It resumes the next time.
-_CODE_SECONDS_AT_TERMINAL, _CODE_SECONDS_PIPED = 1.0, 0.1
+_CODE_SECONDS = 1.0
 
 
 def register(commands: Commands) -> None:
@@ -62,8 +61,7 @@ def _query(args: Args) -> queries.Query:
     since = queries.parse_since(args.since) if args.since else parsed.since
     if args.since and since is None:
         raise BadInput("--since must be a date such as 2026-03-01, or a span such as 3d or 2w")
-    return replace(
-        parsed,
+    return parsed._replace(
         authors=(*parsed.authors, *map(fold, args.author)),
         kinds=(*parsed.kinds, *filter(None, kinds)),
         since=since,
@@ -78,8 +76,10 @@ def _recall(args: Args) -> None:
     found = recall.find(
         memory, query, limit=args.limit, all_projects=args.all_projects, locate=False
     )
-    seconds = _CODE_SECONDS_AT_TERMINAL if sys.stdout.isatty() else _CODE_SECONDS_PIPED
-    recall.locate_all(memory, found.notes, index_seconds=seconds)
+    if sys.stdout.isatty():
+        recall.locate_all(memory, found.notes, index_seconds=_CODE_SECONDS)
+    else:
+        recall.locate_quickly(memory, found.notes)
     if args.json:
         output.print_json([note_json(note) for note in found.notes])
     elif found.notes:

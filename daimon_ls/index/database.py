@@ -11,10 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from daimon_ls import files
-from daimon_ls.code import mentions
 from daimon_ls.model.errors import IndexDamaged
 
-_RULES = 1  # raise when redaction, keys or terms change what a checkpoint becomes
+_RULES = 1  # raise when redaction, keys, terms or mention keys change what a checkpoint becomes
 # A column that is joined to an id needs a type, or SQLite will not use its index.
 _SCHEMA = """
 CREATE TABLE meta (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
@@ -42,7 +41,7 @@ CREATE VIRTUAL TABLE search USING fts5 (
 CREATE VIRTUAL TABLE search_terms USING fts5vocab (search, row);
 INSERT INTO meta VALUES ('generation', abs(random() / 2)), ('unscrubbed', 0);
 """
-_VERSION = zlib.crc32(f"{_RULES} {mentions.VERSION} {_SCHEMA}".encode()) >> 1
+_VERSION = zlib.crc32(f"{_RULES} {_SCHEMA}".encode()) >> 1
 _BUSY_SECONDS = 30
 _ENVIRONMENTAL = ("SQLITE_BUSY", "SQLITE_LOCKED", "SQLITE_FULL", "SQLITE_IOERR", "SQLITE_NOMEM")
 _UNWRITABLE = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_PERM")

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from daimon_ls.code.pins import Spot, locate_anchor, locate_pin
 from daimon_ls.code.project import CodeIndex
-from daimon_ls.code.symbols import Definition
+from daimon_ls.code.symbols import Definition, Outline
 from daimon_ls.index import rows
 from daimon_ls.memory.view import View
 from daimon_ls.model import urls, words
@@ -34,6 +34,15 @@ def relevance(note: Note) -> tuple[bool, bool, float, str]:
     return note.state != "open", not placed, -note.first_seen - days * DAY, note.item_id
 
 
+def mention_location(
+    path: str, symbol: str | None, definitions: dict[str, Definition]
+) -> Location | None:
+    if symbol is None:
+        return Location(path, 1, 1, "mention")
+    found = definitions.get(symbol)
+    return Location(path, found.start, found.end, "mention", symbol=symbol) if found else None
+
+
 @dataclass
 class Mentions:
     """The open notes that name something in one file. None stands for the file itself."""
@@ -41,7 +50,7 @@ class Mentions:
     view: View
     version: int
     best: dict[str | None, list[Note]] = field(default_factory=dict)
-    counts: dict[str | None, int] = field(default_factory=dict)
+    ids: dict[str | None, list[str]] = field(default_factory=dict)
     latest: dict[tuple[str | None, str], float] = field(default_factory=dict)  # by teammate
     seconds: float = 0.0
 
@@ -52,6 +61,7 @@ class Placer:
         # Several repositories can share a project; a pin into another one is not lost.
         self.repository = digest(urls.repository(origin), 8) if origin else None
         self._mentions: dict[str, Mentions] = {}
+        self._definitions: tuple[Outline, dict[str, Definition]] | None = None
         self._gathering = threading.Lock()
         self._pinned: tuple[View, list[Note]] | None = None
         self._homes: dict[tuple[str, str], str | None] = {}  # where each pin was last found
@@ -72,19 +82,18 @@ class Placer:
         """A pinned note is where its author put it, whatever else it names."""
         if (note.pin or note.anchor) and (pinned := self.pin_location(note)):
             return pinned
-        places = (self.mention_location(*link) for link in self.code.links(note.text))
-        return next(filter(None, places), None)
-
-    def mention_location(self, path: str, symbol: str | None) -> Location | None:
-        if symbol is None:
-            return Location(path, 1, 1, "mention")
-        found = self.definitions(path).get(symbol)
-        return Location(path, found.start, found.end, "mention", symbol=symbol) if found else None
+        for path, symbol in self.code.links(note.text):
+            if where := mention_location(path, symbol, self.definitions(path) if symbol else {}):
+                return where
+        return None
 
     def definitions(self, path: str) -> dict[str, Definition]:
         """Of several with one name, the first that has a body."""
-        ordered = sorted(self.code.outline(path).definitions, key=lambda d: d.kind == "prototype")
-        return {definition.qualified: definition for definition in reversed(ordered)}
+        outline, last = self.code.outline(path), self._definitions
+        if last is None or last[0] is not outline:
+            ordered = sorted(outline.definitions, key=lambda d: d.kind == "prototype")
+            last = self._definitions = outline, {d.qualified: d for d in reversed(ordered)}
+        return last[1]
 
     def pinned_notes(self, view: View) -> list[Note]:
         cached = self._pinned
@@ -106,11 +115,13 @@ class Placer:
         """Each open note that names something in the file, with the symbol that it names."""
         with closing(self._candidates(view, path)) as candidates:
             for note in view.notes(candidates):
-                if note.state != "open" or ((note.pin or note.anchor) and self.pin_location(note)):
-                    continue
-                for link in self.code.links(note.text):
-                    if link.path == path:
-                        yield note, link.symbol
+                for symbol in self._named(note, path):
+                    yield note, symbol
+
+    def _named(self, note: Note, path: str) -> list[str | None]:
+        if note.state != "open" or ((note.pin or note.anchor) and self.pin_location(note)):
+            return []
+        return [link.symbol for link in self.code.links(note.text) if link.path == path]
 
     def _candidates(self, view: View, path: str) -> rows.Rows:
         wanted = self.code.wanted(path)
@@ -123,37 +134,57 @@ class Placer:
                     yield from islice(spelled, _PHRASE_ROWS)
 
     def mentions(self, view: View, path: str) -> Mentions:
-        """In a file with very many notes, a name typed just now waits for `catch_up`."""
+        """A file with very many notes is left to `catch_up`, unless something was withheld."""
+        known = self._mentions.get(path)
+        is_slow = known and known.seconds > _TOO_SLOW_FOR_A_KEYSTROKE
+        if known and is_slow and known.view.rules == view.rules and _lost_nothing(known.view, view):
+            return known
+        return self._current_mentions(view, path)
+
+    def _current_mentions(self, view: View, path: str) -> Mentions:
         with self._gathering:
-            known = self._mentions.pop(path, None)
-            usable = known and known.view is view
-            if usable and known and known.seconds < _TOO_SLOW_FOR_A_KEYSTROKE:
-                usable = known.version == self.code.version
-            self._mentions[path] = known if usable and known else self._gather(view, path)
-            for oldest in list(self._mentions)[:-_CACHED_FILES]:
-                del self._mentions[oldest]
-            return self._mentions[path]
+            known = self._mentions.get(path)
+            if not (known and known.view is view and known.version == self.code.version):
+                known = self._mentions[path] = self._gather(view, path)
+                for oldest in list(self._mentions)[:-_CACHED_FILES]:
+                    self.forget_file(oldest)
+            return known
 
     def _gather(self, view: View, path: str) -> Mentions:
-        started, found = time.monotonic(), Mentions(view, self.code.version)
+        started, found = time.thread_time(), Mentions(view, self.code.version)
+        recently = time.time() - RECENT
         for note, symbol in self.mentioning(view, path):
             best = found.best.setdefault(symbol, [])
             insort(best, note, key=relevance)
             del best[_NOTES_PER_SYMBOL:]
-            found.counts[symbol] = found.counts.get(symbol, 0) + 1
-            if not note.own and note.first_seen > time.time() - RECENT:
+            found.ids.setdefault(symbol, []).append(note.item_id)
+            if not note.own and note.first_seen > recently:
                 by = (symbol, note.author)
                 found.latest[by] = max(note.first_seen, found.latest.get(by, 0))
-        found.seconds = time.monotonic() - started
+        found.seconds = time.thread_time() - started
         return found
 
+    def naming(self, view: View, path: str, symbol: str | None) -> list[Note]:
+        """All the notes of one symbol, of which `mentions` keeps only the best."""
+        ids = dict.fromkeys(self.mentions(view, path).ids.get(symbol, ()))
+        found = (row for i in ids for row in rows.by_item_id(view.index, view.streams, i))
+        return [note for note in view.notes(found) if symbol in self._named(note, path)]
+
+    def forget_file(self, path: str) -> None:
+        self._mentions.pop(path, None)
+
     def catch_up(self, view: View) -> bool:
-        """Drop what edits have outdated, and follow moved pins. Says whether anything changed."""
-        homes, version = dict(self._homes), self.code.version
+        """Redo what `mentions` put off, and follow moved pins. Says whether anything changed."""
+        homes, changed = dict(self._homes), False
         for note in self.pinned_notes(view):
             self.pin_location(note)
-        with self._gathering:
-            kept = self._mentions.items()
-            current = {p: m for p, m in kept if m.view is view and m.version == version}
-            dropped, self._mentions = len(current) < len(self._mentions), current
-        return dropped or homes != self._homes
+        for path, known in list(self._mentions.items()):
+            if known.seconds > _TOO_SLOW_FOR_A_KEYSTROKE:
+                changed |= self._current_mentions(view, path) is not known
+            elif known.view is not view:
+                self.forget_file(path)
+        return changed or homes != self._homes
+
+
+def _lost_nothing(before: View, after: View) -> bool:
+    return before.streams.keys() <= after.streams.keys()

@@ -1,14 +1,13 @@
 """The notes on a file. Paths are relative to the project, and lines count from 1."""
 
 import time
-from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from daimon_ls.code.pins import relative_path
 from daimon_ls.code.symbols import Definition
 from daimon_ls.memory import brief
-from daimon_ls.memory.placer import RECENT, relevance
+from daimon_ls.memory.placer import RECENT, mention_location, relevance
 from daimon_ls.memory.session import Memory, Progress
 from daimon_ls.memory.view import View
 from daimon_ls.model.errors import BadInput
@@ -18,6 +17,8 @@ from daimon_ls.model.notes import FileNotes, Location, Note, Place, Visitor
 def open_buffer(memory: Memory, path: str, text: str | None) -> None:
     """An open buffer counts over the file on disk. None closes it."""
     memory.placer.code.set_buffer(path, text)
+    if text is None:
+        memory.placer.forget_file(path)
 
 
 def index_code(
@@ -74,11 +75,9 @@ def file_notes(memory: Memory, path: str) -> FileNotes:
         place.count += count
 
     for symbol, best in mentions.best.items():
-        if symbol is None:
-            add(1, None, Location(path, 1, 1, "mention"), best, mentions.counts[None])
-        elif found := definitions.get(symbol):
-            where = Location(path, found.start, found.end, "mention", symbol=symbol)
-            add(found.line, symbol, where, best, mentions.counts[symbol])
+        if where := mention_location(path, symbol, definitions):
+            line = definitions[symbol].line if symbol else 1
+            add(line, symbol, where, best, len(mentions.ids[symbol]))
     for note, where in pins:
         add(*_lens_line(where, definitions), where, [replace(note)], 1)
     recent = [(at, who) for (s, who), at in mentions.latest.items() if not s or s in definitions]
@@ -92,49 +91,49 @@ def _visitors(view: View, recent: list[tuple[float, str]]) -> list[Visitor]:
     names = list(dict.fromkeys(who for at, who in sorted(recent, reverse=True) if at > since))
     visitors = [Visitor(name, None) for name in names]
     if newest := next((p for p in view.teammates() if names and p.name == names[0]), None):
-        visitors[0].topic = brief.topic_of(view, newest)
+        visitors[0] = Visitor(newest.name, brief.topic_of(view, newest))
     return visitors
-
-
-def _placed(memory: Memory, path: str) -> Iterator[tuple[int, Note]]:
-    """Every note with a lens in the file, and the lens's line; 0 for the file as a whole."""
-    view, placer = memory.view(), memory.placer
-    pins, named = list(placer.pins_in(view, path)), list(placer.mentioning(view, path))
-    definitions = placer.definitions(path) if pins or named else {}
-    for note, where in pins:
-        yield _lens_line(where, definitions)[0], replace(note, location=where)
-    for note, symbol in named:
-        if symbol is None:
-            yield 0, replace(note, location=Location(path, 1, 1, "mention"))
-        elif found := definitions.get(symbol):
-            where = Location(path, found.start, found.end, "mention", symbol=symbol)
-            yield found.line, replace(note, location=where)
 
 
 def notes_in(memory: Memory, path: str) -> list[Note]:
     """All the notes that get a lens in the file: one per note and place, in line order."""
-    placed = sorted(_placed(memory, path), key=lambda pair: (pair[0], relevance(pair[1])))
-    return [note for _, note in placed]
+    view, placer = memory.view(), memory.placer
+    placed = [replace(note, location=where) for note, where in placer.pins_in(view, path)]
+    named = list(placer.mentioning(view, path))
+    definitions = placer.definitions(path) if named else {}
+    for note, symbol in named:
+        if where := mention_location(path, symbol, definitions):
+            placed.append(replace(note, location=where))
+    return sorted(placed, key=lambda note: (_span(note), relevance(note)))
+
+
+def _span(note: Note) -> tuple[int, int]:
+    return (note.location.start or 0, note.location.end or 0) if note.location else (0, 0)
 
 
 def notes_at(memory: Memory, path: str, line: int) -> list[Note]:
     """All the notes of the lens on that line, or else of the places that hold the line."""
-    placed = list(_placed(memory, path))
-    on_line = [note for at, note in placed if max(at, 1) == line]
-    around = [note for at, note in placed if at and overlaps(note, line, line)]
-    return sorted(on_line or around, key=relevance)
-
-
-def overlaps(note: Note, start: int, end: int) -> bool:
-    where = note.location
-    return bool(where and where.start and where.end and where.start <= end and start <= where.end)
+    view, placer = memory.view(), memory.placer
+    places = file_notes(memory, path).places
+    chosen = [place for place in places if place.line == line] or [
+        place for place in places if not place.whole_file and place.start <= line <= place.end
+    ]
+    definitions = placer.definitions(path) if chosen else {}
+    lines = {place.line for place in chosen if not place.whole_file}
+    pins = placer.pins_in(view, path)
+    notes = [replace(n, location=at) for n, at in pins if _lens_line(at, definitions)[0] in lines]
+    symbols: list[str | None] = [s for s, found in definitions.items() if found.line in lines]
+    for symbol in symbols + [None] * any(place.whole_file for place in chosen):
+        where = mention_location(path, symbol, definitions)
+        notes += [replace(note, location=where) for note in placer.naming(view, path, symbol)]
+    return best_first(notes)
 
 
 def concerns(note: Note, start: int, end: int) -> bool:
     """Whether the note is on those lines, or on the file as a whole."""
-    where = note.location
+    where, (first, last) = note.location, _span(note)
     on_file = where is not None and where.via == "mention" and where.symbol is None
-    return on_file or overlaps(note, start, end)
+    return on_file or (first <= end and start <= last)
 
 
 def best_first(notes: list[Note]) -> list[Note]:

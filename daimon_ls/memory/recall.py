@@ -20,6 +20,7 @@ _FEWEST_RANKED = 150  # of a word with more matches than are ranked, the newest 
 _RANKED_PER_RESULT = 15
 _ROWS_PER_MATCH = 40  # a phrase may be absent from most notes that have its words
 _LOOSE_TERMS = 12
+_SMALL_PROJECT = 100  # files
 
 
 class Found(NamedTuple):
@@ -67,6 +68,17 @@ def locate_all(memory: Memory, notes: list[Note], index_seconds: float = 0) -> N
         memory.placer.code.refresh(seconds=index_seconds)
     for note in here:
         note.location = memory.placer.location_of(note)
+
+
+def locate_quickly(memory: Memory, notes: list[Note]) -> None:
+    """Pins always, but mentions only in a small project: reading code doubles a search's time."""
+    pinned = [note for note in notes if note.pin or note.anchor]
+    if len(pinned) < len(notes):
+        from daimon_ls.code.listing import project_files
+
+        if len(project_files(memory.project.root)) <= _SMALL_PROJECT:
+            pinned = notes
+    locate_all(memory, pinned, index_seconds=1.0)
 
 
 def _streams(view: View, query: Query) -> list[int]:

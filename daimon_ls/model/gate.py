@@ -1,14 +1,12 @@
 """The one decision on whether a note may be seen here."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 Ruling = Literal["shown", "gone", "quarantined"]
 
 
-@dataclass(frozen=True)
-class Gate:
+class Gate(NamedTuple):
     """The current ledgers, as they apply to one project."""
 
     forgotten: frozenset[str] = frozenset()  # value keys, whoever forgot them

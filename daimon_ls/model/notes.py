@@ -1,7 +1,7 @@
 """What surfaces are given. Every `Note` has passed the gate."""
 
-from dataclasses import dataclass, field
-from typing import Any, Literal
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
 
 from daimon_ls.model.times import stamp
 
@@ -13,8 +13,7 @@ KINDS = ("topic", "question", "decision", "belief", "uncertainty", "contradictio
 WITHHELD = "[withheld: quarantine]"
 
 
-@dataclass(frozen=True, slots=True)
-class Location:
+class Location(NamedTuple):
     """Lines count from 1 and include `end`. A lost note has none."""
 
     path: str
@@ -54,7 +53,7 @@ class Note:
     location: Location | None = None
 
 
-@dataclass(slots=True)
+@dataclass
 class Place:
     """One lens: a definition, a pinned range, or (with `whole_file`) the top of a file."""
 
@@ -67,21 +66,19 @@ class Place:
     whole_file: bool = False
 
 
-@dataclass(slots=True)
-class Visitor:
+class Visitor(NamedTuple):
     """A teammate who recently placed a note in a file."""
 
     author: str
     topic: Note | None
 
 
-@dataclass(slots=True)
-class FileNotes:
-    places: list[Place] = field(default_factory=list)  # in line order
-    visitors: list[Visitor] = field(default_factory=list)  # newest first
+class FileNotes(NamedTuple):
+    places: list[Place]  # in line order
+    visitors: list[Visitor]  # newest first
 
 
-@dataclass(slots=True)
+@dataclass
 class Block:
     """One person's part of a brief."""
 
@@ -94,8 +91,7 @@ class Block:
     withheld: int = 0  # each is shown as WITHHELD, with no id
 
 
-@dataclass(slots=True)
-class Brief:
+class Brief(NamedTuple):
     project: str
     own: Block | None
     teammates: list[Block]  # newest first

@@ -2,7 +2,6 @@
 
 import re
 import time
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from daimon_ls.model import limits, words
@@ -27,8 +26,7 @@ class Word(NamedTuple):
         return [part for unit in self.units for part in unit.parts]
 
 
-@dataclass(frozen=True)
-class Query:
+class Query(NamedTuple):
     words: tuple[Word, ...] = ()
     authors: tuple[str, ...] = ()  # folded
     kinds: tuple[str, ...] = ()

@@ -2,9 +2,8 @@
 
 import os
 from collections.abc import Callable, Collection, Iterable
-from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from daimon_ls.model import folds
 from daimon_ls.model.errors import Problem
@@ -17,8 +16,7 @@ _LOCAL_NAMES = (layout.EVENTS, layout.TRUST)
 _PUBLISHED_NAMES = (layout.TOMBSTONES, layout.QUARANTINES, layout.RESOLUTIONS)
 
 
-@dataclass(frozen=True)
-class Local:
+class Local(NamedTuple):
     """The ledgers of one bucket."""
 
     bucket: Path
@@ -27,8 +25,7 @@ class Local:
     forgets: folds.Forgets
 
 
-@dataclass(frozen=True)
-class Published:
+class Published(NamedTuple):
     """The ledgers of one author directory."""
 
     folder: Folder
@@ -64,8 +61,7 @@ def read_published(folder: Folder) -> Published:
     )
 
 
-@dataclass(frozen=True)
-class Ledgers:
+class Ledgers(NamedTuple):
     local: list[Local]
     published: list[Published]
 
@@ -100,12 +96,12 @@ def _stamps(directory: Path, names: Iterable[str]) -> tuple[object, ...]:
     return tuple(stamps)
 
 
-@dataclass
 class Reader:
     """Reads a directory's ledgers again only when they have changed."""
 
-    _local: dict[Path, tuple[object, Local]] = field(default_factory=dict)
-    _published: dict[Path, tuple[object, Published]] = field(default_factory=dict)
+    def __init__(self) -> None:
+        self._local: dict[Path, tuple[object, Local]] = {}
+        self._published: dict[Path, tuple[object, Published]] = {}
 
     def read(self, checkpoint_dir: Path, folders: Iterable[Folder]) -> Ledgers:
         buckets = {bucket: bucket for bucket in layout.directories(checkpoint_dir)}

@@ -3,8 +3,8 @@
 import json
 import os
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from daimon_ls import files, git
 from daimon_ls.model import urls
@@ -14,8 +14,7 @@ from daimon_ls.model.redaction import redact
 from daimon_ls.settings import Settings
 
 
-@dataclass(frozen=True)
-class Project:
+class Project(NamedTuple):
     root: Path  # the top level of this checkout
     bucket: str
     buckets: frozenset[str]  # of every checkout of the repository on this machine

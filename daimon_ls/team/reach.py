@@ -3,8 +3,8 @@
 import json
 import re
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from daimon_ls import files, git
 from daimon_ls.model import urls
@@ -16,8 +16,7 @@ from daimon_ls.team import config, routing
 from daimon_ls.team.project import Project
 
 
-@dataclass(frozen=True)
-class Reach:
+class Reach(NamedTuple):
     name: str | None  # the logical path that the project is shown under
     buckets: frozenset[str]
     derived: frozenset[str]
