@@ -182,6 +182,14 @@ def _finish(process: "subprocess.Popen[bytes]", stdin: bytes | None, patience: f
     return Result(None if silent else process.returncode, bytes(out), err.decode(errors="replace"))
 
 
+def end_with_process() -> None:
+    """For a process that only syncs: git has a session of its own, so a signal would miss it."""
+    for name in ("SIGTERM", "SIGHUP"):
+        number = getattr(signal, name, None)
+        if number and signal.getsignal(number) is signal.SIG_DFL:
+            signal.signal(number, lambda received, _: sys.exit(128 + received))
+
+
 def _thread(target: Callable[..., object], *args: object) -> threading.Thread:
     thread = threading.Thread(target=target, args=args, daemon=True)
     thread.start()

@@ -29,6 +29,9 @@ def register(commands: Commands) -> None:
 def _init(args: Args) -> None:
     from daimon_ls.memory import team
 
+    team.end_git_with_process()
+    if sys.stderr.isatty():
+        print("cloning…", file=sys.stderr)
     joined = team.join(command.open_memory(args, refresh=False), args.url, enable=args.enable)
     output.report({"clone": joined.name, "message": "\n".join(joined.lines)}, joined.lines)
 
@@ -39,6 +42,7 @@ def _sync(args: Args) -> None:
     def on_wait() -> None:
         print("waiting for a sync that is already running", file=sys.stderr, flush=True)
 
+    team.end_git_with_process()
     memory = command.open_memory(args, refresh=False)
     with output.progress("Indexing notes") as progress:
         synced = team.sync(memory, progress, on_wait)
@@ -64,6 +68,7 @@ def _rejoin(args: Args) -> None:
         output.say(*preview)
         command.confirm(args, "Rejoin?")
 
+    team.end_git_with_process()
     memory = command.open_memory(args, refresh=False)
     synced = team.rejoin(memory, args.name, confirm)
     output.report({"message": "\n".join(synced.lines), "warnings": synced.warnings}, synced.lines)

@@ -51,6 +51,9 @@ class Summary(NamedTuple):
     warnings: list[str]
 
 
+end_git_with_process = git.end_with_process
+
+
 def has_team(settings: Settings) -> bool:
     return bool(clones.all_clones(settings))
 
@@ -127,6 +130,7 @@ def sync_in_background(folder: str) -> None:
     from daimon_ls.team import sync as passes
     from daimon_ls.team import turns
 
+    git.end_with_process()
     settings = settings_module.load()
     try:
         memory = Memory(settings, Path(folder) if Path(folder).is_dir() else Path.cwd())

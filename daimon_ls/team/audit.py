@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Collection
+from typing import NamedTuple
 
 from daimon_ls.model import checkpoint
 from daimon_ls.model.errors import BadInput
@@ -12,6 +13,12 @@ from daimon_ls.team.repo import Commit, Repo
 from daimon_ls.team.state import State
 
 _OPENED = 200  # newest files; past them, one for each pair of directory and git author
+
+
+class _Touch(NamedTuple):
+    commit: Commit
+    path: str
+    owner: str
 
 
 def _person(name: str) -> str:
@@ -27,29 +34,37 @@ def _shown(text: str) -> str:
 def review(repo: Repo, commits: list[Commit], authors: Collection[str], state: State) -> None:
     """Add a notice for each new mismatch, and for each ledger that another person changed."""
     me = _person(repo.config.get("user.name") or "")
-    sampled: dict[str, str] = {}
-    pairs = set()
-    for commit in commits:
-        person = _person(commit.author)
-        for path in commit.paths:
-            owner = owner_of(path)
-            if owner is None or (owner in authors and person == me):
-                continue
-            if is_ledger(path) and person != _person(owner):
-                by = _shown(commit.author)
-                said = f"{_shown(path)} was changed by {by}, who does not own that directory"
-                state.notice(f"{said} (commit {commit.id[:10]})", once=f"{commit.id}:{path}")
-            elif is_checkpoint(path) and (len(sampled) < _OPENED or (owner, person) not in pairs):
-                pairs.add((owner, person))
-                sampled[f"{commit.id}:{path}"] = commit.author
-    for name, data in repo.contents(sampled).items():
-        stamped, by = _stamped_author(data), sampled[name]
-        if stamped and _person(stamped) != _person(by):
+    touches = [
+        _Touch(commit, path, owner)
+        for commit in commits
+        for path in commit.paths
+        if (owner := owner_of(path)) and not (owner in authors and _person(commit.author) == me)
+    ]
+    _compare_stamps(repo, [touch for touch in touches if is_checkpoint(touch.path)], state)
+    for commit, path, owner in touches:
+        if is_ledger(path) and _person(commit.author) != _person(owner):
+            # Somebody whose two names differ would otherwise warn the team at every forget.
+            pair = _pair(owner, commit.author)
+            said = f"{_shown(path)} was changed by {_shown(commit.author)}"
             state.notice(
-                f"author mismatch: checkpoints stamped {_shown(stamped)} "
-                f"were committed by {_shown(by)}",
-                once=ascii((_person(stamped), _person(by))),
+                f"{said}, who does not own that directory (commit {commit.id[:10]})",
+                once=f"{pair if state.has_noticed(pair) else commit.id}:{path}",
             )
+
+
+def _pair(declared: str, in_git: str) -> str:
+    return ascii((_person(declared), _person(in_git)))
+
+
+def _compare_stamps(repo: Repo, touches: list[_Touch], state: State) -> None:
+    one_each = {(touch.owner, touch.commit.author): touch for touch in touches}
+    sample = [*touches[:_OPENED], *one_each.values()]
+    committers = {f"{commit.id}:{path}": commit.author for commit, path, _ in sample}
+    for name, data in repo.contents(committers).items():
+        stamped, by = _stamped_author(data), committers[name]
+        if stamped and _person(stamped) != _person(by):
+            said = f"checkpoints stamped {_shown(stamped)} were committed by {_shown(by)}"
+            state.notice(f"author mismatch: {said}", once=_pair(stamped, by))
 
 
 def _stamped_author(data: bytes) -> str | None:

@@ -15,10 +15,11 @@ from daimon_ls import files
 
 Pair = tuple[str, str]
 
+_NOTHING = "/dev/null"  # as git spells it on Windows too
 _FIXED: tuple[Pair, ...] = (
-    ("core.attributesFile", os.devnull),
-    ("core.excludesFile", os.devnull),
-    ("core.hooksPath", os.devnull),
+    ("core.attributesFile", _NOTHING),
+    ("core.excludesFile", _NOTHING),
+    ("core.hooksPath", _NOTHING),
     ("core.fsmonitor", ""),
     ("core.fsync", "committed"),
     ("core.logAllRefUpdates", "true"),
@@ -109,7 +110,7 @@ def isolated(extra: Iterable[Pair] = ()) -> dict[str, str]:
     """Variables under which git reads only the clone's own file, our fixed values and `extra`."""
     pairs = [*_FIXED, *extra]
     env = {
-        "GIT_CONFIG_GLOBAL": os.devnull,
+        "GIT_CONFIG_GLOBAL": _NOTHING,
         "GIT_CONFIG_NOSYSTEM": "1",
         "GIT_CONFIG_PARAMETERS": "",
         "GIT_CONFIG_COUNT": str(len(pairs)),

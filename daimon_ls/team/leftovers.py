@@ -14,6 +14,7 @@ from pathlib import Path
 from daimon_ls import files
 from daimon_ls.store import layout
 
+_LOCAL = "local-"  # only these are waited for; `team status` may be fetching beside a pass
 _LONGEST_COMMAND = 600  # seconds; no git holds a lock that long, whoever started it
 _SETTLED = 0.5  # a lock this young may be that of a live git that updates a ref
 
@@ -23,9 +24,9 @@ def _guards(clone: Path) -> Path:
 
 
 @contextmanager
-def guard(clone: Path) -> Iterator[tuple[int, ...]]:
+def guard(clone: Path, *, local: bool) -> Iterator[tuple[int, ...]]:
     """Yields the descriptors for git to inherit. The file stays if git may have been killed."""
-    path = files.private_dir(_guards(clone)) / os.urandom(8).hex()
+    path = files.private_dir(_guards(clone)) / f"{_LOCAL if local else ''}{os.urandom(8).hex()}"
     with open(path, "xb") as file:
         if sys.platform == "win32":
             yield ()
@@ -56,7 +57,7 @@ def _is_held(path: Path) -> bool:
 def wait_for_orphans(clone: Path, seconds: float) -> None:
     """Git runs in a session of its own, so it can outlive the pass that started it."""
     deadline = time.monotonic() + seconds
-    while any(map(_is_held, _guards(clone).glob("*"))) and time.monotonic() < deadline:
+    while any(map(_is_held, _guards(clone).glob(f"{_LOCAL}*"))) and time.monotonic() < deadline:
         time.sleep(0.02)
 
 

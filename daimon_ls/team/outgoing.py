@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Collection, Iterable
+from itertools import chain
 from typing import NamedTuple
 
 from daimon_ls import git
@@ -12,7 +13,7 @@ from daimon_ls.model.names import author_slug, slug
 from daimon_ls.model.notes import Json
 from daimon_ls.model.text import one_line, plural
 from daimon_ls.settings import Settings
-from daimon_ls.store import checkpoints
+from daimon_ls.store import checkpoints, layout
 from daimon_ls.team import ancestry
 from daimon_ls.team.authors import is_checkpoint, is_ledger, own_directories, owner_of
 from daimon_ls.team.repo import FILE_MODE, Blob, Repo, nul_separated
@@ -80,7 +81,11 @@ def _commit(settings: Settings, repo: Repo, author: str, own: dict[str, Json | N
         return 0
     repo.run_hook("pre-commit")
     count = sum(map(is_checkpoint, changed))
-    name = git_name(settings, repo, author, filter(None, own.values()))
+    beside = (
+        file for folder in _parents(own) for file in layout.checkpoint_files(repo.path / folder)
+    )
+    documents = chain(own.values(), map(checkpoints.read_or_none, beside))
+    name = git_name(settings, repo, author, filter(None, documents))
     what = plural(count, "checkpoint") if count else plural(len(changed), "ledger")
     tree, parents = repo.tree_with(refs.head, changed), filter(None, [refs.head])
     commit = repo.commit(tree, parents, f"Share {what} from {author}\n", identity(repo, name))

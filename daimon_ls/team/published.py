@@ -43,7 +43,8 @@ def ever_pushed(settings: Settings, clone: Path, authors: Collection[str] = ()) 
     repo, names = Repo(clone, read_only=True), set()
     with suppress(GitFailed, OSError):  # a damaged clone leaves only the record
         if tips := ancestry.known_tips(repo, ancestry.read_refs(repo)):
-            paths = (path for commit in repo.log(*sorted(tips), "--") for path in commit.paths)
+            commits = repo.log("--stdin", stdin="\n".join([*tips, ""]).encode())
+            paths = (path for commit in commits for path in commit.paths)
             names = own_names(paths, own_authors(settings) | {*authors})
     record(settings, url, names)
     return _recorded(settings, url) | names

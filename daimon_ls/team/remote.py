@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from daimon_ls import files, git
-from daimon_ls.team import gitconfig, leftovers
+from daimon_ls.team import ancestry, gitconfig, leftovers
 from daimon_ls.team.repo import GitFailed, Repo, complaint
 
 SILENCE_SECONDS = 30
@@ -16,10 +16,8 @@ _DENIED = re.compile(
     r"|Too many authentication failures|not allowed to|Invalid username or (password|token)",
     re.IGNORECASE,
 )
-_GONE = re.compile(
-    r"repository (\S+ )?not found|not appear to be a git repository|dubious ownership",
-    re.IGNORECASE,
-)
+# A path that is missing is not among these: it may be a share that is not mounted.
+_GONE = re.compile(r"repository (\S+ )?not found|dubious ownership", re.IGNORECASE)
 _RACE = re.compile(
     r"fetch first|non-fast-forward|cannot lock ref|failed to (update|lock)|incorrect old value"
     r"|reference already exists|daimon-ls: moved"
@@ -76,6 +74,13 @@ class Heads(NamedTuple):
         return current if current in self.tips else self.team_branch() or current
 
 
+class Sighting(NamedTuple):
+    branch: str
+    tip: str | None  # its commits are in the clone
+    rewritten: bool
+    for_newcomers: str | None  # the branch that `team init` would choose
+
+
 def _failure(done: git.Result, patience: float) -> Exception:
     if done.code is None:
         return Offline(f"the remote sent nothing for {patience:g} seconds")
@@ -100,14 +105,14 @@ def probe(repo: Repo, patience: float | None = None) -> Heads:
 def _transfer(repo: Repo, args: list[str], env: dict[str, str]) -> git.Result:
     # Progress is what tells a slow transfer from a silent remote. The guard is not inherited,
     # because a shared ssh connection or a credential cache would keep it.
-    with leftovers.guard(repo.path):
+    with leftovers.guard(repo.path, local=False):
         done = repo.attempt(args[0], "--progress", *args[1:], env=env, patience=SILENCE_SECONDS)
         if done.code is None or done.code < 0:
             raise _failure(done, SILENCE_SECONDS)
     return done
 
 
-def fetch(repo: Repo, branch: str, into: str) -> str:
+def _fetch(repo: Repo, branch: str, into: str) -> str:
     """Bring the branch to a private ref: daimon merges only when its own fetch moves origin's."""
     options = ["--refmap=", "--no-tags", "--no-prune", "--no-recurse-submodules", "--no-auto-gc"]
     args = ["fetch", *options, "--no-write-fetch-head", "origin", f"+refs/heads/{branch}:{into}"]
@@ -115,6 +120,22 @@ def fetch(repo: Repo, branch: str, into: str) -> str:
     if done.code != 0:
         raise _failure(done, SILENCE_SECONDS)
     return repo.text("rev-parse", "--verify", into)
+
+
+def look(repo: Repo, refs: ancestry.Refs, into: str, patience: float | None = None) -> Sighting:
+    """Probe, and fetch only a tip that is new. No branch moves."""
+
+    def once() -> Sighting:
+        heads = probe(repo, patience)
+        branch = heads.branch_for(refs.branch or "main")
+        tip = heads.tips.get(branch)
+        if tip and tip not in refs.ids.values():
+            tip = _fetch(repo, branch, into)
+        return Sighting(branch, tip, ancestry.is_rewritten(repo, refs, tip), heads.team_branch())
+
+    # A push from this clone that lands just after the probe looks like a rewrite, but only once.
+    seen = once()
+    return once() if seen.rewritten else seen
 
 
 def push(repo: Repo, commit: str, branch: str, tip: str | None) -> None:

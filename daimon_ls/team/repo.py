@@ -97,7 +97,7 @@ class Repo:
     def attempt_change(self, *args: str, stdin: bytes | None = None) -> git.Result:
         deadline = time.monotonic() + _LOCK_WAIT
         while True:
-            with leftovers.guard(self.path) as descriptors:
+            with leftovers.guard(self.path, local=True) as descriptors:
                 done = self.attempt(*args, stdin=stdin, inherit=descriptors)
                 if done.code is None or done.code < 0:
                     raise GitFailed(f"git {args[0]} was ended before it finished")

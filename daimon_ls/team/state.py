@@ -43,8 +43,11 @@ class State:
     notices: list[Notice] = field(default_factory=list)
     noticed: list[str] = field(default_factory=list)  # digests of what is never said again
 
+    def has_noticed(self, once: str) -> bool:
+        return digest(once) in self.noticed
+
     def notice(self, text: str, *, once: str | None = None) -> None:
-        if once and digest(once) in self.noticed:
+        if once and self.has_noticed(once):
             return
         self.noticed += [digest(once)] if once else []
         self.notices = [*self.notices, Notice(text, time.time())][-_NOTICES_KEPT:]

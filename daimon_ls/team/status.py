@@ -66,12 +66,8 @@ def standing(settings: Settings, clone: Path, authors: Collection[str]) -> Stand
 
 
 def _compare(repo: Repo, refs: ancestry.Refs) -> str:
-    heads = remote.probe(repo, _PROBE_SECONDS)
-    branch = heads.branch_for(refs.branch or "main")
-    tip = heads.tips.get(branch)
-    if tip and tip not in refs.ids.values():  # only its commits can tell news from a rewrite
-        tip = remote.fetch(repo, branch, _SEEN)
-    if ancestry.is_rewritten(repo, refs, tip):
+    _, tip, rewritten, _ = remote.look(repo, refs, _SEEN, _PROBE_SECONDS)
+    if rewritten:
         return state.REWRITTEN
     if tip is None or (refs.head and repo.is_ancestor(tip, refs.head)):
         return state.FRESH

@@ -1,5 +1,6 @@
 """One pass over one clone: commit, take in what the remote has, push."""
 
+import os
 import re
 import time
 from collections.abc import Collection
@@ -125,6 +126,11 @@ class _Pass:
             self.end(state.FAILED, f"{error}{cure if _DAMAGED_CLONE.search(str(error)) else ''}")
         except OSError as error:
             self.end(state.FAILED, one_line(describe_os_error(error)))
+        except Exception as error:  # its message could quote a note
+            if os.environ.get("DAIMON_LS_DEBUG"):
+                raise
+            hint = "for details, run it with DAIMON_LS_DEBUG=1"
+            self.end(state.FAILED, f"internal error ({type(error).__name__}) in team sync; {hint}")
         return self.report
 
     def end(self, outcome: str, warning: str) -> None:
@@ -181,36 +187,21 @@ class _Pass:
 
     def take_in(self, refs: Refs) -> tuple[Refs, str | None]:
         """Afterwards the branch holds the remote's tip, which is returned."""
-        branch, tip = self.look(refs)
-        if ancestry.is_rewritten(self.repo, refs, tip):
-            # daimon may have pushed from this clone between our probe and our look at its logs.
-            branch, tip = self.look(refs)
-            if ancestry.is_rewritten(self.repo, refs, tip):
-                raise Rewritten
+        branch, tip, rewritten, for_newcomers = remote.look(self.repo, refs, INCOMING)
+        if rewritten:
+            raise Rewritten
+        if for_newcomers not in (None, branch):
+            self.warn(one_line(f"this clone syncs {branch}, but new members join {for_newcomers}"))
         self.saw_sound_history = True
         if branch != self.repo.config.own(upkeep.BRANCH_KEY) or branch != refs.branch:
             refs = self.follow(refs, branch)
-        if tip and (
-            tip != refs.accepted or tip != refs.ids.get(refs.tracking_ref) or tip != refs.head
-        ):
+        if tip and {refs.accepted, refs.ids.get(refs.tracking_ref), refs.head} != {tip}:
             self.note_arrivals(refs, tip)
             with clones.worktree_lock(self.repo.path):
                 self.merge(tip)
             refs = ancestry.read_refs(self.repo)
         self.remembered.last_sync = time.time()
         return refs, tip
-
-    def look(self, refs: Refs) -> tuple[str, str | None]:
-        heads = remote.probe(self.repo)
-        branch = heads.branch_for(refs.branch or "main")
-        if (chosen := heads.team_branch()) not in (None, branch):
-            self.warn(
-                one_line(f"this clone syncs the branch {branch}, but new members get {chosen}")
-            )
-        tip = heads.tips.get(branch)
-        if tip and tip not in refs.ids.values():
-            tip = remote.fetch(self.repo, branch, INCOMING)
-        return branch, tip
 
     def follow(self, refs: Refs, branch: str) -> Refs:
         with clones.worktree_lock(self.repo.path):

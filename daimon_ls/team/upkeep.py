@@ -67,9 +67,8 @@ def obstacle(repo: Repo, refs: ancestry.Refs) -> str | None:
 
 def prepare(repo: Repo) -> ancestry.Refs:
     """Hold the pass lock. Raises GitFailed when only a person can go on."""
-    if any((repo.scratch / "running").glob("*")):
-        leftovers.wait_for_orphans(repo.path, _ORPHAN_SECONDS)
-        leftovers.sweep(repo.path)
+    leftovers.wait_for_orphans(repo.path, _ORPHAN_SECONDS)
+    leftovers.sweep(repo.path)
     _remove_temporaries(repo)
     add_union_rules(repo)
     _name_the_remote(repo)

@@ -86,7 +86,8 @@ def test_a_notice_from_a_background_sync_waits_for_a_person(ada, bob, become):
     commit_by_hand(bob)
     bob.sync()
     become(ada)
-    team.sync_in_background(str(ada.project))
+    start_sync(autosync(), ada.project)
+    wait_until(lambda: not running())
     found = team.summary(settings.load())
     assert found.state == "attention" and "mismatch" in found.warnings[0]
     assert "mismatch" in ada.run("team", "status").stdout

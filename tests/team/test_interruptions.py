@@ -4,17 +4,21 @@ import pytest
 
 from daimon_ls import settings
 from daimon_ls.memory import team
+from tests.support.world import BIN
 from tests.team.helpers import (
     ADA,
     BOB,
     commit_by_hand,
     in_clone,
+    is_alive,
     note,
     on_remote,
     remote_files,
     said,
     share,
+    start,
     status,
+    wait_until,
     wrapped_git,
 )
 
@@ -47,6 +51,24 @@ def test_the_next_sync_finishes_a_killed_one(world, ada, bob, become, command, l
     become(ada)
     assert team.summary(settings.load()).state == "offline"
     assert (status(ada)["state"] == "fresh") == (command == "push")
+    assert_one_sync_heals(world, ada)
+
+
+def test_a_terminated_sync_takes_git_with_it(ada):
+    pid = ada.home / "pid"
+    hang = f'[ "$1" = ls-remote ] && echo $$ > {pid}.new && mv {pid}.new {pid} && exec sleep 600'
+    running = start(ada, "team", "sync", env=wrapped_git(ada, hang))
+    wait_until(pid.exists)
+    running.terminate()
+    running.communicate()
+    assert not is_alive(pid.read_text().strip())
+
+
+def test_a_disk_that_takes_no_byte_loses_nothing(world, ada, bob):
+    share(bob, "b1")
+    note(ada, "a1")
+    full = ada.call("sh", "-c", 'ulimit -f 0; exec "$0" team sync', BIN / "daimon-ls")
+    assert "warning:" in full.stderr
     assert_one_sync_heals(world, ada)
 
 

@@ -1,7 +1,7 @@
 import json
 
 from tests.support.world import checkpoint, days_ago
-from tests.team.helpers import BOB, commit_by_hand, in_clone, note, share, status
+from tests.team.helpers import BOB, commit_by_hand, in_clone, note, share, status, wrapped_git
 
 
 def test_json_keeps_daimons_keys_and_their_values(ada, bob):
@@ -29,6 +29,13 @@ def test_behind_and_diverged_are_told_without_merging(ada, bob):
     assert not (ada.clone / BOB).exists()
     ada.sync()
     assert status(ada)["state"] == "fresh"
+
+
+def test_a_push_that_lands_just_after_the_probe_is_no_rewrite(ada):
+    note(ada, "a1")
+    commit_by_hand(ada)
+    push = '[ "$1" = ls-remote ] && { $REAL "$@"; $REAL push -q; exit; }'
+    assert status(ada, env=wrapped_git(ada, push))["state"] == "fresh"
 
 
 def test_what_a_broken_scope_held_back_is_counted(ada):

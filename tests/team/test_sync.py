@@ -77,7 +77,8 @@ def test_objects_move_only_when_the_remote_changed(ada, bob):
 def test_offline_commits_are_queued_for_the_next_push(world, ada):
     come_back = go_offline(world)
     note(ada, "a1")
-    assert "1 committed, offline" in ada.sync().stdout
+    done = ada.sync()
+    assert "1 committed, offline" in done.stdout and done.stderr == ""
     found = status(ada)
     assert (found["state"], found["unpushed"], found["pending"]) == ("offline", 1, 0)
     come_back()
@@ -145,9 +146,10 @@ def test_a_name_set_only_in_the_project_is_committed_from_anywhere(world, ada, b
 
 def test_one_id_on_two_machines_keeps_both_contents(world, ada):
     laptop = world.member("Ada Lovelace")
-    share(ada, "s1", "Written at the desk")
-    share(laptop, "s1", "Written on the train")
-    ada.sync()
+    ada.write("s1", decisions=["Written at the desk"])
+    laptop.write("s1", decisions=["Written on the train"])
+    for machine in (ada, laptop, ada):
+        assert machine.sync().stderr == ""
     for machine in (ada, laptop):
         assert sorted(machine.recall("written")) == ["Written at the desk", "Written on the train"]
         assert in_clone(machine, "status", "--porcelain") == ""
@@ -279,6 +281,15 @@ def test_a_ledger_changed_by_someone_else_warns(ada, bob):
     ada.sync()
     assert f"{BOB}/tombstones.jsonl was changed by Ada Lovelace" in said(bob.sync())
     assert "warning:" not in said(bob.sync())
+
+
+def test_somebody_with_two_names_does_not_warn_at_every_row(ada, bob):
+    bob.env["DAIMON_AUTHOR"] = "Bobby"
+    folder = bob.plant("Bobby", checkpoint("b1")).parent
+    for text, warnings in (("one", 2), ("two", 0)):
+        tombstone(bob, folder, text)
+        assert bob.sync().stderr == ""
+        assert len(ada.sync().stderr.splitlines()) == warnings
 
 
 def test_commit_times_say_when_each_file_was_added(ada):

@@ -60,6 +60,16 @@ def test_unpushed_commits_are_rebuilt_and_keep_everything_else(world, ada, bob, 
     assert f"{BOB}/b1.json" in remote_files(world)
 
 
+def test_forget_leaves_nothing_for_a_plain_git_push_to_leak(world, ada):
+    ada.write("a1", decisions=[SECRET, "Keep this"])
+    come_back = go_offline(world)
+    ada.sync()
+    ada.run("forget", "Initech", "--yes")
+    come_back()
+    in_clone(ada, "push", "-q")
+    assert "Keep this" in remote_history(world) and SECRET not in remote_history(world)
+
+
 def test_a_pass_finishes_a_forget_that_was_interrupted(world, ada):
     note(ada, "a1", SECRET)
     commit_by_hand(ada)
