@@ -6,6 +6,8 @@ import { workingDirectory } from "./programs";
 import type { InputRequest } from "./protocol";
 import { withoutLinks } from "./text";
 
+const PREVIEW = "vscode.markdown.preview.editor";
+
 /** The stock client's toasts do not say what to do, so its errors go to the log alone. */
 class QuietClient extends lsp.LanguageClient {
   override error(message: string, data?: unknown): void {
@@ -44,8 +46,19 @@ export function createClient(
   return client;
 }
 
+/** Pages take turns in one column beside the code. */
 async function showDocument(params: lsp.ShowDocumentParams): Promise<lsp.ShowDocumentResult> {
-  await vscode.commands.executeCommand("markdown.showPreviewToSide", vscode.Uri.parse(params.uri));
+  const { all, activeTabGroup } = vscode.window.tabGroups;
+  const isPage = ({ input }: vscode.Tab) =>
+    input instanceof vscode.TabInputCustom && input.viewType === PREVIEW;
+  const viewColumn =
+    all.find((group) => group.activeTab && isPage(group.activeTab))?.viewColumn ??
+    (activeTabGroup.activeTab ? vscode.ViewColumn.Beside : vscode.ViewColumn.Active);
+  const uri = vscode.Uri.parse(params.uri);
+  await vscode.commands.executeCommand("vscode.openWith", uri, PREVIEW, {
+    viewColumn,
+    preview: true,
+  });
   return { success: true };
 }
 

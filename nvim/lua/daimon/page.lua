@@ -1,6 +1,8 @@
 --- Shows the server's Markdown files (briefs, notes, reports) in one split.
 local M = {}
 
+local namespace = vim.api.nvim_create_namespace('daimon.page')
+
 local function pages()
   return vim.iter(vim.api.nvim_list_bufs()):filter(function(buf)
     return vim.b[buf].daimon_page ~= nil
@@ -43,27 +45,53 @@ local function follow_link()
   end
 end
 
+--- Hides the backslashes that keep a note's text from being read as Markdown.
+local function conceal_escapes(buf)
+  vim.api.nvim_buf_clear_namespace(buf, namespace, 0, -1)
+  local parser = vim.treesitter.get_parser(buf, 'markdown')
+  local escapes = vim.treesitter.query.parse('markdown_inline', '(backslash_escape) @escape')
+  parser:parse(true)
+  for _, tree in pairs(parser:children().markdown_inline:trees()) do
+    for _, node in escapes:iter_captures(tree:root(), buf) do
+      local row, column = node:start()
+      vim.api.nvim_buf_set_extmark(
+        buf,
+        namespace,
+        row,
+        column,
+        { end_col = column + 1, conceal = '' }
+      )
+    end
+  end
+end
+
 local function fill(buf)
   local readable, lines = pcall(vim.fn.readfile, vim.b[buf].daimon_page)
   vim.bo[buf].modifiable = true
   vim.api.nvim_buf_set_lines(buf, 0, -1, false, readable and lines or {})
   vim.bo[buf].modifiable = false
+  pcall(conceal_escapes, buf) -- some builds have no Markdown parser
 end
 
 --- A scratch buffer, so that notes reach no swap or undo file and no modeline in one is obeyed.
-local function create(path, root)
-  local buf = vim.api.nvim_create_buf(false, true)
-  vim.api.nvim_buf_set_name(buf, ('daimon://%d/%s'):format(buf, vim.fs.basename(path)))
+--- It bears the file's name, by which the server offers code actions on the notes in it.
+local function buffer_for(path, client)
+  local buf = vim.fn.bufadd(path)
   vim.b[buf].daimon_page = path
-  vim.b[buf].daimon_root = root
-  vim.bo[buf].bufhidden = 'wipe'
-  vim.bo[buf].undolevels = -1
+  vim.b[buf].daimon_root = client.root_dir
+  local options =
+    { buftype = 'nofile', bufhidden = 'wipe', swapfile = false, undofile = false, modeline = false }
+  for option, value in pairs(options) do
+    vim.bo[buf][option] = value
+  end
+  vim.fn.bufload(buf)
   fill(buf)
+  vim.lsp.buf_attach_client(buf, client.id)
   return buf
 end
 
-function M.open(path, root)
-  local buf = create(path, root)
+function M.open(path, client)
+  local buf = buffer_for(path, client)
   local win = find_window(true)
   if win then
     vim.api.nvim_win_set_buf(win, buf)

@@ -1,0 +1,63 @@
+"""Takes the manual's pictures from the demo: `python -m tests.editors.screenshots FOLDER`."""
+
+import io
+import sys
+import tempfile
+from pathlib import Path
+
+from PIL import Image
+from playwright.sync_api import expect
+
+from tests.editors.scenery import editor_env
+from tests.editors.vscode import vscode
+from tests.support.world import World
+
+SIZE = (1100, 620)
+SETTINGS = {
+    "breadcrumbs.enabled": False,
+    "editor.occurrencesHighlight": "off",
+    "editor.hover.above": False,
+    "editor.stickyScroll.enabled": False,
+    "window.commandCenter": False,
+    "workbench.layoutControl.enabled": False,
+}
+
+
+def hover(window, code):
+    window.command("View: Close Primary Side Bar")
+    window.open(*code, column=8)
+    expect(window.lenses.first).to_be_visible()
+    window.hover()
+
+
+def team(window, code):
+    window.open(*code)
+    window.show_team()
+    expect(window.lenses.first).to_be_visible()
+    expect(window.team_rows.first).to_be_visible()
+    window.widen_side_bar(by=160)
+
+
+def take(scene, theme, destination):
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        root = Path(scratch)
+        machine = World(root).machine("Photographer")
+        demo = machine.json("demo", root / "demo")
+        workspace = Path(demo["workspace"])
+        code = (str((workspace / demo["file"]).relative_to(workspace)), demo["line"])
+        env = {**editor_env(machine), **demo["env"]}
+        settings = {**SETTINGS, "workbench.colorTheme": theme}
+        with vscode(workspace, root / "vscode", env, settings, SIZE) as window:
+            window.state_is("Up to date")
+            scene(window, code)
+            picture = Image.open(io.BytesIO(window.page.screenshot(animations="disabled")))
+    picture.convert("RGB").quantize(
+        method=Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE
+    ).save(destination, optimize=True)
+
+
+if __name__ == "__main__":
+    folder = Path(sys.argv[1])
+    folder.mkdir(parents=True, exist_ok=True)
+    take(hover, "Dark Modern", folder / "hover.png")
+    take(team, "Light Modern", folder / "team.png")

@@ -1,0 +1,55 @@
+"""A terminal editor in its own tmux server: keys go in, the screen comes out."""
+
+import subprocess
+import tempfile
+import time
+
+from tests.editors.waiting import until
+
+
+class Terminal:
+    def __init__(self, command, cwd, env):
+        # Not under pytest's folder: a socket's path must be short.
+        self._sockets = tempfile.TemporaryDirectory()
+        self.env = env
+        self._start = ["new-session", "-d", "-x", "160", "-y", "45", "-c", cwd, *command]
+
+    def __enter__(self):
+        self._tmux(*self._start)
+        return self
+
+    def __exit__(self, *_):
+        print(self._tmux("capture-pane", "-p", check=False))  # shown when a test fails
+        self._tmux("kill-server", check=False)
+        self._sockets.cleanup()
+
+    def _tmux(self, *args, check=True):
+        command = ["tmux", "-u", "-f", "/dev/null", "-S", f"{self._sockets.name}/tmux", *args]
+        done = subprocess.run(command, env=self.env, check=check, capture_output=True, timeout=60)
+        return done.stdout.decode()
+
+    def screen(self):
+        return self._tmux("capture-pane", "-p")
+
+    def sees(self, text):
+        return until(self.screen, text)
+
+    def loses(self, text):
+        return until(self.screen, lambda screen: text not in screen)
+
+    def press(self, *keys):
+        self._tmux("send-keys", *keys)
+
+    def press_until(self, *keys, showing):
+        """For what a busy server declines, such as a hover."""
+
+        def ask():
+            self.press(*keys)
+            time.sleep(1.5)
+            return self.screen()
+
+        return until(ask, showing)
+
+    def enter(self, line):
+        self._tmux("send-keys", "-l", "--", line)
+        self.press("Enter")
