@@ -27,7 +27,7 @@ def register(commands: Commands) -> None:
     parser = command.add(
         commands, "completion", _completion, about, example, json=False, project=False
     )
-    parser.add_argument("shell", choices=_SHELLS)
+    parser.add_argument("shell", choices=_SHELLS, help="your shell")
 
 
 def _serve(args: Args) -> int:

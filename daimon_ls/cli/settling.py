@@ -26,7 +26,7 @@ def register(commands: Commands) -> None:
     about = "reopen a settled note"
     example = 'reverify o-77d64aac491e --evidence "it failed again today"'
     parser = command.add(commands, "reverify", _reverify, about, example)
-    parser.add_argument("target", metavar="ID")
+    parser.add_argument("target", metavar="ID", help="the note's id")
     parser.add_argument("--evidence", metavar="TEXT", help="needed unless its code is unchanged")
 
 

@@ -37,7 +37,7 @@ def register(commands: Commands) -> None:
     for name, (event, about) in _CHANGES.items():
         run = partial(_change, name, event)
         parser = command.add(group, name, run, about, f"trust {name} tr-3ecd29c067a6")
-        parser.add_argument("quarantine_id", metavar="ID")
+        parser.add_argument("quarantine_id", metavar="ID", help="as trust list shows it")
         command.add_by(parser, _AGENTS_REFUSED)
 
     parser = command.add(
@@ -45,7 +45,7 @@ def register(commands: Commands) -> None:
     )
     parser.add_argument("--team", action="store_true", help="count teammates' quarantines instead")
     parser = command.add(group, "show", _show, "show one quarantine", "trust show tr-3ecd29c067a6")
-    parser.add_argument("quarantine_id", metavar="ID")
+    parser.add_argument("quarantine_id", metavar="ID", help="as trust list shows it")
     about = "send this project's quarantines and releases to its sidecars again"
     parser = command.add(group, "republish", _republish, about, "trust republish")
     command.add_by(parser, _AGENTS_REFUSED)
@@ -57,7 +57,7 @@ def register(commands: Commands) -> None:
     group = command.group(commands, "ledger", "look after a local ledger", "ledger repair events")
     about = "move a ledger's bad lines aside"
     parser = command.add(group, "repair", _repair, about, "ledger repair events")
-    parser.add_argument("name", choices=("events", "trust"))
+    parser.add_argument("name", choices=("events", "trust"), help="the ledger")
     parser.add_argument("--dry-run", action="store_true", help="count them and change nothing")
 
 

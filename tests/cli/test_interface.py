@@ -1,0 +1,92 @@
+"""The command line as a whole: help, errors, completion, the demo and the reference page."""
+
+import json
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+
+from daimon_ls import __version__, settings
+from daimon_ls.cli.main import build_parser
+from tests.support import reference
+from tests.support.world import BIN
+
+COMMANDS = {" ".join(words): parser for words, parser in reference.commands()}
+ROOT = Path(__file__).parents[2]
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_help_has_an_example_that_parses(name):
+    examples = re.findall(
+        r"^  daimon-ls (.*)", COMMANDS[name].format_help().split("example:")[1], re.M
+    )
+    assert examples
+    for example in examples:
+        assert example.startswith(name)
+        assert build_parser().parse_args(shlex.split(re.split(" [<>]+ ", example)[0])).run
+
+
+def test_the_reference_is_current():
+    text = reference.PAGE.read_text(encoding="utf-8")
+    assert text == reference.page(), "run: make docs"
+    documented = set(re.findall(r"^\| `(DAIMON_\w+)`", text, re.M))
+    assert documented == {*settings.load({}).sources, "DAIMON_LS_DEBUG"}
+
+
+def test_every_link_in_the_manual_leads_somewhere():
+    for page in (ROOT / "README.md", *ROOT.glob("docs/*.md")):
+        prose = re.sub(r"(?s)```.*?```|`[^`]*`", "", page.read_text(encoding="utf-8"))
+        for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", prose):
+            assert (page.parent / target).exists(), (page.name, target)
+
+
+def test_json_is_printed_even_for_an_error(world):
+    ada = world.machine("Ada")
+    assert ada.json("forget", "nothing", code=1) == {"error": "no note matches", "exit_code": 1}
+    assert "--limit" in ada.json("recall", "x", "--limit", "0", code=2)["error"]
+    assert ada.json("recall", "x") == ada.json("notes") == ada.json("team", "status") == []
+    assert "not a directory" in ada.json("brief", "--project", "nowhere", code=1)["error"]
+
+
+def test_version_and_no_arguments_at_a_terminal(world):
+    ada = world.machine("Ada")
+    assert ada.run("--version").stdout == f"daimon-ls {__version__}\n"
+    assert "examples:" in ada.at_terminal()
+    assert "invalid choice" in ada.run("recal", code=2).stderr
+
+
+def test_any_locale(world):
+    ada = world.machine("José")
+    ada.env.update(LANG="C", LC_ALL="C")
+    ada.run("remember", "缓存 año")
+    assert "缓存 año" in ada.run("brief").stdout
+
+
+def test_completion_in_a_real_shell(world):
+    ada = world.machine("Ada")
+    script = (
+        'eval "$(daimon-ls completion bash)"; COMP_LINE="daimon-ls team s"; COMP_POINT=16;'
+        ' _python_argcomplete daimon-ls; echo "${COMPREPLY[*]}"'
+    )
+    done = ada.call("bash", "-c", script, env={"PATH": f"{BIN}:{ada.env['PATH']}"})
+    assert sorted(done.stdout.split()) == ["status", "sync"]
+
+
+def test_a_search_imports_nothing_heavy(ada):
+    done = ada.run("recall", "anything", env={"PYTHONPROFILEIMPORTTIME": "1"})
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "sqlite3" in imported
+    assert imported.isdisjoint({"git", "pygls", "mcp", "rich", "tree_sitter", "asyncio"})
+
+
+def test_the_demo_touches_nothing_of_the_users(world):
+    ada = world.machine("Ada")
+    ada.env.update(DAIMON_AUTHOR="Real Name", DAIMON_TEAM_DIR=str(ada.team_dir))
+    before = sorted(ada.home.rglob("*"))
+    demo = json.loads(ada.run("demo", world.root / "mi año #2", "--json").stdout)
+    assert "Cap retries at three" in dict(demo["lenses"])[demo["line"]]
+    assert "Ada Lovelace" in demo["hover"] and demo["symbols"]
+    assert "Grace Hopper" in ada.call("sh", "-c", demo["terminal"][0]).stdout
+    assert sorted(ada.home.rglob("*")) == before
+    assert "not an empty directory" in ada.run("demo", ada.home, code=1).stderr

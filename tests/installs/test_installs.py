@@ -1,0 +1,72 @@
+"""Installs into clean environments outside the checkout. They need the package index."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.support.world import BIN
+
+ROOT = Path(__file__).parents[2]
+GIT_URL = f"git+{ROOT.as_uri()}"
+NEWER_PYTHON = os.environ.get("PYTHON_3_13", "python3.13")
+# Taken before the scratch HOME is set: installers need the user's index settings and caches.
+INSTALLER_ENV = dict(os.environ)
+
+
+def install(*command, **env):
+    done = subprocess.run(command, env={**INSTALLER_ENV, **env}, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+@pytest.fixture(scope="module")
+def wheel(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("wheel")
+    install(sys.executable, "-m", "build", "--outdir", folder, ROOT)
+    [built] = folder.glob("*.whl")
+    return built
+
+
+def check(world, folder):
+    """The demo runs every layer, the real server included."""
+    machine = world.machine("Newcomer")
+    demo = json.loads(
+        machine.call(folder / "daimon-ls", "demo", world.root / "demo", "--json").stdout
+    )
+    assert len(demo["lenses"]) == 4 and "Ada Lovelace" in demo["hover"]
+    hello = {
+        "protocolVersion": "2025-06-18",
+        "capabilities": {},
+        "clientInfo": {"name": "t", "version": "1"},
+    }
+    request = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": hello})
+    assert "daimon-ls" in machine.call(folder / "daimon-ls", "mcp", stdin=f"{request}\n").stdout
+    return machine
+
+
+def test_pip_from_a_wheel_beside_daimon(world, wheel):
+    folder = world.root / "venv" / "bin"
+    install(sys.executable, "-m", "venv", folder.parent)
+    install(folder / "pip", "install", wheel, "daimon-briefing==0.61.0")
+    machine = check(world, folder)
+    machine.call(folder / "daimon-ls", "remember", "Both tools see this")
+    assert "Both tools see this" in machine.call(folder / "daimon", "brief").stdout
+
+
+def test_pip_from_a_git_url_on_python_3_13(world):
+    folder = world.root / "venv" / "bin"
+    install(NEWER_PYTHON, "-m", "venv", folder.parent)
+    install(folder / "pip", "install", GIT_URL)
+    machine = check(world, folder)
+    assert machine.call(folder / "python", "--version").stdout.startswith("Python 3.13")
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_uv_tool(world, wheel, source):
+    folders = {"UV_TOOL_DIR": str(world.root / "tools"), "UV_TOOL_BIN_DIR": str(world.root / "bin")}
+    python, package = (NEWER_PYTHON, wheel) if source == "wheel" else (sys.executable, GIT_URL)
+    install(BIN / "uv", "tool", "install", "--python", python, package, **folders)
+    check(world, world.root / "bin")
