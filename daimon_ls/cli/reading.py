@@ -13,13 +13,14 @@ from daimon_ls.model.words import fold
 
 # How long `recall` reads changed source files to place its results. It resumes the next time.
 _CODE_SECONDS = 1.0
+_OWN_NOTES = 50
 
 
 def register(commands: Commands) -> None:
     about = "show where you, and with --team your teammates, left off"
     parser = command.add(commands, "brief", _brief, about, "brief --team")
     parser.add_argument("--team", action="store_true", help="add a block for each teammate")
-    parser.add_argument("--all", action="store_true", help="all of a teammate's notes, not five")
+    parser.add_argument("--all", action="store_true", help="every open note, not five a teammate")
 
     examples = "recall retry budget\nrecall '\"rate limit\"' author:ada since:2w"
     parser = command.add(commands, "recall", _recall, "search your notes and the team's", examples)
@@ -44,8 +45,8 @@ def _positive(text: str) -> int:
 def _brief(args: Args) -> None:
     from daimon_ls.memory import brief
 
-    most = None if args.all else brief.NOTES_PER_TEAMMATE
-    result = brief.brief(command.open_memory(args), team=args.team, most=most)
+    most, most_own = (None, None) if args.all else (brief.NOTES_PER_TEAMMATE, _OWN_NOTES)
+    result = brief.brief(command.open_memory(args), team=args.team, most=most, most_own=most_own)
     if args.json:
         output.print_json(brief_json(result))
     else:

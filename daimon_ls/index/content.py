@@ -11,6 +11,7 @@ from daimon_ls.model.redaction import redact, redact_json
 
 VERBATIM, BY_AGENT = 1, 2
 PIN_FIELDS = {"pin": "code_ref", "anchor": "anchored_to"}
+_IMPORTANCE = {spelling: n for n in range(1, 11) for spelling in (f"{n}", f"{n}.0")}
 _PIN_BYTES = 200_000
 
 
@@ -61,9 +62,7 @@ def content_of(item: Json, forgotten: frozenset[str]) -> Content:
         answers = next((target for kind, target in links_of(item) if kind == "answers"), None)
     verbatim = quote is not None and item.get("trust") == "verbatim"
     flags = VERBATIM * verbatim + BY_AGENT * (item.get("recorded_by") == "agent")
-    importance = item.get("importance")
-    if type(importance) is not int or not 1 <= importance <= 10:
-        importance = None
+    importance = _IMPORTANCE.get(str(item.get("importance")))
     sides = " ".join(side_keys) or None
     return Content(
         " ".join(keys), sides, flags, importance, text, because, quote, stated_by, answers

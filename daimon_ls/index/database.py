@@ -13,7 +13,7 @@ from typing import Any
 from daimon_ls import files
 from daimon_ls.model.errors import IndexDamaged
 
-_RULES = 1  # raise when redaction, keys, terms or mention keys change what a checkpoint becomes
+_RULES = 2  # raise when redaction, keys, terms or mention keys change what a checkpoint becomes
 # A column that is joined to an id needs a type, or SQLite will not use its index.
 _SCHEMA = """
 CREATE TABLE meta (name TEXT PRIMARY KEY, value) WITHOUT ROWID;

@@ -109,11 +109,5 @@ class Memory:
         """Files that could not be read, as of the last refresh."""
         read = self.view().ground.ledgers
         local = [p for one in read.local for p in (*one.events.problems, *one.trust.problems)]
-        published = [
-            problem._replace(cause=f"{problem.cause} (author-skipped)")
-            if one.damaged and not problem.path.endswith(layout.RESOLUTIONS)
-            else problem
-            for one in read.published
-            for problem in one.problems
-        ]
+        published = [problem for one in read.published for problem in one.problems]
         return [*local, *published, *self._layout_problems, *rows.problems(self.index)]

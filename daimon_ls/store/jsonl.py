@@ -1,7 +1,7 @@
 """Files of one JSON object per line."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -11,6 +11,7 @@ from daimon_ls.model.errors import BadInput, Problem
 from daimon_ls.model.notes import Json
 
 _TOO_LARGE = "larger than the limit of 16 MiB"
+_UNUSABLE = "row ignored: its key, kind or state is missing or unknown"
 _REPORTED_LINES = 20
 
 
@@ -28,6 +29,7 @@ class Ledger(NamedTuple):
     rows: list[Json]
     problems: list[Problem]
     garbage: bool = False  # worse than a torn line: part of the file cannot be accounted for
+    ignored: tuple[Problem, ...] = ()  # sound rows that say nothing we know
 
 
 def _row(text: str) -> Json | None:
@@ -55,7 +57,9 @@ def load(path: Path) -> bytes:
         return b""
 
 
-def read(path: Path, *, versioned: bool = False) -> Ledger:
+def read(
+    path: Path, *, versioned: bool = False, usable: Callable[[Json], object] | None = None
+) -> Ledger:
     try:
         data = load(path)
     except OSError as error:
@@ -64,15 +68,18 @@ def read(path: Path, *, versioned: bool = False) -> Ledger:
     if garbage:
         problems.append(Problem(str(path), _TOO_LARGE))
         data = data[: data.rfind(b"\n") + 1]
+    ignored: list[Problem] = []
     for line in lines(data):
         if line.row is not None and not (versioned and line.row.get("version", 1) != 1):
             rows.append(line.row)
+            if usable and len(ignored) < _REPORTED_LINES and not usable(line.row):
+                ignored.append(Problem(str(path), _UNUSABLE, line.number))
             continue
         garbage = garbage or line.row is not None or line.fault == "garbage"
         if len(problems) < _REPORTED_LINES:
             cause = f"{line.fault} line" if line.row is None else "unknown row version; upgrade"
             problems.append(Problem(str(path), cause, line.number))
-    return Ledger(rows, problems, garbage)
+    return Ledger(rows, problems, garbage, tuple(ignored))
 
 
 def dump(row: Json) -> str:

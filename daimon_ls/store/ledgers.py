@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Collection, Iterable
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
@@ -48,16 +49,25 @@ def _tombstones(rows: list[Json]) -> dict[str, int]:
 
 
 def read_published(folder: Folder) -> Published:
-    tombstones, claims, verdicts = (
-        jsonl.read(folder.path / name, versioned=True) for name in _PUBLISHED_NAMES
-    )
+    def read(name: str, fold: Callable[[list[Json]], object]) -> jsonl.Ledger:
+        return jsonl.read(folder.path / name, versioned=True, usable=lambda row: fold([row]))
+
+    resolutions = partial(folds.fold_resolutions, author=folder.author or "")
+    tombstones = read(layout.TOMBSTONES, _tombstones)
+    claims = read(layout.QUARANTINES, folds.fold_claims)
+    verdicts = read(layout.RESOLUTIONS, resolutions)
+    damage = tombstones.problems + claims.problems
     return Published(
         folder,
         _tombstones(tombstones.rows),
         folds.fold_claims(claims.rows),
-        folds.fold_resolutions(verdicts.rows, folder.author or ""),
-        damaged=bool(tombstones.problems or claims.problems),
-        problems=tombstones.problems + claims.problems + verdicts.problems,
+        resolutions(verdicts.rows),
+        damaged=bool(damage),
+        problems=[
+            *(problem._replace(cause=f"{problem.cause} (author-skipped)") for problem in damage),
+            *verdicts.problems,
+            *(problem for ledger in (tombstones, claims, verdicts) for problem in ledger.ignored),
+        ],
     )
 
 

@@ -28,10 +28,10 @@ async def in_editor(editor):
         "lens": await editor.lenses(),
         "symbols": await editor.symbols("holdings"),
         "actions": await editor.actions(marked("charge_card")),
-        "recall": await editor.command("daimon.recall", query="holdings"),
-        "brief": await editor.command("daimon.brief"),
-        "team": await editor.command("daimon.team"),
-        "notes": await editor.command("daimon.showNotes", uri=editor.uri(RETRY)),
+        "recall": await editor.command("recall", query="holdings"),
+        "brief": await editor.command("brief"),
+        "team": await editor.command("team"),
+        "notes": await editor.command("showNotes", uri=editor.uri(RETRY)),
     }
 
 

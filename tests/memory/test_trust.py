@@ -154,3 +154,12 @@ def test_garbage_in_a_local_ledger_withholds_until_repaired(ada, name):
 def test_a_bad_proposal_writes_nothing(ada, option, value):
     assert option[2:] in ada.run(*PROPOSE, "--by", "agent", option, value, code=1).stderr
     assert ada.json("trust", "list") == []
+
+
+def test_a_row_that_says_nothing_known_is_named_and_skips_nobody(ada):
+    ledger = ada.plant("Bob", checkpoint(decisions=[VALUE])).with_name("quarantines.jsonl")
+    ledger.write_text(
+        json.dumps({"kind": "idea", "value_key": value_key(VALUE), "state": "active"})
+    )
+    assert ada.recall("fraud") == [VALUE]
+    assert "quarantines.jsonl:1: row ignored" in ada.run("team", "status").stdout
