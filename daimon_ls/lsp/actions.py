@@ -39,22 +39,18 @@ def _withholding(notes: list[Note]) -> list[Offer]:
     ]
 
 
-def _place_at(found: list[Place], line: int) -> Place | None:
-    """The lens on that line, or else the narrowest one around it."""
+def _notes_around(found: list[Place], line: int) -> list[Note]:
+    """Those of the narrowest place first."""
     around = [place for place in found if place.start <= line <= place.end]
-    return min(
-        around,
-        key=lambda place: (place.line != line, place.whole_file, place.end - place.start),
-        default=None,
-    )
+    around.sort(key=lambda place: (place.whole_file, place.end - place.start))
+    return list({note.item_id: note for place in around for note in place.notes}.values())
 
 
 async def _notes_at(workspace: Workspace, uri: str, line: int) -> list[Note]:
     """In the code, or on one of our own pages."""
     if source := workspace.source(uri):
         found = await source.project.read(places.file_notes, source.path)
-        place = _place_at(found.places, line + 1)
-        return place.notes if place else []
+        return _notes_around(found.places, line + 1)
     path = real_path(uri)
     if not (path and path in workspace.documents and (owner := workspace.page_owner(path))):
         return []

@@ -112,8 +112,9 @@ class Project:
 
     async def refreshed(self) -> None:
         """Wait until answers and open pages show what is now on disk, unless that takes long."""
-        await wait_at_most(_AFTER_WRITE_SECONDS, self.upkeep.now())
-        await self._announcing.now().wait()
+        if not await wait_at_most(_AFTER_WRITE_SECONDS, self.upkeep.now()):
+            self._announcing.now()
+        await self._announcing.done()
 
     def _current_memory(self) -> Memory:
         with self._lock:

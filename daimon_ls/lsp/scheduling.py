@@ -63,6 +63,7 @@ class Job:
     def __init__(self, doing: str, work: Callable[[], Awaitable[None]]) -> None:
         self._doing, self._work = doing, work
         self._next: asyncio.Event | None = None
+        self._current: asyncio.Event | None = None
         self._runner: asyncio.Task[None] | None = None
         self._timer: asyncio.TimerHandle | None = None
         self._stopped = False
@@ -76,6 +77,11 @@ class Job:
         elif not self._runner:
             self._runner = spawn(self._doing, self._run())
         return self._next
+
+    async def done(self) -> None:
+        """Wait for the runs that have been asked for, without asking for another."""
+        if ended := self._next or self._current:
+            await ended.wait()
 
     def within(self, seconds: float) -> None:
         """Ask for a run no later than that. A stream of requests cannot put it off."""
@@ -95,7 +101,7 @@ class Job:
 
     async def _run(self) -> None:
         while ended := self._next:
-            self._next = None
+            self._current, self._next = ended, None
             try:
                 if not self._stopped:
                     await self._work()

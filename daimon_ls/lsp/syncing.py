@@ -60,8 +60,10 @@ class Syncer:
 
     async def sync(self, root: Path) -> Json:
         """The status after a whole pass that began after this call."""
-        notices = await self._run("sync", root) if team.has_team(self._settings()) else []
-        status = await self.status()
+        try:
+            notices = await self._run("sync", root) if team.has_team(self._settings()) else []
+        finally:
+            status = await self.status()
         return {**status, "warnings": [*status["warnings"], *map(one_line, notices)]}
 
     def _schedule(self) -> None:
@@ -86,7 +88,6 @@ class Syncer:
             return await errands.run(errand, root) or []
         finally:
             self._running -= 1
-            self.look()
             for project in self._projects:
                 project.upkeep.now()
 

@@ -158,6 +158,11 @@ async def forget(call: Call) -> Json | None:
 async def quarantine(call: Call) -> Json | None:
     note = await _note(call)
 
+    def withhold(memory: Memory, reason: str) -> Outcome:
+        done = trust.quarantine_note(memory, note.item_id, reason, channel=_CHANNEL)
+        undo = f"to undo it: daimon-ls trust release {done.details['quarantine_id']}"
+        return Outcome(note.item_id, [f"quarantined {note.item_id}", *done.lines[1:], undo])
+
     async def quarantine_it(reason: str) -> Json | None:
         detail = f"{titles.quoted(note, _QUOTED_WIDTH)}\n\n{trust.WARNING}"
         instead = "daimon-ls trust propose"
@@ -165,10 +170,7 @@ async def quarantine(call: Call) -> Json | None:
             "Quarantine this note?", detail, "Quarantine", instead=instead
         ):
             return None
-        return await _write(
-            call,
-            lambda memory: trust.quarantine_note(memory, note.item_id, reason, channel=_CHANNEL),
-        )
+        return await _write(call, lambda memory: withhold(memory, reason))
 
     prompt = "Why is it unsafe to act on? The reason stays on this machine."
     return await call.with_text("reason", "Quarantine a note", prompt, quarantine_it)

@@ -180,7 +180,14 @@ def resources(pid):
 
 async def test_two_hundred_syncs_leave_nothing_behind(ada, start):
     ada.write(decisions=[CAPPED])
-    editor = await start(ada)
+    # Every sync starts a process. To save minutes, only each twentieth goes on to run Python.
+    python = ada.home / "python"
+    python.write_text(
+        f"#!/bin/sh\necho >> ~/syncs\n[ $(($(wc -l < ~/syncs) % 20)) = 0 ] &&"
+        f" exec '{sys.executable}' \"$@\"\ncat > /dev/null; echo '{{\"result\": []}}'\n"
+    )
+    python.chmod(0o755)
+    editor = await start(ada, command=server_with(f"import sys; sys.executable = {str(python)!r}"))
     await eventually(editor.lenses)
 
     async def after(syncs):
@@ -192,6 +199,7 @@ async def test_two_hundred_syncs_leave_nothing_behind(ada, start):
     _, later_descriptors, later_megabytes = await after(180)
 
     assert later_descriptors <= descriptors + 10 and later_megabytes <= megabytes + 5
+    assert editor.statuses[-1].unpushed == 0
 
 
 async def test_four_servers_start_together_with_no_index(solo, start):

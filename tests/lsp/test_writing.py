@@ -268,3 +268,19 @@ async def test_without_lenses_an_action_shows_the_notes(solo, start):
     page = await editor.act("Show the notes", marked("gateway.refund"))
 
     assert QUESTION in page["markdown"] and editor.shown_documents[0].uri == page["uri"]
+
+
+async def test_actions_reach_every_place_around_the_cursor(solo, start):
+    solo.write(questions=["Does charge_card need a timeout?"])
+    line = RETRY_PY.splitlines().index("            return True") + 1
+    solo.run("remember", "Success ends the loop", "--at", f"{RETRY}:{line}")
+    editor = await start(solo)
+    await eventually(editor.lenses, lambda found: len(found) == 2)
+
+    offered = list(await editor.actions(marked("return True")))
+
+    assert offered[0] == "Answer “Does charge_card need a timeout?”"
+    assert [title for title in offered if title.startswith("Forget")] == [
+        "Forget “Success ends the loop”",
+        "Forget “Does charge_card need a timeout?”",
+    ]
