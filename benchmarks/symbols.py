@@ -6,6 +6,7 @@ The project is generated, in all ten languages. Repositories given as arguments 
 import argparse
 import itertools
 import random
+import resource
 import statistics
 import tempfile
 import time
@@ -73,9 +74,15 @@ def source(extension: str, lines: int, label: int) -> str:
 
 
 def seconds(work: Callable[..., object], *args: object) -> float:
-    started = time.perf_counter()
+    """CPU time, with that of git, so that a busy machine gives much the same figures."""
+    started = cpu_time()
     work(*args)
-    return time.perf_counter() - started
+    return cpu_time() - started
+
+
+def cpu_time() -> float:
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.process_time() + children.ru_utime + children.ru_stime
 
 
 def median_ms(work: Callable[..., object], *args: object) -> str:
@@ -89,7 +96,7 @@ def outlines() -> None:
         path, text = f"big.{extension}", source(extension, 5000, 0)
         previous = outline(path, text)
         edited = text.replace("item0x200_rate", "item0x200_rates")
-        broken = text.replace("item0x200_rate", "item0x200_rate(")
+        broken = text.replace("item0x2_rate", "item0x2_rate(")  # near the top: the worst place
         trials = (text, None), (edited, previous), (broken, previous)
         cells = (median_ms(outline, path, *trial) for trial in trials)
         print(f"| {extension} | {' | '.join(cells)} |")
@@ -132,9 +139,9 @@ def keystroke(code: CodeIndex) -> None:
 
 
 def index(name: str, code: CodeIndex) -> None:
-    cold = seconds(code.refresh)
-    files = len(code.files())
-    print(f"{name}, {files} files: cold {cold:.2f} s, unchanged {median_ms(code.refresh)}")
+    started = time.perf_counter()
+    cold = f"{seconds(code.refresh):.2f} s ({time.perf_counter() - started:.2f} s elapsed)"
+    print(f"{name}, {len(code.files())} files: cold {cold}, unchanged {median_ms(code.refresh)}")
 
 
 def main() -> None:
