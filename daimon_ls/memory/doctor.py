@@ -202,7 +202,7 @@ def lines(diagnosis: Diagnosis) -> list[str]:
     count = len(diagnosis.findings)
     shown += ["", plural(count, "problem") if count else "No problem found."]
     for problem, cure in diagnosis.findings:
-        shown += [f"  - {problem}", f"  → {cure}"]
+        shown += [f"- {problem}", f"  cure: {cure}"]
     return team_status.printable(shown)
 
 

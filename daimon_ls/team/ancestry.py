@@ -7,6 +7,7 @@ from daimon_ls.team.repo import Repo
 
 ACCEPTED = "refs/daimon-ls/accepted"  # the last tip of the remote that was no rewrite
 INCOMING = "refs/daimon-ls/incoming"
+USUAL_BRANCHES = ("main", "master")
 _HEADS = "refs/heads/"
 _REFLOG_DEPTH = 500
 

@@ -67,7 +67,7 @@ class Heads(NamedTuple):
 
     def team_branch(self) -> str | None:
         """The same choice on every machine, also when HEAD names a branch that is missing."""
-        candidates = (self.default, "main", "master", *sorted(self.tips))
+        candidates = (self.default, *ancestry.USUAL_BRANCHES, *sorted(self.tips))
         return next((name for name in candidates if name in self.tips), None)
 
     def branch_for(self, current: str) -> str:

@@ -191,7 +191,8 @@ class _Pass:
         if rewritten:
             raise Rewritten
         if for_newcomers not in (None, branch):
-            self.warn(one_line(f"this clone syncs {branch}, but new members join {for_newcomers}"))
+            said = f"this clone syncs the branch {branch}, but new members join {for_newcomers}"
+            self.warn(one_line(f"{said}; make the team's branch the default on your git host"))
         self.saw_sound_history = True
         if branch != self.repo.config.own(upkeep.BRANCH_KEY) or branch != refs.branch:
             refs = self.follow(refs, branch)

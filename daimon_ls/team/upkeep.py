@@ -59,8 +59,9 @@ def obstacle(repo: Repo, refs: ancestry.Refs) -> str | None:
     for marker, command in _UNFINISHED.items():
         if (repo.git_dir / marker).exists():
             return f"a {command} is unfinished; finish it, or run: {git} {command} --abort"
-    team = repo.config.own(BRANCH_KEY)
-    if refs.branch is None or (team != refs.branch and f"refs/heads/{team}" in refs.ids):
+    likely = (repo.config.own(BRANCH_KEY), *ancestry.USUAL_BRANCHES)
+    team = next((name for name in likely if f"refs/heads/{name}" in refs.ids), None)
+    if refs.branch is None or (team and refs.branch not in likely):
         return f"the clone is not on the team's branch; run: {git} switch {team or '-'}"
     return None
 

@@ -250,7 +250,16 @@ def test_a_renamed_branch_is_followed(world, ada):
     assert in_clone(ada, "rev-parse", "--abbrev-ref", "@{upstream}") == "origin/trunk"
 
 
-def test_a_persons_side_branch_is_left_alone(world, ada):
+def test_a_default_branch_that_is_not_the_teams_warns(world, ada):
+    on_remote(world, "branch", "other")
+    on_remote(world, "symbolic-ref", "HEAD", "refs/heads/other")
+    note(ada, "a1")
+    assert "new members join other" in said(ada.sync())
+    assert f"{ADA}/a1.json" in remote_files(world)
+
+
+def test_a_persons_side_branch_is_left_alone(world):
+    ada = world.member("Ada Lovelace", tool="daimon")
     in_clone(ada, "switch", "-qc", "draft")
     (ada.clone / "README.md").write_text("not ready\n")
     commit_by_hand(ada)
