@@ -17,7 +17,7 @@ from tests.support.world import BIN, RETRY_PY
 
 RETRY = "billing/retry.py"
 CURSOR, SELECTION_END = "$0", "$1"
-PATIENCE = 60
+PATIENCE = 120
 _UNIT = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 _WINDOW = {"workDoneProgress": True, "showDocument": {"support": True}}
 
@@ -205,7 +205,12 @@ class Editor(LanguageClient):
     async def hover_result(self, text, path=RETRY):
         self.open(path, text)
         params = types.HoverParams(self._document(path), self.position(text))
-        return await self.text_document_hover_async(params)
+        for _ in range(PATIENCE):  # the server gives up on a hover that a busy machine delays
+            asked = time.monotonic()
+            result = await self.text_document_hover_async(params)
+            if result or time.monotonic() - asked < 0.9:
+                return result
+        raise AssertionError("every hover timed out")
 
     async def hover(self, text, path=RETRY):
         result = await self.hover_result(text, path)

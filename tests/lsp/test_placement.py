@@ -21,8 +21,8 @@ REFUND = "def refund_order(order):"
 CAPPED = "charge_card stops after three attempts"
 
 
-def pin(machine, text, fragment, source=RETRY_PY):
-    first = source[: source.index(fragment)].count("\n") + 1
+def pin(machine, text, fragment):
+    first = RETRY_PY[: RETRY_PY.index(fragment)].count("\n") + 1
     machine.run("remember", text, "--at", f"{RETRY}:{first}-{first + fragment.count(chr(10))}")
 
 

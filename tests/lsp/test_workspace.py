@@ -128,7 +128,9 @@ async def test_documents_with_nothing_to_say(solo, start):
 async def test_a_checkout_by_another_program_moves_the_notes(solo, start):
     solo.write(decisions=[CAPPED])
     editor = await start(solo)
-    await eventually(lambda: editor.command("recall", query="attempts"), lambda n: n[0]["target"])
+    await eventually(
+        lambda: editor.command("recall", query="attempts"), lambda n: n and n[0]["target"]
+    )
     assert editor.registrations
 
     solo.git("mv", RETRY, "pay.py")

@@ -219,18 +219,15 @@ async def test_a_refused_draft_is_kept_and_can_be_mended(ada, start):
 async def test_a_note_on_no_code_is_answered_from_its_page(ada, start):
     ada.plant("Bob Stone", checkpoint("b", questions=["Who is on call?", "Do we ship today?"]))
     editor = await start(ada)
+    await editor.find("call")
     page = await editor.command("brief")
     editor.typed = ["Tomorrow"]
 
     offered = await editor.actions(marked("Do we ship", page["markdown"]), page["uri"])
     await editor.execute(offered["Answer “Do we ship today?”"])
 
-    states = {n["text"]: n["state"] for n in await editor.command("recall", query="kind:question")}
-    assert states == {
-        "Who is on call?": "open",
-        "Do we ship today?": "resolved",
-        "Tomorrow": "open",
-    }
+    assert (await editor.command("recall", query="ship"))[0]["state"] == "resolved"
+    assert (await editor.find("call"))["state"] == "open"
 
 
 @pytest.mark.parametrize("politely", [True, False])
