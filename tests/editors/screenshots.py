@@ -12,7 +12,7 @@ from tests.editors.scenery import editor_env
 from tests.editors.vscode import vscode
 from tests.support.world import World
 
-SIZE = (1100, 620)
+SIZE = (1180, 620)
 SETTINGS = {
     "breadcrumbs.enabled": False,
     "editor.occurrencesHighlight": "off",
@@ -27,6 +27,7 @@ def hover(window, code):
     window.command("View: Close Primary Side Bar")
     window.open(*code, column=8)
     expect(window.lenses.first).to_be_visible()
+    window.page.mouse.move(0, 0)
     window.hover()
 
 
@@ -35,7 +36,7 @@ def team(window, code):
     window.show_team()
     expect(window.lenses.first).to_be_visible()
     expect(window.team_rows.first).to_be_visible()
-    window.widen_side_bar(by=160)
+    window.widen_side_bar(by=170)
 
 
 def take(scene, theme, destination):

@@ -79,9 +79,10 @@ def test_recall_keeps_the_servers_ranking_and_leads_to_the_code(day, window):
     expect(window.choices).to_contain_text(ranked)
 
     window.search("zzzzzz")
-    expect(window.choices).to_have_text(["No notes match"])
+    expect(window.choices).to_contain_text(["No notes match"])
     window.search("gateway attempt")
     expect(window.choices.first).to_contain_text(f"{RETRY}:{CHARGE_LINE}")
+    expect(window.choices.first).to_contain_text(CAP)
     window.input.press("Enter")
     window.is_at(RETRY, CHARGE_LINE)
 

@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import signal
 import sys
 from pathlib import Path
 from types import SimpleNamespace
@@ -124,7 +125,7 @@ def test_a_killed_server_comes_back_by_itself(newcomer, window):
     body = f"echo $$ >'{pid_file}'; exec '{BIN}/daimon-ls' \"$@\""
     window.set_machine_setting("daimon.path", str(script(newcomer.programs / "recorded", body)))
     window.state_is("Up to date")
-    os.kill(int(pid_file.read_text()), 9)
+    os.kill(int(pid_file.read_text()), signal.SIGKILL)
     until(window.log, lambda log: log.count("/recorded\n") == 2)
     window.open(RETRY, CHARGE_LINE)
     expect(window.lens(CAP_LENS)).to_be_visible()

@@ -15,7 +15,7 @@ const NEW_MARK = vscode.Uri.from({ scheme: "daimon-new", path: "/note" });
 /** Marks new rows at the right edge, where a long note cannot push the mark out of sight. */
 export const newMarks: vscode.FileDecorationProvider = {
   provideFileDecoration: (uri) =>
-    uri.scheme === NEW_MARK.scheme ? new vscode.FileDecoration("●", "New", NEW) : undefined,
+    uri.scheme === NEW_MARK.scheme ? new vscode.FileDecoration("●", "New") : undefined,
 };
 
 export class Row extends vscode.TreeItem {
