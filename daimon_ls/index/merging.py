@@ -1,11 +1,10 @@
 """Many checkpoints as their distinct notes. The result does not depend on their order."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from daimon_ls.index.content import pins_of
 from daimon_ls.model import checkpoint
 from daimon_ls.model.notes import Json
-from daimon_ls.model.redaction import redact
 from daimon_ls.model.times import parse_time
 
 Version = tuple[float, bytes]  # a checkpoint's date and file name: the greatest is the newest
@@ -22,7 +21,7 @@ class Draft:
     version: Version
     first_seen: float
     kept: bool = False  # pinned or recorded with `remember`, so it never lapses
-    pins: dict[str, tuple[float, str]] = field(default_factory=dict)
+    pins: dict[str, tuple[float, str]] | None = None
 
 
 class _Times(dict[str, float | None]):
@@ -42,9 +41,7 @@ class Merger:
         texts: dict[str, str] = {}
         for position, (kind, item) in enumerate(checkpoint.items(document)):
             item_id = checkpoint.id_of(kind, item)
-            if texts.setdefault(item_id, item["text"]) != item["text"] or (
-                item_id not in drafts and len(item_id) > 14 and redact(item_id) != item_id
-            ):
+            if texts.setdefault(item_id, item["text"]) != item["text"]:  # one id on two notes
                 item_id = checkpoint.new_id(kind, item["text"])
             stated = item.get("first_seen")
             first_seen = (self._times[stated] if type(stated) is str else None) or created
@@ -67,5 +64,6 @@ def _add_places(draft: Draft, item: Json, created: float) -> None:
     """daimon drops a pin when it restates a note, so a note keeps any checkpoint's."""
     pins = pins_of(item)
     draft.kept = draft.kept or "pin" in pins or item.get("remembered") is True
+    draft.pins = draft.pins or {}
     for via, body in pins.items():
         draft.pins[via] = max(draft.pins.get(via, (0.0, "")), (created, body))

@@ -1,10 +1,10 @@
 """Checkpoint files on their way into the index."""
 
+import math
 import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
@@ -30,8 +30,7 @@ class Source(NamedTuple):
         return f"{self.folder.path}{os.sep}{self.name}"
 
 
-@dataclass(slots=True)
-class Loaded:
+class Loaded(NamedTuple):
     source: Source
     document: Json | None
     problem: str | None = None
@@ -68,15 +67,13 @@ def load(sources: Iterable[Source], team_dir: Path) -> Iterator[Loaded]:
         stated = checkpoint.created_at(loaded.document)
         # A date in the future would stay newest for ever.
         if stated and stated <= loaded.created + _CLOCK_SKEW:
-            loaded.created = stated
-            yield loaded
+            yield Loaded(source, loaded.document, None, stated)
         else:
             undated.append(source)
     committed = _commit_times(undated, team_dir)
     for source in undated:
         loaded = _read(source)
-        loaded.created = min(loaded.created, committed.get(source.path, loaded.created))
-        yield loaded
+        yield loaded._replace(created=min(loaded.created, committed.get(source.path, math.inf)))
 
 
 def _read(source: Source) -> Loaded:

@@ -4,10 +4,11 @@ import gc
 import os
 import sqlite3
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
-from daimon_ls.index import changes, reading
+from daimon_ls.index import changes, reading, workers
+from daimon_ls.index.batch import prepare
 from daimon_ls.index.changes import Changes, Listing
 from daimon_ls.index.database import Index
 from daimon_ls.index.reading import Source
@@ -35,7 +36,7 @@ def apply(
         found = changes.find(index, folders, thorough=thorough)
         _drop(index, found.vanished)
         with _bulk(index, found.files_to_read):
-            _read(index, found, team_dir, progress)
+            _read(index, found, forgotten, team_dir, progress)
         if index.meta("unscrubbed"):
             _scrub(index)
 
@@ -101,7 +102,9 @@ def _drop(index: Index, folders: list[int]) -> None:
             db.execute("DELETE FROM folders WHERE id = ?", (folder,))
 
 
-def _read(index: Index, found: Changes, team_dir: Path, progress: Progress) -> None:
+def _read(
+    index: Index, found: Changes, forgotten: frozenset[str], team_dir: Path, progress: Progress
+) -> None:
     if not found.listings:
         return
     with index.transaction() as db:
@@ -117,12 +120,14 @@ def _read(index: Index, found: Changes, team_dir: Path, progress: Progress) -> N
             writer = Writer(db)
             writer.empty_folder(folder_id)
             for batch in _batches(sources):
-                writer.add(reading.load(batch, team_dir))
+                writer.add(prepare(batch, forgotten, team_dir))
         progress(done := done + len(sources), total)
-    for batch in _batches(reading.newest_first(new) if len(new) > _FIRST_BATCH else new):
-        with index.transaction() as db:
-            Writer(db).add(reading.load(batch, team_dir))
-        progress(done := done + len(batch), total)
+    batches = list(_batches(reading.newest_first(new) if len(new) > _FIRST_BATCH else new))
+    with closing(workers.prepared(batches, forgotten, team_dir)) as ready:
+        for prepared in ready:
+            with index.transaction() as db:
+                Writer(db).add(prepared)
+            progress(done := done + len(prepared.files), total)
     with index.transaction() as db:
         db.executemany(
             "UPDATE folders SET stamp = ?, fingerprint = ?, size = ? WHERE id = ?",
@@ -145,10 +150,12 @@ def _begin_folder(db: sqlite3.Connection, listing: Listing) -> int:
 
 
 def _batches(sources: list[Source]) -> Iterator[list[Source]]:
+    """Larger ones find more repeats before the database is asked; smaller ones share the work."""
     start, size = 0, _FIRST_BATCH
+    largest = min(max(len(sources) // 8, _FIRST_BATCH), _LARGEST_BATCH)
     while start < len(sources):
         yield sources[start : start + size]
-        start, size = start + size, min(size * 2, _LARGEST_BATCH)
+        start, size = start + size, min(size * 2, largest)
 
 
 def _scrub(index: Index) -> None:

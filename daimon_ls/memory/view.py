@@ -235,10 +235,12 @@ class View:
 
     def linking_to(self, note: Note, link_type: str) -> list[Row]:
         """The visible rows with a link of that type to the note, by its id or its text."""
-        return [
+        if note.item_id not in self._link_targets and note.key not in self._link_targets:
+            return []
+        found = [
             row
             for target in (note.item_id, note.key)
-            if target in self._link_targets
             for row in rows.linking_to(self.index, link_type, target)
             if row.item_id != note.item_id and self.ruling(row) == "shown"
         ]
+        return sorted(found, key=lambda row: (row.first_seen, row.item_id, row.stream))

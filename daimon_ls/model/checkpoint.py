@@ -8,10 +8,12 @@ from daimon_ls.model import limits
 from daimon_ls.model.errors import BadInput
 from daimon_ls.model.keys import item_id, value_key
 from daimon_ls.model.notes import Json
+from daimon_ls.model.redaction import redact
 from daimon_ls.model.times import parse_time
 
 FORMAT_VERSION = "D-019"
 WORKING, EPISTEMIC, TOPIC = "working_context", "epistemic_snapshot", "active_topic"
+_USUAL_ID_CHARS, _ID_CHARS = 14, 64
 
 
 class Slot(NamedTuple):
@@ -130,8 +132,8 @@ def items(document: Json) -> Iterator[tuple[str, Json]]:
 def id_of(kind: str, item: Json) -> str:
     """The stored id, or for topics and bare strings one derived from the text."""
     stored = item.get("id")
-    if isinstance(stored, str) and 0 < len(stored) <= 64:
-        return stored
+    if isinstance(stored, str) and 0 < len(stored) <= _ID_CHARS and stored.isprintable():
+        return stored if len(stored) <= _USUAL_ID_CHARS else redact(stored)
     return new_id(kind, item["text"])
 
 

@@ -15,7 +15,7 @@ from hypothesis import settings as budget
 from hypothesis import strategies as st
 
 from daimon_ls import settings
-from daimon_ls.index import changes, rows, update
+from daimon_ls.index import changes, rows, update, workers
 from daimon_ls.memory import brief, recall
 from daimon_ls.memory.session import Memory
 from daimon_ls.model.keys import value_key
@@ -81,13 +81,11 @@ def contents(memory):
     """Every row, with what it is found under and pinned to, free of row numbers."""
     view, index = memory.refresh(), memory.index
     streams = [stream.id for stream in rows.streams(index)]
+    words = ("note", "alpha", "beta", "gamma", "delta")
+    having = {word: set(rows.matching(index, "1", word)) for word in words}
     found = {}
     for row in rows.stream_rows(index, "FROM notes n JOIN files f ON f.id = n.file"):
-        terms = [
-            w
-            for w in ("note", "alpha", "beta", "gamma", "delta")
-            if row in rows.matching(index, "1", w)
-        ]
+        terms = [word for word in words if row in having[word]]
         named = row in rows.mentioning(index, streams, "alpha_one")
         links = index.all("SELECT type, target FROM links WHERE note = ?", (row.id,))
         found[row[1:]] = terms, named, links, rows.pins(index, [row.id]), view.note(row)
@@ -194,3 +192,14 @@ def test_a_damaged_index_rebuilds_itself(world, damage):
     assert ada.recall("still") == ["Still here"]
     ada.run("remember", "Still writing")
     assert len(ada.recall("still")) == 2
+
+
+@pytest.mark.parametrize("broken", [False, True])
+def test_workers_give_the_same_index_even_when_they_die(many, monkeypatch, broken):
+    alone = contents(open_memory(many, "alone"))
+    monkeypatch.setattr(workers, "_FEWEST_FILES", 0)
+    if broken:
+        monkeypatch.setattr(workers, "_COMMAND", ["false"])
+    else:
+        monkeypatch.setattr(workers, "prepare", None)
+    assert contents(open_memory(many, "together")) == alone

@@ -1,0 +1,94 @@
+"""Checkpoint files as the rows that they become. No database is needed, so workers can do it."""
+
+import os
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from daimon_ls.code.mentions import mention_keys
+from daimon_ls.index import reading
+from daimon_ls.index.content import content_of, links_of, searchable
+from daimon_ls.index.merging import Draft, Merger
+from daimon_ls.index.reading import Source
+from daimon_ls.model.checkpoint import text_field
+from daimon_ls.model.keys import digest
+from daimon_ls.model.names import UNKNOWN_AUTHOR
+from daimon_ls.model.notes import KINDS, Json
+from daimon_ls.model.redaction import redact
+from daimon_ls.model.words import terms_of
+
+_KIND_NUMBERS = {kind: number for number, kind in enumerate(KINDS)}
+_NAME_CHARS = 200
+
+
+class File(NamedTuple):
+    folder: int
+    name: bytes
+    stamp: int
+    stream: int | None
+    created: float
+    session: str | None
+    problem: str | None
+
+
+# Plain tuples, since a named one costs several times as much to send between processes.
+Findable = tuple[str, list[str], list[tuple[str, str]]]  # terms, mention keys, links
+Entry = tuple[
+    int,  # its file, as a position in `Batch.files`
+    int,  # kind
+    float,  # first seen
+    bool,  # kept
+    int,  # position in the checkpoint
+    tuple[Any, ...],  # `Content`
+    Findable | None,  # None when it was forgotten
+    dict[str, tuple[float, str]] | None,  # pins
+]
+
+
+class Batch(NamedTuple):
+    files: list[File]
+    streams: dict[int, tuple[int, str, str]]  # each one's folder, bucket and author
+    notes: dict[int, dict[str, Entry]]  # by stream and item id
+    words: list[str]
+
+
+def _name(document: Json, field: str) -> str:
+    return redact(text_field(document, field) or "").strip()[:_NAME_CHARS]
+
+
+def prepare(sources: list[Source], forgotten: frozenset[str], team_dir: Path) -> Batch:
+    files: list[File] = []
+    streams, merger = {}, Merger()
+    for source, document, problem, created in reading.load(sources, team_dir):
+        name, stream, session = os.fsencode(source.name), None, None
+        if document is not None:
+            bucket, author = _writer_of(source, document)
+            # Derived, so that an id held by another process never comes to mean another stream.
+            stream = int(digest(f"{source.folder.path}\0{bucket}\0{author}"), 16) >> 17
+            streams[stream] = source.folder_id, bucket, author
+            session = _name(document, "session_id") or redact(name[:-5].decode(errors="replace"))
+            merger.add(stream, len(files), (created, name), document)
+        files.append(File(source.folder_id, name, source.stamp, stream, created, session, problem))
+    notes = {
+        stream: {item_id: _entry(draft, forgotten) for item_id, draft in drafts.items()}
+        for stream, drafts in merger.streams.items()
+    }
+    words: set[str] = set()
+    for entries in notes.values():
+        words.update(" ".join(found[0] for *_, found, _ in entries.values() if found).split())
+    return Batch(files, streams, notes, sorted(words))
+
+
+def _writer_of(source: Source, document: Json) -> tuple[str, str]:
+    """A stream is what one author wrote from one checkout into one folder."""
+    fallback = (source.folder.author or "").encode(errors="replace").decode() or UNKNOWN_AUTHOR
+    return text_field(document, "project_slug") or "", _name(document, "author") or fallback
+
+
+def _entry(draft: Draft, forgotten: frozenset[str]) -> Entry:
+    content, found = content_of(draft.item, forgotten), None
+    if content.text is not None:
+        terms = terms_of(searchable(content.text, content.because, content.quote))
+        links = links_of(draft.item) if "links" in draft.item else []
+        found = terms, list(mention_keys(content.text)), links
+    head = draft.file, _KIND_NUMBERS[draft.kind], draft.first_seen, draft.kept, draft.position
+    return *head, tuple(content), found, draft.pins
