@@ -50,7 +50,7 @@ def test_the_brief_links_to_the_code_and_recall_jumps_to_it(nvim):
     nvim.enter(":Daimon brief")
     nvim.sees(UNPLACED)
     nvim.sees("List<int> **bold**")
-    nvim.enter(f"/retry.py:{REFUND_LINE}")
+    nvim.enter("/idempotent")
     nvim.press("Enter")
     nvim.sees(f"retry.py:{REFUND_LINE} [")
 

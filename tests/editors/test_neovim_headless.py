@@ -96,7 +96,9 @@ def test_it_attaches_to_any_file_of_a_project_and_to_nothing_else(run, solo):
     odd = solo.checkout("mi año #2") / "NOTES"
     odd.write_text("no filetype\n")
     outside = solo.home / "outside.py"
-    files = [outside, solo.project / ".git/COMMIT_EDITMSG", odd, solo.project / "new.unknown"]
+    huge = solo.project / "dump"
+    huge.write_text(("x" * 99 + "\n") * 90_000)
+    files = [outside, solo.project / ".git/COMMIT_EDITMSG", huge, odd, solo.project / "new.unknown"]
     script = f"""
         local buffers = {{}}
         for _, file in ipairs(vim.json.decode([=[{json.dumps(list(map(str, files)))}]=])) do
@@ -107,10 +109,10 @@ def test_it_attaches_to_any_file_of_a_project_and_to_nothing_else(run, solo):
           local client = vim.lsp.get_clients({{ bufnr = buf }})[1]
           return client and client.root_dir or false
         end
-        wait(function() return root(buffers[3]) and root(buffers[4]) end)
+        wait(function() return root(buffers[4]) and root(buffers[5]) end)
         return vim.tbl_map(root, buffers)
     """
-    assert run(solo, script) == [False, False, str(odd.parent), str(solo.project)]
+    assert run(solo, script) == [False, False, False, str(odd.parent), str(solo.project)]
 
 
 def test_completion_and_bad_commands(run, solo):

@@ -52,11 +52,12 @@ local function start(root, options)
     handlers = require('daimon.handlers'),
     on_init = leave_symbols_to_others,
     on_attach = require('daimon.lenses').attach,
-    on_exit = function(code, _, client_id)
-      failed[root] = code ~= 0 or nil
+    on_exit = function(code, signal, client_id)
+      local crashed = code ~= 0 or (signal ~= 0 and signal ~= vim.uv.constants.SIGTERM)
+      failed[root] = crashed
       vim.schedule(function()
         require('daimon.status').set(client_id, nil)
-        if code ~= 0 and vim.v.exiting == vim.NIL then
+        if crashed and vim.v.exiting == vim.NIL then
           local advice = 'See :checkhealth daimon; :Daimon restart starts it again.'
           vim.notify('daimon: the server stopped. ' .. advice, vim.log.levels.WARN)
         end
@@ -66,9 +67,14 @@ local function start(root, options)
   return id and vim.lsp.get_client_by_id(id), 'the server did not start. See :checkhealth daimon.'
 end
 
+--- Every edit sends the server the whole text, which would make typing in a dump or a log stutter.
+local function is_huge(buf)
+  return vim.api.nvim_buf_get_offset(buf, vim.api.nvim_buf_line_count(buf)) > 8 * 1024 * 1024
+end
+
 function M.attach(buf)
   local root = vim.api.nvim_buf_is_loaded(buf) and project_of(buf)
-  if root and not failed[root] then
+  if root and not failed[root] and not is_huge(buf) then
     local client, advice = start(root, { bufnr = buf })
     if not client then
       vim.notify_once('daimon: ' .. advice, vim.log.levels.WARN)

@@ -3,14 +3,12 @@
 --- Requests run in a coroutine, which lets a prompt plugin answer whenever it likes.
 local function ask_for_text(_, params)
   local request = coroutine.running()
-  vim.ui.input(
-    { prompt = ('%s (%s): '):format(params.title, params.prompt:gsub('%.$', '')) },
-    function(text)
-      vim.schedule(function()
-        coroutine.resume(request, text and vim.trim(text) ~= '' and { text = text } or vim.NIL)
-      end)
-    end
-  )
+  local prompt = ('%s. %s > '):format(params.title, params.prompt)
+  vim.ui.input({ prompt = prompt }, function(text)
+    vim.schedule(function()
+      coroutine.resume(request, text and vim.trim(text) ~= '' and { text = text } or vim.NIL)
+    end)
+  end)
   return coroutine.yield()
 end
 
@@ -25,7 +23,7 @@ end
 
 local levels = { vim.log.levels.ERROR, vim.log.levels.WARN }
 
---- Good news must not stop the user at a hit-enter prompt, as a long line of stock `vim.notify` does.
+--- Stock `vim.notify` stops the user at a hit-enter prompt after a long line. Good news must not.
 local function fit(message)
   local is_stock = type(vim.notify) == 'function'
     and debug.getinfo(vim.notify, 'S').source:find('vim/_')

@@ -3,26 +3,44 @@ local M = {}
 
 local namespace = vim.api.nvim_create_namespace('daimon.page')
 
-local function pages()
-  return vim.iter(vim.api.nvim_list_bufs()):filter(function(buf)
-    return vim.b[buf].daimon_page ~= nil
-  end)
+local buffer_options = {
+  buftype = 'nofile',
+  bufhidden = 'wipe',
+  swapfile = false,
+  undofile = false,
+  undolevels = -1,
+  modeline = false,
+}
+local window_options = {
+  conceallevel = 2,
+  concealcursor = 'nc',
+  wrap = true,
+  linebreak = true,
+  breakindent = true,
+  number = false,
+  relativenumber = false,
+  spell = false,
+}
+
+local function is_page(buf)
+  return vim.b[buf].daimon_page ~= nil
 end
 
-local function find_window(wants_page)
-  local previous = vim.fn.win_getid(vim.fn.winnr('#'))
-  local windows =
-    { vim.api.nvim_get_current_win(), previous, unpack(vim.api.nvim_tabpage_list_wins(0)) }
-  return vim.iter(windows):find(function(win)
-    local buf = win ~= 0 and vim.api.nvim_win_get_buf(win)
-    return buf
-      and (wants_page and vim.b[buf].daimon_page or not wants_page and vim.bo[buf].buftype == '')
+local function is_file(buf)
+  return vim.bo[buf].buftype == ''
+end
+
+--- The current window, else the previous one, else any in this tab whose buffer passes `test`.
+local function find_window(test)
+  local windows = { vim.fn.win_getid(), vim.fn.win_getid(vim.fn.winnr('#')) }
+  return vim.iter(vim.list_extend(windows, vim.api.nvim_tabpage_list_wins(0))):find(function(win)
+    return win ~= 0 and test(vim.api.nvim_win_get_buf(win))
   end)
 end
 
 --- Opens a file at a line, in a window that does not hold a page.
 function M.jump(path, line)
-  local win = find_window(false)
+  local win = find_window(is_file)
   if win then
     vim.api.nvim_set_current_win(win)
   else
@@ -33,16 +51,17 @@ function M.jump(path, line)
   vim.lsp.util.show_document(location, 'utf-8', { focus = true })
 end
 
---- Only the server's links to code match: it escapes the brackets in a note's text.
-local function follow_link()
-  for before, target, line in vim.api.nvim_get_current_line():gmatch('(.)%]%(<?([^%s>]-)#L(%d+)') do
-    if before ~= '\\' then
-      local folder = vim.fs.dirname(vim.b.daimon_page)
-      local path = vim.startswith(target, 'file:') and vim.uri_to_fname(target)
-        or vim.fs.normalize(vim.fs.joinpath(folder, vim.uri_decode(target)), { expand_env = false })
-      return M.jump(path, tonumber(line))
-    end
+--- A note's last line ends with its link and id. What looks like a link in its text is ignored.
+local function go_to_code()
+  local last_line = vim.fn.getline(vim.fn.search([[\S\s*\n$\|\%$]], 'cnW'))
+  local target, line = last_line:match('^  — .*[^\\]%]%((%S+)#L(%d+)%) · `[^`]+`$')
+  if not target then
+    return
   end
+  local folder = vim.fs.dirname(vim.b.daimon_page)
+  local path = vim.startswith(target, 'file:') and vim.uri_to_fname(target)
+    or vim.fs.normalize(vim.fs.joinpath(folder, vim.uri_decode(target)), { expand_env = false })
+  M.jump(path, tonumber(line))
 end
 
 --- Hides the backslashes that keep a note's text from being read as Markdown.
@@ -54,13 +73,8 @@ local function conceal_escapes(buf)
   for _, tree in pairs(parser:children().markdown_inline:trees()) do
     for _, node in escapes:iter_captures(tree:root(), buf) do
       local row, column = node:start()
-      vim.api.nvim_buf_set_extmark(
-        buf,
-        namespace,
-        row,
-        column,
-        { end_col = column + 1, conceal = '' }
-      )
+      local hidden = { end_col = column + 1, conceal = '' }
+      vim.api.nvim_buf_set_extmark(buf, namespace, row, column, hidden)
     end
   end
 end
@@ -79,9 +93,7 @@ local function buffer_for(path, client)
   local buf = vim.fn.bufadd(path)
   vim.b[buf].daimon_page = path
   vim.b[buf].daimon_root = client.root_dir
-  local options =
-    { buftype = 'nofile', bufhidden = 'wipe', swapfile = false, undofile = false, modeline = false }
-  for option, value in pairs(options) do
+  for option, value in pairs(buffer_options) do
     vim.bo[buf][option] = value
   end
   vim.fn.bufload(buf)
@@ -92,7 +104,7 @@ end
 
 function M.open(path, client)
   local buf = buffer_for(path, client)
-  local win = find_window(true)
+  local win = find_window(is_page)
   if win then
     vim.api.nvim_win_set_buf(win, buf)
     vim.api.nvim_set_current_win(win)
@@ -101,25 +113,16 @@ function M.open(path, client)
   end
   vim.bo[buf].filetype = 'markdown'
   pcall(vim.treesitter.start, buf)
-  local look = {
-    conceallevel = 2,
-    concealcursor = 'nc',
-    wrap = true,
-    linebreak = true,
-    number = false,
-    relativenumber = false,
-    spell = false,
-  }
-  for option, value in pairs(look) do
+  for option, value in pairs(window_options) do
     vim.wo[win][0][option] = value
   end
-  vim.keymap.set('n', '<CR>', follow_link, { buffer = buf, desc = 'Go to the code' })
+  vim.keymap.set('n', '<CR>', go_to_code, { buffer = buf, desc = 'Go to the code' })
   vim.keymap.set('n', 'q', '<Cmd>bwipeout<CR>', { buffer = buf, nowait = true, desc = 'Close' })
 end
 
 --- The server rewrites its files when notes change, so that a forgotten note leaves the screen.
 function M.reload()
-  pages():each(fill)
+  vim.iter(vim.api.nvim_list_bufs()):filter(is_page):each(fill)
 end
 
 return M
