@@ -59,7 +59,7 @@ def environment() -> dict[str, str]:
 def query(cwd: Path, *args: str) -> str | None:
     """The output of a quick local command, or None when it fails or git is missing."""
     try:
-        done = run_plain(cwd, args, {}, patience=_QUERY_SECONDS)
+        done = run(cwd, args, {}, patience=_QUERY_SECONDS, plain=True)
     except OSError:
         return None
     return os.fsdecode(done.out).removesuffix("\n") if done.code == 0 else None
@@ -84,30 +84,6 @@ def _command(args: Sequence[str]) -> list[str]:
     raise FileNotFoundError(2, "git is not installed")
 
 
-def run_plain(
-    cwd: Path,
-    args: Sequence[str],
-    env: Mapping[str, str],
-    *,
-    patience: float,
-    stdin: bytes | None = None,
-    inherit: Sequence[int] = (),
-) -> Result:
-    """`run` for callers that cannot afford to import GitPython."""
-    process = subprocess.Popen(
-        _command(args),
-        cwd=cwd,
-        env={**environment(), **env},
-        stdin=subprocess.DEVNULL if stdin is None else subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE,
-        start_new_session=True,
-        pass_fds=inherit,
-        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-    )
-    return _finish(process, stdin, patience)
-
-
 def run(
     cwd: Path,
     args: Sequence[str],
@@ -116,12 +92,37 @@ def run(
     patience: float,
     stdin: bytes | None = None,
     inherit: Sequence[int] = (),
+    plain: bool = False,
 ) -> Result:
     """Run git with no terminal, and end it with its children after `patience` silent seconds.
 
-    Raises OSError when it cannot be started.
+    `plain` is for callers that cannot afford to import GitPython. Raises OSError when git cannot
+    be started.
     """
-    command = _command(args)
+    start = _start_plainly if plain else _start_with_gitpython
+    source = subprocess.DEVNULL if stdin is None else subprocess.PIPE
+    process = start(cwd, _command(args), env, source, start_new_session=True, pass_fds=inherit)
+    return _finish(process, stdin, patience)
+
+
+def _start_plainly(
+    cwd: Path, command: list[str], env: Mapping[str, str], stdin: int, **options: Any
+) -> "subprocess.Popen[bytes]":
+    return subprocess.Popen(
+        command,
+        cwd=cwd,
+        env={**environment(), **env},
+        stdin=stdin,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        **options,
+    )
+
+
+def _start_with_gitpython(
+    cwd: Path, command: list[str], env: Mapping[str, str], stdin: int, **options: Any
+) -> "subprocess.Popen[bytes]":
     with _importing:
         library = _gitpython()
         # GitPython can only add to the process's environment, and nothing here wants these.
@@ -129,17 +130,13 @@ def run(
             del os.environ[name]
     try:
         handle = library.Git(cwd).execute(
-            command,
-            istream=None if stdin is None else subprocess.PIPE,
-            as_process=True,
-            env={**_QUIET, **env},
-            start_new_session=True,
-            pass_fds=inherit,
+            command, istream=stdin, as_process=True, env={**_QUIET, **env}, **options
         )
     except library.GitCommandNotFound:
         raise FileNotFoundError(2, "git cannot be started there", str(cwd)) from None
-    process, handle.proc = handle.proc, None  # its finalizer would close pipes that we still read
-    return _finish(process, stdin, patience)
+    process: subprocess.Popen[bytes] = handle.proc
+    handle.proc = None  # its finalizer would close pipes that we still read
+    return process
 
 
 @functools.cache

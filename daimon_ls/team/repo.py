@@ -5,7 +5,7 @@ import re
 import time
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -64,7 +64,7 @@ class Repo:
         self.path = path
         self.git_dir = path / ".git"
         self.scratch = layout.scratch_dir(path)
-        self._run = git.run_plain if read_only else git.run
+        self._run = partial(git.run, plain=read_only)
         # Named outright, so that a damaged clone never falls through to a repository above it.
         self._place = {"GIT_DIR": str(self.git_dir), "GIT_WORK_TREE": str(path)}
 
