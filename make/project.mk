@@ -7,6 +7,7 @@ docs: $(ENV)
 bench: $(ENV)
 	$(BIN)/python -m compileall -q daimon_ls
 	$(BIN)/python benchmarks/compare.py $(BENCH)
+	$(BIN)/python benchmarks/scaling.py
 
 # Python 3.13 comes from PATH, or else from conda-forge.
 test-installs: $(ENV)

@@ -143,7 +143,7 @@ def _begin_folder(db: sqlite3.Connection, listing: Listing) -> int:
     path = os.fsencode(listing.folder.path)
     db.execute(
         "INSERT INTO folders (path, size) VALUES (?, 0)"
-        " ON CONFLICT DO UPDATE SET stamp = NULL, fingerprint = NULL",
+        " ON CONFLICT (path) DO UPDATE SET stamp = NULL, fingerprint = NULL",
         (path,),
     )
     return int(db.execute("SELECT id FROM folders WHERE path = ?", (path,)).fetchone()[0])

@@ -63,7 +63,7 @@ class Writer:
     def _add_files(self, batch: Batch) -> list[int | None]:
         self.db.executemany(
             "INSERT INTO streams VALUES (?, ?, ?, ?, ?)"
-            " ON CONFLICT DO UPDATE SET newest = max(newest, excluded.newest)",
+            " ON CONFLICT (id) DO UPDATE SET newest = max(newest, excluded.newest)",
             [(f.stream, *batch.streams[f.stream], f.created) for f in batch.files if f.stream],
         )
         insert = "INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)"
@@ -101,7 +101,7 @@ class Writer:
 
     def _add_pins(self, note: int, pins: dict[str, tuple[float, str]]) -> None:
         self.db.executemany(
-            "INSERT INTO pins VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE"
+            "INSERT INTO pins VALUES (?, ?, ?, ?) ON CONFLICT (note, via) DO UPDATE"
             " SET created = excluded.created, body = excluded.body"
             " WHERE (excluded.created, excluded.body) > (created, body)",
             [(note, via, created, body) for via, (created, body) in pins.items()],
