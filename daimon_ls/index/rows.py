@@ -106,6 +106,14 @@ def kept(index: Index, in_streams: Iterable[int]) -> list[Row]:
     return _rows(index, f"FROM notes n INDEXED BY notes_kept {_FILE} WHERE {where}")
 
 
+def created_before(index: Index, in_streams: Iterable[int], created: float) -> float | None:
+    where = f"stream IN {among(in_streams)} AND created < ?"
+    found: float | None = index.all(f"SELECT max(created) FROM files WHERE {where}", (created,))[0][
+        0
+    ]
+    return found
+
+
 def files_before(index: Index, created: float) -> int:
     return int(index.all("SELECT count(*) FROM files WHERE created < ?", (created,))[0][0])
 

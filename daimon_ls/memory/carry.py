@@ -15,6 +15,7 @@ from daimon_ls.model.scrub import identity_keys, without_fields
 from daimon_ls.store import checkpoints
 
 CARRIED_KINDS = ("question", "decision", "uncertainty")
+CARRY_DEFERRED = "carry_deferred"  # written while a damaged ledger hid every note
 
 Carried = list[tuple[str, Json]]  # each item with its kind
 
@@ -46,8 +47,13 @@ class Previous:
         return [self._documents[path] for path in paths]
 
     def _newest(self, streams: list[int]) -> list[Json]:
-        dates = (self.view.streams[number].newest for number in streams)
-        return self._read(streams, max(dates)) if streams else []
+        """And the ones before it, for as long as they could carry nothing."""
+        documents: list[Json] = []
+        created = max((self.view.streams[number].newest for number in streams), default=None)
+        while created is not None and all(d.get(CARRY_DEFERRED) for d in documents):
+            documents += self._read(streams, created)
+            created = rows.created_before(self.view.index, streams, created)
+        return documents
 
     @cached_property
     def notes(self) -> list[tuple[Note, Json]]:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from daimon_ls import files
 from daimon_ls.memory import lookup, publishing
-from daimon_ls.memory.carry import CARRIED_KINDS, Carried, Previous
+from daimon_ls.memory.carry import CARRIED_KINDS, CARRY_DEFERRED, Carried, Previous
 from daimon_ls.memory.receipt import Receipt
 from daimon_ls.memory.session import Memory
 from daimon_ls.model import checkpoint, draft, limits
@@ -26,7 +26,7 @@ from daimon_ls.team import routing
 from daimon_ls.team.project import branch_of
 from daimon_ls.team.routing import Route
 
-_OURS_TO_SET = ("team_project", "redactions", "git_branch")
+_OURS_TO_SET = ("team_project", "redactions", "git_branch", CARRY_DEFERRED)
 _ROOM_FOR_PROJECT = 4096  # a sidecar's copy adds `team_project`
 
 
@@ -158,6 +158,8 @@ class _Write:
             )
         if self.redactions:
             document["redactions"] = dict(self.redactions)
+        if view.rules.gate.sealed:
+            document[CARRY_DEFERRED] = True
         draft.stamp_items(document, previous.by_value())
         kinds: Collection[str] = CARRIED_KINDS if self.settings.carry else ()
         if one_note:

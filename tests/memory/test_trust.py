@@ -1,5 +1,6 @@
 import json
 import re
+from pathlib import Path
 
 import pytest
 
@@ -141,7 +142,10 @@ def test_garbage_in_a_local_ledger_withholds_until_repaired(ada, name):
     ledger.write_text('{"torn\ngarbage\n')
     done = ada.run("recall", "visible")
     assert "Visible again" not in done.stdout and f"ledger repair {name}" in done.stderr
+    assert "Visible" not in Path(ada.json("remember", "Meanwhile")["path"]).read_text()
     ada.run("ledger", "repair", name)
+    carried = Path(ada.json("remember", "Afterwards")["path"]).read_text()
+    assert "Visible again" in carried and "Meanwhile" in carried
     assert ada.recall("visible") == ["Visible again"]
     aside = rows_of(bucket / f"{name}.quarantined-lines")
     assert [(row["kind"], row["text"]) for row in aside] == [
