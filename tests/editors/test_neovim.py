@@ -38,7 +38,7 @@ def test_lens_hover_and_toggle(nvim):
     nvim.press_until(f"{CHARGE_LINE}GwK", showing="— Ada Lovelace · ")
     nvim.enter(":lua vim.lsp.codelens.run()")
     nvim.sees(".md:1 ")
-    nvim.sees(CAP)
+    nvim.sees("Notes on charge_card")
     nvim.press("q")
     nvim.enter(":Daimon toggle")
     nvim.loses(CAP_LENS)
