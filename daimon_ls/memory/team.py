@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from daimon_ls import git
 from daimon_ls import settings as settings_module
+from daimon_ls.memory import events
 from daimon_ls.memory.session import Memory, Progress
 from daimon_ls.model.errors import BadInput, describe_os_error
 from daimon_ls.model.text import one_line, plural
@@ -82,7 +83,9 @@ def join(memory: Memory, url: str, *, enable: bool = False) -> Joined:
         lines.append("git keeps the URL's password in the clone; a credential helper is safer")
     if enable:
         settings_module.enable_team(settings)
-    elif not settings.team:
+    if not settings.team and (
+        not enable or settings.sources["DAIMON_TEAM"].origin == "environment"
+    ):
         lines.append(f"you can read the team's notes; to share yours, {enabling(settings)}")
     if reason := routing.route(settings, memory.project).held_because:
         lines.append(f"this project's notes stay on this machine: {reason}")
@@ -115,8 +118,13 @@ def sync(
         except OSError as error:  # the lock itself: a read-only disk, or a suspended pass
             warning = one_line(describe_os_error(error))
             reports.append(passes.Report(one_line(clone.name), state.FAILED, warnings=[warning]))
-    memory.refresh(progress)
+    _take_in(memory, progress)
     return Synced(reports, [report.line() for report in reports])
+
+
+def _take_in(memory: Memory, progress: Progress | None) -> None:
+    memory.refresh(progress)
+    events.adopt_own_tombstones(memory)
 
 
 def _committers(memory: Memory) -> set[str]:
@@ -141,7 +149,7 @@ def sync_in_background(folder: str) -> None:
                     passes.run_pass(settings, clone, _committers(memory), typed=False)
                     ran = True
         if ran:
-            memory.refresh()
+            _take_in(memory, None)
     except Exception as error:  # nobody sees a traceback, and a message could quote a note
         state.log(settings, [f"background sync stopped by {type(error).__name__}"])
 
