@@ -2,7 +2,7 @@
 
 from daimon_ls.cli import command, output
 from daimon_ls.cli.command import Args, Commands
-from daimon_ls.model.text import one_line, plural
+from daimon_ls.model.text import plural, visible
 
 
 def register(team: Commands) -> None:
@@ -23,10 +23,7 @@ def _backfill(args: Args) -> None:
     for offer in offers:
         count = plural(len(offer.checkpoints), "checkpoint")
         output.say(f"{count} would go to {offer.sidecar}, where every member can read:")
-        for kind, item in offer.new_notes():
-            because = f" (because {item['because']})" if item.get("because") else ""
-            quote = f' "{item["quote"]}"' if item.get("quote") else ""
-            output.say(f"  {kind}: {one_line(item['text'] + because + quote)}")
+        output.say(*(f"  {visible(line).replace(chr(10), ' ')}" for line in offer.preview()))
     if args.dry_run:
         output.report({"published": 0, "dry_run": True}, [])
         return

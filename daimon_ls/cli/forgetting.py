@@ -43,7 +43,7 @@ def _forget(args: Args) -> None:
         return
     if not plan.resumes:
         output.say(*([named] if output.at_terminal() else []), plan.warning)
-        if output.at_terminal() and plan.publishes:
+        if output.at_terminal():
             command.confirm(args, "Forget it?")
     outcome = forget.apply(memory, plan, reason=args.reason)
     output.report(outcome.as_json(), outcome.lines)

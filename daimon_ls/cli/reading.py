@@ -2,18 +2,25 @@
 
 import argparse
 import sys
+import time
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from daimon_ls.cli import command, output, render
 from daimon_ls.cli.command import Args, Commands
 from daimon_ls.model import query as queries
 from daimon_ls.model.errors import BadInput
 from daimon_ls.model.notes import KINDS, brief_json, note_json
+from daimon_ls.model.times import age
 from daimon_ls.model.words import fold
+
+if TYPE_CHECKING:
+    from daimon_ls.memory.session import Memory
 
 # How long `recall` reads changed source files to place its results. It resumes the next time.
 _CODE_SECONDS = 1.0
 _OWN_NOTES = 50
+_STALE_SECONDS = 3600
 
 
 def register(commands: Commands) -> None:
@@ -46,12 +53,25 @@ def _brief(args: Args) -> None:
     from daimon_ls.memory import brief
 
     most, most_own = (None, None) if args.all else (brief.NOTES_PER_TEAMMATE, _OWN_NOTES)
-    result = brief.brief(command.open_memory(args), team=args.team, most=most, most_own=most_own)
+    memory = command.open_memory(args)
+    result = brief.brief(memory, team=args.team, most=most, most_own=most_own)
     if args.json:
         output.print_json(brief_json(result))
     else:
         output.show(render.brief(result))
+        if args.team and sys.stdout.isatty():
+            _say_if_stale(memory)
     output.warn(*result.notices)
+
+
+def _say_if_stale(memory: "Memory") -> None:
+    from daimon_ls.memory.team import summary
+
+    synced = summary(memory.settings).last_sync
+    if synced and time.time() - synced > _STALE_SECONDS:
+        output.show(
+            [[], [(f"Last synced {age(synced)}; daimon-ls team sync fetches more.", "dim")]]
+        )
 
 
 def _query(args: Args) -> queries.Query:

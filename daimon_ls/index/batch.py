@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from daimon_ls.code.mentions import mention_keys
 from daimon_ls.index import reading
-from daimon_ls.index.content import content_of, links_of, searchable
+from daimon_ls.index.content import content_of, searchable
 from daimon_ls.index.merging import Draft, Merger
 from daimon_ls.index.reading import Source
 from daimon_ls.model.checkpoint import text_field
@@ -31,7 +31,7 @@ class File(NamedTuple):
 
 
 # Plain tuples, since a named one costs several times as much to send between processes.
-Findable = tuple[str, list[str], list[tuple[str, str]]]  # terms, mention keys, links
+Findable = tuple[str, list[str]]  # terms and mention keys
 Entry = tuple[
     int,  # its file, as a position in `Batch.files`
     int,  # kind
@@ -41,6 +41,7 @@ Entry = tuple[
     tuple[Any, ...],  # `Content`
     Findable | None,  # None when it was forgotten
     dict[str, tuple[float, str]] | None,  # pins
+    dict[tuple[str, str], float] | None,  # links
 ]
 
 
@@ -74,7 +75,7 @@ def prepare(sources: list[Source], forgotten: frozenset[str], team_dir: Path) ->
     }
     words: set[str] = set()
     for entries in notes.values():
-        words.update(" ".join(found[0] for *_, found, _ in entries.values() if found).split())
+        words.update(" ".join(found[0] for *_, found, _, _ in entries.values() if found).split())
     return Batch(files, streams, notes, sorted(words))
 
 
@@ -88,7 +89,6 @@ def _entry(draft: Draft, forgotten: frozenset[str]) -> Entry:
     content, found = content_of(draft.item, forgotten), None
     if content.text is not None:
         terms = terms_of(searchable(content.text, content.because, content.quote))
-        links = links_of(draft.item) if "links" in draft.item else []
-        found = terms, list(mention_keys(content.text)), links
+        found = terms, list(mention_keys(content.text))
     head = draft.file, _KIND_NUMBERS[draft.kind], draft.first_seen, draft.kept, draft.position
-    return *head, tuple(content), found, draft.pins
+    return *head, tuple(content), found, draft.pins, draft.links

@@ -32,7 +32,8 @@ CREATE UNIQUE INDEX notes_by_id ON notes (stream, item_id);
 CREATE INDEX notes_by_file ON notes (file);
 CREATE INDEX notes_kept ON notes (stream) WHERE kept;
 CREATE TABLE pins (note INT, via, created, body, PRIMARY KEY (note, via)) WITHOUT ROWID;
-CREATE TABLE links (note INT, type, target, PRIMARY KEY (note, type, target)) WITHOUT ROWID;
+CREATE TABLE links (
+  note INT, type, target, stated, PRIMARY KEY (note, type, target)) WITHOUT ROWID;
 CREATE INDEX links_by_target ON links (target);
 CREATE TABLE mentions (key, note INT, PRIMARY KEY (key, note)) WITHOUT ROWID;
 CREATE TABLE words (word TEXT PRIMARY KEY) WITHOUT ROWID;

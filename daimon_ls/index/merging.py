@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from daimon_ls.index.content import pins_of
+from daimon_ls.index.content import links_of, pins_of
 from daimon_ls.model import checkpoint
 from daimon_ls.model.notes import Json
 from daimon_ls.model.times import parse_time
@@ -12,7 +12,7 @@ Version = tuple[float, bytes]  # a checkpoint's date and file name: the greatest
 
 @dataclass(slots=True)
 class Draft:
-    """A note in its newest wording, with what any checkpoint said of its age and place."""
+    """A note in its newest wording, with what any checkpoint said of its age, place and links."""
 
     kind: str
     item: Json
@@ -22,6 +22,7 @@ class Draft:
     first_seen: float
     kept: bool = False  # pinned or recorded with `remember`, so it never lapses
     pins: dict[str, tuple[float, str]] | None = None
+    links: dict[tuple[str, str], float] | None = None  # each type and target, and when last stated
 
 
 class _Times(dict[str, float | None]):
@@ -58,6 +59,15 @@ class Merger:
                     draft.first_seen = first_seen
             if "remembered" in item or "code_ref" in item or "anchored_to" in item:
                 _add_places(draft, item, created)
+            if "links" in item:
+                _add_links(draft, item, first_seen if "carried_from" in item else created)
+
+
+def _add_links(draft: Draft, item: Json, stated: float) -> None:
+    """Restating a note without its link does not bring back what it superseded."""
+    draft.links = draft.links or {}
+    for link in links_of(item):
+        draft.links[link] = max(stated, draft.links.get(link, 0))
 
 
 def _add_places(draft: Draft, item: Json, created: float) -> None:

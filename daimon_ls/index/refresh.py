@@ -50,7 +50,9 @@ def refresh(
         except IndexDamaged:
             continue
         except (OSError, sqlite3.DatabaseError) as error:
-            if is_unwritable(error):
+            if isinstance(error, TimeoutError):
+                index.move_to_memory()
+            elif is_unwritable(error):
                 index.discard()  # what cannot be kept current may come to hold forgotten text
                 index.move_to_memory()
             elif is_damage(error):

@@ -176,9 +176,11 @@ def link_targets(index: Index) -> frozenset[str]:
     return frozenset(target for (target,) in index.all("SELECT target FROM links"))
 
 
-def linking_to(index: Index, link_type: str, target: str) -> list[Row]:
+def linking_to(index: Index, link_type: str, target: str) -> list[tuple[float, Row]]:
+    """Each with the time at which its link was last stated."""
     joined = f"FROM links l CROSS JOIN notes n ON n.id = l.note {_FILE}"
-    return _rows(index, f"{joined} WHERE l.target = ? AND l.type = ?", target, link_type)
+    query = f"{SELECT}, l.stated {joined} WHERE l.target = ? AND l.type = ?"
+    return [(row[-1], Row._make(row[:-1])) for row in index.all(query, (target, link_type))]
 
 
 def answers(index: Index, in_streams: Iterable[int]) -> list[Row]:

@@ -3,6 +3,7 @@
 import gc
 import os
 import sqlite3
+import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
@@ -19,6 +20,7 @@ Progress = Callable[[int, int], None]
 
 _FIRST_BATCH = 200  # small, so that the newest notes show at once
 _LARGEST_BATCH = 1_600
+_STALLED_SECONDS = 30  # after this long with no progress, the other writer is taken to be stopped
 _BULK_CACHE_KIB = 32_000
 
 
@@ -44,15 +46,19 @@ def apply(
 @contextmanager
 def _turn_to_write(index: Index, folders: list[Folder], progress: Progress) -> Iterator[None]:
     with ExitStack() as stack:
-        left = 0
+        total, left, deadline = 0, -1, 0.0
         while True:
             try:
                 stack.enter_context(index.writer_lock(timeout=0.5))
                 break
             except TimeoutError:  # another process is doing the same work: show how far it is
-                now_left = changes.find(index, folders, thorough=False).files_to_read
-                left = max(left, now_left)
-                progress(left - now_left, left)
+                before, left = left, changes.find(index, folders, thorough=False).files_to_read
+                total = max(total, left)
+                progress(total - left, total)
+                if left != before:
+                    deadline = time.monotonic() + _STALLED_SECONDS
+                elif time.monotonic() > deadline:
+                    raise
         index.follow_replacement()
         yield
 

@@ -6,7 +6,7 @@ from operator import itemgetter
 from typing import Any
 
 from daimon_ls.code.mentions import mention_keys
-from daimon_ls.index.batch import Batch, Entry, Findable
+from daimon_ls.index.batch import Batch, Entry, File, Findable
 from daimon_ls.index.content import Content, searchable
 from daimon_ls.model.times import DAY
 from daimon_ls.model.words import terms_of
@@ -32,31 +32,17 @@ class Writer:
         for stream, entries in batch.notes.items():
             known = self._stored(stream, entries)
             for item_id, entry in entries.items():
-                file, kind, first_seen, kept, position, content, findable, pins = entry
+                file, kind, first_seen, kept, position, content, findable, pins, links = entry
                 if stored := known.get(item_id):
-                    note, first_seen, kept = (
-                        stored[0],
-                        min(first_seen, stored[1]),
-                        kept or bool(stored[2]),
-                    )
-                    version = batch.files[file].created, batch.files[file].name
-                    is_newest = self._make_way(stored, version, first_seen, kept)
-                else:
-                    note, is_newest = self._allocate(first_seen), True
-                if is_newest:
-                    row = (
-                        note,
-                        stream,
-                        file_ids[file],
-                        item_id,
-                        kind,
-                        first_seen,
-                        int(kept),
-                        position,
-                    )
-                    new.append((note, row + content, findable))
+                    first_seen, kept = min(first_seen, stored[1]), kept or bool(stored[2])
+                note = stored[0] if stored else self._allocate(first_seen)
+                if not stored or self._make_way(stored, batch.files[file], first_seen, kept):
+                    head = note, stream, file_ids[file], item_id, kind, first_seen, int(kept)
+                    new.append((note, (*head, position, *content), findable))
                 if pins:
                     self._add_pins(note, pins)
+                if links:
+                    self._add_links(note, links)
         self._insert(sorted(new, key=itemgetter(0)))
         self.db.executemany("INSERT OR IGNORE INTO words VALUES (?)", zip(batch.words))
 
@@ -78,11 +64,9 @@ class Writer:
         )
         return {row[0]: row[1:] for row in found}
 
-    def _make_way(
-        self, stored: _Stored, version: tuple[float, bytes], first_seen: float, kept: bool
-    ) -> bool:
-        """Remove the stored wording if that version is newer; otherwise only update it."""
-        if version > stored[3:]:
+    def _make_way(self, stored: _Stored, file: File, first_seen: float, kept: bool) -> bool:
+        """Remove the stored wording if that file is newer; otherwise only update it."""
+        if (file.created, file.name) > stored[3:]:
             self._remove_notes("id = ?", stored[0])
             return True
         if (first_seen, kept) != stored[1:3]:
@@ -107,16 +91,21 @@ class Writer:
             [(note, via, created, body) for via, (created, body) in pins.items()],
         )
 
+    def _add_links(self, note: int, links: dict[tuple[str, str], float]) -> None:
+        self.db.executemany(
+            "INSERT INTO links VALUES (?, ?, ?, ?) ON CONFLICT (note, type, target)"
+            " DO UPDATE SET stated = max(stated, excluded.stated)",
+            [(note, *link, stated) for link, stated in links.items()],
+        )
+
     def _insert(self, new: list[_New]) -> None:
         findable = [(note, found) for note, _, found in new if found]
         terms = [(note, found[0]) for note, found in findable]
         mentions = sorted((key, note) for note, found in findable for key in found[1])
-        links = [(note, *link) for note, found in findable for link in found[2]]
         blanks = ", ".join("?" * (8 + len(Content._fields)))
         self.db.executemany(f"INSERT INTO notes VALUES ({blanks})", map(itemgetter(1), new))
         self.db.executemany("INSERT INTO search (rowid, terms) VALUES (?, ?)", terms)
         self.db.executemany("INSERT INTO mentions VALUES (?, ?)", mentions)
-        self.db.executemany("INSERT OR IGNORE INTO links VALUES (?, ?, ?)", links)
 
     def _remove_notes(self, where: str, value: int) -> None:
         rows = self.db.execute(
@@ -133,13 +122,13 @@ class Writer:
             "DELETE FROM mentions WHERE key = ? AND note = ?",
             ((key, row[0]) for row in rows for key in mention_keys(row[1])),
         )
-        self.db.executemany("DELETE FROM links WHERE note = ?", (row[:1] for row in rows))
         self.db.execute(f"DELETE FROM notes WHERE {where}", (value,))
 
     def empty_folder(self, folder: int) -> None:
         in_folder = "stream IN (SELECT id FROM streams WHERE folder = ?)"
-        pinned = f"DELETE FROM pins WHERE note IN (SELECT id FROM notes WHERE {in_folder})"
-        self.db.execute(pinned, (folder,))
+        for table in ("pins", "links"):
+            of_notes = f"note IN (SELECT id FROM notes WHERE {in_folder})"
+            self.db.execute(f"DELETE FROM {table} WHERE {of_notes}", (folder,))
         self._remove_notes(in_folder, folder)
         self.db.execute("DELETE FROM streams WHERE folder = ?", (folder,))
         self.db.execute("DELETE FROM files WHERE folder = ?", (folder,))

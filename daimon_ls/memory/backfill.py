@@ -1,6 +1,6 @@
 """Publishing what stayed on this machine. Only ever at a person's request, after a preview."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from daimon_ls.memory import publishing, record, settle
@@ -8,39 +8,44 @@ from daimon_ls.memory.receipt import Outcome
 from daimon_ls.memory.session import Memory
 from daimon_ls.memory.view import View
 from daimon_ls.model import checkpoint
+from daimon_ls.model.checkpoint import EPISTEMIC, WORKING
+from daimon_ls.model.draft import Statement, empty, statement, with_carried
 from daimon_ls.model.errors import NotPublished, Refused, describe_os_error
-from daimon_ls.model.keys import value_key
+from daimon_ls.model.keys import digest, value_key
 from daimon_ls.model.names import author_slug
 from daimon_ls.model.notes import KINDS, Json
 from daimon_ls.model.redaction import redact_json
-from daimon_ls.model.scrub import identity_keys, publishable, without_fields, without_items
+from daimon_ls.model.scrub import identity_keys, prose, without_fields, without_items
 from daimon_ls.model.text import plural
 from daimon_ls.store import checkpoints, layout
 from daimon_ls.team import published, routing
 from daimon_ls.team.routing import Route
+
+_UNSAID = ("project_name", "git_branch")  # every shared checkpoint has these
 
 
 @dataclass(frozen=True)
 class Offer:
     route: Route
     checkpoints: dict[str, Json]  # by file name, oldest first, exactly as they would be written
-    already_shared: set[str]  # value keys
     is_behind: bool  # the sidecar has a newer checkpoint than these
 
     @property
     def sidecar(self) -> str:
         return self.route.sidecar.name
 
-    def new_notes(self) -> Iterator[tuple[str, Json]]:
-        """Each statement once; one that is shared already only if it was restated."""
-        seen = set()
+    def preview(self) -> Iterator[str]:
+        """Every string that the sidecar would gain. What is carried is there, or listed here."""
+        entries: dict[tuple[str, ...], None] = {}
         for document in self.checkpoints.values():
             for kind, item in checkpoint.items(document):
-                said = (kind, item["text"], str(item.get("because")), str(item.get("quote")))
-                is_old = "carried_from" in item and value_key(item["text"]) in self.already_shared
-                if said not in seen and not is_old:
-                    seen.add(said)
-                    yield kind, item
+                if "carried_from" not in item:
+                    rest = prose({name: value for name, value in item.items() if name != "text"})
+                    entries[(f"{kind}: {item['text']}", *(f"  {n}: {t}" for n, t in rest))] = None
+            for name, text in prose(without_items(document, lambda *_: True)):
+                if name not in _UNSAID:
+                    entries[(f"{name}: {text}",)] = None
+        return (line for entry in entries for line in entry)
 
 
 def _own_checkpoints(view: View, sidecar: str | None) -> dict[str, Json]:
@@ -61,9 +66,12 @@ def _own_checkpoints(view: View, sidecar: str | None) -> dict[str, Json]:
     return found
 
 
-def _stated(document: Json) -> set[str]:
-    fresh = (item for _, item in checkpoint.items(document) if "carried_from" not in item)
-    return {value_key(item["text"]) for item in fresh}
+def _stated(document: Json) -> list[tuple[str, Json]]:
+    return [(k, item) for k, item in checkpoint.items(document) if "carried_from" not in item]
+
+
+def _keys(items: Iterable[tuple[str, Json]]) -> set[str]:
+    return {value_key(text) for _, item in items for _, text in prose(item)}
 
 
 def _cleared(view: View, document: Json, removed: set[str]) -> Json:
@@ -80,31 +88,58 @@ def _cleared(view: View, document: Json, removed: set[str]) -> Json:
     return cleared
 
 
+def _carrying_only(document: Json, forms: dict[Statement, Json]) -> Json:
+    """Carry must not publish: a carried note goes as the sidecar has it, or not at all."""
+    carried = [
+        (kind, {**forms[statement(kind, item)], "carried_from": item["carried_from"]})
+        for kind, item in checkpoint.items(document)
+        if "carried_from" in item and statement(kind, item) in forms
+    ]
+    own = without_items(document, lambda _, item: "carried_from" in item)
+    blank = empty()
+    for section in (WORKING, EPISTEMIC):
+        own[section] = {
+            **blank[section],
+            **{k: v for k, v in (own.get(section) or {}).items() if v},
+        }
+    return with_carried(own, carried)
+
+
+def _under_free_names(held: dict[str, Json], there: dict[str, Json]) -> dict[str, Json]:
+    """One's other machine may have used the same session id for another checkpoint."""
+    renamed = {}
+    for name, document in held.items():
+        if name in there and _created(there[name]) != _created(document):
+            session = f"{name[:-5]}-{digest(str(_created(document)), 8)}"
+            name, document = f"{session}.json", {**document, "session_id": session}
+        renamed[name] = document
+    return renamed
+
+
 def _offer(memory: Memory, route: Route, held: dict[str, Json]) -> Offer:
-    view = memory.view()
+    view, own = memory.view(), publishing.own_slugs(memory)
     there = _own_checkpoints(view, route.sidecar.name)
-    shared = set().union(*map(checkpoint.value_keys, there.values()))
+    held = _under_free_names(held, there)
+    shared = [each for d in sorted(there.values(), key=_created) for each in checkpoint.items(d)]
     pushed = published.ever_pushed(memory.settings, route.sidecar)
     # What was pushed and is no longer there was taken out on purpose.
-    removed = set().union(*(_stated(held[name]) for name in pushed & held.keys())) - shared
+    removed = _keys(each for name in pushed & held.keys() for each in _stated(held[name]))
+    removed -= _keys(shared)
     present = {
         path.name
         for folder in view.ground.folders
-        if folder.sidecar == route.sidecar.name and folder.author in publishing.own_slugs(memory)
+        if folder.sidecar == route.sidecar.name and folder.author in own
         for path in layout.checkpoint_files(folder.path)
     }
-    chosen, known = {}, set(shared)
+    chosen, forms = {}, {statement(*each): each[1] for each in shared}
     for name in sorted(held.keys() - pushed - present, key=lambda name: _created(held[name])):
-        document = publishable(_cleared(view, held[name], removed), known)
+        document = _cleared(view, _carrying_only(held[name], forms), removed)
         if stated := _stated(document):
-            known |= stated
+            forms.update((statement(*each), each[1]) for each in stated)
             document.pop("team_project", None)
-            chosen[name] = (
-                {**document, "team_project": route.project} if route.project else document
-            )
+            chosen[name] = document | ({"team_project": route.project} if route.project else {})
     newest = max(map(_created, there.values()), default=0)
-    is_behind = any(_created(document) < newest for document in chosen.values())
-    return Offer(route, chosen, shared, is_behind)
+    return Offer(route, chosen, any(_created(document) < newest for document in chosen.values()))
 
 
 def _created(document: Json) -> float:

@@ -1,15 +1,15 @@
 """What a new checkpoint takes over from the one before, since daimon briefs from one alone."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from functools import cached_property
 from pathlib import Path
 
 from daimon_ls.index import rows
 from daimon_ls.memory.view import View
 from daimon_ls.model import checkpoint
-from daimon_ls.model.draft import NEVER_PRUNED
+from daimon_ls.model.draft import NEVER_PRUNED, Statement, statement
 from daimon_ls.model.keys import value_key
-from daimon_ls.model.notes import Json, Note
+from daimon_ls.model.notes import QUESTIONS, Json, Note
 from daimon_ls.model.redaction import redact_json
 from daimon_ls.model.scrub import identity_keys, without_fields
 from daimon_ls.store import checkpoints
@@ -69,26 +69,26 @@ class Previous:
                         found[item_id] = note, _as_carried(note, cleared, document)
         return list(found.values())
 
-    def by_value(self) -> dict[tuple[str, str], Json]:
-        return {(note.kind, value_key(item["text"])): item for note, item in self.notes}
+    def by_statement(self) -> dict[Statement, Json]:
+        return {statement(note.kind, item): item for note, item in self.notes}
 
     def carried(self, document: Json, kinds: Collection[str], most: int) -> Carried:
-        """The unsettled notes that the new checkpoint neither restates nor supersedes."""
-        new = [item for _, item in checkpoint.items(document)]
-        links = (link for item in new for link in item.get("links") or ())
-        targets = [link["target"] for link in links if link["type"] == "supersedes"]
-        replaced = {*targets, *map(value_key, targets), *(item.get("id") for item in new)}
-        stated = {(kind, value_key(item["text"])) for kind, item in checkpoint.items(document)}
+        """The notes that the new checkpoint restates, then the unsettled ones that it leaves be."""
+        stated = {statement(*each) for each in checkpoint.items(document)}
+        ids = {item.get("id") for _, item in checkpoint.items(document)}
+        restated = [(note.kind, item) for note, item in self.notes if note.item_id in ids]
+        is_replaced = _superseded_by(document)
         live = [
             (note, item)
             for note, item in self.notes
             if note.state in ("open", "lapsed")
-            and (note.kind, note.key) not in stated
-            and replaced.isdisjoint((note.item_id, note.key))
+            and not (
+                note.item_id in ids or statement(note.kind, item) in stated or is_replaced(note)
+            )
         ]
         live.sort(key=lambda pair: ((pair[0].importance or 0) < NEVER_PRUNED, -pair[0].first_seen))
         by_kind = {kind: [item for note, item in live if note.kind == kind] for kind in kinds}
-        return [
+        return restated + [
             (kind, item)
             for kind, items in by_kind.items()
             for item in items[: 1 if kind == "topic" else most]
@@ -107,8 +107,26 @@ class Previous:
             same = next((i for i in stored if checkpoint.id_of(kind, i) == item_id), None)
             if same and (cleared := through_gate(view, kind, same)):
                 origin = cleared.get("carried_from") or documents[0].get("session_id")
-                shared.append((kind, {"trust": "inferred", **cleared, "carried_from": origin}))
+                named = {} if kind == "topic" else {"id": item_id}
+                shared.append(
+                    (kind, {"trust": "inferred", **cleared, **named, "carried_from": origin})
+                )
         return shared
+
+
+def _superseded_by(document: Json) -> Callable[[Note], bool]:
+    by_agent: dict[str, bool] = {}  # for each id and key that a link names
+    for _, item in checkpoint.items(document):
+        for link in item.get("links") or ():
+            if link["type"] == "supersedes":
+                names = link["target"], value_key(link["target"])
+                by_agent.update(dict.fromkeys(names, "recorded_by" in item))
+
+    def is_replaced(note: Note) -> bool:
+        agent = by_agent.get(note.item_id, by_agent.get(note.key))
+        return agent is not None and not (agent and note.kind in QUESTIONS and not note.agent)
+
+    return is_replaced
 
 
 def _as_carried(note: Note, item: Json, document: Json) -> Json:

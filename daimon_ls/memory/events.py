@@ -1,15 +1,20 @@
 """Rows of `events.jsonl`, in the forms that daimon reads."""
 
+import os
 import time
 from collections.abc import Collection
+from contextlib import suppress
 from pathlib import Path
 
 from daimon_ls.memory.session import Memory
 from daimon_ls.model import checkpoint, folds
+from daimon_ls.model.errors import BadInput
 from daimon_ls.model.notes import Json
 from daimon_ls.model.redaction import redact
 from daimon_ls.model.times import stamp
 from daimon_ls.store import checkpoints, journal, layout
+
+KEY_REF = "forgotten-key:"
 
 
 def bucket_of(memory: Memory) -> Path:
@@ -30,6 +35,28 @@ def row(second: int, kind: str, ref: str, status: str, source: str, note: str | 
     return {**event, "note": redact(note)} if note else event
 
 
+def key_row(second: int, key: str, note: str | None) -> Json:
+    """A tombstone on a value, whatever ids hold it."""
+    return row(
+        second, "tombstone", KEY_REF + os.urandom(8).hex(), folds.FORGOTTEN + key, "cli", note
+    )
+
+
 def append(memory: Memory, rows: list[Json], ledger: str = layout.EVENTS) -> None:
     journal.append(bucket_of(memory) / ledger, rows)
     checkpoints.record_root(bucket_of(memory), memory.project.root)
+
+
+def adopt_own_tombstones(memory: Memory) -> None:
+    """daimon hides only what a local row names, so a forget from one's other machine gets one."""
+    ledgers, store = memory.view().ground.ledgers, memory.settings.checkpoint_dir
+    standing = {key for one in ledgers.local for key in one.forgets.refs.values()}
+    missing = ledgers.own_forgotten({memory.slug}) - standing
+    # A local forget applies in every project, so any bucket will do; with none there is no text.
+    buckets = layout.directories(store) if missing else []
+    if buckets:
+        own = [one.tombstones for one in ledgers.published if one.folder.author == memory.slug]
+        rows = [key_row(max(d.get(key, 0) for d in own), key, None) for key in sorted(missing)]
+        bucket = bucket_of(memory) if bucket_of(memory) in buckets else buckets[0]
+        with suppress(OSError, BadInput):
+            journal.append(bucket / layout.EVENTS, rows)

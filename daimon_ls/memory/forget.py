@@ -1,7 +1,6 @@
 """Forgetting a value: it leaves one's own files, and a hash-only tombstone hides it everywhere."""
 
 import json
-import os
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
@@ -9,10 +8,10 @@ from pathlib import Path
 
 from daimon_ls import files
 from daimon_ls.index import rows
-from daimon_ls.memory import erase, events, lookup, publishing
+from daimon_ls.memory import erase, events, lookup, publishing, recall
 from daimon_ls.memory.receipt import Outcome
 from daimon_ls.memory.session import Memory
-from daimon_ls.model import folds
+from daimon_ls.model import folds, query
 from daimon_ls.model.keys import digest
 from daimon_ls.model.notes import Json
 from daimon_ls.model.text import plural
@@ -28,7 +27,6 @@ LOCAL_WARNING = (
     "Forgetting removes this text from your files and hides it on this machine, in every project,"
     " for good. Nothing is published, because this project reaches no sidecar."
 )
-KEY_REF = "forgotten-key:"
 _CURE = "daimon-ls forget --republish"
 
 
@@ -61,11 +59,17 @@ def _recorded(memory: Memory, target: str) -> tuple[str, set[str]] | None:
     """The id and keys of a forget that is on record already."""
     view = memory.view()
     refs = {ref: key for one in view.local for ref, key in one.forgets.refs.items()}
+    if target in refs:
+        return target, {refs[target]}
     with suppress(OSError, ValueError, LookupError, TypeError):
         pending = json.loads(_pending_file(memory, target).read_bytes())
-        if pending["item_id"] in refs:
+        # A query that finds something now means that note, not the one forgotten before.
+        if (
+            pending["item_id"] in refs
+            and not recall.with_all_words(view, query.parse(target), 1).notes
+        ):
             return pending["item_id"], set(pending["keys"])
-    return (target, {refs[target]}) if target in refs else None
+    return None
 
 
 def plan(memory: Memory, target: str) -> Plan:
@@ -116,13 +120,15 @@ def apply(memory: Memory, chosen: Plan, *, reason: str | None = None) -> Outcome
 
 
 def _tombstone_rows(memory: Memory, chosen: Plan, reason: str | None) -> list[Json]:
-    refs = {**chosen.ids, **{KEY_REF + os.urandom(8).hex(): key for key in sorted(chosen.keys)}}
     lifts = (one.forgets.lifted for one in memory.view().ground.ledgers.local)
     lifted = max((at.get(key, 0) for at in lifts for key in chosen.keys), default=0)
-    second = events.next_second(memory, refs, lifted)
+    second = events.next_second(memory, chosen.ids, lifted)
     return [
-        events.row(second, "tombstone", ref, folds.FORGOTTEN + key, "cli", reason)
-        for ref, key in refs.items()
+        *(
+            events.row(second, "tombstone", ref, folds.FORGOTTEN + key, "cli", reason)
+            for ref, key in chosen.ids.items()
+        ),
+        *(events.key_row(second, key, reason) for key in sorted(chosen.keys)),
     ]
 
 

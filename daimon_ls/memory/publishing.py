@@ -14,6 +14,8 @@ from daimon_ls.store.layout import Folder
 from daimon_ls.team import authors, background, clones, routing
 from daimon_ls.team.routing import Route
 
+_TURN_SECONDS = 30
+
 Parcel = tuple[Route, str, Json]  # a ledger row, for that author's directory
 
 
@@ -36,8 +38,10 @@ class Delivery(NamedTuple):
 def writing(memory: Memory) -> Iterator[None]:
     """One change at a time, made on current data; then it shows here and starts on its way."""
     with ExitStack() as stack:
-        with suppress(OSError):  # a note matters more than its lock
-            stack.enter_context(files.locked(memory.settings.state_dir / "write.lock"))
+        with suppress(OSError):  # a note matters more than a lock that a stopped process holds
+            stack.enter_context(
+                files.locked(memory.settings.state_dir / "write.lock", _TURN_SECONDS)
+            )
         memory.refresh()
         yield
     memory.refresh()

@@ -141,8 +141,8 @@ def _best(
     return [note for _, note in sorted(ranked.values(), key=lambda pair: pair[0])]
 
 
-def _identity(note: Note) -> tuple[str, str | None, str, str]:
-    return note.author, note.project or note.project_slug, note.kind, note.key
+def _identity(note: Note) -> tuple[str | None, ...]:
+    return note.author, note.project or note.project_slug, note.kind, note.key, note.answers
 
 
 def _beside_answers(view: View, notes: list[Note], limit: int) -> list[Note]:
@@ -150,7 +150,8 @@ def _beside_answers(view: View, notes: list[Note], limit: int) -> list[Note]:
     together = {}
     for note in notes:
         asked = rows.by_item_id(view.index, view.streams, note.answers) if note.answers else []
-        related = [*view.notes(asked), *view.notes(view.linking_to(note, "answers"))]
+        answering = (row for _, row in view.linking_to(note.item_id, note.key, "answers"))
+        related = [*view.notes(asked), *view.notes(answering)]
         for each in (note, *(other for other in related if other.project == note.project)):
             together[_identity(each)] = each
     return list(together.values())[:limit]

@@ -8,6 +8,7 @@ from collections.abc import Collection
 from pathlib import Path
 
 from daimon_ls import files
+from daimon_ls.index import rows
 from daimon_ls.memory import lookup, publishing
 from daimon_ls.memory.carry import CARRIED_KINDS, CARRY_DEFERRED, Carried, Previous
 from daimon_ls.memory.receipt import Receipt
@@ -16,7 +17,7 @@ from daimon_ls.model import checkpoint, draft, limits
 from daimon_ls.model.checkpoint import LISTS, TOPIC, WORKING
 from daimon_ls.model.errors import BadInput, Refused, describe_os_error
 from daimon_ls.model.names import checkpoint_file_name
-from daimon_ls.model.notes import KINDS, Json
+from daimon_ls.model.notes import KINDS, QUESTIONS, Json
 from daimon_ls.model.redaction import redact, redact_json
 from daimon_ls.model.scrub import identity_keys, without_values
 from daimon_ls.model.text import plural
@@ -49,7 +50,7 @@ def remember(
     if not text.strip():
         raise BadInput("text is empty")
     if supersedes:
-        supersedes = lookup.one_note(memory.view(), supersedes, by_query=False).item_id
+        supersedes = _supersedable(memory, supersedes, agent)
     targets = {"supersedes": supersedes, "answers": answers}
     links = [{"type": name, "target": target} for name, target in targets.items() if target]
     optional = {"because": (because or "").strip(), "at": at, "links": links}
@@ -60,6 +61,16 @@ def remember(
     else:
         document[LISTS[kind].section][LISTS[kind].key].append(item)
     return _Write(memory, document, "remember", agent, cwd).run(one_note=True)
+
+
+def _supersedable(memory: Memory, item_id: str, agent: bool) -> str:
+    old = lookup.one_note(memory.view(), item_id, by_query=False)
+    if old.kind in QUESTIONS and not (old.own and (old.agent or not agent)):
+        cure = f"daimon-ls resolve {old.item_id} --answer TEXT"
+        raise Refused(f"that {old.kind} is settled by answering it: {cure}")
+    if not old.own and (agent or old.kind != "decision"):
+        raise Refused("of a teammate's notes only a decision can be superseded, and by a person")
+    return old.item_id
 
 
 def write_checkpoint(
@@ -160,7 +171,7 @@ class _Write:
             document["redactions"] = dict(self.redactions)
         if view.rules.gate.sealed:
             document[CARRY_DEFERRED] = True
-        draft.stamp_items(document, previous.by_value())
+        draft.stamp_items(document, previous.by_statement())
         kinds: Collection[str] = CARRIED_KINDS if self.settings.carry else ()
         if one_note:
             kinds = KINDS if self.settings.carry else ("topic",)
@@ -207,15 +218,15 @@ class _Write:
             receipt.sidecars.append(name)
 
     def _describe_note(self, receipt: Receipt) -> None:
-        rules = self.memory.view().rules
+        view = self.memory.view()
         for kind, item in checkpoint.items(self.document):
             receipt.kind, receipt.item_id = kind, checkpoint.id_of(kind, item)
-            verdict = rules.verdicts.get(receipt.item_id)
-            if rules.gate.rule(kind, receipt.item_id, identity_keys(item)) == "quarantined":
+            stored = view.notes(rows.by_item_id(view.index, view.own_streams(), receipt.item_id))
+            if view.rules.gate.rule(kind, receipt.item_id, identity_keys(item)) == "quarantined":
                 receipt.notices.append("that text is quarantined, so it will not be shown")
-            elif verdict and not verdict.reopened:
-                cure = f"daimon-ls reverify {receipt.item_id}"
-                receipt.notices.append(f"it was settled before and stays so; reopen it: {cure}")
+            elif state := next((note.state for note in stored if note.state != "open"), None):
+                cure = f"daimon-ls reverify {receipt.item_id} --evidence TEXT"
+                receipt.notices.append(f"it was {state} before and stays so; to reopen it: {cure}")
 
 
 def _why_held(memory: Memory, routed: routing.Routing) -> str | None:

@@ -11,16 +11,14 @@ from daimon_ls.memory.session import Memory
 from daimon_ls.model import checkpoint, folds
 from daimon_ls.model.errors import BadInput, Refused
 from daimon_ls.model.folds import SECOND_NS
-from daimon_ls.model.notes import Json, Note
+from daimon_ls.model.notes import QUESTIONS, Json, Note
 from daimon_ls.model.redaction import redact
 from daimon_ls.model.times import stamp
 from daimon_ls.store import layout
 
-_ANYONE_MAY_SETTLE = ("question", "uncertainty")
-
 
 def settleable(note: Note) -> Note:
-    if not note.own and note.kind not in _ANYONE_MAY_SETTLE:
+    if not note.own and note.kind not in QUESTIONS:
         cure = f"daimon-ls remember TEXT --supersedes {note.item_id}"
         raise Refused(f"only its author settles a {note.kind}; to replace a decision: {cure}")
     return note
@@ -45,7 +43,7 @@ def resolve(
     by_agent = channel not in folds.HUMAN_CHANNELS
     lines = []
     if answer is not None:
-        if found.kind not in _ANYONE_MAY_SETTLE:
+        if found.kind not in QUESTIONS:
             raise BadInput(
                 f"{found.item_id} is a {found.kind}, and only a question takes an answer"
             )
@@ -87,7 +85,7 @@ def _decide(
     memory: Memory, found: Note, status: str, channel: str, note: str | None, lines: list[str]
 ) -> Outcome:
     with publishing.writing(memory):
-        last = memory.view().rules.verdicts.get(found.item_id)
+        last = memory.view().rules.verdict_on(found, memory.slug)
         second = events.next_second(memory, {found.item_id}, last.order // SECOND_NS if last else 0)
         events.append(
             memory, [events.row(second, "resolution", found.item_id, status, channel, note)]

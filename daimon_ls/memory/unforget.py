@@ -1,10 +1,8 @@
 """Lifting a forget on this machine. A published tombstone has no retraction."""
 
-import os
-
 from daimon_ls.index import rows
 from daimon_ls.memory import events, publishing
-from daimon_ls.memory.forget import KEY_REF
+from daimon_ls.memory.events import KEY_REF
 from daimon_ls.memory.receipt import Outcome
 from daimon_ls.memory.session import Memory
 from daimon_ls.model import folds
@@ -68,8 +66,8 @@ def _lift(memory: Memory, keys: set[str], reason: str | None) -> None:
             journal.append(bucket / layout.EVENTS, lifts)
     # A forget from another machine has no row here to lift, so it gets one.
     for key in keys - {key for one in ledgers.local for key in one.forgets.refs.values()}:
-        ref = KEY_REF + os.urandom(8).hex()
-        tombstone = events.row(second, "tombstone", ref, folds.FORGOTTEN + key, "cli", None)
+        tombstone = events.key_row(second, key, None)
+        ref = tombstone["item_ref"]
         events.append(
             memory, [tombstone, events.row(second, "lift", ref, folds.LIFTED, "cli", reason)]
         )

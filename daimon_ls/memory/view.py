@@ -11,9 +11,8 @@ from daimon_ls.index import rows
 from daimon_ls.index.content import BY_AGENT, VERBATIM
 from daimon_ls.index.database import Index
 from daimon_ls.index.rows import Row
+from daimon_ls.memory import standing
 from daimon_ls.memory.rules import Rules, notices, rules_for
-from daimon_ls.model.checkpoint import same_moment
-from daimon_ls.model.folds import SECOND_NS
 from daimon_ls.model.gate import Ruling
 from daimon_ls.model.names import author_slug
 from daimon_ls.model.notes import Note
@@ -23,8 +22,6 @@ from daimon_ls.model.times import DAY
 from daimon_ls.store.layout import Folder
 from daimon_ls.store.ledgers import Ledgers
 from daimon_ls.team.reach import Reach
-
-_LAPSING = ("question", "uncertainty")
 
 
 class Ground(NamedTuple):
@@ -85,7 +82,7 @@ class View:
         """Other projects cannot all be told apart from here, so each gets the ledgers of all."""
         return self._rules(in_project=False)
 
-    def _rules_of(self, person: Person) -> Rules:
+    def rules_of(self, person: Person) -> Rules:
         return self.rules if person.in_project else self._rules_elsewhere
 
     @property
@@ -105,7 +102,7 @@ class View:
             project = reach.name if in_project else folder.project or logical.get(row.bucket)
             group = (slug, None if in_project else project or row.bucket, in_project)
             person = self.people.get(group) or Person(slug, project, in_project)
-            if self._rules_of(person).gate.admits_author(folder.author):
+            if self.rules_of(person).gate.admits_author(folder.author):
                 self.people[group] = person
                 person.name, person.newest = row.author, row.newest
                 person.streams.append(row.id)
@@ -128,7 +125,7 @@ class View:
         stream = self.streams.get(row.stream)
         if stream is None or row.text is None or not (stream.own or row.created >= self.oldest):
             return "gone"
-        return self._rules_of(stream.person).gate.rule(row.kind, row.item_id, row.keys.split())
+        return self.rules_of(stream.person).gate.rule(row.kind, row.item_id, row.keys.split())
 
     def copies(self, row: Row) -> list[Row]:
         """The same note in each of its author's folders, newest first."""
@@ -155,7 +152,7 @@ class View:
         if self._pinned and any(copy.id in self._pinned for copy in copies):
             pins = rows.pins(self.index, (copy.id for copy in copies))
             note.pin, note.anchor = pins.get("pin"), pins.get("anchor")
-        self._settle(note, stream.person, kept=any(copy.kept for copy in copies))
+        standing.settle(self, note, stream.person, kept=any(copy.kept for copy in copies))
         return note
 
     def notes(self, found: Iterable[Row]) -> Iterator[Note]:
@@ -166,13 +163,15 @@ class View:
             if stream is None or row.item_id in (known := seen[stream.person]):
                 continue
             known.add(row.item_id)
-            if (note := self.note(row)) and (value := note.kind + note.key) not in known:
+            if (note := self.note(row)) and (
+                value := f"{note.kind}{note.key}{note.answers}"
+            ) not in known:
                 known.add(value)
                 yield note
 
     def _as_note(self, row: Row, stream: Stream) -> Note:
         because, stated_by = row.because, row.stated_by
-        gate = self._rules_of(stream.person).gate
+        gate = self.rules_of(stream.person).gate
         if row.side_keys and gate.removes(row.kind, row.side_keys.split()):
             by_is_clear = stated_by and not gate.removes(row.kind, keys_of(stated_by))
             because, stated_by = None, stated_by if by_is_clear else None
@@ -207,40 +206,14 @@ class View:
     def _link_targets(self) -> frozenset[str]:
         return rows.link_targets(self.index)
 
-    def _settle(self, note: Note, person: Person, kept: bool) -> None:
-        verdict = self._rules_of(person).verdicts.get(note.item_id)
-        if verdict and not verdict.reopened:
-            note.state = "superseded" if verdict.status.startswith("supersed") else "resolved"
-            note.settled_by = redact(verdict.author)
-            return
-        reopened = verdict.order / SECOND_NS if verdict else 0
-        for row in self.linking_to(note, "supersedes"):
-            if row.first_seen > reopened and self._may_supersede(row, note, person):
-                note.state, note.superseded_by = "superseded", row.item_id
-                note.settled_by = self.streams[row.stream].author
-                return
-        if note.created in same_moment(person.newest):
-            return
-        if note.kind == "topic":
-            note.state = "superseded"
-        elif note.kind in _LAPSING and not kept and reopened <= person.newest:
-            note.state = "lapsed"
-
-    def _may_supersede(self, row: Row, note: Note, person: Person) -> bool:
-        """Anyone may replace their own note; a teammate's decision takes a person."""
-        by = self.streams[row.stream].person
-        same_project = (by.project, by.in_project) == (person.project, person.in_project)
-        by_a_person = note.kind == "decision" and not row.flags & BY_AGENT
-        return by is person or (same_project and by_a_person)
-
-    def linking_to(self, note: Note, link_type: str) -> list[Row]:
-        """The visible rows with a link of that type to the note, by its id or its text."""
-        if note.item_id not in self._link_targets and note.key not in self._link_targets:
+    def linking_to(self, item_id: str, key: str, link_type: str) -> list[tuple[float, Row]]:
+        """The visible rows with a link of that type to a note's id or text, each with its date."""
+        if item_id not in self._link_targets and key not in self._link_targets:
             return []
         found = [
-            row
-            for target in (note.item_id, note.key)
-            for row in rows.linking_to(self.index, link_type, target)
-            if row.item_id != note.item_id and self.ruling(row) == "shown"
+            (when, row)
+            for target in (item_id, key)
+            for when, row in rows.linking_to(self.index, link_type, target)
+            if row.item_id != item_id and self.ruling(row) == "shown"
         ]
-        return sorted(found, key=lambda row: (row.first_seen, row.item_id, row.stream))
+        return sorted(found, key=lambda link: (link[0], link[1].item_id, link[1].stream))

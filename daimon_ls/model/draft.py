@@ -13,7 +13,10 @@ from daimon_ls.model.notes import Json
 # daimon prunes old checkpoints, but never one that holds an item this important.
 NEVER_PRUNED = 9
 _ORIGIN = ("id", "first_seen", "origin_session", "origin_author")
+_ADDITIONS = ("because", "quote", "links", "code_ref")
 _SESSION_BYTES = 200
+
+Statement = tuple[str, str, str]  # kind, value key, and the question that it answers
 
 
 def empty() -> Json:
@@ -88,7 +91,18 @@ def _is_link(link: Any) -> bool:
     return isinstance(link, dict) and all(isinstance(link.get(k), str) for k in ("type", "target"))
 
 
-def stamp_items(document: Json, earlier: dict[tuple[str, str], Json]) -> None:
+def statement(kind: str, item: Json) -> Statement:
+    """Two items with one statement are one note. "Yes" to two questions is two."""
+    links = item.get("links")
+    answers = (
+        (x["target"] for x in links if _is_link(x) and x["type"] == "answers")
+        if isinstance(links, list)
+        else ()
+    )
+    return kind, value_key(item["text"]), "".join(answers)
+
+
+def stamp_items(document: Json, earlier: dict[Statement, Json]) -> None:
     """Give each new item its id and origin. `earlier` has the notes that it may restate."""
     fresh = {
         "first_seen": document["created"],
@@ -100,24 +114,44 @@ def stamp_items(document: Json, earlier: dict[tuple[str, str], Json]) -> None:
         for name in (*_ORIGIN, "carried_from"):
             item.pop(name, None)
         item["trust"] = "inferred"  # there is no transcript to check a quote against
-        before = earlier.get((kind, value_key(item["text"])), {})
+        said = statement(kind, item)
+        before = earlier.get(said, {})
+        if before and "recorded_by" not in before and item.keys().isdisjoint(_ADDITIONS):
+            item.pop("recorded_by", None)  # an agent that repeats a person's note adds nothing
         if kind == "topic":
             item["first_seen"] = before.get("first_seen", document["created"])
             continue
         item.update(fresh, **{name: before[name] for name in _ORIGIN if name in before})
         if not isinstance(item.get("id"), str) or item["id"] in taken:
-            item["id"] = checkpoint.new_id(kind, item["text"], taken)
+            item["id"] = checkpoint.new_id(kind, item["text"] + said[2], taken)
         taken.add(item["id"])
 
 
 def with_carried(document: Json, carried: list[tuple[str, Json]]) -> Json:
-    """A copy with the carried notes after the new ones. A topic fills only an empty one."""
+    """A copy with the carried notes after the new ones. A topic fills only an empty one.
+
+    A carried note that the document restates lends it its reason, if it gives none.
+    """
+    stated = {checkpoint.text_field(item, "id") for _, item in checkpoint.items(document)} - {None}
+    reasons = {
+        i["id"]: i["because"] for _, i in carried if i.get("id") in stated and "because" in i
+    }
+
+    def with_reason(entry: Any) -> Any:
+        lent = isinstance(entry, dict) and not entry.get("because") and reasons.get(entry.get("id"))
+        return {**entry, "because": lent} if lent else entry
+
     copy = {**document, WORKING: dict(document[WORKING]), EPISTEMIC: dict(document[EPISTEMIC])}
     for kind, (section, key) in LISTS.items():
-        extra = [item for of_kind, item in carried if of_kind == kind]
-        copy[section][key] = [*checkpoint.entries(document, kind), *extra]
+        extra = [
+            item for of_kind, item in carried if of_kind == kind and item.get("id") not in stated
+        ]
+        copy[section][key] = [*map(with_reason, checkpoint.entries(document, kind)), *extra]
     topic = copy[WORKING][TOPIC]
     kept = next((item for kind, item in carried if kind == "topic"), None)
-    if kept and not topic["text"]:
-        copy[WORKING][TOPIC] = {**kept, **{k: topic[k] for k in topic.keys() & {"importance"}}}
+    if kept and not checkpoint.as_item(topic):
+        copy[WORKING][TOPIC] = {
+            **kept,
+            **{k: topic[k] for k in ("importance",) if isinstance(topic, dict) and k in topic},
+        }
     return copy

@@ -22,7 +22,7 @@ _TRANSITIONS = {
 
 def string(row: Json, name: str) -> str:
     value = row.get(name)
-    return value.strip() if isinstance(value, str) else ""
+    return value.encode(errors="replace").decode().strip() if isinstance(value, str) else ""
 
 
 def order_of(row: Json) -> int:
@@ -176,7 +176,7 @@ def fold_resolutions(rows: Iterable[Json], author: str) -> dict[str, Verdict]:
     verdicts = []
     for row in rows:
         ref, state = string(row, "item_id"), string(row, "state").lower()
-        if ref and state in ("resolved", "superseded", "reopened"):
+        if ref and state in ("resolved", "superseded", "reopened") and 0 <= order_of(row) < 2**63:
             name = string(row, "author") or author
             verdicts.append((Verdict(order_of(row), state == "reopened", name, state), ref))
     return {ref: verdict for verdict, ref in sorted(verdicts)}

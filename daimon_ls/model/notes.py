@@ -10,6 +10,7 @@ State = Literal["open", "resolved", "superseded", "lapsed"]
 Via = Literal["pin", "anchor", "mention"]
 
 KINDS = ("topic", "question", "decision", "belief", "uncertainty", "contradiction")
+QUESTIONS = ("question", "uncertainty")  # these can lapse, and anyone may settle them
 WITHHELD = "[withheld: quarantine]"
 
 

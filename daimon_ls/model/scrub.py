@@ -1,6 +1,6 @@
 """Copies of a checkpoint with something taken out. The original is never changed."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from typing import Any
 
 from daimon_ls.model.checkpoint import LISTS, TOPIC, WORKING, as_item, id_of, text_field
@@ -12,7 +12,8 @@ IDENTITY_FIELDS = ("text", "quote", "scene")
 # These say what a file is. A note that happens to equal one of them must not break the file.
 _STRUCTURE = frozenset(
     {"session_id", "format_version", "created", "author", "project_slug", "team_project"}
-    | {"id", "trust", "type", "first_seen", "carried_from", "code_ref"}
+    | {"id", "trust", "type", "first_seen", "carried_from", "code_ref", "recorded_by"}
+    | {"source", "origin_session", "origin_author"}
 )
 
 
@@ -54,15 +55,33 @@ def without_fields(value: Any, keys: Collection[str]) -> Any:
             return goes(member.get("target"))
         return isinstance(member, str) and bool(member) and any(k in keys for k in keys_of(member))
 
+    def stays(name: str, member: Any) -> bool:
+        """A key that is one word may be part of the format, so it never counts as the value."""
+        by_name = not name.isidentifier() and goes(name)
+        return name in _STRUCTURE or not (by_name or (isinstance(member, str) and goes(member)))
+
     if isinstance(value, list):
         return [without_fields(element, keys) for element in value if not goes(element)]
     if isinstance(value, dict):
         return {
             name: member if name in _STRUCTURE else without_fields(member, keys)
             for name, member in value.items()
-            if name in _STRUCTURE or not (goes(name) or (isinstance(member, str) and goes(member)))
+            if stays(name, member)
         }
     return value
+
+
+def prose(value: Any, name: str = "") -> Iterator[tuple[str, str]]:
+    """Every string that a person may have written, with the name of its field."""
+    if isinstance(value, str) and value.strip():
+        yield name, value
+    elif isinstance(value, list):
+        for element in value:
+            yield from prose(element, name)
+    elif isinstance(value, dict):
+        for key, member in value.items():
+            if key not in _STRUCTURE:
+                yield from prose(member, key)
 
 
 def without_values(document: Json, keys: Collection[str], ids: Collection[str] = ()) -> Json:

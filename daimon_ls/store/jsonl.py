@@ -11,7 +11,7 @@ from daimon_ls.model.errors import BadInput, Problem
 from daimon_ls.model.notes import Json
 
 _TOO_LARGE = "larger than the limit of 16 MiB"
-_UNUSABLE = "row ignored: its key, kind or state is missing or unknown"
+_UNUSABLE = "row ignored: its key, kind, state or order is missing or not understood"
 _REPORTED_LINES = 20
 
 

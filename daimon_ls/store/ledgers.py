@@ -45,7 +45,7 @@ def read_local(bucket: Path) -> Local:
 
 def _tombstones(rows: list[Json]) -> dict[str, int]:
     dated = sorted((folds.seconds_of(row), folds.string(row, "key").lower()) for row in rows)
-    return {key: when for when, key in dated if key}
+    return {key: when for when, key in dated if key.isalnum()}
 
 
 def read_published(folder: Folder) -> Published:

@@ -87,7 +87,7 @@ def contents(memory):
     for row in rows.stream_rows(index, "FROM notes n JOIN files f ON f.id = n.file"):
         terms = [word for word in words if row in having[word]]
         named = row in rows.mentioning(index, streams, "alpha_one")
-        links = index.all("SELECT type, target FROM links WHERE note = ?", (row.id,))
+        links = index.all("SELECT type, target, stated FROM links WHERE note = ?", (row.id,))
         found[row[1:]] = terms, named, links, rows.pins(index, [row.id]), view.note(row)
     return found, sorted(rows.streams(index)), memory.problems(), brief.brief(memory, team=True)
 

@@ -174,3 +174,37 @@ def test_local_ledgers_are_scrubbed_too(ada):
     ada.run("forget", WORD)
     assert files_holding(WORD, ada.store) == []
     assert rows_of(events)[0]["note"] == f"[forgotten:{value_key(SECRET)}]"
+
+
+@pytest.mark.parametrize("word", ["TEXT", "because", "working_context", "inferred", "agent"])
+def test_a_value_that_is_also_a_word_of_the_format(ada, word):
+    ada.run("remember", "Bystander", "--because", "a reason", "--by", "agent")
+    ada.run("forget", ada.json("remember", word)["item_id"])
+    ada.run("remember", "Later")
+    [note] = ada.json("recall", "bystander")
+    assert (note["because"], note["agent"]) == ("a reason", True)
+
+
+def test_an_unfinished_forget_does_not_capture_a_later_query(ada):
+    ada.run("remember", "client Initech pays late")
+    blocked = next(ada.clone.glob("projects/**/*.json")).with_name("tombstones.jsonl")
+    blocked.mkdir()
+    ada.run("forget", "client", code=4)
+    blocked.rmdir()
+    ada.run("remember", "client Hooli is leaving")
+    ada.run("forget", "client")
+    assert ada.recall("client") == []
+
+
+def test_it_holds_for_daimon_on_the_second_machine(world, ada):
+    laptop = world.member(ada.name)
+    ada.run("remember", SECRET)
+    ada.sync()
+    laptop.sync()
+    laptop.run("remember", "Carries it")
+    ada.run("forget", WORD)
+    ada.sync()
+    laptop.sync()
+    assert "Zanzibar" not in laptop.daimon("brief").stdout
+    laptop.run("forget", "--republish")
+    assert files_holding(WORD, laptop.home) == []

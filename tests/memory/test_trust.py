@@ -167,3 +167,11 @@ def test_a_row_that_says_nothing_known_is_named_and_skips_nobody(ada):
     )
     assert ada.recall("fraud") == [VALUE]
     assert "quarantines.jsonl:1: row ignored" in ada.run("team", "status").stdout
+
+
+def test_a_released_question_is_open_again(ada):
+    ada.write("s1", questions=[VALUE])
+    name = re.search(r"tr-\w+", ada.at_terminal(*PROPOSE, "--kind", "question"))[0]
+    ada.write("s2")
+    ada.at_terminal("trust", "release", name)
+    assert [note["state"] for note in ada.json("notes")] == ["open"]

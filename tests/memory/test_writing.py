@@ -265,3 +265,33 @@ def test_our_files_are_private(ada):
     ]
     assert ours
     assert [p for p in [*ours, ada.team_dir] if stat.S_IMODE(p.stat().st_mode) & 0o077] == []
+
+
+def test_backfill_previews_every_string_and_restores_no_removed_reason(ada):
+    ada.write("k1", decisions=["Rotate keys"])
+    ada.write("k2", decisions=[{"text": "Rotate keys", "because": "Globex breach"}])
+    ada.sync()
+    ada.git("rm", "-q", next(ada.clone.rglob("k2.json")), cwd=ada.clone)
+    ada.git("commit", "-qm", "Remove", cwd=ada.clone)
+    ada.sync()
+    held = checkpoint(
+        "k3", decisions=[{"text": "Harmless", "scene": "the scene"}], more=["a remark"]
+    )
+    ada.run("write-checkpoint", stdin=held, env={"DAIMON_TEAM": "0"})
+    ada.run("remember", "Rotate keys", env={"DAIMON_TEAM": "0"})
+    preview = ada.run("team", "backfill", "--yes").stdout
+    assert "scene: the scene" in preview and "more: a remark" in preview
+    assert files_holding("harmless", ada.clone) and not files_holding("globex", ada.clone)
+
+
+def test_backfill_of_an_id_that_another_machine_used(world, ada):
+    ada.write("k1", decisions=["From the desktop"])
+    ada.sync()
+    laptop = world.machine(ada.name, team=False)
+    laptop.write("k1", decisions=["From the laptop"])
+    laptop.run("team", "init", world.remote, "--enable")
+    laptop.run("team", "backfill", "--yes")
+    assert "nothing is held back" in laptop.run("team", "backfill").stdout
+    laptop.sync()
+    ada.sync()
+    assert len(ada.recall("from")) == 2
