@@ -1,11 +1,9 @@
 """Takes the manual's pictures from the demo: `python -m tests.editors.screenshots FOLDER`."""
 
-import io
 import sys
 import tempfile
 from pathlib import Path
 
-from PIL import Image
 from playwright.sync_api import expect
 
 from tests.editors.scenery import editor_env
@@ -17,6 +15,8 @@ SETTINGS = {
     "breadcrumbs.enabled": False,
     "editor.occurrencesHighlight": "off",
     "editor.hover.above": False,
+    "editor.scrollbar.horizontal": "hidden",
+    "editor.scrollbar.vertical": "hidden",
     "editor.stickyScroll.enabled": False,
     "window.commandCenter": False,
     "workbench.layoutControl.enabled": False,
@@ -51,10 +51,7 @@ def take(scene, theme, destination):
         with vscode(workspace, root / "vscode", env, settings, SIZE) as window:
             window.state_is("Up to date")
             scene(window, code)
-            picture = Image.open(io.BytesIO(window.page.screenshot(animations="disabled")))
-    picture.convert("RGB").quantize(
-        method=Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE
-    ).save(destination, optimize=True)
+            window.page.screenshot(path=destination, animations="disabled")
 
 
 if __name__ == "__main__":
