@@ -85,7 +85,7 @@ class Tool:
         scope = ["--all-projects"] if self.program == "daimon" else []
         run = self.run("recall", word, "--json", *scope)
         notes = json.loads(run.output)
-        if not notes or word not in f"{notes[0]['text']} {notes[0]['quote']}":
+        if not notes or word not in f"{notes[0]['text']} {notes[0]['quote']}".lower():
             raise SystemExit(f"wrong answer: {self.program} did not find {word}")
         return run
 

@@ -1,6 +1,7 @@
 """Preparing batches in other processes, so that a first index uses more than one core."""
 
 import gc
+import io
 import os
 import pickle
 import subprocess
@@ -67,5 +68,10 @@ def serve() -> None:
     gc.disable()
     batches, forgotten, team_dir = pickle.load(sys.stdin.buffer)
     for sources in batches:
-        sys.stdout.buffer.write(pickle.dumps(prepare(sources, forgotten, team_dir)))
+        # Whole and then at once, so that the writer never waits on a batch half made.
+        packed = io.BytesIO()
+        pickler = pickle.Pickler(packed)
+        pickler.fast = True  # a batch has no cycles, and looking for them is most of the cost
+        pickler.dump(prepare(sources, forgotten, team_dir))
+        sys.stdout.buffer.write(packed.getbuffer())
         sys.stdout.buffer.flush()

@@ -20,7 +20,7 @@ _FILLER = (
     " al como con cual de del el en es la las lo los o para por que se un una y"
 )
 
-Rank = tuple[int, bool, float, float, str, str]
+Rank = tuple[int, int, bool, float, float, str, str]
 
 
 class Term(NamedTuple):
@@ -83,23 +83,25 @@ class _Field:
 class Match(NamedTuple):
     terms: int  # how many of the query's terms it holds
     relevance: float
+    guessed: int  # how many only as the start of a longer word
 
 
 def match(note: Note, terms: list[Term]) -> Match:
     text = _Field(note.text)
     rest = None
-    matched, relevance = 0, 0.0
+    matched, guessed, relevance = 0, 0, 0.0
     for term in terms:
         quality = text.quality(term)
         if not quality and (note.because or note.quote):
             rest = rest or _Field(f"{note.because or ''} \0 {note.quote or ''}")
             quality = rest.quality(term) * _OUTSIDE_TEXT
         matched += quality > 0
+        guessed += quality in (_PREFIX, _PREFIX * _OUTSIDE_TEXT)
         relevance += quality * term.weight
     if len(terms) > 1 and " ".join(p for t in terms for p in t.word.parts) in text.sequence:
         relevance *= _IN_SEQUENCE
     length = max(1.0, text.sequence.count(" ") / _SHORT_NOTE)
-    return Match(matched, relevance / (1 + 0.1 * math.log(length)))
+    return Match(matched, relevance / (1 + 0.1 * math.log(length)), guessed)
 
 
 def rank(note: Note, found: Match, now: float) -> Rank:
@@ -107,7 +109,8 @@ def rank(note: Note, found: Match, now: float) -> Rank:
     recency = 0.10 * 0.5 ** (max(0.0, now - note.first_seen) / _HALF_LIFE)
     importance = 0.008 * ((note.importance or 5) - 5) if found.terms else 0
     score = (found.relevance or 1) * (1 + recency + importance)
-    return -found.terms, note.state != "open", -score, -note.first_seen, note.item_id, note.author
+    tier = -found.terms, found.guessed, note.state != "open"
+    return *tier, -score, -note.first_seen, note.item_id, note.author
 
 
 def highlights(text: str, terms: list[Term]) -> list[tuple[int, int]]:
