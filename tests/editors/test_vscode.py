@@ -64,8 +64,7 @@ def test_hover_shows_the_note_with_its_author_and_age(window):
 
 
 def test_symbol_search_leads_to_the_code(window):
-    window.type_in_palette("#idempotent")
-    window.choose("Should refund_order")
+    window.palette("#idempotent", window.choice("Should refund_order"))
     window.is_at(RETRY, REFUND_LINE)
 
 
@@ -155,7 +154,7 @@ def test_the_status_bar_goes_offline_and_back_without_a_toast(day, window):
         expect(window.choices).to_contain_text(
             ["Sync Now", "Team Brief", "Team Status", "Show Log"]
         )
-        window.choose("Sync Now")
+        window.choice("Sync Now").click()
         expect(window.status).to_have_text("Daimon: offline 1↑")
         assert re.search(r"Last sync: .*\d.*\nUnpushed: 1 ", window.tooltip(window.status))
         expect(window.toasts).to_have_count(0)
@@ -236,6 +235,6 @@ def test_restart(window):
 
 def test_the_editors_agent_can_start_our_mcp_server(window):
     window.command("MCP: List Servers")
-    window.choose("Daimon")
-    window.choose("Start Server")
+    window.choice("Daimon").click()
+    window.choice("Start Server").click()
     expect(window.page.locator(".part.panel")).to_contain_text(re.compile(r"Discovered\s6\stools"))

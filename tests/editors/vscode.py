@@ -110,16 +110,23 @@ class Window:
         webview = page.locator("iframe.webview.ready:visible").last.content_frame
         self.preview = webview.locator("#active-frame").content_frame.locator("body")
 
-    def type_in_palette(self, text):
-        self.page.keyboard.press("F1")
-        self.input.fill(text)
+    def palette(self, text, row):
+        """Types `text` and clicks `row`. An editor that takes the focus late closes the palette."""
 
-    def choose(self, text):
-        self.choices.filter(has_text=text).first.click()
+        def attempt():
+            with contextlib.suppress(PlaywrightTimeout):
+                self.page.keyboard.press("F1")
+                self.input.fill(text, timeout=5000)
+                row.first.click(timeout=15_000)
+                return True
+
+        until(attempt)
+
+    def choice(self, text):
+        return self.choices.filter(has_text=text).first
 
     def command(self, title):
-        self.type_in_palette(f">{title}")
-        self.choices.filter(has=self.page.get_by_text(title, exact=True)).first.click()
+        self.palette(f">{title}", self.choices.filter(has=self.page.get_by_text(title, exact=True)))
 
     def answer(self, title, text):
         """Fill in the input box with that title."""
@@ -129,8 +136,7 @@ class Window:
 
     def open(self, path, line, column=1):
         # An absolute path does not wait for VS Code's list of files to catch up.
-        self.type_in_palette(f"{self.folder / path}:{line}:{column}")
-        self.choose(Path(path).name)
+        self.palette(f"{self.folder / path}:{line}:{column}", self.choice(Path(path).name))
         self.is_at(path, line)
 
     def is_at(self, path, line):
