@@ -55,7 +55,8 @@ def brief(tool):
 def check_same_notes(ours, theirs, word):
     """We also find inflections and longer words, so ours must hold all of daimon's."""
     found = [
-        {note["text"] for note in json.loads(tool.recall(word).output)} for tool in (ours, theirs)
+        {note["text"] for note in json.loads(tool.recall(word, "--limit", "500").output)}
+        for tool in (ours, theirs)
     ]
     if not found[0] >= found[1]:
         raise SystemExit(f"wrong answer: daimon finds notes on {word} that we do not")

@@ -80,10 +80,10 @@ class Tool:
             raise SystemExit(f"{self.program} {' '.join(args)} exited {process.returncode}")
         return Run(time.perf_counter() - began, usage.ru_maxrss / 1024, output)
 
-    def recall(self, word):
+    def recall(self, word, *options):
         # Without the flag, daimon finds nothing from teammates whose checkout has another path.
         scope = ["--all-projects"] if self.program == "daimon" else []
-        run = self.run("recall", word, "--json", *scope)
+        run = self.run("recall", word, "--json", *scope, *options)
         notes = json.loads(run.output)
         if not notes or word not in f"{notes[0]['text']} {notes[0]['quote']}".lower():
             raise SystemExit(f"wrong answer: {self.program} did not find {word}")
