@@ -13,6 +13,7 @@ from pathlib import Path
 import platformdirs
 
 _APP = "daimon-ls"
+_NO_FOLLOW = getattr(os, "O_NOFOLLOW", 0)  # not on Windows
 _READ_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
 
 
@@ -33,11 +34,20 @@ def private_dir(path: Path) -> Path:
     return path
 
 
+def open_unlinked(path: Path | str) -> int:
+    """A descriptor for reading, unless the path is a symbolic link."""
+    try:
+        if _NO_FOLLOW or not os.path.islink(path):
+            return os.open(path, _READ_FLAGS | _NO_FOLLOW)
+    except OSError:
+        if not os.path.islink(path):
+            raise
+    raise OSError(errno.ELOOP, "is a symbolic link, which is never followed", str(path))
+
+
 def read_bounded(path: Path | str, limit: int, *, follow: bool = False) -> bytes:
     """At most `limit` + 1 bytes of a regular file, so that the caller can tell it is too long."""
-    if not follow and os.path.islink(path):
-        raise OSError(errno.ELOOP, "is a symbolic link, which is never followed", str(path))
-    descriptor = os.open(path, _READ_FLAGS | (0 if follow else getattr(os, "O_NOFOLLOW", 0)))
+    descriptor = os.open(path, _READ_FLAGS) if follow else open_unlinked(path)
     try:
         status = os.fstat(descriptor)
         if not stat.S_ISREG(status.st_mode):

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from daimon_ls import files
 from daimon_ls.model import checkpoint
 from daimon_ls.model.errors import BadInput
 from daimon_ls.model.notes import Json
@@ -16,7 +17,7 @@ from daimon_ls.store.layout import Folder
 
 _CLOCK_SKEW = 300
 _PEEK_BYTES = 768
-_CREATED = rb'"created": ?"([^"]{4,40})"'
+_CREATED = re.compile(rb'"created": ?"([^"]{4,40})"')
 
 
 class Source(NamedTuple):
@@ -39,17 +40,20 @@ class Loaded(NamedTuple):
 
 def _peek_created(source: Source) -> bytes:
     """Both tools write `created` near one end of the file. Only the order of work hangs on it."""
-    if not os.path.isfile(source.path) or os.path.islink(source.path):
-        return b""
     try:
-        with open(source.path, "rb", buffering=0) as file:
-            found = re.search(_CREATED, file.read(_PEEK_BYTES))
-            if not found:
-                file.seek(-_PEEK_BYTES, os.SEEK_END)
-                found = re.search(_CREATED, file.read(_PEEK_BYTES))
+        descriptor = files.open_unlinked(source.path)
     except OSError:
         return b""
-    return found[1] if found else b""
+    try:
+        found = _CREATED.search(os.read(descriptor, _PEEK_BYTES))
+        if not found:
+            os.lseek(descriptor, -_PEEK_BYTES, os.SEEK_END)
+            found = _CREATED.search(os.read(descriptor, _PEEK_BYTES))
+        return found[1] if found else b""
+    except OSError:
+        return b""
+    finally:
+        os.close(descriptor)
 
 
 def newest_first(sources: list[Source]) -> list[Source]:

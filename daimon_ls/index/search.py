@@ -16,8 +16,14 @@ from daimon_ls.model.ranking import Term
 _LANGUAGES = ("english", "spanish")
 _SHORTEST_STEM = 3
 _VOCABULARY_SCAN = 3_000
+_LISTED_WORDS = 400
 _COUNTED_NOTES = 2_000  # past this a word is simply common
 _LEAVE_ONE_OUT = range(3, 7)
+
+
+def _words_from(index: Index, start: str, most: int) -> list[str]:
+    span = "SELECT word FROM words WHERE word >= ? AND word < ? LIMIT ?"
+    return [word for (word,) in index.all(span, (start, f"{start}\U0010ffff", most))]
 
 
 def _inflections(index: Index, part: str) -> frozenset[str]:
@@ -29,8 +35,7 @@ def _inflections(index: Index, part: str) -> frozenset[str]:
         if len(stem) < _SHORTEST_STEM:
             continue
         start = stem[:-1] if stem[-1] in "ie" else stem  # `retri` must find `retry`
-        span = "SELECT word FROM words WHERE word >= ? AND word < ? LIMIT ?"
-        near = [word for (word,) in index.all(span, (start, f"{start}\uffff", _VOCABULARY_SCAN))]
+        near = _words_from(index, start, _VOCABULARY_SCAN)
         found.update(w for w, s in zip(near, stemmer.stemWords(near), strict=True) if s == stem)
     return frozenset(found)
 
@@ -48,7 +53,10 @@ def _expression(term: Term, prefixes: bool) -> str:
     star = "*" if prefixes and term.prefix else ""
     word, parts = term.word, term.word.parts
     if len(word.units) == 1 and word.units[0].whole is None:
-        return _any_of({_quoted(parts[0]) + star, *map(_quoted, term.inflections - {parts[0]})})
+        # A prefix query reads every match before it gives the first; a list of words does not.
+        listed = term.completions if star and term.completions else ()
+        spellings = {*term.inflections, *listed} - {parts[0]}
+        return _any_of({_quoted(parts[0]) + ("" if listed else star), *map(_quoted, spellings)})
     if len(parts) == 1:
         return _quoted(word.units[0].whole or "")
     needed = [*map(_quoted, [*words.pairs(parts), *parts[:-1]]), _quoted(parts[-1]) + star]
@@ -65,7 +73,10 @@ def term_for(index: Index, word: Word, is_last: bool) -> Term:
     term = Term(word, _inflections(index, parts[0]) if plain else frozenset(), prefix)
     counted = "SELECT count(*) FROM (SELECT 1 FROM search WHERE search MATCH ? LIMIT ?)"
     count = index.all(counted, (_expression(term, False), _COUNTED_NOTES))[0][0]
-    return term._replace(notes=count)
+    longer = _words_from(index, parts[0], _LISTED_WORDS + 1) if plain and prefix else []
+    return term._replace(
+        notes=count, completions=tuple(longer) if len(longer) <= _LISTED_WORDS else ()
+    )
 
 
 def _condition(query: Query, streams: Iterable[int]) -> str:

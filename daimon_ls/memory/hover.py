@@ -15,7 +15,7 @@ from daimon_ls.memory.view import Person, View
 from daimon_ls.model import words
 from daimon_ls.model.notes import Block, Note
 
-_ROWS = 60  # the newest notes on a name; a hover shows only a few
+_ROWS = 20  # the newest notes on a name; a hover shows only a few
 _NOTES_PER_BRIEF = 4
 _PERSON = (
     r"(?:(?<![\w.])@|\b(?:TODO|FIXME|NOTE|XXX|HACK|BUG)\(@?)(\w(?:[\w.-]|(?<=\w) (?=[\w .-]*\)))*)"

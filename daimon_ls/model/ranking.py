@@ -28,6 +28,7 @@ class Term(NamedTuple):
     inflections: frozenset[str] = frozenset()
     prefix: bool = False
     notes: int = 0  # how many notes hold it
+    completions: tuple[str, ...] = ()  # the indexed words that it begins, unless they are many
 
     @property
     def weight(self) -> float:
