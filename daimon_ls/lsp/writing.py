@@ -25,6 +25,7 @@ _TITLES = {"question": "Ask the team", "uncertainty": "Record an uncertainty"}
 
 async def _write(call: Call, change: Callable[[Memory], Receipt | Outcome]) -> Json:
     """Make the change, and answer once every open project shows it."""
+    call.workspace.reload_settings()  # turning the team off must not wait for the watcher
     try:
         with Progress(call.editor, "Writing to team memory") as progress:
             progress.report()

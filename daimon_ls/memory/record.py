@@ -111,7 +111,7 @@ class _Write:
             notices = self._drop_forgotten(one_note)
             path = self._claim_name()
             previous = Previous(self.memory.view())
-            carried = self._complete(previous, one_note)
+            carried = self._complete(previous, one_note, bool(routes and routed.granted))
             receipt = Receipt(self.document["session_id"], path, notices=notices)
             receipt.redactions = dict(self.redactions)
             self._store_locally(receipt, carried)
@@ -149,12 +149,11 @@ class _Write:
         self.document["session_id"] = session
         return self.settings.checkpoint_dir / checkpoint_file_name(session)
 
-    def _complete(self, previous: Previous, one_note: bool) -> Carried:
+    def _complete(self, previous: Previous, one_note: bool, shared: bool) -> Carried:
         """Stamp the checkpoint and its items, and choose what it carries."""
         memory, document, view = self.memory, self.document, self.memory.view()
-        # Another machine's clock may be ahead, and this checkpoint must still come after its own.
         newest = max((view.streams[number].newest for number in view.own_streams()), default=0)
-        now = max(time.time(), newest + 0.001)
+        now = _time_after(newest, whole_second=shared)
         document.update(
             format_version=checkpoint.FORMAT_VERSION,
             created=stamp(now),
@@ -227,6 +226,17 @@ class _Write:
             elif state := next((note.state for note in stored if note.state != "open"), None):
                 cure = f"daimon-ls reverify {receipt.item_id} --evidence TEXT"
                 receipt.notices.append(f"it was {state} before and stays so; to reopen it: {cure}")
+
+
+def _time_after(newest: float, *, whole_second: bool) -> float:
+    """Now, but later than the author's last checkpoint, even if another machine's clock is ahead.
+
+    A teammate's daimon reads one checkpoint, and of two in one second it may take the older.
+    """
+    earliest = int(newest) + 1.001 if whole_second else newest + 0.001
+    if 0 < (wait := earliest - time.time()) <= 1.001:
+        time.sleep(wait)
+    return max(time.time(), earliest)
 
 
 def _why_held(memory: Memory, routed: routing.Routing) -> str | None:
