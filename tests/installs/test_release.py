@@ -6,14 +6,12 @@ import pytest
 
 from tests.lsp.conftest import start as start
 from tests.lsp.editor import eventually, path_of
-from tests.support.releases import CURRENT, RELEASES, install_release, running
+from tests.support.releases import CURRENT, RELEASES, cut_to, install_release, running
 from tests.support.world import checkpoint, history_of
 
 KINDS = ("topic", "question", "decision", "belief", "uncertainty", "contradiction")
 CHARGE, REFUND = "billing/retry.py:4-8", "billing/retry.py:11-12"
 TEAM_OFF = {"DAIMON_TEAM": "0"}
-# Wording for people, which may change; and the merge rules that the next sync adds.
-PROSE = {"detail", "freshness", "union_rules_missing"}
 
 
 @pytest.fixture(scope="module", params=RELEASES, ids=lambda commit: commit[:7])
@@ -50,16 +48,6 @@ def note(machine, item_id):
 def every_note(machine, **options):
     found = machine.json("recall", "since:2000-01-01", "--limit", "200", **options)
     return sorted(found, key=lambda one: (one["item_id"], one["author"]))
-
-
-def cut_to(released, current):
-    """`current` without the keys that were added since the release."""
-    if isinstance(released, dict) and isinstance(current, dict):
-        kept = {key: cut_to(released[key], current[key]) for key in released if key in current}
-        return {**kept, **{key: released[key] for key in PROSE if key in kept}}
-    if isinstance(released, list) and isinstance(current, list) and len(released) == len(current):
-        return [cut_to(*pair) for pair in zip(released, current, strict=True)]
-    return current
 
 
 def assert_untroubled(machine, authors):

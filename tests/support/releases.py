@@ -8,8 +8,13 @@ from pathlib import Path
 
 from tests.support.world import BIN
 
-RELEASES = ("9bb7084b30b15f3bab43a35733777a33e78ba3a2",)  # commits, oldest first
+RELEASES = (  # commits, oldest first
+    "9bb7084b30b15f3bab43a35733777a33e78ba3a2",
+    "ed4558a05a8be6fad707f2d00a27043551bc9a2a",
+)
 CURRENT = BIN / "daimon-ls"
+# Wording for people, which may change; and the merge rules that the next sync adds.
+PROSE = {"detail", "freshness", "union_rules_missing"}
 
 ROOT = Path(__file__).parents[2]
 GIT_URL = f"git+{ROOT.as_uri()}"
@@ -32,3 +37,13 @@ def install_release(commit, venv):
 def running(program, machine):
     """The same person, HOME and checkout, with another version of daimon-ls."""
     return replace(machine, program=program)
+
+
+def cut_to(released, current):
+    """Return `current` without the keys that were added since the release."""
+    if isinstance(released, dict) and isinstance(current, dict):
+        kept = {key: cut_to(released[key], current[key]) for key in released if key in current}
+        return {**kept, **{key: released[key] for key in PROSE if key in kept}}
+    if isinstance(released, list) and isinstance(current, list) and len(released) == len(current):
+        return [cut_to(*pair) for pair in zip(released, current, strict=True)]
+    return current
