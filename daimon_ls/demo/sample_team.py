@@ -100,7 +100,7 @@ class SamplePerson(NamedTuple):
     def environment(self) -> dict[str, str]:
         """None of the user's own settings or git configuration."""
         clean = {k: v for k, v in os.environ.items() if not k.startswith(("DAIMON_", "GIT_"))}
-        return {**clean, **self.settings, "GIT_CONFIG_GLOBAL": os.devnull}
+        return {**clean, **self.settings, "GIT_CONFIG_GLOBAL": str(self.workspace / "no-config")}
 
     def run(self, *args: str, stdin: str = "") -> str:
         env = {**self.environment(), "DAIMON_LS_AUTOSYNC": "0"}

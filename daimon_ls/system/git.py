@@ -56,9 +56,23 @@ class Result(NamedTuple):
     err: str
 
 
+def is_user_config_hidden() -> bool:
+    """Return whether the caller points git away from the user's file, as Gemini CLI's shell can."""
+    return os.environ.get("GIT_CONFIG_GLOBAL", "unset").lower() in ("/dev/null", "nul", "")
+
+
 def environment() -> dict[str, str]:
-    """The process's environment, less what would steer git."""
-    return {k: v for k, v in os.environ.items() if not _STEERING.fullmatch(k)} | _QUIET
+    """Return the process's environment, less what would steer git.
+
+    The user's own configuration always counts: it says who they are, and where a remote is.
+    """
+    kept = {k: v for k, v in os.environ.items() if not _STEERING.fullmatch(k)}
+    if is_user_config_hidden():
+        del kept["GIT_CONFIG_GLOBAL"]
+    for name in ("GIT_SSH", "GIT_SSH_COMMAND"):
+        if kept.get(name) == "":  # git would try to run a program with no name
+            del kept[name]
+    return kept | _QUIET
 
 
 def prepare_process() -> None:

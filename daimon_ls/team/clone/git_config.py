@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from daimon_ls.system import files
+from daimon_ls.team.scope import git_identity
 
 Pair = tuple[str, str]
 
@@ -98,6 +99,7 @@ class GitConfig(NamedTuple):
             (key, value)
             for _, key, value in self.entries
             if _CONNECTING.fullmatch(key) or not _GITS_SECTIONS.match(key)
+            if value or key != "core.sshcommand"  # git would try to run a program with no name
         )
         return [*_RESTARTED, *kept]
 
@@ -114,6 +116,19 @@ def parse(listing: bytes) -> list[ConfigEntry]:
         ConfigEntry(scope, key, value if has_value else "true")
         for scope, (key, has_value, value) in zip(fields[::2], settings, strict=False)
     ]
+
+
+def with_identity(entries: list[ConfigEntry], scratch: Path) -> list[ConfigEntry]:
+    """Add the name and address that git last gave in this clone, if they are hidden now."""
+    if not any(entry.is_own for entry in entries):  # the clone is gone, or has yet to be made
+        return entries
+    latest, added = {entry.key: entry for entry in entries}, []
+    for key in ("user.name", "user.email"):
+        given = latest.get(key, ConfigEntry("", key, ""))
+        value = git_identity.resolve(scratch / "identity.json", key, given.scope, given.value)
+        if value != given.value:
+            added.append(ConfigEntry("global", key, value))
+    return [*entries, *added]
 
 
 def isolated(extra: Iterable[Pair] = ()) -> dict[str, str]:

@@ -127,7 +127,9 @@ class Repo:
         listing = ("config", "--list", "--show-scope", "-z")
         done = self.attempt(*listing, env={}, patience=5)
         if done.code == 0:
-            return git_config.GitConfig(git_config.parse(done.out))
+            return git_config.GitConfig(
+                git_config.with_identity(git_config.parse(done.out), self.scratch)
+            )
         entries = [entry for entry in git_config.parse(self.read(*listing)) if entry.is_own]
         return git_config.GitConfig(entries, complaint(done.err) or "git never finished reading it")
 

@@ -16,7 +16,7 @@ from daimon_ls.model.redaction import redact
 from daimon_ls.settings import Settings
 from daimon_ls.system import git
 from daimon_ls.system.state_files import StateFile, strings
-from daimon_ls.team.scope import clones, config, git_checkout
+from daimon_ls.team.scope import clones, config, git_checkout, git_identity
 from daimon_ls.team.scope.git_checkout import GitCheckout
 
 
@@ -151,11 +151,19 @@ def branch_of(project: Project) -> str | None:
     return git.query(project.root, "symbolic-ref", "--quiet", "--short", "HEAD")
 
 
+def user_name(settings: Settings, root: Path) -> str:
+    """Return git's `user.name` in a checkout, or an empty string."""
+    answer = git.query(root, "config", "--show-scope", "user.name") or ""
+    scope, _, name = answer.partition("\t")
+    record = settings.state_dir / "identities" / f"{digest(str(root))}.json"
+    return git_identity.resolve(record, "user.name", scope, name.strip())
+
+
 def author_of(settings: Settings, root: Path) -> tuple[str, str]:
     """The name that checkpoints are filed under, and where it came from."""
     if settings.author:
         name, source = settings.author, "DAIMON_AUTHOR"
-    elif configured := (git.query(root, "config", "user.name") or "").strip():
+    elif configured := user_name(settings, root):
         name, source = configured, "git config user.name"
     elif login := _login():
         name, source = login, "the operating system's user"

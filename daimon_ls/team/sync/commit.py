@@ -13,10 +13,10 @@ from daimon_ls.model.path_names import author_slug, slug
 from daimon_ls.model.printable import one_line, plural
 from daimon_ls.settings import Settings
 from daimon_ls.store import checkpoints, layout
-from daimon_ls.system import git
 from daimon_ls.team.clone.refs import Refs, never_pushed, read_refs
 from daimon_ls.team.clone.repo import FILE_MODE, Blob, Repo, nul_separated
 from daimon_ls.team.scope.authors import is_checkpoint, is_ledger, own_directories, owner_of
+from daimon_ls.team.scope.project import user_name
 
 
 class Committed(NamedTuple):
@@ -56,7 +56,7 @@ def git_name(settings: Settings, repo: Repo, author: str, documents: Iterable[Js
     for document in documents:  # a project can have a user.name of its own
         bucket = slug(text_field(document, "project_slug") or "")
         root = checkpoints.recorded_root(settings.checkpoint_dir / bucket) if bucket else None
-        there = git.query(root, "config", "user.name") if root else None
+        there = user_name(settings, root) if root else None
         return there or name or text_field(document, "author") or author
     return name or author
 
