@@ -8,12 +8,22 @@ from pathlib import Path
 from typing import NamedTuple
 
 from daimon_ls.model import limits
-from daimon_ls.model.errors import Problem
+from daimon_ls.model.errors import Problem, Refused
 from daimon_ls.model.formats import envfile
 from daimon_ls.system import files
 
 _TRUE = ("1", "true", "yes", "on")
 _FALSE = ("", "0", "false", "no", "off")
+# These say whether, where and under which name a note is stored or sent, so no guess is safe.
+_SAFETY_SETTINGS = frozenset(
+    f"DAIMON_{name}"
+    for name in (
+        *("DISABLE", "TEAM", "AUTHOR", "TEAM_PROJECT", "LS_AUTOSYNC", "PROJECT_DIR"),
+        *("TEAM_DIR", "CHECKPOINT_DIR", "LS_CACHE_DIR", "LS_STATE_DIR"),
+    )
+)
+_HOME_VARIABLE = r"^\$(?:HOME\b|\{HOME\})"
+_NOT_EXPANDED = "holds a variable or a command, which is not expanded; write the value itself"
 
 
 class SettingValue(NamedTuple):
@@ -43,9 +53,23 @@ class Settings:
     sources: dict[str, SettingValue] = field(compare=False)
     problems: tuple[Problem, ...]
     daimon_differs: tuple[Problem, ...]  # where daimon reads the same setting otherwise
+    unreadable: tuple[Problem, ...]  # the problems that stop every write and background sync
+
+    @property
+    def why_not_recording(self) -> str | None:
+        if self.unreadable:
+            return f"the settings cannot be read ({self.unreadable[0]})"
+        return "DAIMON_DISABLE is on" if self.disabled else None
+
+    def require_readable(self) -> None:
+        """Raise Refused if a setting that decides where notes go could not be read."""
+        if self.unreadable:
+            raise Refused(f"nothing was written: {self.why_not_recording}")
 
     def as_variables(self) -> dict[str, str]:
-        """For a child that starts in another directory, where a relative path would mislead."""
+        """Return the variables that make a child process use the same folders."""
+        if self.unreadable:  # the child must meet the same problem, and not our defaults
+            return {}
         return {
             "DAIMON_ENV_FILE": str(self.env_file),
             "DAIMON_TEAM_DIR": str(self.team_dir),
@@ -64,26 +88,44 @@ class _Reader:
         self.problems: list[Problem] = []
         self.differs: list[Problem] = []
         self.entries: dict[str, envfile.Assignment] = {}
+        self.bad_lines: list[envfile.BadLine] = []
+        self.unreadable: dict[str, Problem] = {}  # by the name of the setting that is in doubt
         self.file = self.path("ENV_FILE", Path.home() / ".daimon" / "env")
-        self._read_file()
+        if self.problems:
+            self._doubt(self.problems[0], *_SAFETY_SETTINGS)
+        elif cause := self._read_file():
+            self._report(Problem(str(self.file), cause), *_SAFETY_SETTINGS - environ.keys())
 
-    def _read_file(self) -> None:
+    def _doubt(self, problem: Problem, *names: str) -> None:
+        for name in _SAFETY_SETTINGS.intersection(names):
+            self.unreadable.setdefault(name, problem)
+
+    def _report(self, problem: Problem, *names: str) -> None:
+        self.problems.append(problem)
+        self._doubt(problem, *names)
+
+    def _reject(self, short_name: str, cause: str) -> None:
+        name = f"DAIMON_{short_name}"
+        self._report(self._about(name, cause), name)
+
+    def _read_file(self) -> str | None:
+        """Read the entries. Return the cause if the file is there and cannot be read."""
         try:
             data = files.read_bounded(self.file, limits.CONFIG_BYTES, follow=True)
         except (FileNotFoundError, NotADirectoryError):
-            return
+            return "is a link to a file that is missing" if self.file.is_symlink() else None
         except OSError as error:
-            if str(self.file) != os.devnull:
-                self.problems.append(Problem(str(self.file), str(error.strerror)))
-            return
+            return None if str(self.file) == os.devnull else str(error.strerror)
         if len(data) > limits.CONFIG_BYTES:
-            self.problems.append(Problem(str(self.file), limits.too_large(limits.CONFIG_BYTES)))
-            return
-        self.entries, faults = envfile.parse(files.as_text(data))
-        self.problems += [Problem(str(self.file), cause, line) for line, cause in faults]
+            return limits.too_large(limits.CONFIG_BYTES)
+        text = files.as_text(data)
+        if "\0" in text:
+            return "is not UTF-8 text; save it as UTF-8"
+        self.entries, self.bad_lines = envfile.parse(text)
         if data.startswith((b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff")):
             cause = "daimon misreads a byte order mark; save the file as plain UTF-8"
             self.differs.append(Problem(str(self.file), cause, 1))
+        return None
 
     def _about(self, name: str, cause: str) -> Problem:
         if name in self.environ:
@@ -104,13 +146,20 @@ class _Reader:
         self.sources[name] = source
         return source.value or None
 
+    def name(self, short_name: str) -> str | None:
+        value = self.text(short_name)
+        if value and envfile.holds_variable(value):
+            self._reject(short_name, _NOT_EXPANDED)
+            return None
+        return value
+
     def flag(self, short_name: str, default: bool) -> bool:
         value = self.text(short_name, int(default))
         if value is None:
             return default
         name, word = f"DAIMON_{short_name}", value.lower()
         if word not in _TRUE + _FALSE:
-            self.problems.append(self._about(name, f"must be 1 or 0; using {int(default)}"))
+            self._reject(short_name, "must be 1 or 0")
             return default
         meaning = word in _TRUE
         to_daimon = value != "0" if default else value in _TRUE
@@ -125,25 +174,53 @@ class _Reader:
             return default
         if re.fullmatch(r"\+?[0-9]{1,9}", value) and int(value) >= least:
             return int(value)
-        cause = f"must be a whole number, {least} or more; using {default}"
-        self.problems.append(self._about(f"DAIMON_{short_name}", cause))
+        self._reject(short_name, f"must be a whole number, {least} or more; using {default}")
         return default
 
     def path(self, short_name: str, default: Path) -> Path:
-        value = self.text(short_name, default)
-        return default if value is None else _expand(value)
+        return self.optional_path(short_name, default) or default
 
-    def report_misspellings(self) -> None:
+    def optional_path(self, short_name: str, default: object = "") -> Path | None:
+        """Return the path, unless it is relative.
+
+        daimon takes a relative path from the current folder, which puts private notes inside a
+        checkout. Any other reading would give the two tools different folders.
+        """
+        if (value := self.text(short_name, default)) is None:
+            return None
+        name = f"DAIMON_{short_name}"
+        in_file = name not in self.environ
+        with_tilde = re.sub(_HOME_VARIABLE, "~", value)
+        expanded = os.path.expanduser(with_tilde)
+        if in_file and envfile.holds_variable(with_tilde):
+            self._reject(short_name, _NOT_EXPANDED)
+            return None
+        # As a process variable, the project's folder is like `--project`: nothing is stored in it.
+        if not os.path.isabs(expanded) and (in_file or short_name != "PROJECT_DIR"):
+            self._reject(short_name, "is a relative path; write it in full, or start it with ~/")
+            return None
+        if with_tilde != value:
+            self.differs.append(self._about(name, "has $HOME, which daimon leaves as is; write ~"))
+        return Path(os.path.abspath(expanded))
+
+    def report_unused_lines(self) -> None:
+        """Report the lines that could not be parsed, and the misspelled names."""
+        for name, cause, line in self.bad_lines:
+            self._report_line(envfile.likely_meant(name, self.sources) or name, cause, line)
         unknown = [name for name in self.entries if name not in self.sources]
         for name in unknown:
             if meant := envfile.likely_meant(name, self.sources):
                 cause = f"{name} is not a setting; did you mean {meant}?"
-                self.problems.append(Problem(str(self.file), cause, self.entries[name].line))
+                self._report_line(meant, cause, self.entries[name].line)
+
+    def _report_line(self, name: str, cause: str, line: int) -> None:
+        """Report a line. It leaves no doubt about a setting that a process variable decides."""
+        self._report(Problem(str(self.file), cause, line), *{name} - self.environ.keys())
 
 
-def _expand(value: str) -> Path:
-    home_expanded = re.sub(r"^\$(?:HOME\b|\{HOME\})", "~", value)
-    return Path(os.path.abspath(os.path.expanduser(home_expanded)))
+def _absolute(folder: Path, usual_parent: str) -> Path:
+    """Ignore a relative XDG variable, as the XDG specification says."""
+    return folder if folder.is_absolute() else Path.home() / usual_parent / folder.name
 
 
 def load(environ: Mapping[str, str] = os.environ) -> Settings:
@@ -151,27 +228,32 @@ def load(environ: Mapping[str, str] = os.environ) -> Settings:
     home = Path.home() / ".daimon"
     values = {
         "team": read.flag("TEAM", False),
-        "author": read.text("AUTHOR"),
+        "author": read.name("AUTHOR"),
         "team_dir": read.path("TEAM_DIR", home / "team"),
-        "team_project": read.text("TEAM_PROJECT"),
+        "team_project": read.name("TEAM_PROJECT"),
         "retention_days": read.number("TEAM_RETENTION_DAYS", 365),
         "checkpoint_dir": read.path("CHECKPOINT_DIR", home / "checkpoints"),
-        "project_dir": _expand(folder) if (folder := read.text("PROJECT_DIR")) else None,
+        "project_dir": read.optional_path("PROJECT_DIR"),
         "history": read.number("CHECKPOINT_HISTORY", 3, least=1),
         "carry": read.flag("CARRY", True),
         "carry_max": read.number("CARRY_MAX", 24),
         "disabled": read.flag("DISABLE", False),
         "autosync": read.flag("LS_AUTOSYNC", True),
-        "cache_dir": read.path("LS_CACHE_DIR", files.cache_dir()),
-        "state_dir": read.path("LS_STATE_DIR", files.state_dir()),
+        "cache_dir": read.path("LS_CACHE_DIR", _absolute(files.cache_dir(), ".cache")),
+        "state_dir": read.path("LS_STATE_DIR", _absolute(files.state_dir(), ".local/state")),
     }
-    read.report_misspellings()
+    read.report_unused_lines()
+    if read.unreadable:
+        values["autosync"] = False
+    if "DAIMON_DISABLE" in read.unreadable:
+        values["disabled"] = True
     return Settings(
         **values,  # type: ignore[arg-type]
         env_file=read.file,
         sources=read.sources,
         problems=tuple(read.problems),
         daimon_differs=tuple(read.differs),
+        unreadable=tuple(dict.fromkeys(read.unreadable.values())),
     )
 
 

@@ -1,6 +1,7 @@
 import pytest
 
 from daimon_ls import settings
+from tests.support.world import files_holding
 
 CLEAN = 'DAIMON_TEAM=1\nDAIMON_AUTHOR="José Núñez"\n'
 
@@ -64,3 +65,80 @@ def test_joining_keeps_the_rest_of_the_file(load, encoding):
     settings.enable_team(loaded)
     expected = "# mine\r\nKEY=é\r\nexport DAIMON_TEAM=1\r\nLAST=1"
     assert loaded.env_file.read_bytes() == expected.encode(encoding)
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        "DAIMON_DISABLE=1\n" + "#" * 2**20,
+        "DAIMON_DISABLE=1\n".encode("utf-16-le"),
+        "DAIMON_DISABLE=please",
+        'DAIMON_DISABLE="1',
+        "DAIMON_DISABLE: 1",
+        "DAIMON_DISABLED=1",
+        "set -x DAIMON_DISABLE 1",
+        "\u200bDAIMON_DISABLE=1",
+        "DAIMON_AUTHOR=Ada DAIMON_DISABLE=1",
+    ],
+    ids=range(9),
+)
+def test_doubt_about_the_off_switch_turns_everything_off(load, data):
+    loaded = load(data)
+    assert (loaded.disabled, loaded.autosync, len(loaded.unreadable)) == (True, False, 1)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        'DAIMON_LLM_API_KEY="unclosed',
+        "DAIMON_CARRY_MAX=many",
+        "# DAIMON_DISABLE: 1",
+        "OTHER=$DAIMON_TEAM_DIR/x  # not DAIMON_DISABLE",
+        "DAIMON_AUTHOR=Ke$ha",
+        "DAIMON_AUTHOR=A$AP Rocky",
+        "DAIMON_CHECKPOINT_DIR=~/notes",
+        "DAIMON_CHECKPOINT_DIR=$HOME/notes",
+    ],
+)
+def test_a_harmless_line_stops_nothing(load, line):
+    assert load(line).unreadable == ()
+
+
+def test_a_process_variable_settles_a_doubtful_line(load):
+    assert load("DAIMON_DISABLE: 1", DAIMON_DISABLE="0").unreadable == ()
+
+
+@pytest.mark.parametrize("value", ['"$USER"', "${USER}", "$(whoami)", "`id -un`", "%USERNAME%"])
+def test_a_variable_is_never_the_author(load, value):
+    loaded = load(f"DAIMON_AUTHOR={value}")
+    assert loaded.author is None
+    assert "not expanded" in loaded.why_not_recording
+
+
+@pytest.mark.parametrize("name", ["CHECKPOINT_DIR", "TEAM_DIR", "LS_CACHE_DIR", "LS_STATE_DIR"])
+def test_a_relative_folder_is_refused(load, name):
+    for loaded in (load(f"DAIMON_{name}=notes"), load("", **{f"DAIMON_{name}": "./notes"})):
+        assert f"DAIMON_{name} is a relative path" in loaded.why_not_recording
+
+
+@pytest.mark.parametrize(
+    ("text", "env", "cause"),
+    [
+        ("DAIMON_CHECKPOINT_DIR=notes", {}, "env:1: DAIMON_CHECKPOINT_DIR is a relative path"),
+        ("", {"DAIMON_ENV_FILE": ".env"}, "DAIMON_ENV_FILE is a relative path"),
+        ('DAIMON_AUTHOR="$USER"', {}, "not expanded"),
+        ("DAIMON_DISABLE=1\n" + "#" * 2**20, {}, "1 MiB"),
+    ],
+    ids=["folder", "env file", "author", "size"],
+)
+def test_unreadable_settings_stop_a_write_and_are_named_by_a_read(solo, text, env, cause):
+    (solo.home / ".daimon" / "env").write_text(text)
+    assert cause in solo.run("remember", "Zanzibar pays late", env=env, code=2).stderr
+    assert cause in solo.run("recall", "late", env=env).stderr
+    assert not files_holding("zanzibar", solo.home)
+
+
+def test_a_relative_xdg_folder_puts_nothing_in_the_checkout(solo):
+    env = {"XDG_CACHE_HOME": "cache", "XDG_STATE_HOME": "state"}
+    solo.run("remember", "Zanzibar pays late", "--private", env=env)
+    assert solo.git("status", "--porcelain") == ""

@@ -16,6 +16,7 @@ def open_memory(
 ) -> Memory:
     """The project's memory, by default with its index brought up to date."""
     memory = Memory(settings.load(), args.project.expanduser() if args.project else None)
+    output.warn(*map(str, memory.settings.unreadable))
     if refresh:
         with output.progress("Indexing notes") as progress:
             memory.refresh(progress, thorough=thorough)

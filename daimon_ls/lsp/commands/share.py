@@ -38,6 +38,7 @@ async def share(call: Call) -> Json | None:
         case "out-of-scope":
             return await _open_scope(call)
         case "disabled":
+            call.workspace.settings.require_readable()
             raise Refused("nothing is recorded or shared until you unset DAIMON_DISABLE")
         case "no-origin":
             raise Refused("give this project an origin remote first: a team lists projects by it")

@@ -45,7 +45,9 @@ OBSTACLES: dict[Why, Obstacle] = {
     ),
     "no-origin": Obstacle("not sharing", "this project has no origin", _share("How to Share…")),
     "unreadable": Obstacle("not sharing", "git cannot read this project", _share("How to Share…")),
-    "disabled": Obstacle("disabled", "DAIMON_DISABLE is on", _share("How to Share…")),
+    "disabled": Obstacle(
+        "disabled", "DAIMON_DISABLE is on, or a setting cannot be read", _share("How to Share…")
+    ),
 }
 UNSHARED_NOTE = Obstacle("", "the team does not have that note", BACKFILL)
 

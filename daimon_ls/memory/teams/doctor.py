@@ -104,7 +104,7 @@ def _about_sharing(memory: Memory, found: Status) -> Iterator[Finding]:
     if not found.remotes:
         yield Finding("this machine has joined no team", "daimon-ls team init URL")
         return
-    if settings.disabled:
+    if settings.disabled and not settings.unreadable:
         yield Finding("DAIMON_DISABLE is on: nothing is recorded or synced by itself", "unset it")
     if not settings.team:
         yield Finding("DAIMON_TEAM is off: teammates get none of your notes", enabling(settings))
@@ -183,6 +183,8 @@ def _cure(memory: Memory, problem: Problem) -> str:
     if path.name in (layout.EVENTS, layout.TRUST):
         root = checkpoints.recorded_root(path.parent) or memory.project.root
         return f'daimon-ls ledger repair {path.stem} --project "{root}"'
+    if problem in memory.settings.unreadable:
+        return "edit that setting; until then nothing is recorded, or synced by itself"
     if problem in memory.settings.problems:
         return "edit that setting"
     return "mend or remove that file"
@@ -199,7 +201,7 @@ def _about_reading(memory: Memory, found: Status) -> Iterator[str]:
     if not found.held_back and (count := sharing.held_back(memory)):
         earlier = plural(count, "earlier note")
         yield f"{earlier} of yours stayed on this machine; to share: daimon-ls team backfill"
-    if not settings.autosync:
+    if not settings.autosync and not settings.unreadable:
         yield f"DAIMON_LS_AUTOSYNC is off, so notes move only when you run {_SYNC}"
     theirs = [f for f in disk.folders if f.sidecar and f.author not in own]
     here = [folder for folder in theirs if disk.scope.holds(folder)]

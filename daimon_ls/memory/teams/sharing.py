@@ -31,7 +31,7 @@ def why_not(memory: Memory) -> Why | None:
     settings, project = memory.settings, memory.project
     if not clones.all_clones(settings):
         return "no-team"
-    if settings.disabled:
+    if settings.why_not_recording:
         return "disabled"
     if writes.route(settings, project).granted:
         return None if settings.team else "off"

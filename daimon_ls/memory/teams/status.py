@@ -134,8 +134,8 @@ def _unpublished_quarantines(memory: Memory, clone: Path, own: set[str]) -> int:
 
 def _writes_to(memory: Memory, where: writes.Routing) -> str:
     settings = memory.settings
-    if settings.disabled:
-        return "nowhere (DAIMON_DISABLE is on)"
+    if cause := settings.why_not_recording:
+        return f"nowhere ({cause})"
     if not settings.team:
         return f"this machine only (DAIMON_TEAM is off; {enabling(settings)})"
     if where.held_because:

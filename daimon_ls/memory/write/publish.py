@@ -39,6 +39,7 @@ class Delivery(NamedTuple):
 @contextmanager
 def writing(memory: Memory) -> Iterator[None]:
     """One change at a time, made on current data. Without the lock nothing is written."""
+    memory.settings.require_readable()
     with ExitStack() as stack:
         try:
             stack.enter_context(
@@ -55,8 +56,8 @@ def writing(memory: Memory) -> Iterator[None]:
 
 
 def require_enabled(memory: Memory) -> None:
-    if memory.settings.disabled:
-        raise Refused("DAIMON_DISABLE is on, so nothing is recorded")
+    if cause := memory.settings.why_not_recording:
+        raise Refused(f"{cause}, so nothing is recorded")
 
 
 def routes(memory: Memory, *, mirror: bool = False) -> list[Route]:

@@ -6,6 +6,9 @@ from typing import NamedTuple
 
 _LINE_END = r"\r\n|\r|\n"
 _ASSIGNMENT = r"(?i)(?P<prefix>(?:export|set)\s+|\$env:)?(?P<name>DAIMON_\w+)\s*=(?P<value>.*)"
+_MENTION = r"(?i)(?<![\w${%])DAIMON_\w*"
+# As a shell, PowerShell or cmd writes one. A name such as Ke$ha or A$AP holds none.
+_VARIABLE = r"(?<!\w)\$[A-Za-z_]|\$(?:[{(]|[A-Z_]{3})|`.+`|%[A-Za-z_]\w+%"
 _QUOTES = {'"': '"', "'": "'", "“": "”", "‘": "’"}
 
 
@@ -13,6 +16,17 @@ class Assignment(NamedTuple):
     value: str
     line: int
     quirk: str | None  # how daimon would misread the line
+
+
+class BadLine(NamedTuple):
+    name: str  # of the setting that the line seems to be about
+    cause: str
+    line: int
+
+
+def holds_variable(value: str) -> bool:
+    """Return whether the value holds a variable or a command that only a shell would expand."""
+    return bool(re.search(_VARIABLE, value))
 
 
 def _assignment(line: str) -> re.Match[str] | None:
@@ -29,22 +43,25 @@ def _value(raw: str) -> tuple[str | None, bool]:
     return (raw[: comment.start()] if comment else raw).strip(), bool(comment)
 
 
-def parse(text: str) -> tuple[dict[str, Assignment], list[tuple[int, str]]]:
+def parse(text: str) -> tuple[dict[str, Assignment], list[BadLine]]:
     """The DAIMON_ entries, the last of each name, and the faulty lines with their causes."""
     entries: dict[str, Assignment] = {}
     faults = []
     for number, line in enumerate(re.split(_LINE_END, text), 1):
         match = _assignment(line)
         if not match:
-            if re.match(r"(?i)(?:export\s+)?DAIMON_", line.strip()):
-                faults.append((number, "expected NAME=VALUE; the line is ignored"))
+            code = re.split(r"(?:^|\s)#|^\s*(?:;|//)", line, maxsplit=1)[0]
+            for mention in re.findall(_MENTION, code):
+                faults.append(BadLine(mention.upper(), "expected NAME=VALUE", number))
             continue
         name = match["name"].upper()
         value, commented = _value(match["value"])
         if value is None:
-            faults.append((number, f"{name} has an unclosed quote; the line is ignored"))
+            faults.append(BadLine(name, f"{name} has an unclosed quote", number))
         elif "\ufffd" in value or "\0" in value:
-            faults.append((number, f"{name} is not UTF-8 text; save the file as UTF-8"))
+            faults.append(BadLine(name, f"{name} is not UTF-8 text; save it as UTF-8", number))
+        elif second := re.search(r"[\s;,](DAIMON_\w+)=", value):
+            faults.append(BadLine(second[1], "each setting needs a line of its own", number))
         else:
             entries[name] = Assignment(value, number, _quirk(match, commented))
     return entries, faults
