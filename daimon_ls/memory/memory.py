@@ -22,6 +22,7 @@ from daimon_ls.model.times import DAY
 from daimon_ls.settings import Settings
 from daimon_ls.settings import load as load_settings
 from daimon_ls.store import layout, ledgers
+from daimon_ls.team.membership.stage import finish_interrupted
 from daimon_ls.team.scope import authors
 from daimon_ls.team.scope.git_checkout import top_of
 from daimon_ls.team.scope.project import author_of, identify
@@ -47,6 +48,12 @@ class Memory:
         self._snapshot: Snapshot | None = None
         self._seen: object = None
         self.last_thorough = time.monotonic()  # when every file was last looked at
+        self.finished_leaving = finish_interrupted(settings, self.clear_removed_teams)
+
+    def clear_removed_teams(self) -> None:
+        """Take the notes of a clone that is gone out of the editors' pages and the index."""
+        page_files.empty_all(self.settings)
+        self.refresh()
 
     def _identify(self, folder: Path | None) -> None:
         self.project = identify(self.settings, folder)

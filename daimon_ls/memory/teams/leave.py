@@ -4,7 +4,6 @@ from collections.abc import Callable
 from pathlib import Path
 
 from daimon_ls.memory.memory import Memory
-from daimon_ls.memory.snapshot import page_files
 from daimon_ls.memory.teams.summary import NO_TEAM
 from daimon_ls.memory.teams.sync import sync
 from daimon_ls.memory.write.outcome import Outcome
@@ -16,25 +15,26 @@ from daimon_ls.team.membership import leave as leaving
 from daimon_ls.team.scope import clones
 from daimon_ls.team.sync import state
 
+_STAYS = "your notes stay on this machine, and those that you shared stay with the team"
+
 
 def leave(
     memory: Memory, name: str | None, confirm: Callable[[list[str]], None], *, force: bool = False
 ) -> Outcome:
     """`confirm` gets the preview, and raises to decline. `force` gives up what cannot be pushed."""
+    if memory.finished_leaving and not clones.all_clones(memory.settings):
+        return Outcome(None, "finished leaving the team", [_STAYS], {"clone": name})
     clone, own = _chosen(memory, name), memory.own_authors()
     confirm(_preview(clone, leaving.waiting(clone, own), force))
     synced = sync(memory) if leaving.waiting(clone, own) else None
-    if left := leaving.remove(memory.settings, clone, own, force=force):
+    if left := leaving.remove(memory.settings, clone, own, memory.clear_removed_teams, force=force):
         why = "; ".join([*synced.lines, *synced.warnings]) if synced else "they are new"
         cure = "try again later, or add --force to leave without them"
         raise NotPublished(
             one_line(f"still a member: {plural(len(left), 'file')} not pushed ({why}); {cure}")
         )
     state.touch(memory.settings)
-    page_files.empty_all(memory.settings)
-    memory.refresh()
-    stays = "your notes stay on this machine, and those that you shared stay with the team"
-    return Outcome(None, one_line(f"left {clone.name}"), [stays], {"clone": clone.name})
+    return Outcome(None, one_line(f"left {clone.name}"), [_STAYS], {"clone": clone.name})
 
 
 def preview_for(parent: Parent, root: str, name: str) -> list[str]:

@@ -3,29 +3,26 @@
 import json
 import os
 import re
-import shutil
-import stat
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 from daimon_ls.model import urls
-from daimon_ls.model.errors import BadInput, Refused
-from daimon_ls.model.keys import digest
+from daimon_ls.model.errors import BadInput
 from daimon_ls.model.path_names import AUTHORS, author_slug, path_segments
 from daimon_ls.model.printable import one_line
 from daimon_ls.settings import Settings
 from daimon_ls.store import layout
-from daimon_ls.system import files, git
+from daimon_ls.system import files
 from daimon_ls.team.clone import failures, remote, repair
 from daimon_ls.team.clone.refs import ACCEPTED, read_refs
 from daimon_ls.team.clone.repo import GitFailed, Repo
+from daimon_ls.team.membership.stage import delete, staging
 from daimon_ls.team.scope import clones, config
 from daimon_ls.team.sync import signing, worktree
 from daimon_ls.team.sync.commit import git_name, identity
 
-_STAGE = ".joining"
 _SEED_ATTEMPTS = 3
 _README = """\
 # Team memory
@@ -105,32 +102,6 @@ def _refuse_twice(settings: Settings, url: str, target: Path) -> None:
         raise AlreadyJoined(f"already initialized: {existing} exists; run `daimon-ls team sync`")
 
 
-@contextmanager
-def staging(settings: Settings) -> Iterator[Path]:
-    """An empty directory inside the team directory, which no reader takes for a sidecar."""
-    if unfit := git.why_unfit():
-        raise Refused(f"{unfit}, and a team's memory is a git repository")
-    stage = settings.team_dir / _STAGE
-    with files.locked(settings.state_dir / f"joining-{digest(str(stage))}.lock"):
-        created = [path for path in stage.parents if not path.exists()]
-        _delete(stage)  # what a killed run left
-        try:
-            yield files.private_dir(stage)
-        finally:
-            _delete(stage)
-            with suppress(OSError):
-                for directory in created:
-                    directory.rmdir()
-
-
-def _delete(directory: Path) -> None:
-    shutil.rmtree(directory, ignore_errors=True)
-    for path in directory.rglob("*"):  # Windows keeps read-only files, as git's objects are
-        if path.is_file() and not path.is_symlink():
-            path.chmod(stat.S_IWRITE)
-    shutil.rmtree(directory, ignore_errors=True)
-
-
 def clone_into(
     settings: Settings, path: Path, url: str, founder: SeedAuthor, kept: Mapping[str, str]
 ) -> Cloned:
@@ -179,12 +150,12 @@ def _check_project(settings: Settings, founder: SeedAuthor, team: config.Config)
 
 def _download(path: Path, url: str, kept: Mapping[str, str]) -> Repo:
     # An empty repository comes first, since `includeIf` can depend on the place and the remote.
-    _delete(path)
+    delete(path)
     stand_in = Repo(files.private_dir(path))
     stand_in.read("init", "--quiet", "--template=")
     stand_in.configure({"remote.origin.url": url, **kept})
     user_config = stand_in.config
-    _delete(path)
+    delete(path)
     remote.download(url, files.private_dir(path), user_config)
     repo = Repo(path)
     repo.configure(kept)

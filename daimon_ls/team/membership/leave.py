@@ -1,7 +1,7 @@
 """Removing a clone, once nothing in it would be lost."""
 
 import sys
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -9,7 +9,7 @@ from daimon_ls.settings import Settings
 from daimon_ls.system import files
 from daimon_ls.team.clone.refs import read_refs
 from daimon_ls.team.clone.repo import GitFailed, Repo
-from daimon_ls.team.membership import join
+from daimon_ls.team.membership.stage import staging
 from daimon_ls.team.scope import clones
 from daimon_ls.team.sync.commit import uncommitted, unpushed_paths
 from daimon_ls.team.sync.locks import pass_lock
@@ -24,9 +24,16 @@ def waiting(clone: Path, authors: Collection[str]) -> list[str]:
         return [clone.name]
 
 
-def remove(settings: Settings, clone: Path, authors: Collection[str], *, force: bool) -> list[str]:
-    """Returns the files that kept it from being removed."""
-    with join.staging(settings) as stage, ExitStack() as locks:
+def remove(
+    settings: Settings,
+    clone: Path,
+    authors: Collection[str],
+    clear_copies: Callable[[], None],
+    *,
+    force: bool,
+) -> list[str]:
+    """Remove the clone and the copies of its notes, or return the files that are not pushed."""
+    with staging(settings) as stage, ExitStack() as locks:
         locks.enter_context(pass_lock(clone))
         locks.enter_context(clones.worktree_lock(clone))
         if not force and (left := waiting(clone, authors)):
@@ -34,4 +41,5 @@ def remove(settings: Settings, clone: Path, authors: Collection[str], *, force: 
         if sys.platform == "win32":
             locks.close()  # it cannot move a directory that holds an open file
         files.move_directory(clone, stage / clone.name)  # so that nobody reads half a clone
+        clear_copies()  # while the stage is there to tell the next command that this was killed
     return []

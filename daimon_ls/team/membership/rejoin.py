@@ -18,6 +18,7 @@ from daimon_ls.system import files
 from daimon_ls.team.clone.refs import last_shared, read_refs
 from daimon_ls.team.clone.repo import GitFailed, Repo
 from daimon_ls.team.membership import join
+from daimon_ls.team.membership.stage import staging
 from daimon_ls.team.scope import clones, config
 from daimon_ls.team.scope.authors import is_checkpoint, is_ledger, own_directories, owner_of
 from daimon_ls.team.sync import held_back, purge, pushed, state, worktree
@@ -57,7 +58,7 @@ def replace_clone(
     aside = settings.team_dir.with_name(f"{settings.team_dir.name}-old") / name
     while aside.exists():
         aside = aside.with_name(f"{aside.name}+")
-    with join.staging(settings) as stage:
+    with staging(settings) as stage:
         # Seeding a remote that was emptied changes it, so that too waits for the answer.
         fresh = join.fetch_into(stage / clone.name, url, kept)
         confirm(_plan(settings, old, fresh, authors, aside))

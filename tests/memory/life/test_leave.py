@@ -1,7 +1,25 @@
 """`team leave`."""
 
+import sys
+
+import pytest
+
 from tests.support.people import share
 from tests.support.world import files_holding, history_of
+
+KILLED_AT = """
+import os, pkgutil, sys
+from daimon_ls.cli import main
+owner, _, name = sys.argv[1].rpartition(".")
+owner = pkgutil.resolve_name(owner)
+real = getattr(owner, name)
+def die_once_moved(*args, **options):
+    if not any(entry[0] != "." for entry in os.listdir(sys.argv[2])):
+        os._exit(9)
+    return real(*args, **options)
+setattr(owner, name, die_once_moved)
+main.main(["team", "leave", "--yes"])
+"""
 
 
 def test_it_pushes_what_is_queued_and_takes_the_teams_notes_away(world, ada, bob):
@@ -39,3 +57,28 @@ def test_with_two_teams_it_must_be_told_which(world, ada):
     assert other in ada.refused("team", "leave", "--yes", code=1)
     assert ada("team", "leave", other, "--yes")["clone"].endswith(other)
     assert "team-memory" in ada.machine.clone.name
+
+
+@pytest.mark.parametrize("command", [("team", "leave", "--yes"), ("team", "status")])
+@pytest.mark.parametrize(
+    "step",
+    [
+        "daimon_ls.memory.snapshot.page_files.empty_all",
+        "daimon_ls.index.ingest.update._scrub",
+        "shutil.rmtree",
+    ],
+)
+def test_the_next_command_finishes_one_that_was_killed(ada, bob, step, command):
+    bob.remember("Globex pays late")
+    share(bob, ada)
+    machine = ada.machine
+    page = machine.home / ".cache" / "daimon-ls" / "notes" / "shop" / "brief.md"
+    page.parent.mkdir(parents=True)
+    ada.texts("recall", "globex")
+    page.write_text("Globex pays late")
+    machine.call(sys.executable, "-c", KILLED_AT, step, machine.team_dir, code=9)
+    assert files_holding("globex", machine.home)
+
+    machine.run(*command)
+    assert files_holding("globex", machine.home) == []
+    assert list(machine.team_dir.iterdir()) == []

@@ -1,0 +1,64 @@
+"""The folder in which a clone is made or deleted, so that nobody reads half of one."""
+
+import os
+import stat
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
+from pathlib import Path
+
+from daimon_ls.model.errors import Refused
+from daimon_ls.model.keys import digest
+from daimon_ls.settings import Settings
+from daimon_ls.system import files, git
+
+
+def _folder(settings: Settings) -> Path:
+    return settings.team_dir / ".joining"
+
+
+def _lock(settings: Settings, timeout: float = -1) -> AbstractContextManager[None]:
+    name = f"joining-{digest(str(_folder(settings)))}.lock"
+    return files.locked(settings.state_dir / name, timeout)
+
+
+@contextmanager
+def staging(settings: Settings) -> Iterator[Path]:
+    """Yield an empty directory inside the team directory, which no reader takes for a sidecar."""
+    settings.require_readable()
+    if unfit := git.why_unfit():
+        raise Refused(f"{unfit}, and a team's memory is a git repository")
+    stage = _folder(settings)
+    with _lock(settings):
+        created = [path for path in stage.parents if not path.exists()]
+        delete(stage)  # what a killed run left
+        try:
+            yield files.private_dir(stage)
+        finally:
+            delete(stage)
+            with suppress(OSError):
+                for directory in created:
+                    directory.rmdir()
+
+
+def finish_interrupted(settings: Settings, clear_copies: Callable[[], None]) -> bool:
+    """Remove what a killed `team leave`, `init` or `rejoin` left, and return whether there was any.
+
+    The folder goes last, so that it still marks the work as unfinished if this is killed too.
+    """
+    stage = _folder(settings)
+    if os.path.isdir(stage):
+        with suppress(OSError), _lock(settings, timeout=0):  # a running command holds the lock
+            clear_copies()
+            delete(stage)
+            return True
+    return False
+
+
+def delete(directory: Path) -> None:
+    import shutil  # every command imports this module, and few delete anything
+
+    shutil.rmtree(directory, ignore_errors=True)
+    for path in directory.rglob("*"):  # Windows keeps read-only files, as git's objects are
+        if path.is_file() and not path.is_symlink():
+            path.chmod(stat.S_IWRITE)
+    shutil.rmtree(directory, ignore_errors=True)
