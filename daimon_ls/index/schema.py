@@ -8,7 +8,7 @@ from daimon_ls.system.sqlite import Cache
 
 VERBATIM, BY_AGENT, REDACTED = 1, 2, 4  # with REDACTED the second key is of the text as stored
 KEPT, TYPED = 1, 2  # in `kept`: it never lapses; and a person typed it, too
-_RULES = 5  # raise when redaction, keys, terms or mention keys change what a checkpoint becomes
+_RULES = 6  # raise when redaction, keys, terms or mention keys change what a checkpoint becomes
 # A column that is joined to an id needs a type, or SQLite will not use its index.
 _SCHEMA = """
 CREATE TABLE meta (name TEXT PRIMARY KEY, value) WITHOUT ROWID;

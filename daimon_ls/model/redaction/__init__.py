@@ -8,8 +8,8 @@ import unicodedata
 from collections import Counter
 from typing import Any
 
-from daimon_ls.model.redaction import assignments, credentials, pem, tokens
-from daimon_ls.model.redaction.finding import MARKER_START, Finder
+from daimon_ls.model.redaction import assignments, credentials, encoded, pem, tokens
+from daimon_ls.model.redaction.finding import MARKER_START, Finder, Secret
 
 __all__ = ["redact", "redact_json"]
 
@@ -23,6 +23,7 @@ _FINDERS: tuple[Finder, ...] = (
 )
 # A marker can uncover a secret glued to it. Only crafted text does so round after round.
 _MOST_ROUNDS = 6
+_MOST_ENCODINGS = 3  # a URL inside a URL is encoded once more each time
 _UNNAMED = "api-key"
 _RECURRING_CHARS = 24  # keys, dates and names come again in every checkpoint, so they are cached
 
@@ -79,7 +80,7 @@ def _mark_secrets(text: str, kinds: list[str]) -> str:
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text)
     lower = _lower_in_place(text)
-    for find in _FINDERS:
+    for find in (*_FINDERS, _find_encoded):
         if not (findings := find(text, lower)):
             continue
         pieces, done = [], 0
@@ -91,6 +92,17 @@ def _mark_secrets(text: str, kinds: list[str]) -> str:
         text = "".join(pieces) + text[done:]
         lower = _lower_in_place(text)
     return text
+
+
+def _find_encoded(text: str, lower: str, depth: int = _MOST_ENCODINGS) -> list[Secret]:
+    """Apply every rule to the percent-decoded text, and return positions in the original."""
+    if "%" not in text or not depth or not (decoding := encoded.decode(text)):
+        return []
+    plain, offsets = decoding
+    lower = _lower_in_place(plain)
+    findings = [finding for find in _FINDERS for finding in find(plain, lower)]
+    findings += _find_encoded(plain, lower, depth - 1)
+    return [Secret(offsets[start], offsets[end], kind) for start, end, kind in findings]
 
 
 def _lower_in_place(text: str) -> str:

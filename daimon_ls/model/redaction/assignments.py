@@ -68,6 +68,8 @@ _FORMS = (
     _Form(rf"{_QUOTE},{_GAP}", None, Setting.UNSURE, before=r"\(\s*\\*[\"'][\w.:]*$"),
     # setPassword("…"), password{"…"}, and SQL's PASSWORD '…'
     _Form(r" ?[({] ?| ", None, Setting.UNSURE),
+    # "The password is …", where only a value that is no word can be told from the sentence
+    _Form(rf"{_CLOSING} (?:is|was):? (?:now )?", Setting.UNSURE, Setting.UNSURE),
     # <password>…</password>
     _Form(
         rf"{_QUOTE}?{_ATTRIBUTES}>{_SPACE}(?:<!\[CDATA\[)?",
@@ -87,7 +89,7 @@ _OPENING = (
     rf"{_WRAPPER}(?P<opening>(?:[bBrRuUfL@$]{{1,2}}|u8|r#)?"
     rf"(?P<quote>\"\"\"|'''|{_QUOTE}|[`“‘«]))"
 )
-_SENTENCE_GOES_ON = r"[.,]?(?:$| (?!or |string |value)[A-Za-z]++(?![=:]))"
+_SENTENCE_GOES_ON = r"[.,]?(?:$| (?!is:? |was:? |or |string |value)[A-Za-z]++(?![=:]))"
 _CLOSING_QUOTES = {"“": "”", "‘": "’", "«": "»"}
 # What follows a quote that ends a string, as in "password: " + value.
 _AFTER_A_STRING = r"\s|[)\],;.:]+(?:\s|$)|[+.,]\$?[a-z_][\w.()]*(?:[+.,][\"']|\)(?:[\s;]|$))|\+ "

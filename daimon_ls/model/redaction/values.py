@@ -43,6 +43,13 @@ _QUANTITY = (
     r"|[a-z-]{4,}=\d+$|#\d+$|\d{4}-\d\d-\d\dT"
     r"|[<>~=]*\d{1,4}\+?-?(?:bits?|bytes?|char\w*|digits?|min\w*|sec\w*|hours?|days?|[kmhs]|ms)$"
 )
+_FRACTION = r"[-+$€£]?(?:[\d,_]{0,12}\.\d{1,20}|\d(?:\.\d{1,20})?[eE][-+]\d{1,3})[%fF]?"
+_GROUPED = r"[-+$€£]?\d{1,3}(?:[,_]\d{3}){1,4}"
+_WHOLE = r"[-+$€£]?\d{1,12}(?:[eE]\d{1,2}|[kKM])?"
+_MEASURES = listed(
+    """average avg budget completion cost count fee input limit max maximum mean min minimum num
+    output per price prompt quota rate ratio threshold total usd weight"""
+)
 _CODE = (
     r"(?:\[\d*\]|&'|[$@&*!:?(\[{-]|\.\.\.){0,3}"
     r"(?P<path>[A-Za-z_]\w*+(?:(?:\.|::|->|\?\.|!\.|[#|\\+=])[$@]?[A-Za-z_]\w*+)*+)"
@@ -58,6 +65,8 @@ _MESSAGE_WORDS = listed(
 def is_secret(value: str, name: str, sort: Sort, setting: Setting) -> bool:
     value = value[:JUDGED_CHARS]
     if len(value) < _shortest(sort, setting) or stands_for_another(value):
+        return False
+    if _is_plain_number(value, name, sort):
         return False
     if len(value) == JUDGED_CHARS and not compiled(r"[\s(\[]").search(value):
         return True  # no word or variable is this long
@@ -97,6 +106,15 @@ def _shortest(sort: Sort, setting: Setting) -> int:
     if sort is Sort.CHOSEN:
         return _SHORTEST_STATED_PASSWORD if is_stated else _SHORTEST_PASSWORD
     return _SHORTEST_PASSWORD if is_stated and sort is Sort.ISSUED else _SHORTEST
+
+
+def _is_plain_number(value: str, name: str, sort: Sort) -> bool:
+    """Return whether it is an amount. Bare digits may be a PIN, unless the name measures."""
+    is_amount = bool(compiled(f"{_FRACTION}|{_GROUPED}").fullmatch(value))
+    if not is_amount and not compiled(_WHOLE).fullmatch(value):
+        return False
+    measures = not _MEASURES.isdisjoint(words.split(name))
+    return (is_amount and measures) if sort is Sort.CHOSEN else (is_amount or measures)
 
 
 def _is_quantity(value: str) -> bool:

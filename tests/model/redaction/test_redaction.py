@@ -1,4 +1,5 @@
 from collections import Counter
+from urllib.parse import quote
 
 import pytest
 from hypothesis import given
@@ -31,6 +32,14 @@ SECRETS = {
     "github-token": "gh" + "o_" + X,
     "google-key": "ya" + "29." + X,
     "aws-key": "AS" + "IA" + "X" * 16,
+    "xai-key": "xa" + "i-" + X,
+    "supabase-key": "sb_sec" + "ret_" + X,
+    "perplexity-key": "pp" + "lx-" + X,
+    "doppler-token": "dp" + ".st.prd." + X,
+    "1password-token": "op" + "s_eyJ" + X * 7,
+    "azure-secret": "abc8" + "Q~" + X[:34],
+    "terraform-token": X[:14] + ".atl" + "asv1." + X * 2,
+    "twilio-key": "S" + "K" + "0a" * 16,
     "jwt": "ey" + "Jabcd.ey" + "Jabcd.abcd",
 }
 
@@ -84,3 +93,53 @@ def test_redacting_twice_changes_nothing(text):
 @given(st.text(), st.sampled_from(sorted(SECRETS.values())), st.text())
 def test_a_token_never_survives(before, secret, after):
     assert secret not in redact(f"{before} {secret} {after}")
+
+
+@pytest.mark.parametrize("times", [1, 2, 3])
+@pytest.mark.parametrize(
+    "shape",
+    [
+        "https://shop.invalid/cb?access_token={}&page=2",
+        "https://shop.invalid/?contraseña={}&page=2",
+        "postgres://app:{}@db/shop",
+    ],
+)
+def test_a_secret_in_percent_encoded_text(shape, times):
+    secret = "q7Zk" + "29xWp4Lm8Rv3"
+    text = shape.format(secret)
+    for _ in range(times):
+        text = quote(text, safe="")
+    kind = "credential-url" if "@" in shape else "api-key"
+    text = f"see /login?next={text} for more"
+    assert redact(text) == text.replace(secret, f"[redacted:{kind}]")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "max_cost_token: 0.002",
+        "max_cost_token=0.000002",
+        '"input_cost_per_token": 1.5e-07,',
+        '"cost_per_token": "0.00000015"',
+        "MAX_TOKEN=128000",
+        "max_token = 10_000_000",
+        "cost_per_secret=0.4000",
+        "/docs?next=%2Freset%3Ftoken%3D%7Btoken%7D%26page%3D2, 100%25 sure",
+    ],
+)
+def test_amounts_and_encoded_placeholders_are_stored_as_typed(text):
+    assert redact(text) is text
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["password=4821", "max_password: 482193", "token=482193", 'pwd="3.14159"', "api_key: 48219375"],
+)
+def test_a_numeric_secret_stays_hidden(text):
+    assert "[redacted:api-key]" in redact(text)
+
+
+def test_a_secret_that_a_sentence_states():
+    assert redact("the password is hunter2 for now") == "the password is [redacted:api-key] for now"
+    for prose in ("the password is required", "the token is base64-encoded", "its token was `nil`"):
+        assert redact(prose) is prose
