@@ -7,6 +7,7 @@ from daimon_ls.cli.output import Output, at_terminal
 from daimon_ls.cli.parser import Args
 from daimon_ls.memory.memory import Memory
 from daimon_ls.model.errors import Refused
+from daimon_ls.model.printable import message_line
 
 AGENTS_PROPOSE = "an agent can reply, or propose a note with: remember --by agent --supersedes ID"
 
@@ -39,7 +40,7 @@ def confirm(args: Args, question: str) -> None:
     if not at_terminal():
         raise Refused("nothing was changed; add --yes to go on without a terminal")
     sys.stdout.flush()
-    print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)
+    print(f"{message_line(question)} [y/N] ", end="", file=sys.stderr, flush=True)
     if sys.stdin.readline().strip().lower() not in ("y", "yes"):
         raise Refused("nothing was changed")
 

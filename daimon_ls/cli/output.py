@@ -12,7 +12,7 @@ from typing import TextIO
 
 from daimon_ls.memory.write.outcome import Outcome
 from daimon_ls.model.errors import NotPublished
-from daimon_ls.model.printable import visible
+from daimon_ls.model.printable import message_line, revealed_json, visible
 from daimon_ls.model.redaction import redact
 from daimon_ls.system.terminal import is_terminal
 
@@ -55,12 +55,12 @@ class Output:
     def say(self, *lines: str) -> None:
         """Plain lines for a person. With `--json` they go to standard error."""
         for line in lines:
-            print(visible(line), file=sys.stderr if self.wants_json else sys.stdout)
+            print(message_line(line), file=sys.stderr if self.wants_json else sys.stdout)
 
     def warn(self, *lines: str) -> None:
         sys.stdout.flush()
         for line in lines:
-            print(f"warning: {visible(line)}", file=sys.stderr)
+            print(f"warning: {message_line(line)}", file=sys.stderr)
 
     def show(self, lines: Iterable[list[Span]]) -> None:
         """Styled at a terminal, plain when piped or with NO_COLOR."""
@@ -72,11 +72,11 @@ class Output:
 
         console = Console(highlight=False, soft_wrap=True)
         for line in lines:
-            console.print(Text.assemble(*((visible(text), style) for text, style in line)))
+            console.print(Text.assemble(*((message_line(text), style) for text, style in line)))
 
     def print_json(self, value: object) -> None:
         """Escaped to ASCII, so that it is as harmless in a terminal as in a pipe."""
-        print(json.dumps(value, indent=2))
+        print(json.dumps(revealed_json(value), indent=2))
 
     def report(self, value: object, lines: Iterable[str]) -> None:
         """The value with `--json`, and otherwise the lines."""

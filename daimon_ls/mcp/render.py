@@ -1,6 +1,7 @@
 """Notes as short, bounded text for a model. What people wrote is always a JSON string."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
@@ -30,7 +31,7 @@ def _quoted(text: str, width: int = _FIELD_CHARS) -> str:
 
 def _id(note: Note) -> str:
     """A teammate chooses their ids too."""
-    is_plain = note.item_id.replace("-", "").isalnum() and len(note.item_id) <= 20
+    is_plain = re.fullmatch(r"[A-Za-z0-9-]{1,20}", note.item_id)
     return note.item_id if is_plain else _quoted(note.item_id)
 
 

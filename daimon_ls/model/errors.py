@@ -1,7 +1,9 @@
 """Failures that a user is told about in one line, and problems that reading steps around."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple, TypeVar
+
+from daimon_ls.model.printable import message_line
 
 T = TypeVar("T")
 
@@ -10,6 +12,10 @@ class UserError(Exception):
     """The message is for the user; `exit_code` is the command line's exit status."""
 
     exit_code = 1
+
+    def __init__(self, message: str, listing: Iterable[str] = ()) -> None:
+        """Make the message one line, whatever names it quotes. `listing` is indented under it."""
+        super().__init__("\n  ".join(map(message_line, [message, *listing])))
 
 
 class BadInput(UserError):
@@ -41,7 +47,7 @@ class Problem(NamedTuple):
 
     def __str__(self) -> str:
         where = self.path if self.line is None else f"{self.path}:{self.line}"
-        return f"{where}: {self.cause}"
+        return message_line(f"{where}: {self.cause}")
 
 
 def is_foreseen(error: BaseException) -> bool:
@@ -52,7 +58,7 @@ def explain(error: BaseException) -> str:
     """One line for the user. An unforeseen error's message could quote a note, so it is hidden."""
     if isinstance(error, OSError):
         cause = error.strerror or str(error)
-        return f"{error.filename}: {cause}" if error.filename else cause
+        return message_line(f"{error.filename}: {cause}" if error.filename else cause)
     if isinstance(error, MemoryError):
         return "there is not enough memory for that input"
     if isinstance(error, UserError):

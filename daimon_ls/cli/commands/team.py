@@ -8,7 +8,7 @@ from daimon_ls.cli.output import Output
 from daimon_ls.cli.parser import Args, Commands, add_command, add_group, add_yes
 from daimon_ls.memory.teams import sync
 from daimon_ls.memory.teams.summary import PRIVACY
-from daimon_ls.model.printable import plural, visible
+from daimon_ls.model.printable import plural
 from daimon_ls.system import git
 
 
@@ -108,7 +108,7 @@ def _backfill(args: Args, output: Output) -> None:
         if offer.checkpoints:
             count = plural(len(offer.checkpoints), "checkpoint")
             output.say(f"{count} would go to {offer.sidecar}, where every member can read:")
-            output.say(*(f"  {visible(line).replace(chr(10), ' ')}" for line in offer.preview()))
+            output.say(*(f"  {line}" for line in offer.preview()))
         output.say(*offer.caveats())
     if not any(offer.checkpoints for offer in offers):
         output.report({"published": 0}, [] if offers else ["nothing is held back in this project"])

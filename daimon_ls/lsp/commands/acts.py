@@ -16,6 +16,7 @@ from daimon_ls.memory.write.acts import retire as retiring
 from daimon_ls.memory.write.outcome import Outcome
 from daimon_ls.model.errors import Refused
 from daimon_ls.model.notes import Json, Note
+from daimon_ls.model.printable import revealed
 
 
 def _ids(call: Call) -> list[str]:
@@ -33,7 +34,7 @@ async def _form(
     """For words that go under the note, or in place of its own."""
     [placed] = await call.project.read(recall.locate, [note])
     who, target = await readers(call, note), target_of(call.project, placed)
-    return Form(title, about, value, who, because, target=target)
+    return Form(title, about, revealed(value), who, because and revealed(because), target=target)
 
 
 async def _are_private(call: Call, ids: list[str]) -> bool:

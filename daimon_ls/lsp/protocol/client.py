@@ -15,7 +15,7 @@ from daimon_ls.lsp.protocol.form import Form, Typed
 from daimon_ls.lsp.protocol.tasks import spawn
 from daimon_ls.model.errors import Refused
 from daimon_ls.model.notes import Json
-from daimon_ls.model.printable import visible
+from daimon_ls.model.printable import message_line, visible
 
 _CANCEL = "Cancel"
 
@@ -54,6 +54,7 @@ class Editor:
         offers: Sequence[Json] = (),
         level: types.MessageType = types.MessageType.Info,
     ) -> None:
+        message = message_line(message)
         if offers and self.can.offers:
             sent = {"type": level.value, "message": _inert(message), "offers": list(offers)}
             self.notify("daimon/message", sent)
@@ -80,7 +81,7 @@ class Editor:
         """`instead` is the command line for a client that cannot show the dialog."""
         params = types.ShowMessageRequestParams(
             type=types.MessageType.Warning,
-            message=_inert(f"{headline}\n{detail}"),
+            message=_inert(f"{message_line(headline)}\n{detail}"),
             actions=[types.MessageActionItem(title=title) for title in (*actions, _CANCEL)],
         )
         try:

@@ -13,6 +13,8 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams, JsonRpcInvalidRequest
 from pygls.protocol import LanguageServerProtocol, lsp_method
 
+from daimon_ls.model.printable import revealed_json
+
 # pygls's own handlers for these copy documents that we keep ourselves, unpack a command's
 # arguments without defaults, and wait for every thread before exiting.
 REPLACED = (
@@ -70,6 +72,10 @@ class Protocol(LanguageServerProtocol):
         if documents and documents.code_lens:
             offers.inlay_hint_provider = None
         return result
+
+    def _serialize_message(self, data: Any) -> Any:
+        """Let no invisible text reach the editor, except in values that it only sends back."""
+        return revealed_json(super()._serialize_message(data), keep=("id", "arguments"))
 
     def structure_message(self, data: dict[str, Any]) -> Any:
         """A malformed request gets an error; pygls would leave the client waiting."""

@@ -23,7 +23,7 @@ from daimon_ls.memory.read import file_notes, lookup, review, show
 from daimon_ls.memory.read.page_list import Recipe
 from daimon_ls.memory.teams import sharing
 from daimon_ls.model.notes import Note
-from daimon_ls.model.printable import capital, visible
+from daimon_ls.model.printable import capital, message_line
 
 if TYPE_CHECKING:
     from daimon_ls.memory.write.backfill import Offer
@@ -120,7 +120,7 @@ def renderer(recipe: Recipe) -> Render | None:
 
 
 def held_back_lines(offers: list["Offer"]) -> list[str]:
-    return [visible(line).replace("\n", " ") for offer in offers for line in offer.preview()]
+    return [message_line(line) for offer in offers for line in offer.preview()]
 
 
 def _brief(

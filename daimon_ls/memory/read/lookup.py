@@ -123,14 +123,14 @@ def _by_query(snapshot: Snapshot, target: str, prefer: Callable[[Note], bool] | 
     if len({note.wording[1] for note in matches}) == 1:
         return matches
     if matches:
-        raise BadInput(_listing("several notes match; name one by its id:", matches))
+        raise BadInput("several notes match; name one by its id:", _listing(matches))
     near = snapshot.with_any_word(parsed, 5).notes
-    raise BadInput(_listing("no note matches" + ("; the nearest are:" if near else ""), near))
+    raise BadInput("no note matches" + ("; the nearest are:" if near else ""), _listing(near))
 
 
-def _listing(headline: str, notes: list[Note]) -> str:
+def _listing(notes: list[Note]) -> list[str]:
     lines = [
-        f"  {one_line(f'{note.item_id} {note.kind} by {note.author}: {note.text}', 140)}"
+        one_line(f"{note.item_id} {note.kind} by {note.author}: {note.text}", 140)
         for note in notes[:_LISTED]
     ]
-    return "\n".join([headline, *lines, *(["  …"] if len(notes) > _LISTED else [])])
+    return [*lines, "…"] if len(notes) > _LISTED else lines

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import chain
 
 from daimon_ls.model.notes import Json
+from daimon_ls.model.printable import message_line
 from daimon_ls.model.redaction import redact
 
 QUEUED = "queued"  # starts a line that says that the team will get something
@@ -27,7 +28,7 @@ class Outcome:
 
     @property
     def message(self) -> str:
-        return "; ".join([*self.lines, *self.notices, *self.failures])
+        return message_line("; ".join([*self.lines, *self.notices, *self.failures]))
 
     @property
     def is_queued(self) -> bool:

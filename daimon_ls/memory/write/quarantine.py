@@ -62,8 +62,8 @@ def _find(memory: Memory, quarantine_id: str) -> tuple[Path, Quarantine]:
     known = _quarantines(memory)
     if found := next((pair for pair in known if pair[1].id == quarantine_id.strip()), None):
         return found
-    listed = "".join(f"\n  {q.id} {q.kind} ({q.state})" for _, q in known)
-    raise BadInput(f"this project has no quarantine {one_line(quarantine_id, 40)}{listed}")
+    listed = [f"{q.id} {q.kind} ({q.state})" for _, q in known]
+    raise BadInput(f"this project has no quarantine {one_line(quarantine_id, 40)}", listed)
 
 
 def _as_json(quarantine: Quarantine) -> Json:

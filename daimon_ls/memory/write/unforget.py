@@ -41,9 +41,9 @@ def unforget(
     with publish.writing(memory):
         if not (keys := _keys(memory, target)):
             refs = [ref for one in memory.snapshot().local for ref in one.forgets.refs]
-            listed = "".join(f"\n  {ref}" for ref in refs if not ref.startswith(KEY_REF))
-            known = f"; you forgot:{listed}" if listed else ""
-            raise BadInput(f"no forget of yours stands for {one_line(target, 40)}{known}")
+            listed = [ref for ref in refs if not ref.startswith(KEY_REF)]
+            known = "; you forgot:" if listed else ""
+            raise BadInput(f"no forget of yours stands for {one_line(target, 40)}{known}", listed)
         if dry_run:
             return Outcome(None, f"would lift {', '.join(sorted(keys))}", [LOCAL_ONLY])
         _lift(memory, keys, reason)
