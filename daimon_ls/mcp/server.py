@@ -114,7 +114,10 @@ def serve(projects: Projects) -> None:
     server = _Server(projects)
     for tool in (*tools.READING, *tools.WRITING):
         hints = types.ToolAnnotations(
-            read_only_hint=tool in tools.READING, destructive_hint=False, open_world_hint=False
+            read_only_hint=tool in tools.READING,
+            destructive_hint=tool in tools.CLOSING,
+            idempotent_hint=tool in tools.READING,
+            open_world_hint=tool in tools.PUBLISHING,
         )
         description = inspect.getdoc(tool)
         server.add_tool(tool, description=description, annotations=hints, structured_output=False)

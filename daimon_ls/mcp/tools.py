@@ -154,3 +154,5 @@ def propose_quarantine(
 Tools = tuple[Callable[..., str], ...]
 READING: Tools = (brief, recall, notes_for_file, show)
 WRITING: Tools = (remember, write_checkpoint, reply, report_outdated, propose_quarantine)
+PUBLISHING: Tools = (remember, write_checkpoint, reply, report_outdated)  # to the team's remote
+CLOSING: Tools = (remember, write_checkpoint, report_outdated)  # they can replace or retire a note

@@ -8,6 +8,17 @@ from tests.support.world import checkpoint, days_ago
 FILE = "billing/retry.py"
 
 
+async def test_each_tool_says_truly_what_it_can_do(ada):
+    async with agent_of(ada) as agent:
+        hints = {tool.name: tool.annotations for tool in (await agent.client.list_tools()).tools}
+    reading, closing = {"brief", "recall", "notes_for_file", "show"}, {"report_outdated"}
+    closing |= {"remember", "write_checkpoint"}  # through `supersedes`
+    for name, hint in hints.items():
+        assert hint.read_only_hint is hint.idempotent_hint is (name in reading)
+        assert hint.destructive_hint is (name in closing)
+        assert hint.open_world_hint is (name in closing or name == "reply")
+
+
 async def test_an_agents_note_reaches_teammates_and_daimon(world, ada, bob):
     async with agent_of(ada) as agent:
         said = await agent.ask("remember", text="Cap retries", because="null", at=f"{FILE}:4-6")
