@@ -7,11 +7,12 @@ import weakref
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NoReturn, TypeVar
 
 from daimon_ls.model.errors import IndexDamaged
-from daimon_ls.system import files
+from daimon_ls.system import disks, files
 
 T = TypeVar("T")
 Connection = sqlite3.Connection
@@ -19,6 +20,7 @@ Connection = sqlite3.Connection
 # A server has a connection for each thread, and the system caches the file for all of them.
 CACHE_KIB = 400
 _BUSY_SECONDS = 30
+_SHARED_MEMDB = (3, 36)  # the first SQLite in which several connections can open one memdb
 _BUSY = ("SQLITE_BUSY", "SQLITE_LOCKED", "SQLITE_PROTOCOL")
 _UNWRITABLE = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_PERM")
 
@@ -59,7 +61,7 @@ def _count_loss() -> None:
 
 
 class Cache:
-    """Gives each thread its own connection. Readers never wait for a writer."""
+    """Gives each thread its own connection. On a local disk, readers never wait for a writer."""
 
     def __init__(self, path: Path, schema: str, version: str) -> None:
         """A file of another schema or `version` is replaced."""
@@ -68,6 +70,7 @@ class Cache:
         self.in_memory = False
         self._threads = threading.local()
         self._opening = threading.RLock()
+        self._turn: AbstractContextManager[object] = nullcontext()
         self._epoch = 0
         self._inode: int | None = None
         self._keepalive: sqlite3.Connection | None = None
@@ -82,6 +85,9 @@ class Cache:
                 held[1].close()
             with self._opening:
                 connection = self._open()
+                if not self.in_memory and self._is_on_network:
+                    # Without WAL, writing pages before the commit would lock readers out until it.
+                    connection.execute("PRAGMA cache_spill = OFF")
                 held = self._threads.held = (self._epoch, connection)
         return held[1]
 
@@ -103,7 +109,8 @@ class Cache:
             _remove(self.path)
             os.close(os.open(self.path, os.O_CREAT | os.O_WRONLY, 0o600))
             connection = _connect(str(self.path))
-            connection.execute("PRAGMA journal_mode = WAL")
+            if not self._is_on_network:
+                connection.execute("PRAGMA journal_mode = WAL")
             self._create(connection)
             self._inode = self.path.stat().st_ino
             return connection
@@ -114,7 +121,8 @@ class Cache:
         connection = None
         try:
             connection = _connect(str(self.path))
-            if connection.execute("PRAGMA user_version").fetchone()[0] == self._version:
+            version = connection.execute("PRAGMA user_version").fetchone()[0]
+            if version == self._version and self._has_safe_journal(connection):
                 self._inode = self.path.stat().st_ino
                 return connection
         except sqlite3.DatabaseError as error:
@@ -124,12 +132,29 @@ class Cache:
             connection.close()
         return None
 
+    @cached_property
+    def _is_on_network(self) -> bool:
+        return disks.is_on_network(self.path)
+
+    def _has_safe_journal(self, connection: sqlite3.Connection) -> bool:
+        """Refuse WAL on a network disk, since it needs memory that all of its users share."""
+        is_wal = connection.execute("PRAGMA journal_mode").fetchone()[0] == "wal"
+        return not (is_wal and self._is_on_network)
+
     def _connect_memory(self) -> sqlite3.Connection:
-        return _connect(f"file:/cache-{id(self)}-{self._epoch}?vfs=memdb", uri=True)
+        name = f"file:/cache-{id(self)}-{self._epoch}"
+        if sqlite3.sqlite_version_info >= _SHARED_MEMDB:
+            return _connect(f"{name}?vfs=memdb", uri=True)
+        # These connections fail on each other's locks instead of waiting, so threads take turns.
+        connection = _connect(f"{name}?mode=memory&cache=shared", uri=True)
+        connection.execute("PRAGMA read_uncommitted = ON")
+        return connection
 
     def move_to_memory(self) -> None:
         """With a full or read-only disk, this process keeps a cache of its own."""
         with self._opening:
+            if sqlite3.sqlite_version_info < _SHARED_MEMDB:
+                self._turn = self._opening
             self.in_memory = True
             self._epoch += 1
             self._keepalive = self._connect_memory()
@@ -191,13 +216,17 @@ class Cache:
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
         connection = self.connection
-        connection.execute("BEGIN IMMEDIATE")
-        with connection:
-            yield connection
+        with self._turn:
+            connection.execute("BEGIN IMMEDIATE")
+            with connection:
+                yield connection
 
     @contextmanager
-    def cursor(self, sql: str, values: Sequence[object] = ()) -> Iterator[sqlite3.Cursor]:
+    def cursor(self, sql: str, values: Sequence[object] = ()) -> Iterator[Iterator[Any]]:
         """For reading part of a long result. A cursor left open would block scrubbing."""
+        if self._turn is self._opening:  # a turn must not last as long as the caller likes
+            yield iter(self.all(sql, values))
+            return
         try:
             with closing(self.connection.execute(sql, values)) as cursor:
                 yield cursor
@@ -206,7 +235,8 @@ class Cache:
 
     def all(self, sql: str, values: Sequence[object] = ()) -> list[Any]:
         try:
-            return self.connection.execute(sql, values).fetchall()
+            with self._turn:
+                return self.connection.execute(sql, values).fetchall()
         except sqlite3.DatabaseError as error:
             self._failed(error)
 
@@ -234,5 +264,5 @@ def _connect(target: str, uri: bool = False) -> sqlite3.Connection:
 
 
 def _remove(database: Path) -> None:
-    for suffix in ("-wal", "-shm", ""):
+    for suffix in ("-wal", "-shm", "-journal", ""):
         Path(f"{database}{suffix}").unlink(missing_ok=True)
