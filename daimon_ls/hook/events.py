@@ -4,6 +4,7 @@ Several hosts also run each other's hook files, so only the payload can tell whi
 """
 
 import os
+import re
 from typing import Any, Literal, NamedTuple
 
 from daimon_ls.hook import tools
@@ -33,7 +34,7 @@ def read(payload: dict[str, Any]) -> Event | None:
     kind = _KINDS.get(_name(payload).lower())
     if kind is None:
         return None
-    given = [payload.get("cwd"), *(payload.get("workspace_roots") or ())]
+    given = [payload.get("cwd"), *map(_root, payload.get("workspace_roots") or ())]
     folders = [folder for folder in given if folder and isinstance(folder, str)] or [os.getcwd()]
     tool = text_of(payload, "tool_name", "toolName")
     touches = tools.touches(tool, payload.get("tool_input") or payload.get("toolArgs") or {})
@@ -53,6 +54,11 @@ def read(payload: dict[str, Any]) -> Event | None:
         [t._replace(path=os.path.join(folders[0], os.path.expanduser(t.path))) for t in touches],
         kind == "compaction" or payload.get("source") in ("compact", "clear"),
     )
+
+
+def _root(given: object) -> object:
+    """Drop the slash that Cursor puts before a drive on Windows, as in `/c:/Users`."""
+    return re.sub(r"^/(?=[A-Za-z]:([/\\]|$))", "", given) if isinstance(given, str) else given
 
 
 def _last_summary(transcript: str) -> str | None:

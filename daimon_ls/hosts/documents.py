@@ -5,7 +5,10 @@ Both kinds raise ValueError for text that is malformed.
 
 import json
 import re
+import tomllib
 from collections.abc import Sequence
+from difflib import SequenceMatcher
+from itertools import takewhile
 from typing import Any
 
 import tomlkit
@@ -16,38 +19,77 @@ Keys = Sequence[str | int]
 
 
 class TomlDocument:
+    """Checks each change, because tomlkit can move a value into another table."""
+
     def __init__(self, text: str) -> None:
-        self._document, self._is_crlf = (
-            tomlkit.parse(text),
-            0 < text.count("\n") == text.count("\r\n"),
-        )
-
-    @property
-    def text(self) -> str:
-        text = self._document.as_string()
-        return re.sub(r"\r?\n", "\r\n", text) if self._is_crlf else text
-
-    @property
-    def value(self) -> Any:
-        return self._document.unwrap()
+        self._is_crlf = 0 < text.count("\n") == text.count("\r\n")
+        tomlkit.parse(text)  # its errors always name the line
+        self.text, self.value = text, tomllib.loads(text, parse_float=str)
 
     def add(self, keys: Keys, value: object) -> None:
-        table: Any = self._document
-        for key in keys[:-1]:
-            table = table.setdefault(key, tomlkit.table(is_super_table=True))
-        if isinstance(table, tomlkit.items.InlineTable) and isinstance(value, dict):
-            fields, value = value, tomlkit.inline_table()
-            value.update(fields)
-        table[keys[-1]] = value
+        """Add a table at the end of the file, and anything else at the end of what holds it."""
+        document = tomlkit.parse(self.text)
+        is_inline = isinstance(document.get(keys[0]), tomlkit.items.InlineTable)
+        if isinstance(value, dict) and not is_inline:
+            ended = re.sub(r"(?<=[^\n])\Z", "\n", self.text)
+            header = f"[{'.'.join(map(str, keys))}]\n"
+            text = (f"{ended}\n" if ended else "") + header + tomlkit.dumps(value)
+        else:
+            item = value
+            if isinstance(value, dict):
+                item = tomlkit.inline_table()
+                item.update(value)
+            _put(document, keys, item)
+            text = document.as_string()
+        _put(self.value, keys, value)
+        self._accept(text)
+
+    def set(self, keys: Keys, value: object) -> None:
+        self.add(keys, value)
 
     def remove(self, keys: Keys) -> None:
-        table: Any = self._document
-        for key in keys[:-1]:
-            table = table[key]
-        had_blank_end = self.text.endswith(("\n\n", "\n\r\n"))
-        del table[keys[-1]]
-        if not had_blank_end:  # `add` put a blank line before its table
-            self._document = tomlkit.parse(re.sub(r"(?<=\n)\r?\n\Z", "", self.text))
+        document = tomlkit.parse(self.text)
+        del _holder(document, keys)[keys[-1]], _holder(self.value, keys)[keys[-1]]
+        text = _with_closing_comments(self.text, document.as_string())
+        if not self.text.endswith(("\n\n", "\n\r\n")):  # `add` put a blank line before its table
+            text = re.sub(r"(?<=\n)\r?\n\Z", "", text)
+        self._accept(text)
+
+    def _accept(self, text: str) -> None:
+        value = tomllib.loads(text, parse_float=str)  # nan would not equal itself
+        if _without_empty(value) != _without_empty(self.value):
+            raise ValueError("its layout cannot be changed safely; give each server its own table")
+        self.text, self.value = re.sub(r"\r?\n", "\r\n", text) if self._is_crlf else text, value
+
+
+def _holder(top: Any, keys: Keys) -> Any:
+    for key in keys[:-1]:
+        top = top.setdefault(key, {})
+    return top
+
+
+def _put(top: Any, keys: Keys, value: object) -> None:
+    if isinstance(keys[-1], int):
+        _holder(top, keys).append(value)
+    else:
+        _holder(top, keys)[keys[-1]] = value
+
+
+def _without_empty(value: dict[str, Any]) -> dict[str, Any]:
+    """Leave out empty tables: one without a header of its own goes with its last member."""
+    return {key: one for key, one in value.items() if one != {}}
+
+
+def _with_closing_comments(before: str, after: str) -> str:
+    """Put back the comments that ended a removed table, since they are about what follows it."""
+    old, new, text = before.splitlines(keepends=True), after.splitlines(keepends=True), ""
+    changes = SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
+    for kind, start, end, new_start, new_end in changes:
+        text += "".join(new[new_start:new_end])
+        if kind == "delete":
+            closing = takewhile(lambda line: line.strip()[:1] in ("", "#"), old[start:end][::-1])
+            text += "".join(reversed(list(closing))).lstrip()
+    return text
 
 
 class JsonDocument:
@@ -91,12 +133,22 @@ class JsonDocument:
         end = holder.children[-2].end_byte  # after any comment
         if not members:
             is_open = b"\n" in self._source[end : holder.end_byte]
-            self._splice((end, end, written + margin * (not is_open)))
+            self._splice((end, end, written if is_open else written + margin))
         elif _comma(members[-1], after=True):
             self._splice((end, end, f"{written},"))
         else:
             last = members[-1].end_byte
             self._splice((end, end, written), (last, last, ","))
+
+    def set(self, keys: Keys, value: object) -> None:
+        """Replace a value where it stands, or add it."""
+        node = self._top
+        for key in keys:
+            if not (member := _member(node, key)):
+                self.add(keys, value)
+                return
+            node = _inside(member)
+        self._splice((node.start_byte, node.end_byte, json.dumps(value, ensure_ascii=False)))
 
     def remove(self, keys: Keys) -> None:
         member = holder = self._top

@@ -3,15 +3,15 @@
 import json
 import os
 import re
-import shutil
 import sys
 import sysconfig
 from collections.abc import Iterator
-from contextlib import suppress
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
-from daimon_ls.hosts import table
+from daimon_ls.hosts import commands, saving, steps, table
+from daimon_ls.hosts.steps import Setup, Step
 from daimon_ls.model.errors import BadInput
 from daimon_ls.model.notes import Json
 from daimon_ls.settings import Settings
@@ -21,29 +21,12 @@ from daimon_ls.system.state_files import StateFile, strings
 if TYPE_CHECKING:
     from daimon_ls.hosts.documents import Document, Keys
 
-_OUR_HOOK = re.compile(r"daimon[-_]ls(?:\.exe)?['\"]? hook\b")
-_OUR_SERVER = re.compile(r"daimon[-_]ls(?:\.exe)?\"[^{]*\"mcp\"")
 _SCRIPT = "daimon-ls.exe" if sys.platform == "win32" else "daimon-ls"
-_SERVER_NAMES = ("daimon", "daimon-ls")  # the first may be the daimon tool's own server
 _SWITCHES = {
     ("disableAllHooks",): True,
     ("hooksConfig", "enabled"): False,
     ("features", "hooks"): False,
 }
-
-
-class Setup(NamedTuple):
-    """One host as it should be. Without a program, that is with nothing of ours."""
-
-    host: str
-    program: list[str]
-    hooks_file: Path
-    servers_file: Path
-    theirs: list[str]  # the files and the empty values that were there first, and so must stay
-
-    @property
-    def paths(self) -> list[Path]:
-        return list(dict.fromkeys((self.hooks_file, self.servers_file)))
 
 
 def _record(settings: Settings) -> StateFile:
@@ -55,64 +38,75 @@ def _recorded(settings: Settings, host: str) -> Setup | None:
     if not (isinstance(entry, dict) and len(paths := strings(entry, "files")) == 2):
         return None
     hooks, servers = map(Path, paths)
-    return Setup(host, strings(entry, "program"), hooks, servers, strings(entry, "theirs"))
+    program = strings(entry, "program")
+    return Setup(host, program, hooks, servers, strings(entry, "theirs"), program)
 
 
 def wanted(settings: Settings, host: str, *, installed: bool) -> Setup:
     """Hosts start from launchers that lack the user's PATH, so the program is named in full."""
     # As it was run, if that was by a launcher: pipx's, or the extension's, outlasts an upgrade.
     run_as = Path(sys.argv[0]).absolute()
-    folders = [str(run_as.parent)] * (run_as.stem == "daimon-ls") + [sysconfig.get_path("scripts")]
+    folders = [str(run_as.parent)] if run_as.stem == commands.NAME else []
+    folders.append(sysconfig.get_path("scripts"))
     # Not `shutil.which`: on Windows it looks in the current folder first, and answers with `.EXE`.
     scripts = (os.path.join(folder, _SCRIPT) for folder in folders)
     script = next((path for path in scripts if os.access(path, os.X_OK)), None)
-    program = [script] if script else [sys.executable, "-P", "-m", "daimon_ls"]
-    setup = Setup(host, program if installed else [], *table.files_of(host), [])
+    program = [script] if script else [sys.executable, *commands.AS_MODULE]
+    setup = Setup(host, program if installed else [], *table.files_of(host), [], [])
     earlier = _recorded(settings, host)
     if earlier and earlier.paths == setup.paths:
-        return setup._replace(theirs=earlier.theirs)
-    there = (path for path in setup.paths if installed and path.exists())
-    return setup._replace(theirs=[name for path in there for name in _empty_in(path)])
+        return setup._replace(theirs=earlier.theirs, earlier_program=earlier.program)
+    return setup._replace(theirs=[name for path in setup.paths for name in _found_at(path)])
 
 
-def _empty_in(path: Path) -> Iterator[str]:
-    yield str(path)
+def _folders_of(path: Path) -> list[Path]:
+    """Return the folders that installing may have made for the file, the innermost first."""
+    return list(path.parents[: 2 if path.parent.name == "hooks" else 1])
+
+
+def _found_at(path: Path) -> Iterator[str]:
+    """Name what is there already, and would otherwise be tidied away by an uninstall."""
+    yield from (str(folder) for folder in _folders_of(path) if folder.exists())
     value = _document(path, _text(path)).value
-    for keys in _holders(value):
-        if not _at(value, keys):
-            yield f"{path} {keys}"
+    if path.exists() and path.stem != commands.NAME:
+        yield str(path)
+        if "version" not in value:
+            yield _without_version(path)
+    yield from (f"{path} {keys}" for keys in _holders(value) if not _at(value, keys))
+
+
+def _without_version(path: Path) -> str:
+    return f"{path} without a version"
 
 
 def plan(setup: Setup) -> dict[Path, list[str]]:
-    """What would change in each file. It quotes none of the user's values, which may be secret."""
+    """Say what would change in each file, quoting none of the user's values: they may be secret."""
     changes = {path: _edited(setup, path, _text(path))[1] for path in setup.paths}
     return {path: lines for path, lines in changes.items() if lines}
 
 
 def apply(settings: Settings, setup: Setup) -> None:
-    """Each file is read again, since its host may have written it while the user was asked."""
-    for path in plan(setup):
-        _rewrite(setup, path)
-    entry = {"program": setup.program, "theirs": setup.theirs}
-    entry["files"] = [str(setup.hooks_file), str(setup.servers_file)]
-    _record(settings).update(lambda _: {setup.host: entry if setup.program else None})
-
-
-def _rewrite(setup: Setup, path: Path) -> None:
-    target = path.resolve()  # dotfile managers make it a link
-    mode = target.stat().st_mode if target.exists() else 0o600
-    files.edit_text(target, lambda text: _edited(setup, path, text)[0])
-    target.chmod(mode)
-    is_bare = re.fullmatch(r'\s*(\{\s*("version": 1)?\s*\})?\s*', _text(path))
-    if is_bare and str(path) not in setup.theirs and not path.is_symlink():
-        path.unlink()
-        for folder in path.parents[: 1 + (path.parent.name == "hooks")]:
-            with suppress(OSError):  # it holds more
-                folder.rmdir()
+    """Change every file or none. Each is read again: its host may have written it meanwhile."""
+    record, earlier, paths = _record(settings), _recorded(settings, setup.host), list(plan(setup))
+    with saving.Changes() as changes:
+        changes.protect(record.path)
+        if setup.program:  # first, so that `doctor` finds an installation that was killed
+            entry = {"program": setup.program, "theirs": setup.theirs}
+            entry["files"] = [str(setup.hooks_file), str(setup.servers_file)]
+            record.update(lambda _: {setup.host: entry})
+        for path in paths:
+            edit = partial(_edited_text, setup, path)
+            changes.save(path, files.edited(saving.read(path) or b"", edit))
+        if not setup.program and earlier and earlier.paths == setup.paths:
+            record.update(lambda _: {setup.host: None})
+    for path in paths:
+        is_bare = re.fullmatch(r'\s*(\{\s*("version": 1)?\s*\})?\s*', _text(path))
+        if is_bare and str(path) not in setup.theirs and not path.is_symlink():
+            saving.remove(path, [one for one in _folders_of(path) if str(one) not in setup.theirs])
 
 
 def _text(path: Path) -> str:
-    return files.as_text(path.read_bytes(), "surrogateescape") if path.exists() else ""
+    return files.as_text(saving.read(path) or b"", "surrogateescape")
 
 
 def _document(path: Path, text: str) -> "Document":
@@ -144,65 +138,54 @@ def _at(value: Any, keys: "Keys") -> Any:
     return value
 
 
-def _edited(setup: Setup, path: Path, text: str) -> tuple[str, list[str]]:
-    document, said = _document(path, text), []
-    steps = [*_hook_steps(setup, document.value)] if path == setup.hooks_file else []
+def _steps(setup: Setup, path: Path, value: Json) -> Iterator[Step]:
+    if path == setup.hooks_file and setup.program:
+        yield from steps.to_install_hooks(setup, value)
+    elif path == setup.hooks_file:
+        yield from steps.to_remove_hooks(value)
     if path == setup.servers_file:
-        steps += _server_steps(setup, document.value)
-    for keys, value in steps:
-        name = ".".join(key for key in keys[:3] if isinstance(key, str))
-        if value is None:
-            document.remove(keys)
-            said.append(f"remove from {name}" if keys[0] == "hooks" else f"remove {name}")
-        else:
-            document.add(keys, value)
-            said.append(f"add {name}: {json.dumps(value, ensure_ascii=False)}")
-    emptied = {tuple(keys[:depth]) for keys, _ in steps for depth in (1, 2)}
-    for keys in sorted(emptied, key=len, reverse=True):
-        if _at(document.value, keys) in ({}, []) and f"{path} {keys}" not in setup.theirs:
-            document.remove(keys)
+        yield from steps.for_server(setup, value)
+
+
+def _edited(setup: Setup, path: Path, text: str) -> tuple[str, list[str]]:
+    """Return the file's new text, and a line about each change."""
+    document = _document(path, text)
+    try:
+        said = _edit(setup, path, document)
+    except ValueError as error:
+        raise BadInput(f"{path}: {error}. Nothing was changed") from None
     return document.text, said
 
 
-Step = tuple[tuple[str | int, ...], object]  # where, and what to add there; None removes it
+def _edit(setup: Setup, path: Path, document: "Document") -> list[str]:
+    said = []
+    needed = list(_steps(setup, path, document.value))
+    for action, keys, value in needed:
+        name = ".".join(key for key in keys[:3] if isinstance(key, str))
+        if action == "remove":
+            document.remove(keys)
+            said.append(f"remove from {name}" if keys[0] == "hooks" else f"remove {name}")
+        elif action == "add":
+            document.add(keys, value)
+            said.append(f"add {name}: {json.dumps(value, ensure_ascii=False)}")
+        else:
+            document.set(keys, value)
+            if isinstance(value, list):  # the user's own arguments follow ours
+                value = value[: value.index("mcp") + 1]
+            said.append(f"update {name}: {json.dumps(value, ensure_ascii=False)}")
+    emptied = {step.keys[:depth] for step in needed for depth in (1, 2)}
+    for keys in sorted(emptied, key=len, reverse=True):
+        if _at(document.value, keys) in ({}, []) and f"{path} {keys}" not in setup.theirs:
+            document.remove(keys)
+    added_version = setup.host in table.WITH_VERSION and _without_version(path) in setup.theirs
+    left = document.value
+    if added_version and ("hooks",) in emptied and "version" in left and not left.get("hooks"):
+        document.remove(("version",))
+    return said
 
 
-def _hook_steps(setup: Setup, value: Json) -> Iterator[Step]:
-    """Hooks that are right stay where they are: Codex trusts one by its text and its place."""
-    entries = table.hook_entries(setup.host, setup.program) if setup.program else {}
-    if entries and setup.host in ("copilot", "cursor") and "version" not in value:
-        yield ("version",), 1
-    for event, listed in value.get("hooks", {}).items():
-        for at, entry in reversed(list(enumerate(listed if isinstance(listed, list) else ()))):
-            group = _at(entry, ["hooks"]) or [entry]
-            ours = [n for n, hook in enumerate(group) if _OUR_HOOK.search(json.dumps(hook))]
-            if entry == entries.get(event):
-                del entries[event]
-            elif len(ours) == len(group):
-                yield ("hooks", event, at), None
-            else:
-                yield from ((("hooks", event, at, "hooks", n), None) for n in reversed(ours))
-    yield from ((("hooks", event, 0), entry) for event, entry in entries.items())
-
-
-def _server_steps(setup: Setup, value: Json) -> Iterator[Step]:
-    """An entry of ours that can start is left alone, with whatever the user has added to it."""
-    key = "mcp_servers" if setup.host == "codex" else "mcpServers"
-    servers = value.get(key, {})
-    commands = {name: [_at(one, ["command"]), _at(one, ["args"])] for name, one in servers.items()}
-    ours = [name for name in servers if _OUR_SERVER.search(json.dumps(commands[name], default=str))]
-    if not setup.program:
-        yield from (((key, name), None) for name in ours)
-        return
-    entry = table.server_entry(setup.host, setup.program)
-    for name in ours:
-        if commands[name][0] != entry["command"] and not shutil.which(str(commands[name][0])):
-            for field in ("command", "args"):
-                yield from (((key, name, field), None), ((key, name, field), entry[field]))
-    if not ours:
-        if not (free := [name for name in _SERVER_NAMES if name not in servers]):
-            raise BadInput(f"{setup.servers_file} has another MCP server named {_SERVER_NAMES[1]}")
-        yield (key, free[0]), entry
+def _edited_text(setup: Setup, path: Path, text: str) -> str:
+    return _edited(setup, path, text)[0]
 
 
 def check(settings: Settings) -> dict[str, str | None]:

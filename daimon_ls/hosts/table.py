@@ -1,13 +1,20 @@
 """Where each host keeps its user's configuration, and what we add there."""
 
 import os
-import shlex
 from pathlib import Path
 from typing import NamedTuple
 
+from daimon_ls import settings
+from daimon_ls.hosts import commands
 from daimon_ls.model.notes import Json
 
+WITH_VERSION = ("copilot", "cursor")  # their hooks files need `"version": 1`
 _TIMEOUT = 10  # seconds
+# These say where our files and git's settings are, and how git gets its credentials.
+_SYSTEM_VARIABLES = (
+    *("XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_RUNTIME_DIR", "XDG_STATE_HOME"),
+    *("SSH_AUTH_SOCK", "GIT_CONFIG_GLOBAL", "GIT_SSH", "GIT_SSH_COMMAND"),
+)
 
 
 class Host(NamedTuple):
@@ -33,7 +40,7 @@ HOSTS = {
         "hooks.json",
         {"SessionStart": "", "PostToolUse": "^(Bash|apply_patch)$"},
         "config.toml",
-        "Codex skips new hooks until you trust them: start it, and open /hooks.",
+        "Codex skips new or changed hooks until you trust them: start it, and open /hooks.",
     ),
     "copilot": Host(
         "Copilot CLI",
@@ -80,26 +87,40 @@ def files_of(name: str) -> tuple[Path, Path]:
     return folder / host.hooks, (home if name == "claude" else folder) / host.servers
 
 
+def hook_command(name: str, program: list[str]) -> Json:
+    """Return the fields of a hook that say what it runs."""
+    posix, powershell = commands.posix_hook(program), commands.powershell_hook(program)
+    if name == "copilot":
+        return {"bash": posix, "powershell": powershell}
+    if not commands.IS_WINDOWS:
+        return {"command": posix}
+    if name == "claude":  # which would choose Git Bash if that is there. Cursor runs this too.
+        return {"command": commands.piped_powershell_hook(program), "shell": "powershell"}
+    return {"command": commands.piped_powershell_hook(program) if name == "cursor" else powershell}
+
+
 def hook_entries(name: str, program: list[str]) -> dict[str, Json]:
-    """By event. Some hosts block a tool when a hook fails, so the command cannot."""
-    posix = f"{shlex.join(word.replace(os.sep, '/') for word in program)} hook 2>/dev/null || true"
-    quoted = " ".join("'" + word.replace("'", "''") + "'" for word in program)
-    powershell = f"try {{ & {quoted} hook 2>$null }} catch {{}}; exit 0"
-    command = powershell if os.name == "nt" and name != "claude" else posix
+    """Return what a new installation adds, for each event."""
+    command = hook_command(name, program)
 
     def entry(tools: str) -> Json:
         matcher = {"matcher": tools} if tools else {}
         if name == "copilot":
-            shells = {"bash": posix, "powershell": powershell}
-            return {"type": "command", **matcher, **shells, "timeoutSec": _TIMEOUT}
+            return {"type": "command", **matcher, **command, "timeoutSec": _TIMEOUT}
         if name == "cursor":
-            return {**matcher, "command": command, "timeout": _TIMEOUT}
+            return {**matcher, **command, "timeout": _TIMEOUT}
         timeout = _TIMEOUT * 1000 if name == "gemini" else _TIMEOUT
-        return {**matcher, "hooks": [{"type": "command", "command": command, "timeout": timeout}]}
+        return {**matcher, "hooks": [{"type": "command", **command, "timeout": timeout}]}
 
     return {event: entry(tools) for event, tools in HOSTS[name].events.items()}
 
 
 def server_entry(name: str, program: list[str]) -> Json:
-    more: Json = {"type": "local", "tools": ["*"]} if name == "copilot" else {}
-    return {"command": program[0], "args": [*program[1:], "mcp"], **more}
+    command, *arguments = commands.server(program)
+    entry: Json = {"command": command, "args": arguments}
+    if name == "copilot":
+        entry.update(type="local", tools=["*"])
+    if name == "codex":  # it gives a server few variables, unless they are named
+        ours = {"DAIMON_ENV_FILE", *settings.load().sources}
+        entry["env_vars"] = [*_SYSTEM_VARIABLES, *sorted(ours)]
+    return entry

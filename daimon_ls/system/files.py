@@ -113,10 +113,16 @@ codecs.register_error(LEGACY, _as_windows_1252)
 
 def edit_text(path: Path, edit: Callable[[str], str]) -> None:
     """Change a file that a person keeps, in its own encoding. Untouched lines keep their bytes."""
-    data, keep = path.read_bytes() if path.exists() else b"", "surrogateescape"
+    write_atomic(path, edited(path.read_bytes() if path.exists() else b"", edit))
+
+
+def edited(data: bytes, edit: Callable[[str], str]) -> bytes:
+    """Return the bytes with their text changed, in the same encoding."""
+    keep = "surrogateescape"
     text, encoding = webencodings.decode(data, "utf-8", keep)
     mark = data.removesuffix(webencodings.encode(text, encoding, keep))
-    write_atomic(path, mark + webencodings.encode(edit(text), encoding, keep))
+    result: bytes = mark + webencodings.encode(edit(text), encoding, keep)
+    return result
 
 
 def write_atomic(

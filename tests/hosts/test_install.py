@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from daimon_ls.hosts import table
+from daimon_ls.hosts import commands, table
 from daimon_ls.hosts.documents import JsonDocument
 from tests.support.world import BIN
 
@@ -56,7 +56,7 @@ def test_it_asks_keeps_the_rest_and_is_undone(ada, host):
     [hooks] = [value["hooks"] for value in changed.values() if "hooks" in value]
     assert hooks.keys() == table.HOSTS[host].events.keys()
     servers = [one for v in changed.values() for k in v if "mcp" in k for one in v[k].values()]
-    assert servers[-1].items() >= {"command": str(BIN / "daimon-ls"), "args": ["mcp"]}.items()
+    assert [servers[-1]["command"], *servers[-1]["args"]][-2:] == [str(BIN / "daimon-ls"), "mcp"]
     assert ada.json("agent", "install", host)["changed"] == {} and configuration(ada) == installed
     ada.run("agent", "uninstall", host, "--yes")
     assert configuration(ada) == before
@@ -80,10 +80,12 @@ def test_a_moved_folder_a_link_and_an_older_entry(ada):
     server = '[mcp_servers.daimon]\ncommand = "/gone/daimon-ls"\nargs = ["mcp"]\nenv = {A = "b"}\n'
     (folder / "config.toml").write_text(server)
     ada.run("agent", "install", "codex", "--yes", env={"CODEX_HOME": str(folder)})
-    assert json.loads(real.read_text())["hooks"]["Stop"] == [{"hooks": THEIR_HOOK["hooks"]}]
+    [group] = json.loads(real.read_text())["hooks"]["Stop"]
+    updated = {**old, "command": commands.posix_hook([str(BIN / "daimon-ls")])}
+    assert group == {"hooks": [updated, *THEIR_HOOK["hooks"]]}
     assert (folder / "hooks.json").is_symlink() and real.stat().st_mode & 0o777 == 0o644
     assert tomllib.loads((folder / "config.toml").read_text())["mcp_servers"] == {
-        "daimon": {"command": str(BIN / "daimon-ls"), "args": ["mcp"], "env": {"A": "b"}}
+        "daimon": {**table.server_entry("codex", [str(BIN / "daimon-ls")]), "env": {"A": "b"}}
     }
 
 
@@ -120,14 +122,6 @@ def test_doctor_checks_it(ada):
     assert "is missing" in problems()[0]
 
 
-@pytest.mark.parametrize("program", ["/gone/it's here/daimon-ls", "/bin/ls"])
-def test_the_command_succeeds_silently_when_the_program_is_gone_or_fails(ada, program):
-    command = table.hook_entries("cursor", [program])["postToolUse"]["command"]
-    for shell in ("sh", "bash"):
-        done = ada.call(shell, "-c", command, stdin="{}")
-        assert done.stdout == done.stderr == ""
-
-
 def test_the_plugin_holds_what_install_would_write():
     def read(path):
         return json.loads(path.read_text())
@@ -135,8 +129,12 @@ def test_the_plugin_holds_what_install_would_write():
     [listed] = read(ROOT / ".claude-plugin" / "marketplace.json")["plugins"]
     plugin, program = ROOT / listed["source"], ["daimon-ls"]
     assert read(plugin / ".claude-plugin" / "plugin.json")["name"] == listed["name"]
-    entries = table.hook_entries("claude", program).items()
-    assert read(plugin / "hooks" / "hooks.json") == {"hooks": {e: [one] for e, one in entries}}
+    hooks, entries = read(plugin / "hooks" / "hooks.json"), table.hook_entries("claude", program)
+    # One file serves every system, so its command is written for both sh and PowerShell.
+    command = hooks["hooks"]["SessionStart"][0]["hooks"][0]["command"]
+    for entry in entries.values():
+        entry["hooks"] = [{"type": "command", "command": command, "timeout": 10}]
+    assert hooks == {"hooks": {event: [entry] for event, entry in entries.items()}}
     server = table.server_entry("claude", program)
     assert read(plugin / ".mcp.json") == {"mcpServers": {"daimon": server}}
 

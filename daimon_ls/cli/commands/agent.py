@@ -31,12 +31,14 @@ def _change(args: Args, output: Output, *, installed: bool) -> None:
         output.say(f"In {path}:", *(f"  {line}" for line in lines))
     if changes:
         if installed:
-            output.say(f"{host.title} will send notes to its model, your private ones included.")
+            output.say(f"{host.title} will send notes to its model.")
         confirm(args, "Make these changes?")
     install.apply(loaded, setup)
     if installed:
         said = f"{host.title} " + (f"is set up. {host.advice}" if changes else "is already set up.")
     else:
         said = f"Removed from {host.title}." if changes else f"{host.title} had nothing of ours."
+    if changes and not installed and args.host == "codex":
+        said += " If hooks of yours came after ours, trust them again in /hooks."
     changed = {str(path): lines for path, lines in changes.items()}
     output.report({"host": args.host, "changed": changed, "message": said}, [said])
