@@ -57,7 +57,11 @@ def _parse(argv: list[str]) -> argparse.Namespace:
     if argv[0] not in _COMMANDS and (meant := nearest(argv[0], [*_COMMANDS, *_CALLED])):
         raise Refused(f"invalid choice: {argv[0]!r}; did you mean {_CALLED.get(meant, meant)}?")
     parser = build_parser(argv[0])
-    args, unknown = parser.parse_known_args(argv)
+    # Git must see `--` and what follows it, which argparse would not keep as it was typed.
+    end = argv.index("--") if argv[0] == "diff" and "--" in argv else len(argv)
+    args, unknown = parser.parse_known_args(argv[:end])
+    if hasattr(args, "revisions") and not any(word.startswith("-") for word in unknown):
+        args.revisions, unknown = [*args.revisions, *unknown, *argv[end:]], []
     if unknown and hasattr(args, "query"):  # `recall --no-verify` looks for that flag
         args.query = [word for word in argv[1:] if word in (*args.query, *unknown) and word != "--"]
     elif unknown:

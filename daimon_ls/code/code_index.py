@@ -16,6 +16,7 @@ from daimon_ls.code.mentions.choose import Linker, Wanted
 from daimon_ls.code.mentions.fit import Fit
 from daimon_ls.code.mentions.resolve import Link
 from daimon_ls.code.syntax.outline import Outline
+from daimon_ls.code.text.lines import read_text
 from daimon_ls.model.notes import Progress
 
 _RECHECK_SECONDS = 0.02  # within it, a run of `links` calls asks the catalog only once
@@ -64,6 +65,11 @@ class CodeIndex:
         """None for a binary, huge or missing file, and for anything outside the project."""
         source = self.sources.get(path)
         return source.text if source else None
+
+    def unsaved(self, paths: Collection[str]) -> list[str]:
+        """Return those of the files whose open buffer differs from the disk."""
+        buffers = self.sources.buffers()
+        return [p for p in paths if p in buffers and buffers[p].text != read_text(self.root, p)]
 
     def outline(self, path: str) -> Outline:
         source = self.sources.get(path)

@@ -60,6 +60,7 @@ class Confirmation(NamedTuple):
     absent: str = ""  # hashes of the note's names that the code lacked even then
     overrules: str = ""  # marks of what agents had said against it by then
     own: bool = False
+    code: str = ""  # hashes of the code that it was on
 
 
 @dataclass(slots=True)
@@ -100,6 +101,7 @@ class Note:
     current: bool = True  # no later checkpoint that knew it has left it out
     pin: Json | None = None
     anchor: Json | None = None
+    before_confirmation: "Note | None" = None  # as it was pinned until a confirmation moved it
     work: Work | None = None  # as recorded when it was first stated
     location: Location | None = None
     gone_names: tuple[str, ...] = ()  # what it names that existed then, and does not now

@@ -7,12 +7,12 @@ from typing import NamedTuple
 from daimon_ls.code.catalog.buffers import SourceText
 from daimon_ls.code.catalog.file_names import is_prose
 from daimon_ls.code.history import inferred
-from daimon_ls.code.history.local_git import Change
 from daimon_ls.code.history.log import Commit
 from daimon_ls.code.history.past import Moment, Past
 from daimon_ls.code.syntax.definitions import DATA, Definition
 from daimon_ls.code.text.hashes import SURELY_CODE, is_code_shaped, uses
 from daimon_ls.code.text.lines import split_lines
+from daimon_ls.code.text.local_git import Change
 from daimon_ls.model.formats.work import name_hash, path_hash
 
 _FILES_TRIED = 6

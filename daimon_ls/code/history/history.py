@@ -6,10 +6,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
-from daimon_ls.code.history.local_git import LocalGit
 from daimon_ls.code.history.log import Facts, Log
 from daimon_ls.code.history.past import Past
 from daimon_ls.code.text.lines import stamp
+from daimon_ls.code.text.local_git import LocalGit
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -53,8 +53,18 @@ class History:
         self, question: Callable[Concatenate[Past, P], T], *args: P.args, **_: P.kwargs
     ) -> T | None:
         """The arguments must be hashable."""
+        return self.ask_or(None, question, *args, **_)
+
+    def ask_or(
+        self,
+        meanwhile: T | None,
+        question: Callable[Concatenate[Past, P], T],
+        *args: P.args,
+        **_: P.kwargs,
+    ) -> T | None:
+        """Do as `ask` does, but return `meanwhile` for as long as git has not answered."""
         key = question, *args
-        answer: T | None = self._answer(key) if self.may_wait else self._last_answer(key)
+        answer: T | None = self._answer(key) if self.may_wait else self._last_answer(key, meanwhile)
         return answer
 
     def catch_up(self) -> None:
@@ -67,9 +77,9 @@ class History:
                 for key in list(self._answers):
                     self._answer(key)
 
-    def _last_answer(self, key: tuple[Any, ...]) -> Any:
+    def _last_answer(self, key: tuple[Any, ...], meanwhile: object) -> Any:
         if (known := self._answers.get(key)) is None and self.on_question:
-            known = self._answers.setdefault(key, (None, None))
+            known = self._answers.setdefault(key, (None, meanwhile))
             self._is_behind = True
             self.on_question()
         return known and known[1]

@@ -11,10 +11,10 @@ from typing import Any, NamedTuple
 
 from daimon_ls.code.catalog.buffers import SourceText
 from daimon_ls.code.catalog.file_names import is_prose
-from daimon_ls.code.history.local_git import PATCH, Change, LocalGit, Patch, blob_id, patches
 from daimon_ls.code.text import project_files
 from daimon_ls.code.text.hashes import is_comment
 from daimon_ls.code.text.lines import split_lines
+from daimon_ls.code.text.local_git import PATCH, Change, LocalGit, Patch, blob_id, patches
 from daimon_ls.model.keys import digest
 from daimon_ls.system.sqlite import Cache
 

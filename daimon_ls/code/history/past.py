@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from daimon_ls.code.catalog.buffers import SourceText
 from daimon_ls.code.catalog.file_names import FileNames
-from daimon_ls.code.history.local_git import Change, LocalGit, Status
 from daimon_ls.code.history.log import Commit, Log, Removed, removed_words, whole_patch
 from daimon_ls.code.text.lines import read_text
+from daimon_ls.code.text.local_git import Change, LocalGit, Status
 from daimon_ls.model.formats.work import path_hash
 from daimon_ls.model.notes import Work
 from daimon_ls.model.people import folder_keys

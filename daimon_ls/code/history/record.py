@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from daimon_ls.code.catalog.file_names import FileNames, is_prose, is_source
 from daimon_ls.code.catalog.indexed import indexed_text
-from daimon_ls.code.history.local_git import LocalGit
 from daimon_ls.code.text import project_files
 from daimon_ls.code.text.hashes import uses
+from daimon_ls.code.text.local_git import LocalGit
 from daimon_ls.model.formats import work
 from daimon_ls.model.formats.work import MOST_CHANGED, SITTING
 from daimon_ls.model.notes import Json
@@ -29,7 +29,11 @@ class Recorded(NamedTuple):
 
 
 def record_work(
-    root: Path, previous: float, pinned: Collection[str], names: Collection[str]
+    root: Path,
+    previous: float,
+    pinned: Collection[str],
+    names: Collection[str],
+    unsaved: Collection[str] = (),
 ) -> Recorded | None:
     """`previous` is the date of the author's last checkpoint. None where git tells nothing."""
     git = LocalGit(root, _PATIENCE)
@@ -37,7 +41,7 @@ def record_work(
     if status.commit is None:
         return None
     changed = {path for change in status.changes for path in change[:2] if path}
-    uncommitted = {*changed, *status.untracked}
+    uncommitted = {*changed, *status.untracked, *unsaved}
     committed = _committed(git, previous, is_idle=not uncommitted)
     recent = sorted(uncommitted, key=lambda path: -_modified(root, path))
     paths = [p for p in dict.fromkeys([*recent, *committed]) if project_files.is_own(p)]
@@ -45,7 +49,7 @@ def record_work(
         paths = [path for path in paths if path in pinned]
     paths.sort(key=lambda path: (path not in pinned, not is_source(path)))
     paths = _not_ignored(git, paths[: work.MOST_FILES])
-    untracked = set(status.untracked)
+    untracked = {*status.untracked, *(path for path in unsaved if not (root / path).exists())}
     files = [_entry(path, path in uncommitted, path in untracked) for path in paths]
     record = {"v": work.VERSION, "head_commit": status.commit, "files": files}
     return Recorded(record, _held(root, paths, names))

@@ -38,6 +38,12 @@ def whereabouts(past: Past, place: Pin | Anchor, moment: Moment, is_lost: bool) 
     return f"on branch {branch}" if branch and branch != past.status.branch else NOT_ARRIVED
 
 
+def was_never_committed(past: Past, place: Pin | Anchor, moment: Moment) -> bool:
+    """Say whether this checkout's history lacks code that was only in hand at that moment."""
+    is_in_its_commit = moment.commit in past.log.here and _was_committed(past, place, moment)
+    return not (is_in_its_commit or _has_landed(past, place, moment))
+
+
 def _was_committed(past: Past, place: Pin | Anchor, moment: Moment) -> bool:
     if not moment.worked_on(place.path, uncommitted=True):
         return True

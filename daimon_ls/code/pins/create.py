@@ -8,6 +8,7 @@ from daimon_ls.code.pins.align import Candidate, candidates, weight
 from daimon_ls.code.pins.format import Mark, Pin
 from daimon_ls.code.pins.hashed_file import HashedFile, page_of, symbol_hash
 from daimon_ls.code.pins.locate import files_like
+from daimon_ls.code.text.hashes import exact_hash
 from daimon_ls.code.text.lines import MAX_BYTES
 from daimon_ls.code.text.locations import check_range, relative_path
 from daimon_ls.model.errors import BadInput
@@ -37,7 +38,7 @@ def make_pin(code: CodeIndex, path: str, start: int, end: int) -> dict[str, Any]
     copies = page.copies(pin)
     rivals = [(page, found) for found in candidates(pin, page) if not found.overlaps(first, last)]
     abroad = _look_alikes_elsewhere(code, pin)
-    return format.to_json(
+    fields = format.to_json(
         pin._replace(
             nth=copies.index(first),
             copies=len(copies),
@@ -46,6 +47,7 @@ def make_pin(code: CodeIndex, path: str, start: int, end: int) -> dict[str, Any]
             others=" ".join(_scopes(rivals + abroad, page.scope(first, last))),
         )
     )
+    return fields | {"exact": exact_hash(code.text(path) or "", start, end)}
 
 
 def _page(code: CodeIndex, path: str) -> HashedFile:

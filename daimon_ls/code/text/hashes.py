@@ -5,7 +5,7 @@ import re
 import zlib
 from collections.abc import Iterable
 
-from daimon_ls.code.text.lines import split_lines, to_bytes, unify_newlines
+from daimon_ls.code.text.lines import comparable, split_lines, to_bytes, unify_newlines
 
 _QUOTES = bytes.maketrans(b"'", b'"')
 _PUNCTUATION = bytes(byte for byte in range(128) if not chr(byte).isalnum())
@@ -26,6 +26,12 @@ def normal_lines(text: str) -> list[bytes]:
     """Each line without what formatters change: spaces, quote style, a last comma or semicolon."""
     bare = to_bytes(unify_newlines(text).removeprefix("\ufeff")).translate(_QUOTES, b" \t\f\v")
     return [line.rstrip(b",;") or line for line in bare.split(b"\n")]
+
+
+def exact_hash(text: str, start: int, end: int) -> str:
+    """Hash those lines as they are written, since even a space can change what code does."""
+    lines = split_lines(comparable(text))[max(start, 1) - 1 : end]
+    return digest(to_bytes("\n".join(lines).strip("\n")), 8)
 
 
 def line_hash(line: bytes) -> int:

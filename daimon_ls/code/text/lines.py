@@ -1,6 +1,7 @@
 """Reading source text, and splitting it into lines as an editor does."""
 
 import os
+import re
 import stat
 import time
 from pathlib import Path
@@ -12,6 +13,7 @@ UNSETTLED = ""
 
 _NO_NAMES = frozenset({"", ".", "..", ".git"})
 _SECOND = 1_000_000_000
+_IDENT = re.compile(r"\$Id: [0-9a-f]{40,64} \$")
 
 
 def unify_newlines(text: str) -> str:
@@ -21,6 +23,11 @@ def unify_newlines(text: str) -> str:
 def split_lines(text: str) -> list[str]:
     """Lines without their endings. As in LSP, a final newline is followed by an empty line."""
     return unify_newlines(text).split("\n")
+
+
+def comparable(text: str) -> str:
+    """Return the text without what differs between checkouts: line endings, a BOM, git's `$Id$`."""
+    return _IDENT.sub("$Id$", unify_newlines(text).removeprefix("\ufeff"))
 
 
 def to_bytes(text: str) -> bytes:

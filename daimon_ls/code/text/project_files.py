@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from daimon_ls.code.text.lines import is_inside, read_text, split_lines
-from daimon_ls.system import git
+from daimon_ls.code.text.local_git import LocalGit
 
 MAX_FILES = 50_000
 MAX_WALKED_ENTRIES = 20_000
@@ -85,12 +85,8 @@ def is_generated(path: str, text: str) -> bool:
 
 
 def _ask_git(root: Path) -> list[str]:
-    if not any((folder / ".git").exists() for folder in (root, *root.parents)):
-        return []
-    # A downloaded folder's own configuration could name any program as its file monitor.
-    command = "-c core.fsmonitor= ls-files -z --cached --others --exclude-standard"
-    listed = git.query(root, *command.split())
-    return [path for path in (listed or "").split("\0") if path]
+    options = "-z", "--cached", "--others", "--exclude-standard"
+    return [path for path in LocalGit(root).ask("ls-files", *options).split("\0") if path]
 
 
 def _walk(root: Path) -> Iterator[str]:

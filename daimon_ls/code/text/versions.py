@@ -1,28 +1,33 @@
 """A project's files in other versions, from git: which differ, and what they held."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
+from enum import Enum
 from pathlib import Path
 from typing import NamedTuple
 
 from daimon_ls.code.text.lines import MAX_BYTES, is_inside
+from daimon_ls.code.text.local_git import LocalGit
 from daimon_ls.model.errors import BadInput
-from daimon_ls.system import files, git
+from daimon_ls.system import git
 
 ON_DISK = "on disk"
 
-# A folder's own configuration could name any program as its file monitor, and refreshing the
-# index would lock it against the user.
-_DIFF = (
-    *("-c", "core.fsmonitor=", "-c", "diff.autoRefreshIndex=false"),
-    *("diff", "--raw", "-z", "--no-abbrev", "--find-renames"),
-    *("--no-ext-diff", "--no-textconv", "--no-relative", "--ignore-submodules=all"),
-)
-_PATIENCE = 60
+_DIFF = "diff --raw -z --no-abbrev --no-ext-diff --no-textconv --ignore-submodules=all"
+_LFS_POINTER = "version https://git-lfs.github.com/spec/"
+
+
+class Unreadable(Enum):
+    """Why a version of a file has no lines to compare."""
+
+    BINARY = "it is binary, or cannot be read"
+    HUGE = f"it is over {MAX_BYTES // 2**20} MiB"
+    FILTERED = "git stores it through a filter"
+    MISSING = "this clone lacks a version of it, which `git diff` would fetch"
 
 
 class FileChange(NamedTuple):
-    """Each version is a name for `texts`. An empty one stands for no file."""
+    """Each version is a blob's id or `COMMIT:PATH`. An empty one stands for no file."""
 
     old_path: str
     new_path: str
@@ -36,25 +41,73 @@ class Change(NamedTuple):
     base: str  # the commit of the old version
 
 
-def change_of(root: Path, arguments: Sequence[str] = (), *, staged: bool = False) -> Change:
-    """What `git diff` compares, given revisions and paths. With no revision, HEAD is the old."""
-    for argument in arguments:
-        if argument.startswith("-") or "\0" in argument:
-            raise BadInput(f"{argument!r:.80} is not a revision")
-    named = _ask(root, "rev-parse", "--revs-only", *arguments).split() if arguments else []
-    is_first_commit = len(named) == 1 and arguments[0].endswith("^!")
-    if is_first_commit or not (named or git.query(root, "rev-parse", "--verify", "-q", "HEAD")):
-        return Change([], "HEAD")
-    compared = [*(["--cached"] if staged else []), *([] if named else ["HEAD"]), *arguments]
-    found = _parse(_ask(root, *_DIFF, *compared, *([] if arguments else ["--"])))
+def change_of(
+    root: Path, arguments: Sequence[str] = (), *, staged: bool = False, cwd: Path | None = None
+) -> Change:
+    """Return what `git diff` compares when run in `cwd`. With no revision, HEAD is the old."""
+    checkout = LocalGit(root)
+    named = _revisions(checkout, arguments, cwd)
+    if len(named) == 1 and arguments[0].endswith("^!"):
+        if "\nparent " in checkout.require("cat-file", "commit", named[0]).partition("\n\n")[0]:
+            raise BadInput(
+                "this shallow clone lacks that commit's parent; run git fetch --deepen=1"
+            )
+        return Change([], "HEAD")  # a first commit
+    compared = [*(["--cached"] if staged else []), *([] if named else [_head(checkout)])]
+
+    def listed(renames: str) -> str:
+        command = *_DIFF.split(), renames, *compared, *(arguments or ["--"])
+        return checkout.require(*command, cwd=cwd, index=_callers_index(root))
+
+    try:
+        found = _parse(listed("-M"))
+    except BadInput:  # renames that are not exact need the files, which a partial clone may lack
+        found = _parse(listed("-M100%"))
+    if not staged and len(named) < 2:  # git gives a renamed file on disk an id, but stores no blob
+        found = [
+            f._replace(new=ON_DISK) if f.old_path != f.new_path and f.new != f.old else f
+            for f in found
+        ]
     if not named:
         found = [one._replace(others=_being_merged(root, one.new_path)) for one in found]
-    base = next((name[1:] for name in named if name[0] == "^"), named[0] if named else "HEAD")
-    return Change(found, base)
+    excluded = [name[1:] for name in named if name.startswith("^")]
+    # Of three revisions or more, the first is a merge and the rest are its parents.
+    bases = excluded or (named[1:] if len(named) > 2 else named) or ["HEAD"]
+    return Change(found, bases[0])
+
+
+def _revisions(checkout: LocalGit, arguments: Sequence[str], cwd: Path | None) -> list[str]:
+    """Return the ids of the arguments that git takes as revisions. An excluded one has a `^`."""
+    leading = arguments[: arguments.index("--")] if "--" in arguments else arguments
+    for argument in leading:
+        if argument.startswith("-"):
+            raise BadInput(f"{argument!r:.80} is not a revision")
+    if not leading:
+        return []
+    named = checkout.require("rev-parse", "--revs-only", *arguments, cwd=cwd).split()
+    if any(":" in argument for argument in leading):
+        found = checkout.objects(name.removeprefix("^") for name in named)
+        if any(one.kind in ("tree", "blob") for one in found.values()):
+            raise BadInput("notes belong to paths, so write REVISION -- PATH, not REVISION:PATH")
+    return named
+
+
+def _head(checkout: LocalGit) -> str:
+    """Return the id of HEAD, or that of the empty tree before the first commit."""
+    if head := checkout.require("rev-parse", "--revs-only", "HEAD").strip():
+        return head
+    checkout.require("symbolic-ref", "HEAD")  # fails if the branch is damaged, and not just new
+    return checkout.require("hash-object", "-t", "tree", "--stdin").strip()
+
+
+def _callers_index(root: Path) -> str:
+    """Return the index in which `git commit --all` shows its hooks what it will commit."""
+    index = Path(git.CALLERS_INDEX).resolve()
+    return str(index) if git.CALLERS_INDEX and index.parent == own_git_dir(root).resolve() else ""
 
 
 def uncommitted(root: Path, path: str) -> FileChange:
-    """For a file that may differ from HEAD only in an editor."""
+    """Describe a file that may differ from HEAD only in an editor."""
     return FileChange(path, path, f"HEAD:{path}", ON_DISK, _being_merged(root, path))
 
 
@@ -62,23 +115,8 @@ def _being_merged(root: Path, path: str) -> tuple[str, ...]:
     return (f"MERGE_HEAD:{path}",) if (own_git_dir(root) / "MERGE_HEAD").exists() else ()
 
 
-def _ask(root: Path, *arguments: str) -> str:
-    # `git commit --all` shows its hooks what it will commit in an index of its own.
-    index = git.CALLERS_INDEX
-    is_ours = index and Path(index).resolve().parent == own_git_dir(root).resolve()
-    done = git.run(
-        root, arguments, {"GIT_INDEX_FILE": index} if is_ours else {}, patience=_PATIENCE
-    )
-    if done.code != 0:
-        reason = done.err.strip().partition("\n")[0].removeprefix("fatal: ")
-        if reason.startswith("usage:"):
-            reason = "it cannot compare those revisions"
-        raise BadInput(f"git diff: {reason or 'it gave no answer'}")
-    return os.fsdecode(done.out)
-
-
 def _parse(raw: str) -> list[FileChange]:
-    """A record is a colon for each parent, the modes, the blobs, a status, and its paths."""
+    """Read records of a colon for each parent, the modes, the blobs, a status, and the paths."""
     fields, found = iter(raw.split("\0")[:-1]), []
     for record in fields:
         *columns, status = record.lstrip(":").split()
@@ -89,50 +127,65 @@ def _parse(raw: str) -> list[FileChange]:
             "" if not mode.startswith("100") else blob if blob.strip("0") else ON_DISK
             for mode, blob in zip(modes, blobs, strict=True)
         )
-        if status != "U" and all(is_inside(p) and p.isprintable() for p in (old_path, new_path)):
+        if status == "U":  # the index has no version of a file in conflict
+            new = ON_DISK
+        if is_inside(old_path) and is_inside(new_path):
             found.append(FileChange(old_path, new_path, old, new, tuple(others)))
     return found
 
 
-def texts(root: Path, names: Iterable[str]) -> dict[str, str]:
-    """By blob or `COMMIT:PATH`. What is missing, binary or huge is left out."""
+def read(root: Path, wanted: Iterable[tuple[str, str]]) -> dict[tuple[str, str], str | Unreadable]:
+    """Return each version, given with its path, as its text would be in the checkout."""
+    pairs = {(name, path) for name, path in wanted if name not in ("", ON_DISK)}
+    checkout = LocalGit(root)
+    having = checkout.paths_with({path for _, path in pairs}, "filter", "working-tree-encoding")
+    objects = checkout.objects(name for name, path in pairs if path not in having["filter"])
+    contents = checkout.contents(objects.values())
 
-    def ask(args: Sequence[str], lines: Iterable[str]) -> bytes:
-        stdin = os.fsencode("".join(f"{line}\n" for line in lines))
-        return git.run(root, args, {}, patience=_PATIENCE, stdin=stdin).out
+    def version(name: str, path: str) -> str | Unreadable:
+        if path in having["filter"]:
+            return Unreadable.FILTERED
+        if (found := objects.get(name)) and found.size > MAX_BYTES:
+            return Unreadable.HUGE
+        text = contents.get(found.id) if found else None
+        if found and path in having["working-tree-encoding"]:
+            text = checkout.as_checked_out(found.id, path)
+        if text is None:
+            return Unreadable.MISSING
+        if text.startswith(_LFS_POINTER):
+            return Unreadable.FILTERED
+        return Unreadable.BINARY if "\0" in text else text
 
-    return texts_through(ask, names)
+    return {pair: version(*pair) for pair in pairs}
 
 
-def texts_through(
-    ask: Callable[[Sequence[str], Iterable[str]], bytes], names: Iterable[str]
-) -> dict[str, str]:
-    """`ask` runs git with those arguments, and those lines on its standard input."""
-    wanted = sorted({name for name in names if name.isprintable()} - {"", ON_DISK})
-    described = ask(("cat-file", "--batch-check"), wanted).splitlines() if wanted else []
-    sizes = {
-        name: int(words[2])
-        for name, words in zip(wanted, map(bytes.split, described), strict=False)
-        if words[1] == b"blob" and words[-1].isdigit() and int(words[2]) <= MAX_BYTES
-    }
-    data, at, found = ask(("cat-file", "--batch"), sizes) if sizes else b"", 0, {}
-    for name, size in sizes.items() if data else ():
-        at = data.index(b"\n", at) + 1
-        if "\0" not in (text := files.as_text(data[at : at + size], files.LEGACY)):
-            found[name] = text
-        at += size + 1
-    return found
+def texts(root: Path, commit: str, paths: Iterable[str]) -> dict[str, str]:
+    """Return by path those of a commit's files that can be read."""
+    try:
+        found = read(root, ((f"{commit}:{path}", path) for path in paths))
+    except BadInput:
+        return {}
+    return {path: text for (_, path), text in found.items() if isinstance(text, str)}
+
+
+def _named_in(file: Path, prefix: str = "") -> str:
+    try:
+        return os.fsdecode(file.read_bytes()).removeprefix(prefix).strip()
+    except OSError:
+        return ""
 
 
 def own_git_dir(root: Path) -> Path:
-    """Where this worktree's HEAD and index are."""
-    try:
-        return root / os.fsdecode((root / ".git").read_bytes()).removeprefix("gitdir:").strip()
-    except OSError:
-        return root / ".git"
+    """Return the folder that holds this worktree's HEAD and index."""
+    return root / (_named_in(root / ".git", "gitdir:") or ".git")
 
 
 def head_marks(root: Path) -> list[Path]:
-    """One of these changes with each commit, checkout and merge."""
-    git_dir = own_git_dir(root)
-    return [git_dir / name for name in ("HEAD", "logs/HEAD", "MERGE_HEAD", "COMMIT_EDITMSG")]
+    """Return files of which one changes with each commit, checkout, pull and merge."""
+    own = own_git_dir(root)
+    common = own / _named_in(own / "commondir")
+    branch = _named_in(own / "HEAD", "ref:")
+    return [
+        *(own / name for name in ("HEAD", "MERGE_HEAD", "reftable/tables.list")),
+        *(common / name for name in (branch or "HEAD", "packed-refs", "reftable/tables.list")),
+    ]

@@ -1,16 +1,19 @@
 """The teammates' standing notes under an open file's uncommitted edits."""
 
+from pathlib import Path
 from typing import NamedTuple
 
+from daimon_ls.code.syntax.difference import Difference
 from daimon_ls.code.text import versions
-from daimon_ls.code.text.difference import Difference
 from daimon_ls.code.text.lines import read_text, unify_newlines
+from daimon_ls.code.text.local_git import LocalGit
 from daimon_ls.memory.change import survey, touched
+from daimon_ls.memory.change.comparison import text_of
 from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.read import file_notes
+from daimon_ls.memory.snapshot.placement import span
 from daimon_ls.model.notes import Note
 from daimon_ls.model.people import person_key
-from daimon_ls.system import git
 
 
 class EditedNote(NamedTuple):
@@ -53,14 +56,11 @@ class OpenFile:
         root, checkout = memory.project.root, memory.project.git
         marks = [survey.stamp(str(mark)) for mark in versions.head_marks(root)]
         if marks != self._head[0] and checkout.git_dir and not checkout.fault:
-            file = versions.uncommitted(root, self._path)
-            read = versions.texts(root, [file.old, *file.others])
-            if file.old not in read:
+            found = _read_committed(root, versions.uncommitted(root, self._path))
+            if found is None:
                 staged = versions.change_of(root, staged=True).files
-                file = next((one for one in staged if one.new_path == self._path), file)
-                read = versions.texts(root, [file.old, *file.others])
-            others = [read.get(name, "") for name in file.others]
-            found = _Committed(file.old_path, read[file.old], others) if file.old in read else None
+                renamed = next((one for one in staged if one.new_path == self._path), None)
+                found = _read_committed(root, renamed) if renamed else None
             self._head = marks, found
         return self._head[1]
 
@@ -78,7 +78,7 @@ class OpenFile:
                 difference := Difference(committed.path, committed.text, text, others)
             ):
                 for note in self._standing(memory, committed):
-                    if lines := difference.within(*touched.span(note.location)):
+                    if lines := difference.within(*span(note.location)):
                         found.append(EditedNote(note, *lines))
             first = {one.note.item_id: one for one in reversed(found)}
             self._found = question, [one for one in found if first[one.note.item_id] is one]
@@ -95,6 +95,15 @@ class OpenFile:
         return self._placed[1]
 
 
+def _read_committed(root: Path, file: versions.FileChange) -> _Committed | None:
+    wanted = [(file.old, file.old_path), *((name, file.new_path) for name in file.others)]
+    read = versions.read(root, wanted)
+    old, *others = (read.get(version) for version in wanted)
+    if not isinstance(old, str):
+        return None
+    return _Committed(file.old_path, old, [text_of(other or "") for other in others])
+
+
 def _own_acts(memory: Memory, note: Note) -> list[float]:
     me = person_key(memory.author)
     confirmed = [one.when for one in note.confirmations if person_key(one.author) == me]
@@ -105,6 +114,6 @@ def _acts_earlier(memory: Memory, committed: _Committed, note: Note) -> int:
     """For an edit from before the file was opened, which can be as old as its last commit."""
     if not (acts := _own_acts(memory, note)):
         return 0
-    log = ("--literal-pathspecs", "log", "-1", "--no-show-signature", "--format=%ct", "--")
-    last_commit = float(git.query(memory.project.root, *log, committed.path) or 0)
+    log = "log", "-1", "--format=%ct", "--", committed.path
+    last_commit = float(LocalGit(memory.project.root).ask(*log) or 0)
     return sum(when < last_commit for when in acts)

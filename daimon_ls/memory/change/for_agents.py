@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from daimon_ls.code.syntax.difference import Difference
 from daimon_ls.code.text import versions
-from daimon_ls.code.text.difference import Difference
 from daimon_ls.code.text.lines import unify_newlines
 from daimon_ls.memory.change import sessions, survey, touched
 from daimon_ls.memory.memory import Memory
@@ -78,8 +78,8 @@ def _on_one(
     before = touch.before(now)
     if before is not None and (spans := touch.spans(before)):
         return on_lines(before, spans)
-    in_git = versions.texts(project.root, [f"HEAD:{path}"]) if project.git.git_dir else {}
-    committed = unify_newlines(in_git.get(f"HEAD:{path}", now))
+    in_git = versions.texts(project.root, "HEAD", [path]) if project.git.git_dir else {}
+    committed = unify_newlines(in_git.get(path, now))
     if spans := touch.spans(committed):
         return on_lines(committed, spans)
     found = []

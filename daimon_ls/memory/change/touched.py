@@ -11,11 +11,11 @@ from dataclasses import dataclass, replace
 from daimon_ls.code.mentions.parse import mention_keys
 from daimon_ls.code.mentions.resolve import Link
 from daimon_ls.code.text import versions
-from daimon_ls.code.text.difference import Difference
-from daimon_ls.code.text.versions import ON_DISK
+from daimon_ls.code.text.lines import is_inside
+from daimon_ls.memory.change.comparison import Comparison, compare, text_of
 from daimon_ls.memory.memory import Memory
-from daimon_ls.model.errors import BadInput
-from daimon_ls.model.notes import Location, Note
+from daimon_ls.memory.snapshot.placement import span
+from daimon_ls.model.notes import Location, Note, pins_in
 from daimon_ls.model.order import relevance
 from daimon_ls.model.touches import END
 
@@ -37,27 +37,36 @@ def by_diff(
     staged: bool = False,
     unsaved: Iterable[str] = (),
 ) -> list[Note]:
-    """Best first, each once. `arguments` are those of `git diff`; `unsaved` are open files."""
-    root, checkout = memory.project.root, memory.project.git
-    if checkout.fault or not checkout.git_dir:
-        raise BadInput(checkout.fault or f"{root} is not in a git repository")
-    change = versions.change_of(root, arguments, staged=staged)
-    files = change.files
-    if not (arguments or staged):
-        listed = {file.new_path for file in files}
-        files = [file._replace(new=ON_DISK) if file.new else file for file in files]
-        files += [versions.uncommitted(root, path) for path in unsaved if path not in listed]
+    """Return the notes that a change touches, best first. The arguments are those of `compare`."""
+    return listed(
+        memory, on_change(memory, compare(memory, arguments, staged=staged, unsaved=unsaved))
+    )
+
+
+def on_change(memory: Memory, change: Comparison) -> list[Note]:
+    """Return the notes that a change touches, once for each place."""
+    files = {
+        file.change.old_path: (text_of(file.old), file.difference.within)
+        for file in change.files
+        if file.difference
+    }
     if not files or memory.snapshot().is_empty:
         return []
-    read = versions.texts(root, (n for file in files for n in (file.old, file.new, *file.others)))
-    differences = {}
-    for file in (file for file in files if file.old in read):
-        new = memory.placer.code.text(file.new_path) if file.new == ON_DISK else read.get(file.new)
-        others = [read.get(name, "") for name in file.others]
-        if difference := Difference(file.old_path, read[file.old], new or "", others):
-            differences[file.old_path] = read[file.old], difference.within
-    found = distinct(in_version(memory, change.base, differences))
-    return [_unless_confirmed(memory, note) for note in found]
+    # The checkout may have a pin's code in another file than the old version does.
+    pinned = memory.placer.pinned_notes(memory.snapshot()) if change.base != "HEAD" else []
+    homes = {path for note in filter(is_a_teammates_word, pinned) for path in pinned_in(note)}
+    return in_version(memory, change.base, files, also=homes)
+
+
+def listed(memory: Memory, found: list[Note]) -> list[Note]:
+    """Return each note once, best first."""
+    return [_unless_confirmed(memory, note) for note in distinct(found)]
+
+
+def pinned_in(note: Note) -> Iterator[str]:
+    """Yield the files that the note's pins and anchor were made in."""
+    paths = [*(pin.get("path") for pin in pins_in(note.pin)), (note.anchor or {}).get("file")]
+    yield from (path for path in paths if isinstance(path, str) and is_inside(path))
 
 
 def _unless_confirmed(memory: Memory, note: Note) -> Note:
@@ -86,23 +95,27 @@ def in_version(
     files: Mapping[str, tuple[str, Wanted]],
     limit: Limit | None = None,
     only: Container[str] | None = None,
+    also: Iterable[str] = (),
 ) -> list[Note]:
     """The notes on the wanted lines of those files, placed in their texts of that commit.
 
-    A file that has the same definitions now is read there too, since they may have moved to it.
+    A file that has the same definitions now is read there too, since they may have moved to it,
+    and so are the files in `also`.
     """
     past = copy.copy(memory)
     vars(past).pop("placer", None)  # the copy makes its own
+    past.placer.read_an_old_version()
     with closing(past.placer.code) as code:
         names = set()
         for path, (text, is_wanted) in files.items():
             code.set_buffer(path, text)
             defined = past.placer.definitions(path).items()
             names |= {name for name, found in defined if is_wanted(found.start, found.end)}
-        rivals = {path for name in names for path in code.files_defining(name)} - files.keys()
-        then = versions.texts(code.root, (f"{commit}:{path}" for path in rivals))
+        rivals = {path for name in names for path in code.files_defining(name)}
+        rivals = rivals.union(also) - files.keys()
+        then = versions.texts(code.root, commit, rivals)
         for path in rivals:
-            if (text := then.get(f"{commit}:{path}", "")) != code.text(path):
+            if (text := then.get(path, "")) != code.text(path):
                 code.set_buffer(path, text)
         found = (placed(past, path, wanted, limit, only) for path, (_, wanted) in files.items())
         return [note for notes in found for note in notes]
@@ -153,13 +166,6 @@ def _standing_in(memory: Memory, path: str) -> Iterator[Note]:
         if note.is_open and not keys.isdisjoint(mention_keys(note.text)):
             where = memory.placer.locate(note).location
             yield from [note] if where and where.start and where.path == path else ()
-
-
-def span(where: Location | None) -> tuple[int, int]:
-    """A note on the file itself is on all of its lines."""
-    if where and where.start and where.end and (where.symbol or where.via != "mention"):
-        return where.start, where.end
-    return 1, END
 
 
 def distinct(notes: Iterable[Note]) -> list[Note]:

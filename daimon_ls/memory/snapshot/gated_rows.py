@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -132,10 +133,11 @@ class GatedRows:
         pins = queries.pins(self.index, pinned) if pinned else {}
         note.pin, note.anchor = pins.get("pin"), pins.get("anchor")
         mark = confirmed and confirmations.place_mark(note.pin)
-        for row in confirmed:
-            if "pin" in row and row.get("replaces") == mark:
-                note.pin, note.anchor = row["pin"] if type(row["pin"]) is dict else None, None
         note.work = None if note.about else queries.work_of(rows)
+        for at, row in enumerate(confirmed):
+            if "pin" in row and row.get("replaces") == mark:
+                note.before_confirmation = replace(note, confirmations=note.confirmations[:at])
+                note.pin, note.anchor = row["pin"] if type(row["pin"]) is dict else None, None
         return note
 
     def as_written(self, row: Row) -> Note:

@@ -21,19 +21,37 @@ from daimon_ls.model.formats.work import path_hash
 from daimon_ls.model.keys import digest
 from daimon_ls.model.notes import Location, Note, as_code_ref, pins_in
 from daimon_ls.model.order import is_shown_unasked
+from daimon_ls.model.touches import END
 
 _CACHED_FILES = 40
 _TOO_SLOW_FOR_A_KEYSTROKE = 0.03
 
 
 def once_per_pin(note: Note) -> list[Note]:
+    """Return the note once for each of its pins, each with the pin that it took the place of."""
     pins = pins_in(note.pin)
-    return [replace(note, pin=as_code_ref([pin])) for pin in pins] if len(pins) > 1 else [note]
+    earlier = once_per_pin(note.before_confirmation) if note.before_confirmation else []
+    if not pins:
+        return [replace(note, before_confirmation=one) for one in earlier] or [note]
+    if len(pins) == 1 and not earlier:
+        return [note]
+    found = []
+    for at, pin in enumerate(pins):
+        same = [one for one in earlier if (one.pin or {}).get("symbol") == pin.get("symbol")]
+        before = earlier[at] if len(earlier) == len(pins) else next(iter(same), None)
+        found.append(replace(note, pin=as_code_ref([pin]), before_confirmation=before))
+    return found
 
 
 def _pin_key(note: Note) -> str:
+    if not (note.pin or note.anchor) and note.before_confirmation:
+        return _pin_key(note.before_confirmation)
     pin = note.pin or {}
     return f"{note.author}\0{note.item_id}\0{pin.get('path')}:{pin.get('start')}"
+
+
+def _has_pin(note: Note) -> bool:
+    return bool(note.pin or note.anchor or note.before_confirmation)
 
 
 def _made_in(note: Note) -> str | None:
@@ -47,6 +65,13 @@ class _Pins(NamedTuple):
     notes: list[Note]
     keys: list[str]
     made_in: list[str | None]
+
+
+def span(where: Location | None) -> tuple[int, int]:
+    """Return a place's first and last line. A note on the file itself is on all of them."""
+    if where and where.start and where.end and (where.symbol or where.via != "mention"):
+        return where.start, where.end
+    return 1, END
 
 
 def mention_location(
@@ -98,7 +123,7 @@ class Placer:
         """
         reading = self._locator.read(note)
         note.gone_names = reading.gone
-        note.location = self.pin_location(note) if note.pin or note.anchor else None
+        note.location = self.pin_location(note) if _has_pin(note) else None
         if note.location is None:
             places = map(self.place_of, self._locator.links(note, reading))
             note.location = next(filter(None, places), None)
@@ -108,8 +133,14 @@ class Placer:
         span = self.code.span(link.path, link.symbol) if link.symbol else (1, 1)
         return Location(link.path, *span, "mention", symbol=link.symbol) if span else None
 
-    def location_of(self, note: Note) -> Location | None:
-        return self.locate(note).location
+    def places(self, note: Note) -> list[Location]:
+        """Return every place of the note: each of its pins, or else what it names."""
+        pinned = [where for one in once_per_pin(note) if (where := self._locate(one))]
+        return pinned or list(filter(None, map(self.place_of, self.links(note))))
+
+    def read_an_old_version(self) -> None:
+        """Take the buffers as an earlier version, which lacks what was confirmed since."""
+        self._locator.reads_an_old_version = True
 
     def at(self, note: Note, where: Location | None) -> Note:
         """A copy that has that location, and knows its gone names."""
@@ -117,7 +148,7 @@ class Placer:
 
     def is_shown(self, note: Note) -> bool:
         """For a note that was found by a name in it, and has not been placed."""
-        if note.pin or note.anchor:
+        if _has_pin(note):
             note.location = self.pin_location(note)
         note.gone_names = self._locator.read(note).gone
         return is_shown_unasked(note)
@@ -201,7 +232,7 @@ class Placer:
 
     def links(self, note: Note, within: str | None = None) -> list[Link]:
         """Where a note without a pin gets a lens. Sets its gone names."""
-        if not note.is_open or ((note.pin or note.anchor) and self.pin_location(note)):
+        if not note.is_open or (_has_pin(note) and self.pin_location(note)):
             return []
         reading = self._locator.read(note)
         note.gone_names = reading.gone

@@ -256,7 +256,8 @@ class Snapshot:
             for row in self._rows.confirmed_rows(person)
         )
         found = chain(queries.pinned(self._index, self._streams), moved)
-        return (n for n in self._rows.notes(found, by_any_wording=True) if n.pin or n.anchor)
+        notes = self._rows.notes(found, by_any_wording=True)
+        return (note for note in notes if note.pin or note.anchor or note.before_confirmation)
 
     def remarks(self) -> Iterator[Note]:
         """Answers too."""

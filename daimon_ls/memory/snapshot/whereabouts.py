@@ -19,6 +19,7 @@ from daimon_ls.model.formats.work import name_hash, path_hash
 from daimon_ls.model.notes import Location, Note, Via, Work, WorkedFile
 
 _MOST_RENAMES = 5
+_NOT_YET_KNOWN = "not yet known"
 
 
 class Reading(NamedTuple):
@@ -33,21 +34,51 @@ def _stated(note: Note) -> Moment:
     return Moment(note.first_seen, note.author, note.own, note.work)
 
 
-def _last_true(note: Note, pinned_in: str | None = None) -> Moment:
-    """A teammate may have confirmed a pin on changes that they had not committed."""
+def _last_true(note: Note, in_hand: str | None = None) -> Moment:
+    """Return when the note was last known to hold. `in_hand` may not have been committed then."""
     if not note.confirmations:
         return _stated(note)
     last = note.confirmations[-1]
-    in_hand = (WorkedFile(path_hash(pinned_in), True),) if pinned_in and not last.own else ()
-    return Moment(last.when, last.author, False, Work(last.commit, None, in_hand))
+    files = (WorkedFile(path_hash(in_hand), True),) if in_hand else ()
+    return Moment(last.when, last.author, False, Work(last.commit, None, files))
+
+
+def _overlap(one: Location, other: Location) -> bool:
+    if not (one.start and one.end and other.start and other.end):
+        return False
+    return one.path == other.path and one.start <= other.end and other.start <= one.end
 
 
 class Locator:
     def __init__(self, code: CodeIndex, repository: Callable[[], str | None]) -> None:
         self._code, self._repository = code, repository
+        self.reads_an_old_version = False  # which may be from before any confirmation
 
     def pin(self, note: Note) -> Location | None:
-        """For a note with at most one pin. None if it has no pin or anchor that applies here."""
+        """Find a note that has at most one pin. Return None if no pin or anchor applies here.
+
+        A confirmation moves the pin to the code that was confirmed. Where that code has not
+        arrived, or was abandoned, the note stays on the code that it was on before.
+        """
+        found, before = self._newest_pin(note), note.before_confirmation
+        if before is None or (found and found.drift == "none"):
+            return found
+        earlier = self.pin(before)
+        if earlier is None or earlier.start is None:
+            return found
+        if found is None:  # it was confirmed without its code, which is here after all
+            return earlier if earlier.drift == "none" else None
+        is_not_here = found.drift == "elsewhere" and found.whereabouts != absence.SPARSE
+        if is_not_here or (self.reads_an_old_version and found.start is None):
+            return earlier
+        is_back = earlier.drift == "none" and (_overlap(found, earlier) or self._is_abandoned(note))
+        return earlier if is_back else found
+
+    def _is_abandoned(self, note: Note) -> bool:
+        pin, ask = format.from_json(note.pin), self._code.history.ask
+        return bool(pin and ask(absence.was_never_committed, pin, _last_true(note, pin.path)))
+
+    def _newest_pin(self, note: Note) -> Location | None:
         via: Via = "pin"
         spot: Spot | None = locate_pin(self._code, note.pin) if note.pin else None
         if note.pin and spot and spot.start is None:
@@ -61,8 +92,13 @@ class Locator:
         place = format.from_json(note.pin) if via == "pin" else anchor_from_json(note.anchor)
         if spot.drift == "none" or place is None:
             return found
-        is_lost, moment = spot.start is None, _last_true(note, place.path)
-        where = self._code.history.ask(absence.whereabouts, place, moment, is_lost)
+        # What the user confirmed was here, whether or not they had committed it.
+        is_own = bool(note.confirmations) and note.confirmations[-1].own
+        is_lost, moment = spot.start is None, _last_true(note, None if is_own else place.path)
+        meanwhile = None if is_lost else _NOT_YET_KNOWN
+        where = self._code.history.ask_or(meanwhile, absence.whereabouts, place, moment, is_lost)
+        if where == _NOT_YET_KNOWN:  # a label can come late, but must not be false
+            return found._replace(drift="none")
         return found._replace(drift="elsewhere", whereabouts=where) if where else found
 
     def read(self, note: Note) -> Reading:

@@ -19,7 +19,8 @@ def record(memory: Memory, document: Json) -> None:
     named = [_names_in(item["text"]) for item in items]
     pinned = {str(pin.get("path")) for item in items for pin in pins_in(item.get("code_ref"))}
     previous = memory.snapshot().records.own_order
-    if found := record_work(memory.project.root, previous, pinned, set().union(*named)):
+    unsaved = memory.placer.code.unsaved(pinned) if pinned else []
+    if found := record_work(memory.project.root, previous, pinned, set().union(*named), unsaved):
         document[work.KEY] = found.record
         for item, names in zip(items, named, strict=True):
             if held := [work.name_hash(name) for name in names if name in found.names]:

@@ -34,9 +34,8 @@ def as_confirmation(row: Json, own: bool = False) -> Confirmation:
     is_hash = len(commit) in (40, 64) and not commit.strip("0123456789abcdef")
     author = _shown_name(string(row, "author"))
     absent, overrules = work.names_of(row), string(row, "overrules")
-    return Confirmation(
-        author, order_of(row) / SECOND_NS, commit if is_hash else None, absent, overrules, own
-    )
+    when, code = order_of(row) / SECOND_NS, string(row, "code")
+    return Confirmation(author, when, commit if is_hash else None, absent, overrules, own, code)
 
 
 def place_mark(pin: Json | None) -> str:

@@ -151,7 +151,12 @@ def test_a_stored_pin_of_version_1_is_still_read(folder):
         "copies": 1,
         "marks": "-3Ufc80e4 -2U625102 -1U345d29 0Uab6d58 1Uf8c66a 2U03327d 3U289693 4U412522",
     }
-    assert pinned(folder, TEXT, 6, 7) == {**pin, "flat": "d39ed569", "flat_size": 47}
+    assert pinned(folder, TEXT, 6, 7) == {
+        **pin,
+        "flat": "d39ed569",
+        "flat_size": 47,
+        "exact": "e98b4a05",
+    }
     assert locate_pin(folder.write({"pay.py": CHARGE}), pin) == Spot("pay.py", 3, 4, "none")
 
 

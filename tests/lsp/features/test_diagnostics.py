@@ -126,3 +126,18 @@ async def test_a_working_note_counts_once_it_is_confirmed(ada, bob, start):
     editor = await start(bob)
     editor.open(text=RAISING)
     await eventually(lambda: any(QUICKER in one.message for one in shown(editor)))
+
+
+async def test_a_replacement_on_an_unsaved_edit_is_not_stale_for_a_teammate(ada, bob, start):
+    ada.git("fetch", "-q", bob.project, "main")
+    ada.git("reset", "-q", "--hard", "FETCH_HEAD")
+    editor = await start(bob, WITH_KINDS)
+    editor.open(text=RAISING)
+    await only(editor, CAP)
+    offered = await editor.actions(marked("raise", RAISING), only=[types.CodeActionKind.QuickFix])
+    editor.typed.append("A decline is an error")
+    assert await editor.execute(next(a for t, a in offered.items() if "Replace" in t).command)
+    bob.sync()
+    ada.sync()
+    [note] = ada.json("recall", "decline")
+    assert (note["stale"], note["location"]["drift"]) == (None, "elsewhere")

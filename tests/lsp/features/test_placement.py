@@ -102,7 +102,8 @@ async def test_changed_code_is_said_to_have_changed(solo, start):
     await eventually(editor.lenses)
     edited = RETRY_PY.replace("return False", "raise Declined(order)")
 
-    assert "its code changed" in await editor.hover(marked("charge_card", edited))
+    at = marked("charge_card", edited)
+    await eventually(lambda: editor.hover(at), lambda shown: "its code changed" in shown)
     assert (await editor.lenses())[0][1].endswith("code changed")
 
 

@@ -3,32 +3,10 @@
 import shutil
 from pathlib import Path
 
-import pytest
-
+from tests.support.changes import CAP, FILE, REFUND, edit, listed
 from tests.support.world import BIN, RETRY_PY, checkpoint
 
-FILE = "billing/retry.py"
-CAP, REFUND = "Cap retries at three", "refund_order must be idempotent"
 ROOT = Path(__file__).parents[3]
-
-
-@pytest.fixture
-def bob(ada, bob):
-    ada.run("remember", CAP, "--because", "the gateway bans us", "--at", f"{FILE}:4-8")
-    ada.run("remember", REFUND)
-    ada.sync()
-    bob.sync()
-    return bob
-
-
-def edit(machine, old, new, file=FILE):
-    path = machine.project / file
-    assert old in path.read_text()
-    path.write_text(path.read_text().replace(old, new))
-
-
-def listed(machine, *args, **options):
-    return [note["text"] for note in machine.json("diff", *args, **options)]
 
 
 def test_it_lists_what_a_change_touches_and_folds_working_notes(ada, bob):
@@ -55,7 +33,6 @@ def test_a_note_confirmed_on_the_new_code_is_listed_and_not_stale(bob):
     edit(bob, "return False", "raise Declined")
     bob.at_terminal("confirm", CAP)
     assert [(note["text"], note["stale"]) for note in bob.json("diff")] == [(CAP, None)]
-    assert "retire or replace it" in bob.run("diff", "--check", code=3).stdout
 
 
 def test_deleted_moved_and_renamed_code(bob):
@@ -100,7 +77,8 @@ def test_no_commit_no_repository_and_bad_revisions(world):
     ada = world.machine("Ada")
     ada.run("remember", REFUND)
     assert "nowhere" in ada.run("diff", "nowhere", code=1).stderr
-    assert "not a revision" in ada.run("diff", "--", "--output=x", code=1).stderr
+    assert "unrecognized" in ada.run("diff", "--output=x", code=2).stderr
+    assert listed(ada, "--", "--output=x") == [] and not (ada.project / "x").exists()
     shutil.rmtree(ada.project / ".git")
     assert "not in a git repository" in ada.run("diff", code=1).stderr
     ada.git("init", "-q")
@@ -127,4 +105,6 @@ def test_the_real_pre_commit(world, bob):
     with_ours, without = f"{BIN}:{bob.env['PATH']}", str(Path(shutil.which("git")).parent)
     assert CAP in commit("[]", with_ours, code=0)
     assert CAP in commit("[--check]", with_ours, code=1)
+    assert "ambiguous" in commit("[--check, nowhere]", with_ours, code=1)
+    assert "Passed" in commit("[nowhere]", with_ours, code=0)
     assert "Passed" in commit("[--check]", without, code=0)

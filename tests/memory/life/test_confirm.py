@@ -154,7 +154,7 @@ def pull_code(member, source):
 def test_a_confirmation_on_code_that_has_not_arrived_is_not_stale(ada, bob):
     item_id = confirmed_before_the_commit(ada, bob)
     [note] = ada("notes")
-    assert (note["stale"], note["location"]["drift"], ada("review")) == (None, "elsewhere", [])
+    assert (note["stale"], note["location"]["drift"], ada("review")) == (None, "none", [])
     ada.change_code("return False", "raise Declined")
     assert ada.texts("diff") == [CAP]
     ada.machine.git("checkout", "-q", ".")

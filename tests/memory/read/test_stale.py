@@ -165,6 +165,7 @@ def test_code_outside_a_sparse_cone_is_not_stale(desk):
     desk.run("remember", "void_order is slow, as is refund_order")
     desk.write({"billing/use.py": None, FILE: NO_REFUND}, "Drop")
     desk.git("sparse-checkout", "set", "billing")
+    desk.git("config", "color.ui", "always")
     note = desk.note("Pinned")
     assert (note["stale"], note["location"]["whereabouts"]) == (
         None,

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.read import lookup
+from daimon_ls.memory.read.confirmed_code import describe_code
 from daimon_ls.memory.snapshot.placement import once_per_pin
 from daimon_ls.memory.write import events, pins, publish
 from daimon_ls.memory.write.acts.verdicts import id_in
@@ -43,11 +44,19 @@ def confirm_note(memory: Memory, note: Note, pin: Json | None = None) -> Outcome
         place["overrules"] = " ".join(map(confirmations.objection_mark, note.objections))
     commit = git.query(memory.project.root, "rev-parse", "--verify", "--quiet", "HEAD")
     fields = {"state": CONFIRMED, "commit": commit, **place, **_names_lacking(memory, note)}
+    fields["code"] = describe_code(memory, _as_confirmed(note, fields))
     outcome = _record(memory, note, fields, "confirmed")
     if "pin" in place and not place["pin"]:
         cure = f"daimon-ls confirm {note.item_id} --at PATH:START-END"
         outcome.notices.append(f"its code is gone, so it is no longer pinned; to pin it: {cure}")
     return outcome
+
+
+def _as_confirmed(note: Note, fields: Json) -> Note:
+    """Return the note as it will be once that row is recorded."""
+    confirmation = confirmations.as_confirmation({**fields, "order": time.time_ns()}, own=True)
+    moved = replace(note, pin=fields["pin"], anchor=None) if "pin" in fields else note
+    return replace(moved, confirmations=(confirmation,), before_confirmation=None)
 
 
 def _names_lacking(memory: Memory, note: Note) -> Json:

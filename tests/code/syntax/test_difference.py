@@ -2,7 +2,7 @@
 
 import pytest
 
-from daimon_ls.code.text.difference import Difference
+from daimon_ls.code.syntax.difference import Difference
 
 PAY = """\
 def pay(order, card):
@@ -34,6 +34,11 @@ func b() {
         ("a.py", "x = [\n  1,\n  2\n]\n", "x = [\n  1,\n  2,\n]\n"),
         ("a.py", "f(a, b)\ng(\n  c\n)\n", "f(\n  a, b\n)\ng(c)\n"),
         ("a.js", "m(x => f({a: 'it\\'s'}))\n", 'm((x) =>\n  f({\n a: "it\'s",\n}),\n);\n'),
+        ("a.py", "from a import b, c\n", "from a import (\n    b,\n    c,\n)\n"),
+        ("a.ts", "const a = 'b'\nf(x => 1)\n", 'const a = "b";\n\nf((x) => 1);\n'),
+        ("a.go", GO, GO.replace("\t", "  ").replace("\n\n", "\n\n\n")),
+        ("a.rs", "fn f() { g(a, b); }\n", "fn f() {\n    g(\n a,\n b,\n );\n}\n"),
+        ("a.sh", "# $Id$\nls\n", f"# $Id: {'0' * 40} $\r\nls"),
         ("a.c", "if (a) {\n  b();\n}\n", "if (a)\n{\n        b();\n}\n"),
     ],
 )
@@ -54,6 +59,46 @@ def test_formatting_is_no_change(path, old, new):
 def test_what_only_looks_like_formatting_is_one(old, new, line):
     difference = Difference("a.py", PAY, PAY.replace(old, new))
     assert [n for n in range(1, 6) if difference.within(n, n)] == [line]
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new"),
+    [
+        ("a.sh", "rm $DIR/tmp", "rm $DIR /tmp"),
+        ("a.sh", "echo '$X'", 'echo "$X"'),
+        ("a.sh", "a \\\nb", "a \\\n\nb"),
+        ("a.sh", "a; b", "a b"),
+        ("a.css", "nav .item {}", "nav.item {}"),
+        ("a.yaml", "a: '1'\nb: 2", "a: '1'\n b: 2"),
+        ("a.sql", "select 'a'", 'select "a"'),
+        ("Makefile", "a:\n\tb", "a:\n  b"),
+        ("a.c", "void f() { if (a)\n b(); }", "void f() { if (a);\n b(); }"),
+        ("a.c", "int a = 'b';", 'int a = "b";'),
+        ("a.c", "int a = b - -c;", "int a = b --c;"),
+        ("a.c", "#define F (x)", "#define F(x)"),
+        ("a.py", "x = (a,)", "x = (a)"),
+        ("a.py", "x = y[a,]", "x = y[a]"),
+        ("a.py", "x = a,", "x = a"),
+        ("a.py", "assert a, b", "assert (\n a, b\n)"),
+        ("a.py", 'x = """\n a\n b"""', 'x = """\n a\n  b"""'),
+        ("a.py", 'x = """a\nb"""', 'x = """a\n\nb"""'),
+        ("a.py", "a()\nb()", "a()\n  b()"),
+        ("a.py", "x = r'\\''", 'x = r"\'"'),
+        ("a.js", "function f() { return a }", "function f() { return\n a }"),
+        ("a.js", "a;\n(b)()", "a\n(b)()"),
+        ("a.js", "x = [a,,]", "x = [a,]"),
+        ("a.js", "x = /a b/", "x = /ab/"),
+        ("a.js", "x = `a ${b}`", "x = `a${b}`"),
+        ("a.jsx", "x = <p><b/> <i/></p>", "x = <p><b/><i/></p>"),
+        ("a.rs", "fn f() -> u8 { a }", "fn f() -> u8 { a; }"),
+        ("a.rb", "puts '#{a}'", 'puts "#{a}"'),
+        ("a.rb", "a -1", "a - 1"),
+        ("a.go", "var a = 'b'", 'var a = "b"'),
+    ],
+)
+def test_layout_that_can_carry_meaning_is_a_change(path, old, new):
+    assert Difference(path, f"{old}\n", f"{new}\n").within(1, 9)
+    assert Difference(path, f"{new}\n", f"{old}\n").within(1, 9)
 
 
 @pytest.mark.parametrize(
