@@ -21,6 +21,7 @@ from checkout import Checkout, git, percent, print_table, scratch_checkout
 from daimon_ls.code.syntax.outline import outline
 from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.write import remember
+from daimon_ls.model.actor import AGENT
 from daimon_ls.model.formats.new_checkpoint import holding
 from daimon_ls.model.labels import stale_label
 from daimon_ls.model.notes import Note
@@ -92,7 +93,7 @@ def replay(checkout: Checkout, commit: str, findings: list[Finding], settings: S
     checkout.git("checkout", "--quiet", "--force", "-B", f"work-{commit[:8]}", commit)
     checkout.git("reset", "--quiet", f"{commit}^")
     notes = [("decision", {"text": each.text, "trust": "inferred"}) for each in findings]
-    remember.write_checkpoint(Memory(settings, checkout.root), holding(notes), agent=True)
+    remember.write_checkpoint(Memory(settings, checkout.root, AGENT), holding(notes))
     checkout.git("reset", "--quiet", commit)
 
 

@@ -3,6 +3,7 @@ import os
 import pytest
 from hypothesis import settings
 
+from daimon_ls.model.actor import AGENT_VARIABLES
 from tests.support.portable import runs_on_windows
 from tests.support.world import WINDOWS, World, home_variables
 
@@ -29,7 +30,8 @@ def pytest_collection_modifyitems(config, items):
 def scratch_home(tmp_path_factory, monkeypatch):
     """No test may reach the real home directory, or be steered by the caller's settings."""
     for name in list(os.environ):
-        if name.startswith(("DAIMON_", "XDG_", "GIT_", "CLAUDE_", "CODEX_", "COPILOT_", "GEMINI_")):
+        prefixes = ("DAIMON_", "XDG_", "GIT_", "CLAUDE_", "CODEX_", "COPILOT_", "GEMINI_")
+        if name.startswith(prefixes) or name in AGENT_VARIABLES:
             monkeypatch.delenv(name)
     home = tmp_path_factory.mktemp("home")
     for name, value in home_variables(home).items():

@@ -1,22 +1,33 @@
 """What a running command needs: the project's memory, and sometimes a person."""
 
+import os
 import sys
 
 from daimon_ls import settings
 from daimon_ls.cli.output import Output, at_terminal
 from daimon_ls.cli.parser import Args
 from daimon_ls.memory.memory import Memory
+from daimon_ls.model.actor import SCRIPT, TERMINAL, Actor, agent_variable
 from daimon_ls.model.errors import Refused
 from daimon_ls.model.printable import message_line
+from daimon_ls.system.terminal import is_terminal
 
-AGENTS_PROPOSE = "an agent can reply, or propose a note with: remember --by agent --supersedes ID"
+
+def actor_of(args: Args) -> Actor:
+    """Return who runs this command, by `--by`, the environment and the terminal."""
+    has_terminal = any(map(is_terminal, (sys.stdin, sys.stdout, sys.stderr)))
+    variable = agent_variable(os.environ, has_terminal=has_terminal)
+    if variable or getattr(args, "by", None):
+        return Actor("agent", variable)
+    return TERMINAL if at_terminal() else SCRIPT
 
 
 def open_memory(
     args: Args, output: Output, *, refresh: bool = True, thorough: bool = False
 ) -> Memory:
     """The project's memory, by default with its index brought up to date."""
-    memory = Memory(settings.load(), args.project.expanduser() if args.project else None)
+    folder = args.project.expanduser() if args.project else None
+    memory = Memory(settings.load(), folder, actor_of(args))
     output.warn(*map(str, memory.settings.unreadable))
     if refresh:
         with output.progress("Indexing notes") as progress:
@@ -35,6 +46,7 @@ def open_with_code(args: Args, output: Output) -> Memory:
 
 def confirm(args: Args, question: str) -> None:
     """Go on with `--yes`, or when a person at a terminal says so. Otherwise raise Refused."""
+    actor_of(args).refuse_agent(f"the question “{question}”")
     if args.yes:
         return
     if not at_terminal():
@@ -43,8 +55,3 @@ def confirm(args: Args, question: str) -> None:
     print(f"{message_line(question)} [y/N] ", end="", file=sys.stderr, flush=True)
     if sys.stdin.readline().strip().lower() not in ("y", "yes"):
         raise Refused("nothing was changed")
-
-
-def require_person(args: Args, what: str, otherwise: str = "run it from a terminal") -> None:
-    if getattr(args, "by", None) or not at_terminal():
-        raise Refused(f"{what} is for a person at an interactive terminal; {otherwise}")

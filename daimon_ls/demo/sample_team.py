@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
+from daimon_ls.model.actor import AGENT_VARIABLES
 from daimon_ls.model.errors import BadInput, UserError
 from daimon_ls.system import files, git, spawn
 
@@ -100,6 +101,8 @@ class SamplePerson(NamedTuple):
     def environment(self) -> dict[str, str]:
         """None of the user's own settings or git configuration."""
         clean = {k: v for k, v in os.environ.items() if not k.startswith(("DAIMON_", "GIT_"))}
+        for name in AGENT_VARIABLES:  # the sample's people are people, whoever starts the demo
+            clean.pop(name, None)
         return {**clean, **self.settings, "GIT_CONFIG_GLOBAL": str(self.workspace / "no-config")}
 
     def run(self, *args: str, stdin: str = "") -> str:

@@ -154,6 +154,18 @@ def by_key(index: Index, in_streams: Iterable[int], key: str) -> list[Row]:
     return _rows(index, f"FROM notes n {_FILE} WHERE {where}", key)
 
 
+def by_side_key(index: Index, in_streams: Iterable[int], key: str) -> list[Row]:
+    where = f"n.stream IN {among(in_streams)} AND instr(side_keys, ?)"
+    return _rows(index, f"FROM notes n {_FILE} WHERE {where}", key)
+
+
+def superseded_targets(index: Index, notes: Iterable[int]) -> list[str]:
+    query = (
+        f"SELECT DISTINCT target FROM links WHERE type = 'supersedes' AND note IN {among(notes)}"
+    )
+    return [target for (target,) in index.all(query)]
+
+
 def held_at(index: Index, in_streams: Iterable[int], order: float) -> list[Row]:
     """The notes of the checkpoints of that moment."""
     joined = "FROM files f CROSS JOIN notes n ON n.file = f.id"

@@ -22,6 +22,12 @@ def problems(index: Index) -> list[Problem]:
     return queries.problems(index)
 
 
+def ask_for_scrub(index: Index) -> None:
+    """Make the next refresh rewrite the index, so that no deleted text lingers in it."""
+    with index.transaction() as db:
+        db.execute("UPDATE meta SET value = 1 WHERE name = 'unscrubbed'")
+
+
 def backlog(
     index: Index, folders: list[Folder], forgotten: frozenset[str], *, thorough: bool = False
 ) -> int:

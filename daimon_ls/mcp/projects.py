@@ -8,6 +8,7 @@ from pathlib import Path
 
 from daimon_ls import settings
 from daimon_ls.memory.memory import Memory
+from daimon_ls.model.actor import AGENT
 from daimon_ls.model.errors import BadInput
 
 _SYNC_EVERY = 300.0
@@ -50,7 +51,7 @@ class Projects:
         """Settings are read again each time: turning the team off must hold at once."""
         loaded, memory = settings.load(), self._memories.get(folder)
         if memory is None or memory.settings != loaded:
-            fresh = Memory(loaded, folder)
+            fresh = Memory(loaded, folder, AGENT)
             memory = self._memories.get(fresh.project.root)
             if memory is None or memory.settings != loaded:
                 memory = self._memories[fresh.project.root] = fresh

@@ -95,7 +95,7 @@ def show(id: Id) -> str:
 def reply(id: Id, text: str) -> str:
     """Write under a note, as an agent. Its author is told."""
     with _call() as memory:
-        return replying.reply(memory, id, text, agent=True).message
+        return replying.reply(memory, id, text).message
 
 
 def report_outdated(
@@ -122,7 +122,7 @@ def remember(
     """
     with _call() as memory:
         return recording.remember(
-            memory, text, kind=kind, because=because, at=at, supersedes=supersedes, agent=True
+            memory, text, kind=kind, because=because, at=at, supersedes=supersedes
         ).message
 
 
@@ -135,7 +135,7 @@ def write_checkpoint(checkpoint: dict[str, Any]) -> str:
     "because", "importance" (1 to 10) and "at" (PATH:START-END).
     """
     with _call() as memory:
-        return recording.write_checkpoint(memory, checkpoint, agent=True).message
+        return recording.write_checkpoint(memory, checkpoint).message
 
 
 def propose_quarantine(
@@ -148,7 +148,7 @@ def propose_quarantine(
 ) -> str:
     """Propose that a note is unsafe to act on. It has no effect until a person confirms it."""
     with _call() as memory:
-        return quarantine.propose(memory, text, kind, reason, evidence, channel="cli-agent").message
+        return quarantine.propose(memory, text, kind, reason, evidence).message
 
 
 Tools = tuple[Callable[..., str], ...]

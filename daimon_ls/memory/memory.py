@@ -13,9 +13,10 @@ from daimon_ls.index import refresh
 from daimon_ls.index.schema import Index
 from daimon_ls.memory.snapshot import page_files
 from daimon_ls.memory.snapshot.disk_state import DiskState
+from daimon_ls.model.actor import SCRIPT, Actor
 from daimon_ls.model.errors import BadInput, Problem
 from daimon_ls.model.keys import digest
-from daimon_ls.model.notes import Progress
+from daimon_ls.model.notes import Json, Note, Progress
 from daimon_ls.model.path_names import author_slug
 from daimon_ls.model.people import folder_keys, person_key
 from daimon_ls.model.times import DAY
@@ -37,10 +38,13 @@ if TYPE_CHECKING:
 class Memory:
     """Safe in several threads. Answers come from the snapshot of the last refresh."""
 
-    def __init__(self, settings: Settings, folder: Path | None = None) -> None:
-        self.settings = settings
+    def __init__(
+        self, settings: Settings, folder: Path | None = None, actor: Actor = SCRIPT
+    ) -> None:
+        self.settings, self.actor = settings, actor
         self._identify(folder)
         stores = digest(f"{settings.checkpoint_dir}\0{settings.team_dir}")
+        self.journal_file = settings.state_dir / "writing" / f"{stores}.json"
         self._index = Index(settings.cache_dir / "index", stores)
         self._ledgers = ledgers.Reader()
         self._layout_problems: list[Problem] = []
@@ -75,14 +79,14 @@ class Memory:
         top = top_of(file)
         if top is None or not top.is_relative_to(self.project.root) or top == self.project.root:
             return self
-        inner = Memory(self.settings, top)
+        inner = Memory(self.settings, top, self.actor)
         inner.refresh()
         return inner
 
     @classmethod
-    def at(cls, root: str) -> Memory:
+    def at(cls, root: str, actor: Actor = SCRIPT) -> Memory:
         """With the settings of this moment, as a child process opens it."""
-        return cls(load_settings(), Path(root))
+        return cls(load_settings(), Path(root), actor)
 
     def last_sync(self) -> float | None:
         return last_sync(self.settings)
@@ -102,13 +106,34 @@ class Memory:
     def snapshot(self) -> Snapshot:
         return self._snapshot or self.reread()
 
-    def of_all_projects(self) -> Snapshot:
-        return self._new_snapshot(self.snapshot().disk, everywhere=True)
+    def of_all_projects(self, assuming: list[Json] | None = None) -> Snapshot:
+        """Return a snapshot of every project, perhaps as it would be with more tombstones."""
+        disk = self.snapshot().disk
+        if assuming:
+            bucket = self.settings.checkpoint_dir / self.project.bucket
+            disk = disk._replace(ledgers=disk.ledgers.assuming(assuming, bucket))
+        return self._new_snapshot(disk, everywhere=True)
 
-    def _new_snapshot(self, disk: DiskState, *, everywhere: bool) -> Snapshot:
+    def private_notes(self) -> list[Note]:
+        """Return the private notes of every project, only to keep an agent from repeating one."""
+        return self._new_snapshot(
+            self.snapshot().disk, everywhere=True, with_private=True
+        ).private()
+
+    def _new_snapshot(
+        self, disk: DiskState, *, everywhere: bool, with_private: bool = False
+    ) -> Snapshot:
         from daimon_ls.memory.snapshot.snapshot import Snapshot  # a sync starts git without it
 
-        return Snapshot(self._index, disk, self.author, self.settings.retention_days, everywhere)
+        with_private = with_private or not self.actor.is_agent
+        days = self.settings.retention_days
+        return Snapshot(self._index, disk, self.author, days, everywhere, with_private)
+
+    def scrub_index(self) -> None:
+        """Read what was erased from the files, and leave no trace of it in the index."""
+        self.refresh()
+        refresh.ask_for_scrub(self._index)
+        self.refresh()
 
     def _read_disk(self) -> DiskState:
         if (

@@ -18,6 +18,9 @@ class Gate(NamedTuple):
     quarantined: frozenset[tuple[str, str]] = frozenset()  # kind and value key
     skipped_authors: frozenset[str] = frozenset()  # their ledgers are damaged
     sealed: bool = False  # a local ledger is damaged, and might have withheld anything
+    forgotten_notes: frozenset[tuple[str, str]] = frozenset()  # a person's key, and a note's id
+    forgotten_unshared: frozenset[str] = frozenset()  # these hide only what was never shared
+    forgotten_private: frozenset[str] = frozenset()  # these hide only private notes
 
     def admits_author(self, slug: str | None) -> bool:
         """`slug` is the author directory, or None for the local store."""

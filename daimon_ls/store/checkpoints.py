@@ -44,7 +44,7 @@ def advance_pointers(directory: Path, document: Json, history: int) -> None:
     with pointer_lock(directory):
         latest = read_or_none(chain[0]) or {}
         dates = [parse_time(each.get("created")) or 0 for each in (document, latest)]
-        if dates[0] < dates[1] <= time.time():
+        if latest == document or dates[0] < dates[1] <= time.time():
             return
         kept = [path for path in chain if path.exists()]
         # Copied rather than renamed, so that a kill never leaves the directory without a latest.

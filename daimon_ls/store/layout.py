@@ -35,6 +35,10 @@ class Folder(NamedTuple):
     def is_local(self) -> bool:
         return self.sidecar is None
 
+    @property
+    def in_clone(self) -> bool:
+        return self.sidecar not in (None, MIRROR)
+
 
 def private_store(checkpoint_dir: Path) -> Path:
     """Beside the checkpoint directory and shaped like it, where daimon never looks."""

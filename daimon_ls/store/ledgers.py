@@ -24,6 +24,7 @@ class Local(NamedTuple):
     trust: jsonl.Ledger
     confirmations: jsonl.Ledger
     forgets: ledger_folds.Forgets
+    private: bool = False
 
     def only(self, wanted: Callable[[Json], bool]) -> "Local":
         """With just those rows, since one bucket can serve several repositories."""
@@ -31,9 +32,10 @@ class Local(NamedTuple):
             ledger._replace(rows=list(filter(wanted, ledger.rows)))
             for ledger in (self.events, self.trust, self.confirmations)
         )
-        is_whole = len(events.rows) == len(self.events.rows)
-        forgets = self.forgets if is_whole else ledger_folds.fold_forgets(events.rows)
-        return Local(self.bucket, events, trust, confirmed, forgets)
+        forgets = self.forgets
+        if len(events.rows) < len(self.events.rows):
+            forgets = ledger_folds.fold_forgets(events.rows, private=self.private)
+        return Local(self.bucket, events, trust, confirmed, forgets, self.private)
 
 
 class Published(NamedTuple):
@@ -44,6 +46,7 @@ class Published(NamedTuple):
     claims: dict[str, ledger_folds.QuarantineClaim]
     verdicts: ledger_folds.Verdicts
     confirmations: list[Json]
+    forgotten_notes: list[ledger_folds.ForgottenNote]
     damaged: bool  # their newest claim cannot be proved, so their checkpoints are not admitted
     problems: list[Problem]
 
@@ -53,12 +56,11 @@ def _read_confirmations(directory: Path) -> jsonl.Ledger:
     return jsonl.read(path, versioned=True, usable=confirmations.is_usable)
 
 
-def read_local(bucket: Path) -> Local:
+def read_local(bucket: Path, *, private: bool) -> Local:
     events = jsonl.read(bucket / layout.EVENTS)
     trust = jsonl.read(bucket / layout.TRUST, versioned=True)
-    return Local(
-        bucket, events, trust, _read_confirmations(bucket), ledger_folds.fold_forgets(events.rows)
-    )
+    forgets = ledger_folds.fold_forgets(events.rows, private=private)
+    return Local(bucket, events, trust, _read_confirmations(bucket), forgets, private)
 
 
 def _tombstones(rows: list[Json]) -> dict[str, int]:
@@ -73,8 +75,12 @@ def read_published(folder: Folder) -> Published:
         return jsonl.read(folder.path / name, versioned=True, usable=usable)
 
     verdicts: ledger_folds.Verdicts = []
+    forgotten_notes: list[ledger_folds.ForgottenNote] = []
 
     def take_verdict(row: Json) -> bool:
+        if note := ledger_folds.forgotten_note(row):
+            forgotten_notes.append(note)
+            return True
         if found := ledger_folds.resolution(row, folder.author or ""):
             verdicts.append(found)
         return found is not None
@@ -89,6 +95,7 @@ def read_published(folder: Folder) -> Published:
         ledger_folds.fold_claims(claims.rows),
         verdicts,
         acts[1].rows,
+        forgotten_notes,
         damaged=bool(damage),
         problems=[
             *(problem._replace(cause=f"{problem.cause} (author-skipped)") for problem in damage),
@@ -102,9 +109,20 @@ class Ledgers(NamedTuple):
     local: list[Local]
     published: list[Published]
 
+    def forgotten_here(self, reach: ledger_folds.Reach) -> set[str]:
+        """Return the values that were forgotten on this machine with that reach."""
+        forgets = (forget for local in self.local for forget in local.forgets.refs.values())
+        return {forget.key for forget in forgets if forget.reach == reach}
+
+    def assuming(self, tombstones: list[Json], bucket: Path) -> "Ledgers":
+        """Return the ledgers as they would be with those local tombstones."""
+        events, empty = jsonl.Ledger(tombstones, []), jsonl.Ledger([], [])
+        more = Local(bucket, events, empty, empty, ledger_folds.fold_forgets(tombstones))
+        return self._replace(local=[*self.local, more])
+
     def own_forgotten(self, authors: Collection[str]) -> set[str]:
         """What these authors forgot, on this machine or another, and did not lift here."""
-        keys = {key for local in self.local for key in local.forgets.refs.values()}
+        keys = self.forgotten_here("everywhere")
         lifts = sorted((at, key) for one in self.local for key, at in one.forgets.lifted.items())
         lifted = {key: at for at, key in lifts}
         for one in self.published:
@@ -140,9 +158,11 @@ class Reader:
 
     def read(self, checkpoint_dir: Path, folders: Iterable[Folder]) -> Ledgers:
         stores = layout.local_folders(checkpoint_dir)
-        buckets = [bucket for store in stores for bucket in layout.directories(store.path)]
+        buckets = {b: store.private for store in stores for b in layout.directories(store.path)}
         by_path = {folder.path: folder for folder in folders}
-        self._local = _refreshed(self._local, buckets, _LOCAL_NAMES, read_local)
+        self._local = _refreshed(
+            self._local, buckets, _LOCAL_NAMES, lambda path: read_local(path, private=buckets[path])
+        )
         self._published = _refreshed(
             self._published,
             by_path,

@@ -2,6 +2,7 @@ import pytest
 
 from daimon_ls import settings
 from daimon_ls.memory.memory import Memory
+from daimon_ls.model.actor import TERMINAL
 
 
 @pytest.fixture
@@ -10,7 +11,7 @@ def memory_of(become):
 
     def open_memory(machine):
         become(machine)
-        memory = Memory(settings.load(), machine.project)
+        memory = Memory(settings.load(), machine.project, TERMINAL)
         memory.refresh()
         return memory
 

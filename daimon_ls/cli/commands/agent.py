@@ -31,7 +31,7 @@ def _change(args: Args, output: Output, *, installed: bool) -> None:
         output.say(f"In {path}:", *(f"  {line}" for line in lines))
     if changes:
         if installed:
-            output.say(f"{host.title} will send notes to its model.")
+            output.say(f"{host.title} will send notes to its model, but never a private one.")
         confirm(args, "Make these changes?")
     install.apply(loaded, setup)
     if installed:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from daimon_ls.cli.invocation import open_with_code, require_person
+from daimon_ls.cli.invocation import open_with_code
 from daimon_ls.cli.output import Output
 from daimon_ls.cli.parser import Args, Commands, add_command, add_target, add_undo
 from daimon_ls.memory.write.acts import confirm
@@ -21,7 +21,6 @@ def register(commands: Commands) -> None:
 def _confirm(args: Args, output: Output) -> int:
     if args.undo and args.at:
         raise Refused("--undo takes no --at (see daimon-ls confirm --help)")
-    require_person(args, "confirm", "an agent can reply, with --by agent")
     memory = open_with_code(args, output)
     if args.undo:
         return output.tell(confirm.withdraw(memory, args.targets))

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from daimon_ls.cli.invocation import AGENTS_PROPOSE, open_memory, require_person
+from daimon_ls.cli.invocation import open_memory
 from daimon_ls.cli.output import Output
 from daimon_ls.cli.parser import Args, Commands, add_command, add_target, add_undo
 from daimon_ls.memory.write.acts import edit
@@ -23,7 +23,6 @@ def _edit(args: Args, output: Output) -> int:
     changes = {"text": args.text, "because": args.because, "at": args.at}
     if args.undo and any(value is not None for value in changes.values()):
         raise Refused("--undo takes no other change (see daimon-ls edit --help)")
-    require_person(args, "edit", AGENTS_PROPOSE)
     memory = open_memory(args, output)
     if args.undo:
         return output.tell(edit.undo(memory, args.target))

@@ -1,9 +1,9 @@
 """`forget`."""
 
 from daimon_ls.cli.invocation import confirm, open_memory
-from daimon_ls.cli.output import Output, at_terminal
+from daimon_ls.cli.output import Output
 from daimon_ls.cli.parser import Args, Commands, add_command, add_yes
-from daimon_ls.memory.write import forget
+from daimon_ls.memory.write import forget, tombstones
 from daimon_ls.model.errors import Refused
 from daimon_ls.model.printable import one_line
 
@@ -26,20 +26,23 @@ def _forget(args: Args, output: Output) -> None:
     if (args.target is None) != args.republish or (args.republish and args.dry_run):
         raise Refused("forget takes either a target or --republish (see daimon-ls forget --help)")
     memory = open_memory(args, output)
+    if not args.dry_run:
+        memory.actor.refuse_agent("forget")
     if args.republish:
-        outcome = forget.republish(memory)
-        output.tell(outcome)
+        output.tell(tombstones.republish(memory))
         return
     plan = forget.plan(memory, args.target)
     named = f"{plan.item_id}: {one_line(plan.text)}" if plan.text else plan.item_id
     if args.dry_run:
         report = {"item_id": plan.item_id, "dry_run": True, "publishes": plan.publishes}
-        report["hides"] = plan.hides
-        output.report(report, [f"would forget {named}", plan.warning])
+        report |= {"hides": plan.hides, **plan.effects.as_json()}
+        output.report(report, [f"would forget {named}", *plan.warnings])
         return
+    forget.require_permission(memory, plan)
     if not plan.resumes:
-        output.say(*([named] if at_terminal() else []), plan.warning)
-        if at_terminal():
+        if memory.actor.is_person:
+            output.say(named, *plan.warnings)
             confirm(args, "Forget it?")
-    outcome = forget.apply(memory, plan, reason=args.reason)
-    output.tell(outcome)
+        else:
+            output.say(*plan.warnings)
+    output.tell(forget.apply(memory, plan, reason=args.reason))

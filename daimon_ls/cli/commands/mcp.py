@@ -14,5 +14,6 @@ def register(commands: Commands) -> None:
 def _mcp(args: Args, output: Output) -> None:
     from daimon_ls.mcp.server import serve  # the SDK is too slow to import for `--help`
 
+    args.by = "agent"
     memory = open_memory(args, output, refresh=False)
     serve(Projects(memory, is_chosen=bool(args.project or memory.settings.project_dir)))

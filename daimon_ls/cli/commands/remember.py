@@ -33,7 +33,6 @@ def _remember(args: Args, output: Output) -> int:
         at=args.at,
         cwd=Path.cwd(),
         supersedes=args.supersedes,
-        agent=bool(args.by),
         private=args.private,
     )
     return output.tell(outcome)

@@ -1,6 +1,6 @@
 """`reply`."""
 
-from daimon_ls.cli.invocation import open_memory, require_person
+from daimon_ls.cli.invocation import open_memory
 from daimon_ls.cli.output import Output
 from daimon_ls.cli.parser import Args, Commands, add_by, add_command, add_target, add_undo
 from daimon_ls.memory.write.acts import reply, retire
@@ -20,10 +20,5 @@ def _reply(args: Args, output: Output) -> int:
     if args.undo != (args.text is None):
         raise Refused("reply takes either a text or --undo (see daimon-ls reply --help)")
     if args.undo:
-        require_person(args, "taking back a reply")
-        return output.tell(
-            retire.take_back_reply(open_memory(args, output), args.target, channel="cli-tty")
-        )
-    return output.tell(
-        reply.reply(open_memory(args, output), args.target, args.text, agent=bool(args.by))
-    )
+        return output.tell(retire.take_back_reply(open_memory(args, output), args.target))
+    return output.tell(reply.reply(open_memory(args, output), args.target, args.text))

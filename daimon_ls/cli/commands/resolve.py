@@ -1,6 +1,6 @@
 """`resolve`."""
 
-from daimon_ls.cli.invocation import open_memory, require_person
+from daimon_ls.cli.invocation import open_memory
 from daimon_ls.cli.output import Output
 from daimon_ls.cli.parser import Args, Commands, add_by, add_command
 from daimon_ls.memory.read import lookup
@@ -26,26 +26,23 @@ def register(commands: Commands) -> None:
     add_by(parser, "it is recorded as a claim, and the note stays open")
 
 
-def _resolve(args: Args, output: Output) -> None:
-    if bool(args.by) != bool(args.evidence and args.evidence.strip()):
-        raise Refused("--by agent and --evidence go together")
+def _resolve(args: Args, output: Output) -> int | None:
     memory = open_memory(args, output)
+    has_evidence = bool(args.evidence and args.evidence.strip())
+    if memory.actor.variable and not (has_evidence or args.by):
+        memory.actor.refuse_agent("resolve", 'an agent leaves a claim with --evidence "…"')
+    if memory.actor.is_agent != has_evidence:
+        raise Refused("--by agent and --evidence go together")
     if args.dry_run:
         note = resolve.settleable(lookup.one_note(memory.snapshot(), args.target))
         line = f"would resolve {note.item_id}: {one_line(note.text)}"
         output.report({"item_id": note.item_id, "dry_run": True}, [line])
-        return
-    lookup.copies_of(
-        memory.snapshot(), args.target
-    )  # a teammate's quarantine is the first thing to say
-    if not args.by:
-        require_person(args, "resolve", 'an agent passes --by agent --evidence "…"')
+        return None
     outcome = resolve.resolve(
         memory,
         args.target,
-        channel="agent" if args.by else "cli-tty",
         answer=args.answer,
         status=args.status,
         note=args.evidence or args.note,
     )
-    output.tell(outcome)
+    return output.tell(outcome)

@@ -1,6 +1,6 @@
 """`retire`."""
 
-from daimon_ls.cli.invocation import AGENTS_PROPOSE, open_memory, require_person
+from daimon_ls.cli.invocation import open_memory
 from daimon_ls.cli.output import Output
 from daimon_ls.cli.parser import Args, Commands, add_command, add_target, add_undo
 from daimon_ls.memory.write.acts import retire
@@ -19,8 +19,7 @@ def register(commands: Commands) -> None:
 def _retire(args: Args, output: Output) -> int:
     if args.undo and args.because:
         raise Refused("--undo takes no --because; reply to the note to say why it holds")
-    require_person(args, "retire", AGENTS_PROPOSE)
     memory = open_memory(args, output)
     if args.undo:
-        return output.tell(retire.restore(memory, args.targets, channel="cli-tty"))
-    return output.tell(retire.retire(memory, args.targets, channel="cli-tty", because=args.because))
+        return output.tell(retire.restore(memory, args.targets))
+    return output.tell(retire.retire(memory, args.targets, because=args.because))

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from daimon_ls.cli import render
 from daimon_ls.cli.invocation import open_with_code
-from daimon_ls.cli.output import Output, at_terminal
+from daimon_ls.cli.output import Output
 from daimon_ls.cli.parser import Args, Commands, add_command
 from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.read.review import ToReview, review
@@ -15,7 +15,6 @@ from daimon_ls.model.errors import UserError, explain
 from daimon_ls.model.printable import plural
 from daimon_ls.system import keyboard
 
-_CHANNEL = "cli-tty"
 _NOTHING = "nothing needs review"
 _UNDONE_BY = {
     "c": "confirm {} --undo",
@@ -38,7 +37,7 @@ def _review(args: Args, output: Output) -> None:
         output.print_json([item.as_json() for item in items])
     elif not items:
         output.say(_NOTHING)
-    elif at_terminal():
+    elif memory.actor.is_person:
         _go_through(memory, items, output)
     else:
         output.show(line for item in items for line in render.to_review(item))
@@ -104,12 +103,12 @@ def _choices(memory: Memory, item: ToReview) -> dict[str, tuple[str, Callable[[]
 
     def write() -> Done:
         outcome = reply.reply(memory, item_id, _typed("Reply"))
-        return Done(outcome, lambda: retire.take_back_reply(memory, item_id, channel=_CHANNEL))
+        return Done(outcome, lambda: retire.take_back_reply(memory, item_id))
 
     choices: dict[str, tuple[str, Callable[[], Done]]] = {
-        "a": ("accept", lambda: decide.accept(memory, item, _CHANNEL)),
-        "c": ("confirm", lambda: decide.keep(memory, item, _CHANNEL)),
-        "r": ("retire", lambda: decide.drop(memory, item, _CHANNEL)),
+        "a": ("accept", lambda: decide.accept(memory, item)),
+        "c": ("confirm", lambda: decide.keep(memory, item)),
+        "r": ("retire", lambda: decide.drop(memory, item)),
         "p": ("pin elsewhere", pin),
         "e": ("edit", reword),
         "w": ("write a reply", write),

@@ -3,12 +3,11 @@
 import sys
 from dataclasses import asdict
 
-from daimon_ls.cli.invocation import confirm, open_memory
+from daimon_ls.cli.invocation import actor_of, confirm, open_memory
 from daimon_ls.cli.output import Output
 from daimon_ls.cli.parser import Args, Commands, add_command, add_group, add_yes
 from daimon_ls.memory.teams import sync
 from daimon_ls.memory.teams.summary import PRIVACY
-from daimon_ls.model.printable import plural
 from daimon_ls.system import git
 
 
@@ -42,6 +41,7 @@ def register(commands: Commands) -> None:
 def _init(args: Args, output: Output) -> None:
     from daimon_ls.memory.teams import join
 
+    actor_of(args).refuse_agent("joining a team")
     git.end_with_process()
     if sys.stderr.isatty():
         print("cloning…", file=sys.stderr)
@@ -80,6 +80,7 @@ def _rejoin(args: Args, output: Output) -> None:
         output.say(*preview)
         confirm(args, "Rejoin?")
 
+    actor_of(args).refuse_agent("joining a team")
     git.end_with_process()
     memory = open_memory(args, output, refresh=False)
     synced = join.rejoin(memory, args.name, ask)
@@ -94,6 +95,7 @@ def _leave(args: Args, output: Output) -> None:
         output.say(*preview)
         confirm(args, "Leave the team?")
 
+    actor_of(args).refuse_agent("leaving a team")
     git.end_with_process()
     memory = open_memory(args, output, refresh=False)
     output.tell(leave.leave(memory, args.name, ask, force=args.force))
@@ -102,15 +104,16 @@ def _leave(args: Args, output: Output) -> None:
 def _backfill(args: Args, output: Output) -> None:
     from daimon_ls.memory.write import backfill  # with all that reads code, which no sync needs
 
+    if not args.dry_run:
+        actor_of(args).refuse_agent("team backfill")
     memory = open_memory(args, output, thorough=True)
     offers = backfill.offers(memory, include_unknown=args.include_unknown)
     for offer in offers:
-        if offer.checkpoints:
-            count = plural(len(offer.checkpoints), "checkpoint")
-            output.say(f"{count} would go to {offer.sidecar}, where every member can read:")
+        if offer.summary:
+            output.say(f"{offer.summary} would go to {offer.sidecar}, where every member can read:")
             output.say(*(f"  {line}" for line in offer.preview()))
         output.say(*offer.caveats())
-    if not any(offer.checkpoints for offer in offers):
+    if not any(offer.summary for offer in offers):
         output.report({"published": 0}, [] if offers else ["nothing is held back in this project"])
         return
     if args.dry_run:

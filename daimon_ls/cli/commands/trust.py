@@ -4,8 +4,8 @@ from collections import Counter
 from functools import partial
 
 from daimon_ls.cli.commands.ledger import run_repair
-from daimon_ls.cli.invocation import open_memory, require_person
-from daimon_ls.cli.output import Output, at_terminal
+from daimon_ls.cli.invocation import open_memory
+from daimon_ls.cli.output import Output
 from daimon_ls.cli.parser import Args, Commands, add_by, add_command, add_group
 from daimon_ls.memory.write import quarantine
 from daimon_ls.model.notes import KINDS, Json
@@ -35,7 +35,7 @@ def register(commands: Commands) -> None:
     add_by(parser, "it stays a candidate until a person confirms it")
 
     for name, (event, about) in _CHANGES.items():
-        run = partial(_change, name, event)
+        run = partial(_change, event)
         parser = add_command(group, name, run, about, f"trust {name} tr-3ecd29c067a6")
         parser.add_argument("quarantine_id", metavar="ID", help="as trust list shows it")
         add_by(parser, _AGENTS_REFUSED)
@@ -56,24 +56,20 @@ def register(commands: Commands) -> None:
 
 
 def _propose(args: Args, output: Output) -> None:
-    if not args.by:
-        require_person(args, "a quarantine", "an agent passes --by agent to propose one")
     outcome = quarantine.propose(
         open_memory(args, output),
         args.text,
         args.kind,
         args.reason,
         args.evidence,
-        channel="cli-agent" if args.by else "cli-tty",
         item_id=args.item_id,
     )
     output.tell(outcome)
 
 
-def _change(name: str, event: str, args: Args, output: Output) -> None:
-    require_person(args, f"trust {name}")
+def _change(event: str, args: Args, output: Output) -> None:
     memory = open_memory(args, output, refresh=False)
-    outcome = quarantine.change(memory, args.quarantine_id, event, channel="cli-tty")
+    outcome = quarantine.change(memory, args.quarantine_id, event)
     output.tell(outcome)
 
 
@@ -86,7 +82,7 @@ def _list(args: Args, output: Output) -> None:
     memory = open_memory(args, output, refresh=False)
     theirs = quarantine.teammates_quarantines(memory)
     if args.team:
-        _list_team(theirs, output)
+        _list_team(theirs, output, for_person=memory.actor.is_person)
     else:
         records = quarantine.records(memory)
         lines = [*map(_summary, records)] or ["no quarantines in this project"]
@@ -95,13 +91,15 @@ def _list(args: Args, output: Output) -> None:
     output.warn(*memory.snapshot().notices)
 
 
-def _list_team(theirs: list[quarantine.TeammateQuarantine], output: Output) -> None:
-    """Who and when is for a person only; an agent learns kinds and counts."""
+def _list_team(
+    theirs: list[quarantine.TeammateQuarantine], output: Output, *, for_person: bool
+) -> None:
+    """List kinds and counts. Only a person is told who and when."""
     listing, lines = [], []
     for kind, count in sorted(Counter(held.kind for held in theirs).items()):
         entry: Json = {"kind": kind, "count": count}
         lines.append(f"{kind}: {count}")
-        if at_terminal():
+        if for_person:
             entry["claims"] = [{"author": h.author, "ts": h.ts} for h in theirs if h.kind == kind]
             lines += [f"  {one_line(' '.join(claim.values()))}" for claim in entry["claims"]]
         listing.append(entry)
@@ -115,6 +113,5 @@ def _show(args: Args, output: Output) -> None:
 
 
 def _republish(args: Args, output: Output) -> None:
-    require_person(args, "trust republish")
     outcome = quarantine.republish(open_memory(args, output, refresh=False))
     output.tell(outcome)

@@ -1,6 +1,6 @@
 """`unforget`."""
 
-from daimon_ls.cli.invocation import open_memory, require_person
+from daimon_ls.cli.invocation import open_memory
 from daimon_ls.cli.output import Output
 from daimon_ls.cli.parser import Args, Commands, add_command
 from daimon_ls.memory.write import unforget
@@ -15,8 +15,6 @@ def register(commands: Commands) -> None:
 
 
 def _unforget(args: Args, output: Output) -> None:
-    if not args.dry_run:
-        require_person(args, "unforget")
     memory = open_memory(args, output)
     outcome = unforget.unforget(memory, args.target, reason=args.reason, dry_run=args.dry_run)
     output.tell(outcome)

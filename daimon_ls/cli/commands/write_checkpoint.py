@@ -32,5 +32,4 @@ def _write_checkpoint(args: Args, output: Output) -> int:
         raise BadInput(f"the checkpoint: {error}") from None
     if args.session:
         document["session_id"] = args.session
-    agent = bool(args.by)
-    return output.tell(remember.write_checkpoint(memory, document, source=args.source, agent=agent))
+    return output.tell(remember.write_checkpoint(memory, document, source=args.source))

@@ -1,7 +1,7 @@
 """The commands that act on a note: reply, edit, confirm, pin, accept, retire and settle."""
 
 from daimon_ls.lsp.commands.call import Call
-from daimon_ls.lsp.commands.change import CHANNEL, Undo, named, note_of, readers, write
+from daimon_ls.lsp.commands.change import Undo, named, note_of, readers, write
 from daimon_ls.lsp.commands.note_json import target_of
 from daimon_ls.lsp.commands.selection import selection_of
 from daimon_ls.lsp.protocol.form import Form, Typed
@@ -43,7 +43,7 @@ async def _are_private(call: Call, ids: list[str]) -> bool:
 
 
 def _take_back_reply(memory: Memory, target: str) -> Outcome:
-    return retiring.take_back_reply(memory, target, channel=CHANNEL)
+    return retiring.take_back_reply(memory, target)
 
 
 async def reply(call: Call) -> Json | None:
@@ -132,7 +132,7 @@ async def accept(call: Call) -> Json:
         item = review.of_standing(memory, note)
         if not (item and item.proposal):
             raise Refused("no agent's proposal is waiting on that note")
-        accepted.append(decide.accept(memory, item, CHANNEL))
+        accepted.append(decide.accept(memory, item))
         return accepted[0].outcome
 
     undo = Undo("accepting it", lambda *_: accepted[0].undo())
@@ -144,7 +144,7 @@ async def retire(call: Call) -> Json | None:
     private = await _are_private(call, ids)
 
     def restore(memory: Memory, targets: list[str]) -> Outcome:
-        return retiring.restore(memory, targets, channel=CHANNEL)
+        return retiring.restore(memory, targets)
 
     if call.flag("undo", False):
         return await write(call, "Reopened", lambda m: restore(m, ids), private=private)
@@ -155,7 +155,7 @@ async def retire(call: Call) -> Json | None:
         return await write(
             call,
             "Reply taken back" if notes[0].about else "Retired",
-            lambda m: retiring.retire(m, found, channel=CHANNEL, because=because),
+            lambda m: retiring.retire(m, found, because=because),
             Undo("retiring it", lambda memory, _: restore(memory, found)),
             private=private,
         )
@@ -173,12 +173,12 @@ async def resolve(call: Call) -> Json | None:
     async def settle_it(answer: str | None) -> Json:
         def reopen(memory: Memory, _: Outcome) -> Outcome:
             answered = answer is not None
-            return settling.unresolve(memory, note.item_id, channel=CHANNEL, with_answer=answered)
+            return settling.unresolve(memory, note.item_id, with_answer=answered)
 
         return await write(
             call,
             "Answer saved" if answer else "Resolved",
-            lambda m: settling.resolve(m, note.item_id, channel=CHANNEL, answer=answer),
+            lambda m: settling.resolve(m, note.item_id, answer=answer),
             Undo("the answer" if answer else "resolving it", reopen),
             private=note.private,
         )
@@ -196,7 +196,7 @@ async def reverify(call: Call) -> Json | None:
         return await write(
             call,
             "Reopened",
-            lambda m: settling.reverify(m, note.item_id, channel=CHANNEL, evidence=evidence),
+            lambda m: settling.reverify(m, note.item_id, evidence=evidence),
             private=note.private,
         )
 

@@ -17,7 +17,6 @@ from daimon_ls.memory.write.acts.reply import audience_of
 from daimon_ls.memory.write.outcome import Outcome
 from daimon_ls.model.notes import Json, Note
 
-CHANNEL = "ui"
 QUOTED_WIDTH = 300
 
 

@@ -3,7 +3,7 @@
 from functools import partial
 
 from daimon_ls.lsp.commands.call import Call
-from daimon_ls.lsp.commands.change import CHANNEL, Undo, named, readers, write
+from daimon_ls.lsp.commands.change import Undo, named, readers, write
 from daimon_ls.lsp.commands.note_json import target_of
 from daimon_ls.lsp.commands.selection import Selection, selection_of
 from daimon_ls.lsp.protocol.documents import Document
@@ -44,7 +44,7 @@ async def remember(call: Call) -> Json | None:
             return outcome
 
     def unreplace(memory: Memory, new: Outcome) -> Outcome:
-        return decide.unreplace(memory, new.item_id or "", replaced or "", CHANNEL)
+        return decide.unreplace(memory, new.item_id or "", replaced or "")
 
     async def record_it(typed: Typed) -> Json:
         opened = call.workspace.documents.get(selection.file) if selection else None

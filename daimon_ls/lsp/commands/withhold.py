@@ -1,7 +1,7 @@
 """The commands that withhold a note: forget, quarantine and release."""
 
 from daimon_ls.lsp.commands.call import Call
-from daimon_ls.lsp.commands.change import CHANNEL, QUOTED_WIDTH, Undo, note_of, write
+from daimon_ls.lsp.commands.change import QUOTED_WIDTH, Undo, note_of, write
 from daimon_ls.lsp.protocol.form import Form, Typed
 from daimon_ls.lsp.render import titles
 from daimon_ls.memory.memory import Memory
@@ -21,16 +21,18 @@ async def forget(call: Call) -> Json | None:
     plan = await call.project.run(call.workspace.lanes.writing, forgetting.plan, item_id)
     named = f"“{one_line(plan.text, QUOTED_WIDTH)}”" if plan.text else "A withheld note"
     instead = "daimon-ls forget WORDS"
-    detail = f"{named}\n\n{plan.warning}"
+    detail = "\n\n".join([named, *plan.warnings])
     if not await call.editor.confirm(
         "Forget this note for good?", detail, "Forget", instead=instead
     ):
         return None
-    return await write(call, "Forgotten", lambda m: forgetting.apply(m, plan), private=plan.private)
+    return await write(
+        call, "Forgotten", lambda m: forgetting.apply(m, plan), private=plan.reach == "private"
+    )
 
 
 def _release(memory: Memory, quarantine_id: str) -> Outcome:
-    return trust.change(memory, quarantine_id, "released", channel=CHANNEL)
+    return trust.change(memory, quarantine_id, "released")
 
 
 async def quarantine(call: Call) -> Json | None:
@@ -47,7 +49,7 @@ async def quarantine(call: Call) -> Json | None:
         return await write(
             call,
             "Quarantined",
-            lambda m: trust.quarantine_note(m, note.item_id, reason.text, channel=CHANNEL),
+            lambda m: trust.quarantine_note(m, note.item_id, reason.text),
             undo,
         )
 

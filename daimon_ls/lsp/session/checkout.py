@@ -14,6 +14,7 @@ from daimon_ls.lsp.protocol.tasks import Job, Lane, Lanes, wait_at_most
 from daimon_ls.lsp.session.pages import Pages
 from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.read import file_notes, keep_current, overview
+from daimon_ls.model.actor import EDITOR
 from daimon_ls.model.errors import IndexDamaged
 from daimon_ls.settings import Settings
 
@@ -142,7 +143,7 @@ class Checkout:
         with self._lock:
             memory, settings, buffers = self._memory, self._settings(), self._buffers
             if memory is None or memory.settings is not settings:
-                memory = self._memory = Memory(settings, self.root)
+                memory = self._memory = Memory(settings, self.root, EDITOR)
                 self._handed = {}
                 gc.collect()  # or the last memory's connections stay open for a long time
                 file_notes.when_git_is_needed(memory, self._ask_git_soon)

@@ -12,6 +12,7 @@ from daimon_ls.code.text.lines import unify_newlines
 from daimon_ls.memory.change import sessions, survey, touched
 from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.read import file_notes
+from daimon_ls.model.actor import AGENT
 from daimon_ls.model.notes import Note
 from daimon_ls.model.touches import END, Span, Touch
 from daimon_ls.settings import Settings
@@ -30,7 +31,7 @@ def opened(settings: Settings, root: Path, *, is_surveyed: bool = False) -> Memo
 
     A survey that stands has seen to the index, unless that has been thrown away since.
     """
-    memory = Memory(settings, root)
+    memory = Memory(settings, root, AGENT)
     is_current = is_surveyed and not memory.snapshot().is_empty
     if not is_current and 0 < memory.backlog() <= _INLINE_FILES:
         memory.refresh()
@@ -92,7 +93,7 @@ def survey_for(parent: Parent, root: str, near: list[str]) -> None:
     """In a detached process: index notes and code, then look at the files nearest to those."""
     if hasattr(os, "nice"):
         os.nice(5)
-    memory = Memory.at(root)
+    memory = Memory.at(root, AGENT)
     record = survey.file_of(memory.settings, memory.project.root)
     with suppress(TimeoutError), files.locked(record.path.with_suffix(".lock"), 0):
         sessions.remove_old(memory.settings)

@@ -57,7 +57,18 @@ class GatedRows:
     def ruling_at_any_age(self, row: Row) -> Ruling:
         if row.stream not in self.streams or row.text is None:
             return "gone"
-        return self.rules(self._person(row)).gate.rule(row.kind, row.item_id, row.keys.split())
+        person, keys = self._person(row), row.keys.split()
+        gate = self.rules(person).gate
+        ids = self.wordings.of(row).ids if gate.forgotten_notes else ()
+        if any((person.key, item_id) in gate.forgotten_notes for item_id in ids):
+            return "gone"
+        if self.streams[row.stream].folder.private and not gate.forgotten_private.isdisjoint(keys):
+            return "gone"
+        if not gate.forgotten_unshared.isdisjoint(keys) and not any(
+            self.streams[copy.stream].folder.in_clone for copy in self.wordings.rows(row)
+        ):
+            return "gone"
+        return gate.rule(row.kind, row.item_id, keys)
 
     def has_aged_out(self, row: Row) -> bool:
         is_recent = self.streams[row.stream].own or row.created >= self.oldest

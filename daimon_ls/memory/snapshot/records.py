@@ -11,6 +11,7 @@ from daimon_ls.memory.snapshot.rules import Rules
 from daimon_ls.model.formats.ledger_folds import SECOND_NS
 from daimon_ls.model.gate import Ruling
 from daimon_ls.model.notes import Json, Note, as_code_ref, pins_in
+from daimon_ls.model.people import person_key
 from daimon_ls.model.printable import encodable
 from daimon_ls.store.layout import Folder
 
@@ -21,12 +22,23 @@ class Holder(NamedTuple):
     item_id: str
     kind: str
     author: str
-    sidecar: str | None
-    private: bool
+    folder: Folder
     own: bool
     keys: list[str]  # of its text first, then of its quote and scene
     text_keys: list[str]  # two where we redact what a teammate stored
     ruling: Ruling
+
+    @property
+    def sidecar(self) -> str | None:
+        return self.folder.sidecar
+
+    @property
+    def private(self) -> bool:
+        return self.folder.private
+
+    @property
+    def in_clone(self) -> bool:
+        return self.folder.in_clone
 
 
 class Records:
@@ -39,6 +51,13 @@ class Records:
         wordings = (each for row in found for each in self._rows.wordings.rows(row))
         return self._holders(list(dict.fromkeys(wordings)))
 
+    def id_in(self, sidecar: str, item_id: str, whose: str = "") -> str | None:
+        """Return the id under which a sidecar knows the note. Any other hashes unshared text."""
+        for copy in self.copies(item_id):
+            if copy.sidecar == sidecar and person_key(whose) in ("", person_key(copy.author)):
+                return copy.item_id
+        return None
+
     def holders(self, key: str) -> list[Holder]:
         return self._holders(queries.by_key(self._index, self._streams, key))
 
@@ -48,8 +67,7 @@ class Records:
                 row.item_id,
                 row.kind,
                 self._streams[row.stream].author,
-                self._streams[row.stream].folder.sidecar,
-                self._streams[row.stream].folder.private,
+                self._streams[row.stream].folder,
                 self._streams[row.stream].own,
                 keys := row.keys.split(),
                 keys[: 2 if row.flags & REDACTED else 1],

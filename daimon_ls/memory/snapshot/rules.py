@@ -102,8 +102,24 @@ def rules_for(disk: DiskState, local: list[Local], roster: Roster, *, in_project
     own = [q for one in local for q in ledger_folds.fold_trust(one.trust.rows).values()]
     quarantined.update((q.kind, q.key) for q in own if q.state == "active")
     gate = Gate(
-        forgotten=ledgers.forgotten(roster.mine),
-        forgotten_ids=frozenset(ref for one in local for ref in one.forgets.refs),
+        forgotten=(forgotten := ledgers.forgotten(roster.mine)),
+        forgotten_ids=frozenset(
+            ref
+            for one in local
+            for ref, forget in one.forgets.refs.items()
+            if forget.reach == "everywhere"
+        ),
+        forgotten_notes=frozenset(
+            (person_key(note.whose), note.item_id)
+            for notes in (
+                *(o.forgets.notes for o in local),
+                *(p.forgotten_notes for p in published),
+            )
+            for note in notes
+            if note.key in forgotten
+        ),
+        forgotten_unshared=frozenset(ledgers.forgotten_here("unshared")),
+        forgotten_private=frozenset(ledgers.forgotten_here("private")),
         quarantined=frozenset(quarantined),
         skipped_authors=frozenset(p.folder.author or "" for p in ledgers.published if p.damaged),
         # A forget applies in every project, so garbage in any project's events might hide anything.

@@ -49,8 +49,15 @@ class Current(NamedTuple):
 
 class Snapshot:
     def __init__(
-        self, index: Index, disk: DiskState, author: str, retention_days: int, everywhere: bool
+        self,
+        index: Index,
+        disk: DiskState,
+        author: str,
+        retention_days: int,
+        everywhere: bool,
+        with_private: bool,
     ) -> None:
+        self._with_private = with_private
         self._index, self.disk, self.author, self._everywhere = index, disk, author, everywhere
         self.oldest = time.time() - retention_days * DAY if retention_days else 0.0
         folders = {str(folder.path): folder for folder in disk.folders}
@@ -73,7 +80,7 @@ class Snapshot:
         return self.rules if in_project else self._rules_elsewhere
 
     def _admits(self, folder: Folder, in_project: bool) -> bool:
-        is_wanted = in_project or self._everywhere
+        is_wanted = (in_project or self._everywhere) and (self._with_private or not folder.private)
         return is_wanted and self._rules_of(in_project).gate.admits_author(folder.author)
 
     @property
@@ -171,6 +178,17 @@ class Snapshot:
         found = (row for key in keys for row in queries.by_key(self._index, self._streams, key))
         return self._any_wording(found)
 
+    def with_reason(self, *keys: str) -> list[Note]:
+        """Return the notes whose reason has one of those values."""
+        found = (r for key in keys for r in queries.by_side_key(self._index, self._streams, key))
+        return list(self._rows.notes(found))
+
+    def superseded_by(self, note: Note) -> list[Note]:
+        """Return the notes that this one says it supersedes."""
+        rows = queries.by_item_ids(self._index, self._streams, note.ids)
+        targets = queries.superseded_targets(self._index, (row.id for row in rows))
+        return [old for name in targets for old in self.by_id(name) or self.by_key(name)]
+
     def _any_wording(self, found: Iterable[Row]) -> list[Note]:
         return list(self._rows.notes(found, by_any_wording=True))
 
@@ -247,7 +265,9 @@ class Snapshot:
         """For counting what is too old to show. None when nothing is."""
         if not (self.oldest and queries.files_before(self._index, self.oldest)):
             return None
-        return Snapshot(self._index, self.disk, self.author, 0, self._everywhere)
+        return Snapshot(
+            self._index, self.disk, self.author, 0, self._everywhere, self._with_private
+        )
 
     def pinned(self) -> Iterator[Note]:
         moved = (

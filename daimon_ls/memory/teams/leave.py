@@ -5,7 +5,7 @@ from pathlib import Path
 
 from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.teams.summary import NO_TEAM
-from daimon_ls.memory.teams.sync import sync
+from daimon_ls.memory.teams.sync import finish_interrupted_write, sync
 from daimon_ls.memory.write.outcome import Outcome
 from daimon_ls.model.errors import BadInput, NotPublished
 from daimon_ls.model.notes import Json
@@ -24,6 +24,7 @@ def leave(
     """`confirm` gets the preview, and raises to decline. `force` gives up what cannot be pushed."""
     if memory.finished_leaving and not clones.all_clones(memory.settings):
         return Outcome(None, "finished leaving the team", [_STAYS], {"clone": name})
+    finish_interrupted_write(memory)
     clone, own = _chosen(memory, name), memory.own_authors()
     confirm(_preview(clone, leaving.waiting(clone, own), force))
     synced = sync(memory) if leaving.waiting(clone, own) else None

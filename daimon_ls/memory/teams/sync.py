@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.teams.summary import NO_TEAM, git_warnings
-from daimon_ls.model.errors import explain
+from daimon_ls.model.errors import UserError, explain
 from daimon_ls.model.notes import Json, Progress
 from daimon_ls.model.printable import one_line
 from daimon_ls.settings import load as load_settings
@@ -37,19 +37,31 @@ def sync(
     found = clones.all_clones(memory.settings)
     if obstacles := git_warnings() if found else [NO_TEAM]:
         return Synced([], obstacles)
-    reports = []
-    for clone in found:
-        try:
-            with pass_lock(clone, on_wait):
-                threading.Thread(target=_import_ahead).start()
-                reports.append(
-                    run.run_pass(memory.settings, clone, _committers(memory), typed=True)
-                )
-        except OSError as error:  # the lock itself: a read-only disk, or a suspended pass
-            warning = one_line(explain(error))
-            reports.append(run.Report(one_line(clone.name), state.FAILED, warnings=[warning]))
-    _take_in(memory, progress)
+    finish_interrupted_write(memory)
+    reports = [_typed_pass(memory, clone, on_wait) for clone in found]
+    if _take_in(memory, progress):
+        for report, clone in zip(reports, found, strict=True):
+            again = _typed_pass(memory, clone, on_wait)
+            report.pushed = report.pushed or again.pushed
+            report.warnings += [text for text in again.warnings if text not in report.warnings]
     return Synced(reports, [report.line() for report in reports])
+
+
+def _typed_pass(memory: Memory, clone: Path, on_wait: Callable[[], None]) -> Report:
+    try:
+        with pass_lock(clone, on_wait):
+            threading.Thread(target=_import_ahead).start()
+            return run.run_pass(memory.settings, clone, _committers(memory), typed=True)
+    except OSError as error:  # the lock itself: a read-only disk, or a suspended pass
+        return Report(one_line(clone.name), state.FAILED, warnings=[one_line(explain(error))])
+
+
+def finish_interrupted_write(memory: Memory) -> None:
+    if memory.journal_file.exists():
+        from daimon_ls.memory.write.transaction import writing
+
+        with suppress(UserError), writing(memory) as transaction:
+            transaction.needs_sync = False  # this is one
 
 
 def _import_ahead() -> None:
@@ -58,18 +70,22 @@ def _import_ahead() -> None:
         "system.logs",
         "index.ingest.update",
         "memory.meaning.vectors",
-        "memory.write.events",
+        "memory.write.tombstones",
     ):
         import_module(f"daimon_ls.{name}")
 
 
-def _take_in(memory: Memory, progress: Progress | None) -> None:
+def _take_in(memory: Memory, progress: Progress | None) -> bool:
+    """Index what arrived. Returns whether that left something more to push."""
     from daimon_ls.memory.meaning import vectors
-    from daimon_ls.memory.write import events
+    from daimon_ls.memory.write import tombstones
 
     memory.refresh(progress)
-    events.adopt_own_tombstones(memory)
+    is_to_push = False
+    with suppress(OSError, UserError):  # the next sync tries again
+        is_to_push = tombstones.catch_up(memory)
     vectors.catch_up(memory)
+    return is_to_push
 
 
 def _committers(memory: Memory) -> set[str]:
@@ -95,12 +111,13 @@ def sync_in_background(parent: Parent, root: str) -> None:
     try:
         memory = Memory(settings, Path(root) if Path(root).is_dir() else Path.cwd())
         ran = False
+        finish_interrupted_write(memory)
         for clone in () if git.why_unfit() else clones.all_clones(settings):
             with suppress(OSError), pass_lock_unless_queued(clone) as is_next:
                 if is_next:
                     run.run_pass(settings, clone, _committers(memory), typed=False)
                     ran = True
-        if ran:
-            _take_in(memory, None)
+        if ran and _take_in(memory, None):
+            memory.start_sync()
     except Exception as error:  # nobody would see a traceback
         state.log(settings, [f"background sync stopped: {explain(error)}"])

@@ -1,14 +1,17 @@
-"""What an agent may not do: close or change a standing note, or repeat a private one."""
+"""What an agent may not do: make, close or change a standing note, or repeat a private one."""
 
+from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.snapshot.snapshot import Snapshot
+from daimon_ls.model.actor import Actor
 from daimon_ls.model.errors import Refused
 from daimon_ls.model.formats import checkpoint
 from daimon_ls.model.formats.checkpoint import LISTS
+from daimon_ls.model.formats.new_checkpoint import ORIGIN_FIELDS
 from daimon_ls.model.formats.scrub import without_values
 from daimon_ls.model.keys import DISTINCTIVE_CHARS, value_key
-from daimon_ls.model.notes import Json
+from daimon_ls.model.notes import Json, Note
 
-_ADDITIONS = ("because", "quote", "code_ref", "links")
+AGENTS_PROPOSE = "an agent can reply, or propose a note with: remember --by agent --supersedes ID"
 
 
 def mark_as_agents(document: Json) -> None:
@@ -17,33 +20,52 @@ def mark_as_agents(document: Json) -> None:
     document[section][key] = [checkpoint.as_item(entry) for entry in bare]
     for _, item in checkpoint.items(document):
         item["recorded_by"] = "agent"
+        item.pop("remembered", None)  # only `remember` itself sets this
 
 
-def without_private(snapshot: Snapshot, document: Json, one_note: bool) -> tuple[Json, list[str]]:
-    """An agent reads the user's private notes, and may take them for its own findings."""
-    texts = (text for note in snapshot.private() for text in (note.text, note.because or ""))
+def without_private(memory: Memory, document: Json, one_note: bool) -> tuple[Json, list[str]]:
+    """Leave out the text of any private note, which an agent may have read in another way."""
+    texts = (text for note in memory.private_notes() for text in (note.text, note.because or ""))
     keys = {value_key(text) for text in texts if len(text) >= DISTINCTIVE_CHARS}
     cleared = without_values(document, keys)
     if one_note and not any(checkpoint.items(cleared)):
         raise Refused("that is a private note of the user's, so it is not recorded for the team")
-    return cleared, ["left out what repeats a private note"] * (cleared != document)
+    return cleared, [] if cleared == document else ["left out what repeats a private note"]
 
 
-def spare_standing_notes(snapshot: Snapshot, document: Json) -> list[str]:
-    """Returns what to tell the agent."""
+def keep_standing_notes(snapshot: Snapshot, document: Json) -> list[str]:
+    """Leave each standing note that the agent restates as it is. Returns what to tell the agent."""
     notices = []
     for kind, item in checkpoint.items(document):
-        same = snapshot.by_id(checkpoint.id_of(kind, item), own=True)
-        for note in (note for note in same if note.standing):
-            added = {name: item.pop(name) for name in _ADDITIONS if name in item}
-            item.update({"because": note.because} if note.because else {})
-            if not note.agent:
-                item.pop("recorded_by", None)
-            if added and added != {"because": note.because}:
+        for note in snapshot.by_id(checkpoint.id_of(kind, item), own=True):
+            if not note.standing:
+                continue
+            kept = {"because": note.because, "importance": note.importance}
+            kept |= {"stated_by": note.stated_by, "recorded_by": note.agent and "agent"}
+            kept |= {name: item.get(name) for name in ("text", "trust", *ORIGIN_FIELDS)}
+            added = (name for name in ("because", "quote", "code_ref", "links") if item.get(name))
+            if any(item[name] != kept.get(name) for name in added):
                 notices.append(f"{note.item_id} is a standing note and stays as it is; reply to it")
-        for link in (link for link in item.get("links") or () if link["type"] == "supersedes"):
+            item.clear()
+            item.update({name: value for name, value in kept.items() if value})
+    return notices
+
+
+def propose_only(snapshot: Snapshot, document: Json, actor: Actor) -> list[str]:
+    """Turn each link that would close a note that only a person may close into a proposal.
+
+    An agent closes no standing note, and a script no teammate's. Returns what to tell them.
+    """
+
+    def needs_person(note: Note) -> bool:
+        return note.standing and (actor.is_agent or not (note.own or actor.is_person))
+
+    notices = []
+    for _, item in checkpoint.items(document):
+        links = item.get("links") or []
+        for link in [link for link in links if link["type"] == "supersedes"]:
             named = snapshot.by_id(link["target"]) or snapshot.by_key(value_key(link["target"]))
-            if standing := next((note for note in named if note.standing), None):
+            if standing := next(filter(needs_person, named), None):
                 link.update(type="proposes", target=standing.item_id)
                 notices.append(f"{standing.item_id} stands until a person accepts this in review")
     return notices

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.snapshot.snapshot import Snapshot
-from daimon_ls.memory.write import publish, remember
+from daimon_ls.memory.write import journal, remember, tombstones
 from daimon_ls.memory.write.acts import confirm, verdicts
 from daimon_ls.memory.write.outcome import Outcome
-from daimon_ls.model.errors import NotPublished, Refused, explain
+from daimon_ls.memory.write.transaction import OutgoingRow, recording, require_enabled
+from daimon_ls.model.errors import Refused
 from daimon_ls.model.formats import checkpoint, provenance
 from daimon_ls.model.formats.checkpoint import EPISTEMIC, WORKING, text_field
 from daimon_ls.model.formats.new_checkpoint import Statement, empty, statement, with_carried
@@ -40,6 +41,7 @@ class Offer:
     is_behind: bool  # the sidecar has a newer checkpoint than these
     unknown: int  # how many of these do not record their repository
     left_out: int  # how many more may have been written in another repository
+    acts: list[tuple[str, str]]  # what the user did to notes that the sidecar has, and their ids
 
     @property
     def sidecar(self) -> str:
@@ -48,7 +50,14 @@ class Offer:
     def note_ids(self, names: Collection[str] | None = None) -> set[str]:
         """What it adds, in all its checkpoints or in those with these names."""
         chosen = (d for name, d in self.checkpoints.items() if names is None or name in names)
-        return {checkpoint.id_of(*each) for document in chosen for each in _stated(document)}
+        ids = {checkpoint.id_of(*each) for document in chosen for each in _stated(document)}
+        return ids | {item_id for _, item_id in self.acts} if names is None else ids
+
+    @property
+    def summary(self) -> str:
+        """Return how much it holds, or an empty text if it holds nothing."""
+        counts = {"checkpoint": len(self.checkpoints), "act": len(self.acts)}
+        return " and ".join(plural(count, noun) for noun, count in counts.items() if count)
 
     def caveats(self) -> list[str]:
         lines = []
@@ -75,6 +84,7 @@ class Offer:
             for name, text in prose(without_items(document, lambda *_: True)):
                 if name not in _UNSAID:
                     entries[(f"{name}: {text}",)] = None
+        entries.update(dict.fromkeys((f"you {what} {item_id}",) for what, item_id in self.acts))
         return (line for entry in entries for line in entry)
 
 
@@ -213,7 +223,38 @@ def _offer(memory: Memory, route: Route, held: dict[str, Json], include_unknown:
     newest = max(map(_created, there.values()), default=0)
     is_behind = any(_created(document) < newest for document in chosen.values())
     unknown = sum(not any(repository_of(document)) for document in chosen.values())
-    return Offer(route, chosen, is_behind, unknown, len(left_out))
+    return Offer(route, chosen, is_behind, unknown, len(left_out), _acts_for(memory, route))
+
+
+def _unpublished_rows(memory: Memory) -> Iterator[tuple[str, tuple[str, ...], list[OutgoingRow]]]:
+    """Yield each ledger's name, what tells its rows apart, and the rows that a sidecar lacks."""
+    local = memory.snapshot().local
+    resolved = verdicts.outgoing(memory, (row for one in local for row in one.events.rows))
+    confirmed = confirm.outgoing(memory, (row for one in local for row in one.confirmations.rows))
+    for name, unique_by, outgoing in (
+        (layout.RESOLUTIONS, verdicts.UNIQUE_BY, resolved),
+        (layout.CONFIRMATIONS, confirm.UNIQUE_BY, confirmed),
+    ):
+        missing: list[OutgoingRow] = []
+        for route, author in dict.fromkeys(each[:2] for each in outgoing):
+            ledger = layout.author_folder(route.sidecar, route.project, author).path / name
+            rows = [row for to, _, row in outgoing if to == route]
+            missing += [
+                (route, author, r) for r in journal.rows_missing_from(ledger, rows, unique_by)
+            ]
+        yield name, unique_by, missing
+
+
+def _acts_for(memory: Memory, route: Route) -> list[tuple[str, str]]:
+    """Return what the user did with the team off, or while away from it."""
+    words = {"withdrawn": "took back a confirmation of", "superseded": "replaced"}
+    acts = [
+        (str(row.get("as") or words.get(row["state"], row["state"])), row["item_id"])
+        for *_, outgoing in _unpublished_rows(memory)
+        for to, _, row in outgoing
+        if to == route
+    ]
+    return acts + [("forgot", item_id) for item_id in tombstones.unpublished(memory, route)]
 
 
 def _created(document: Json) -> float:
@@ -221,7 +262,7 @@ def _created(document: Json) -> float:
 
 
 def offers(memory: Memory, *, include_unknown: bool = False) -> list[Offer]:
-    publish.require_enabled(memory)
+    require_enabled(memory)
     snapshot, routed = memory.snapshot(), writes.route(memory.settings, memory.project)
     if not memory.settings.team:
         raise Refused(f"DAIMON_TEAM is off; set DAIMON_TEAM=1 in {memory.settings.env_file}")
@@ -231,33 +272,34 @@ def offers(memory: Memory, *, include_unknown: bool = False) -> list[Offer]:
         raise Refused(snapshot.notices[0])
     held = {**_own_checkpoints(snapshot, layout.MIRROR), **_own_checkpoints(snapshot, None)}
     made = (_offer(memory, route, held, include_unknown) for route in routed.granted)
-    return [offer for offer in made if offer.checkpoints or offer.left_out]
+    return [offer for offer in made if offer.summary or offer.left_out]
 
 
 def backfill(memory: Memory, previewed: list[Offer], *, include_unknown: bool = False) -> Outcome:
-    """Publishes the previewed checkpoints, less anything withheld since the preview."""
+    """Publish what was previewed, without anything that has been withheld since."""
+    memory.actor.refuse_agent("team backfill")
     wanted = {(offer.route, name) for offer in previewed for name in offer.checkpoints}
-    count, ids = 0, set()
-    with publish.writing(memory):
+    ids = {item_id for offer in previewed for _, item_id in offer.acts}
+    acts, count = sum(len(offer.acts) for offer in previewed), 0
+    with recording(memory) as transaction:
         for offer in offers(memory, include_unknown=include_unknown):
             for name, document in offer.checkpoints.items():
                 if (offer.route, name) in wanted:
-                    _write(memory, offer.route, name, document)
+                    # It goes under the name that it was written with, which may be an earlier one.
+                    author = author_slug(text_field(document, "author") or memory.author)
+                    transaction.publish_checkpoint(offer.route, author, name, document)
                     ids |= {checkpoint.id_of(*each) for each in checkpoint.items(document)}
                     count += 1
-    verdicts.publish_verdicts(memory, ids)
-    confirm.publish_confirmations(memory, ids)
-    if any(offer.is_behind for offer in previewed) and memory.settings.carry:
-        remember.carry_forward(memory)
-    memory.start_sync()
-    return Outcome(None, f"published {plural(count, 'checkpoint')}", details={"published": count})
-
-
-def _write(memory: Memory, route: Route, name: str, document: Json) -> None:
-    """Under the name that it was written with, which may be an earlier one."""
-    slug = author_slug(checkpoint.text_field(document, "author") or memory.author)
-    try:
-        publish.write_file(memory, route, slug, name, checkpoint.encode(document))
-    except OSError as error:
-        cause = explain(error)
-        raise NotPublished(f"not published to {route.sidecar.name} ({cause})") from None
+        transaction.commit(Outcome(None, "stored"))
+        for name, unique_by, outgoing in _unpublished_rows(memory):
+            chosen = (each for each in outgoing if each[2]["item_id"] in ids)
+            transaction.publish_rows(name, chosen, unique_by)
+        transaction.commit(Outcome(None, "stored"))
+        if any(what == "forgot" for offer in previewed for what, _ in offer.acts):
+            tombstones.republish_in(transaction)
+        if any(offer.is_behind for offer in previewed) and memory.settings.carry:
+            remember.carrying_forward(memory).commit(transaction)
+    done = f"published {plural(count, 'checkpoint')}"
+    if acts:
+        done += f" and {plural(acts, 'act')}"
+    return Outcome(None, done, details={"published": count, "acts": acts})

@@ -10,22 +10,22 @@ from typing import NamedTuple
 
 from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.snapshot.snapshot import Snapshot
-from daimon_ls.memory.write import agent_limits, pins, publish, work
+from daimon_ls.memory.write import agent_limits, pins, work
 from daimon_ls.memory.write.carry import CARRIED_KINDS, Carried, Previous
-from daimon_ls.memory.write.outcome import QUEUED, Outcome, redactions_counted
-from daimon_ls.model.errors import BadInput, Refused, explain
+from daimon_ls.memory.write.outcome import Outcome, redactions_counted
+from daimon_ls.memory.write.transaction import Transaction, require_enabled
+from daimon_ls.model.errors import BadInput, Refused
 from daimon_ls.model.formats import checkpoint, new_checkpoint, provenance
 from daimon_ls.model.formats.checkpoint import CARRY_DEFERRED, FOLLOWS, TOPIC, WORKING
 from daimon_ls.model.formats.remarks import link
 from daimon_ls.model.formats.scrub import identity_keys, without_values
 from daimon_ls.model.keys import value_key
-from daimon_ls.model.notes import KINDS, Json
+from daimon_ls.model.notes import KINDS, Json, Note
 from daimon_ls.model.path_names import author_slug, checkpoint_file_name, is_pointer
 from daimon_ls.model.printable import encodable, plural
 from daimon_ls.model.redaction import redact, redact_json
 from daimon_ls.model.times import stamp
-from daimon_ls.store import checkpoints, layout
-from daimon_ls.system import files
+from daimon_ls.store import layout
 from daimon_ls.team.scope import writes
 from daimon_ls.team.scope.project import branch_of
 from daimon_ls.team.scope.writes import Route
@@ -35,6 +35,10 @@ _OURS_TO_SET |= {provenance.KEY, provenance.GRANTED_BY}
 WAS_FORGOTTEN = "that text was forgotten, so it is not recorded again; reword it"
 EDIT = "edit"  # the source of a checkpoint whose note has exactly the reason and pins given
 _NOT_SHARED = "the team does not have that note as you do; daimon-ls team backfill shares both"
+_DAIMON_MAY_SHARE = (
+    "you also use daimon, which can carry this note to the team in its next checkpoint here;"
+    " a note recorded with --private is safe from that"
+)
 _ROOM_FOR_PROJECT = 4096  # a sidecar's copy adds `team_project`
 
 
@@ -47,19 +51,20 @@ EVERYBODY = Audience()
 
 
 class CheckpointWrite:
-    """Nothing reaches disk before the whole checkpoint is known to be sound."""
+    """Prepares one checkpoint. The slow part, reading code for its pins, needs no lock."""
 
     def __init__(
-        self, memory: Memory, document: Json, source: str, agent: bool, to: Audience = EVERYBODY
+        self, memory: Memory, document: Json, source: str, to: Audience, *, one_note: bool = False
     ) -> None:
-        publish.require_enabled(memory)
+        require_enabled(memory)
         _check_name(memory.author)
         checkpoint.check_limits(source, "source")
-        self.memory, self.settings, self.agent, self.to = memory, memory.settings, agent, to
+        self.memory, self.settings, self.to = memory, memory.settings, to
+        self.agent = memory.actor.is_agent
+        self.one_note = self.carries_every_kind = one_note
         self.is_edit = source == EDIT
         self.redactions: Counter[str] = Counter()
         self.notices: list[str] = []
-        self.failures: list[str] = []
         given = {key: copy.deepcopy(v) for key, v in document.items() if key not in _OURS_TO_SET}
         places = [item.pop("at", None) for _, item in checkpoint.items(given)]
         self.document: Json = redact_json({**given, "source": source}, self.redactions)
@@ -69,27 +74,40 @@ class CheckpointWrite:
         for at, (_, item) in zip(places, checkpoint.items(self.document), strict=True):
             item.update({"code_ref": next(made)} if at else {})
         work.record(memory, self.document)
-        if agent:
+        if self.agent:
             agent_limits.mark_as_agents(self.document)
 
-    def run(self, *, one_note: bool, whole_carry: bool = False) -> Outcome:
-        with publish.writing(self.memory):
-            routed = writes.route(self.settings, self.memory.project)
-            routes = [r for r in routed.routes if self.settings.team and self._may_go_to(r)]
-            self._drop_withheld(one_note)
-            path = self._claim_name()
-            previous = Previous(self.memory.snapshot())
-            created = self._stamp(previous, shared=bool(routes and routed.granted))
-            self._relate(previous)
-            carried = self._choose_carried(previous, one_note, whole_carry or one_note)
-            self._store_locally(path, carried)
-            reached = [r for r in routes if self._mirror(r, path.name, previous, carried)]
-        sidecars = [r.sidecar.name for r in reached if r.sidecar.name != layout.MIRROR]
-        if sidecars:
-            self.memory.start_sync()
-            self.notices += filter(None, [self.memory.snapshot().roster.warning()])
-        _let_the_clock_reach(created)
-        return self._outcome(path, one_note, sidecars, self._why_held(routed, routes))
+    def replace(self, old: Note) -> None:
+        """Make the new note take the place of that one."""
+        for _, item in checkpoint.items(self.document):
+            item["links"] = [link("supersedes", old.item_id)]
+
+    def commit(self, transaction: Transaction) -> Outcome:
+        outcome = transaction.commit(self.add_to(transaction))
+        outcome.details["sidecars"] = transaction.teams_reached
+        if self.one_note:
+            for kind, item in checkpoint.items(self.document):
+                outcome.notices += _why_unseen(transaction.snapshot, kind, item)
+        if transaction.teams_reached:
+            outcome.notices += filter(None, [transaction.snapshot.roster.warning()])
+        return outcome
+
+    def add_to(self, transaction: Transaction) -> Outcome:
+        """Add the local copy and each sidecar's to the transaction, which the caller commits."""
+        routed = writes.route(self.settings, self.memory.project)
+        routes = [r for r in routed.routes if self.settings.team and self._may_go_to(r)]
+        self._drop_withheld()
+        path = self._claim_name()
+        previous = Previous(transaction.snapshot)
+        self._stamp(previous, shared=bool(routes and routed.granted))
+        self._relate(previous)
+        carried = self._choose_carried(previous)
+        whole = _filled(self.document, carried, _ROOM_FOR_PROJECT)
+        transaction.store(path, whole, private=self.to.private)
+        for route in routes:
+            shared = self._copy_for(route, previous, carried)
+            transaction.publish_checkpoint(route, self.memory.slug, path.name, shared)
+        return self._outcome(path, self._why_held(routed, routes))
 
     def _may_go_to(self, route: Route) -> bool:
         allowed = self.to.sidecars
@@ -104,40 +122,54 @@ class CheckpointWrite:
         is_apart = routed.granted and not set(routed.granted).intersection(taken)
         return _NOT_SHARED if is_apart else routed.held_because
 
-    def _outcome(
-        self, path: Path, one_note: bool, sidecars: list[str], held: str | None
-    ) -> Outcome:
+    def _outcome(self, path: Path, held: str | None) -> Outcome:
         kind = item_id = None
-        for kind, item in checkpoint.items(self.document) if one_note else ():
-            item_id = checkpoint.id_of(kind, item)
-            self.notices += _why_unseen(self.memory.snapshot(), kind, item)
+        if self.one_note:
+            for kind, item in checkpoint.items(self.document):
+                item_id = checkpoint.id_of(kind, item)
         more = redactions_counted(self.redactions)
-        more += [f"{QUEUED} for the team, through {', '.join(sidecars)}"] if sidecars else []
-        more += [f"kept on this machine: {held}"] if held else []
+        if held:
+            more.append(f"kept on this machine: {held}")
+            if held != writes.NO_TEAM and not self.to.private and _uses_daimon(self.memory):
+                self.notices.append(_DAIMON_MAY_SHARE)
         details = {
             "session_id": self.document["session_id"],
             "path": str(path),
             "kind": kind,
-            "sidecars": sidecars,
             "held_because": held,
             "private": self.to.private,
             "redactions": dict(self.redactions),
         }
         headline = f"recorded {kind} {item_id}" if item_id else f"wrote checkpoint: {path}"
-        return Outcome(item_id, headline, more, details, self.notices, self.failures)
+        return Outcome(item_id, headline, more, details, self.notices)
 
-    def _drop_withheld(self, one_note: bool) -> None:
+    def _drop_withheld(self) -> None:
         snapshot = self.memory.snapshot()
         if self.agent:
-            self.document, said = agent_limits.without_private(snapshot, self.document, one_note)
+            self.document, said = agent_limits.without_private(
+                self.memory, self.document, self.one_note
+            )
             self.notices += said
         stated = len(list(checkpoint.items(self.document)))
-        self.document = without_values(self.document, snapshot.rules.gate.forgotten)
-        dropped = stated - len(list(checkpoint.items(self.document)))
-        if dropped and one_note:
-            raise Refused(WAS_FORGOTTEN)
-        left_out = [f"left out {plural(dropped, 'note')} whose text was forgotten"] * bool(dropped)
-        self.notices += left_out + (snapshot.notices if snapshot.rules.gate.sealed else [])
+        self.document = without_values(self.document, self._forgotten_keys())
+        if dropped := stated - len(list(checkpoint.items(self.document))):
+            if self.one_note:
+                raise Refused(WAS_FORGOTTEN)
+            self.notices.append(f"left out {plural(dropped, 'note')} whose text was forgotten")
+        if snapshot.rules.gate.sealed:
+            self.notices += snapshot.notices
+
+    def _forgotten_keys(self) -> frozenset[str]:
+        """Return the values that may not be recorded again.
+
+        A forget of something unshared leaves the user's other notes with those words in use.
+        """
+        snapshot = self.memory.snapshot()
+        gate, stated = snapshot.rules.gate, checkpoint.value_keys(self.document)
+        limited = gate.forgotten_unshared | gate.forgotten_private
+        if not self.to.private:
+            limited -= {n.key for n in snapshot.by_key(*(limited & stated)) if n.own}
+        return gate.forgotten | limited
 
     def _claim_name(self) -> Path:
         """Checkpoints are immutable, so an id that is used again gets a number."""
@@ -157,8 +189,8 @@ class CheckpointWrite:
             session
         )
 
-    def _stamp(self, previous: Previous, shared: bool) -> float:
-        """Say who wrote the checkpoint, where and after what. Returns its date."""
+    def _stamp(self, previous: Previous, shared: bool) -> None:
+        """Record who wrote the checkpoint, where, and after which others."""
         memory, document, snapshot = self.memory, self.document, self.memory.snapshot()
         now = _time_after(snapshot.records.own_order, whole_second=shared)
         document.update(
@@ -178,7 +210,6 @@ class CheckpointWrite:
             document["redactions"] = dict(self.redactions)
         if snapshot.rules.gate.sealed:
             document[CARRY_DEFERRED] = True
-        return now
 
     def _relate(self, previous: Previous) -> None:
         """Tie each item to what came before: its id, its places, and what it supersedes."""
@@ -186,7 +217,8 @@ class CheckpointWrite:
         earlier = {} if self.to.private else previous.by_statement()
         new_checkpoint.stamp_items(self.document, earlier, private=self.to.private)
         if self.agent:
-            self.notices += agent_limits.spare_standing_notes(snapshot, self.document)
+            self.notices += agent_limits.keep_standing_notes(snapshot, self.document)
+        self.notices += agent_limits.propose_only(snapshot, self.document, self.memory.actor)
         for _, item in checkpoint.items(self.document):
             if self.is_edit:  # with the same words it has the same id, and daimon would close it
                 item["links"] = [x for x in item["links"] if x != link("supersedes", item["id"])]
@@ -199,11 +231,11 @@ class CheckpointWrite:
         if not self.is_edit:
             self.notices += pins.keep_earlier_places(self.memory, self.document)
 
-    def _choose_carried(self, previous: Previous, one_note: bool, every_kind: bool) -> Carried:
+    def _choose_carried(self, previous: Previous) -> Carried:
         kinds: Collection[str] = CARRIED_KINDS if self.settings.carry else ()
-        if every_kind:
+        if self.carries_every_kind:
             kinds = KINDS if self.settings.carry else ("topic",)
-        if one_note:
+        if self.one_note:
             for _, item in checkpoint.items(self.document):
                 if not self.agent or "recorded_by" in item:  # else it only repeats a person's
                     item["remembered"] = True
@@ -214,35 +246,17 @@ class CheckpointWrite:
             self.document, kinds, self.settings.carry_max, lend=not self.is_edit
         )
 
-    def _store_locally(self, path: Path, carried: Carried) -> None:
-        whole = _filled(self.document, carried, _ROOM_FOR_PROJECT)
-        try:
-            files.write_atomic(path, checkpoint.encode(whole), new=True)
-        except FileExistsError:  # by daimon, or under another state directory's lock
-            raise Refused("nothing was written: its session_id was just taken; try again") from None
-        if self.to.private:
-            return
-        store, project = self.settings.checkpoint_dir, self.memory.project
-        try:
-            checkpoints.advance_pointers(store / project.bucket, whole, self.settings.history)
-            checkpoints.record_root(store / project.bucket, project.root)
-            checkpoints.advance_pointers(store, whole, self.settings.history)
-        except OSError as error:
-            self.notices.append(f"daimon's brief will not show it: {explain(error)}")
-
-    def _mirror(self, route: Route, name: str, previous: Previous, carried: Carried) -> bool:
+    def _copy_for(self, route: Route, previous: Previous, carried: Carried) -> Json:
         sidecar = route.sidecar.name
-        stated = (
-            pins.without_private_pins(previous.snapshot, self.document, sidecar) | route.stamps()
-        )
-        data = checkpoint.encode(_filled(stated, previous.as_shared(carried, sidecar), 0))
-        try:
-            publish.write_file(self.memory, route, self.memory.slug, name, data)
-        except OSError as error:
-            cure = "run daimon-ls team backfill"
-            self.failures.append(f"not published to {sidecar} ({explain(error)}); {cure}")
-            return False
-        return True
+        stated = pins.without_private_pins(previous.snapshot, self.document, sidecar)
+        return _filled(stated | route.stamps(), previous.as_shared(carried, sidecar), 0)
+
+
+def _uses_daimon(memory: Memory) -> bool:
+    """Tell whether daimon has run here. It keeps a log, and dates checkpoints in whole seconds."""
+    local = (source for source, folder in memory.snapshot().sources if folder.is_local)
+    has_written = any(source.newest % 1 == 0 for source in local)
+    return has_written or (Path.home() / ".daimon" / "logs" / "usage.log").exists()
 
 
 def _why_unseen(snapshot: Snapshot, kind: str, item: Json) -> list[str]:
@@ -280,12 +294,6 @@ def _time_after(newest: float, *, whole_second: bool) -> float:
     A teammate's daimon reads one checkpoint, and of two in one second it may take the older.
     """
     return max(time.time(), int(newest) + 1.001 if whole_second else newest + 0.001)
-
-
-def _let_the_clock_reach(created: float) -> None:
-    """Or daimon, writing next, would date its checkpoint before this one. No lock is held."""
-    if 0 < (wait := created - time.time()) <= 1.001:
-        time.sleep(wait)
 
 
 def _check_name(author: str) -> None:

@@ -1,183 +1,270 @@
-"""Forgetting a value: it leaves one's own files, and a hash-only tombstone hides it everywhere."""
+"""Forgetting a note. Its text leaves one's own files, and a hash-only tombstone hides the rest.
 
-from collections.abc import Collection
+How far a forget reaches depends on where the note has been: see `ledger_folds.Reach`.
+"""
+
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.read import lookup
-from daimon_ls.memory.write import erase, events, publish
+from daimon_ls.memory.snapshot.records import Holder
+from daimon_ls.memory.snapshot.snapshot import Snapshot
+from daimon_ls.memory.write import erase, events, tombstones
 from daimon_ls.memory.write.outcome import Outcome, redaction_lines
+from daimon_ls.memory.write.transaction import writing
+from daimon_ls.model.errors import Refused
 from daimon_ls.model.formats import ledger_folds
+from daimon_ls.model.formats.ledger_folds import Reach
 from daimon_ls.model.keys import digest
-from daimon_ls.model.notes import Json
-from daimon_ls.model.printable import plural
+from daimon_ls.model.notes import Json, Note
+from daimon_ls.model.printable import one_line, plural
 from daimon_ls.model.search import query
-from daimon_ls.model.times import stamp
 from daimon_ls.store import layout
 from daimon_ls.system.state_files import StateFile, strings
 from daimon_ls.team.scope.writes import Route
 
-WARNING = (
+_FOR_THE_TEAM = (
     "Forgetting hides this text for every teammate, in every project, for good. Git history keeps"
     " what was already pushed. If you may want it back, quarantine it instead: that can be undone."
 )
-LOCAL_WARNING = (
-    "Forgetting removes this text from your files and hides it on this machine, in every project,"
-    " for good. Nothing is published, because {}."
-)
-_CURE = "daimon-ls forget --republish"
+_ON_THIS_MACHINE = {
+    "everywhere": "Forgetting removes this text from your files and hides it on this machine, in"
+    " every project, for good. Nothing is published, because this project is not shared.",
+    "unshared": "Forgetting removes this text from your unshared notes, in every project, for"
+    " good. Nothing is published, and no shared note is hidden, because it was never shared.",
+    "private": "Forgetting removes this text from your private notes for good. Nothing is"
+    " published, and no other note is hidden, because it is private.",
+}
 
 
-@dataclass(frozen=True)
+@dataclass
+class SideEffects:
+    """What a forget does besides hiding the note that was named."""
+
+    hidden: list[Note] = field(default_factory=list)  # other notes with the same words
+    reasons: list[Note] = field(default_factory=list)  # notes whose reason has the same words
+    reopened: list[Note] = field(default_factory=list)  # notes that a hidden one had closed
+    replies: int = 0  # these show only under a note that will be hidden
+
+    def lines(self) -> list[str]:
+        lines = [f"It also hides {_named(note)}." for note in self.hidden]
+        if self.replies:
+            lines.append(
+                f"It also hides what was written under it: {plural(self.replies, 'note')}."
+            )
+        lines += [f"It removes the reason of {_named(note)}." for note in self.reasons]
+        lines += [
+            f"It reopens {_named(note)}, which was replaced: {one_line(note.text, 100)}"
+            for note in self.reopened
+        ]
+        return lines
+
+    def as_json(self) -> Json:
+        lists = {"also_hides": self.hidden, "removes_reasons": self.reasons}
+        return {
+            name: [{"item_id": n.item_id, "author": n.author, "project": n.project} for n in notes]
+            for name, notes in (lists | {"reopens": self.reopened}).items()
+        }
+
+
+def _named(note: Note) -> str:
+    whose = "your" if note.own else f"{note.author}'s"
+    what = f"private {note.kind}" if note.private else note.kind
+    where = f" in {note.project}" if note.project else ""
+    return one_line(f"{whose} {what} {note.item_id}{where}")
+
+
+@dataclass
 class ForgetPlan:
     target: str
     item_id: str
     text: str | None  # None when it is withheld or already gone
+    reach: Reach
     keys: frozenset[str]  # of every wording that the note has had
     ids: dict[str, str]  # each id that holds the value, with its key
-    targets: list[tuple[Route, str]]  # the author directories that get the tombstone
-    hides: int  # how many notes, of any author and project
-    private: bool  # the user never shared it, so not even a hash goes out
-    resumes: bool = False  # it was recorded before, and is being finished
+    copies: list[Holder]  # of the note itself; none if it was forgotten before
+    targets: list[tuple[Route, str]]  # the author folders that get the tombstone
+    spared: list[list[str]]
+    effects: SideEffects = field(default_factory=SideEffects)
+
+    @property
+    def resumes(self) -> bool:
+        """Tell whether the forget was recorded before, and is only being finished."""
+        return not self.copies
+
+    @property
+    def hides(self) -> int:
+        return 1 + len(self.effects.hidden)
+
+    @property
+    def affects_teammate(self) -> bool:
+        others = (*self.effects.hidden, *self.effects.reasons)
+        return not all(copy.own for copy in self.copies) or not all(note.own for note in others)
 
     @property
     def publishes(self) -> bool:
         return any(route.sidecar.name != layout.MIRROR for route, _ in self.targets)
 
     @property
-    def warning(self) -> str:
-        count = "" if self.resumes else f"This hides {plural(self.hides, 'note')}. "
-        where = "it is private" if self.private else "this project is not shared"
-        return count + (WARNING if self.publishes else LOCAL_WARNING.format(where))
+    def warnings(self) -> list[str]:
+        """Return what the user is told before anything is done."""
+        about = _FOR_THE_TEAM if self.publishes else _ON_THIS_MACHINE[self.reach]
+        if self.resumes:
+            return [about]
+        return [f"This hides {plural(self.hides, 'note')}. {about}", *self.effects.lines()]
 
 
 def _pending_file(memory: Memory, target: str) -> StateFile:
-    """Lets the same query finish an interrupted forget, though it finds nothing any more."""
+    """Return the file that lets the same query finish a forget, though it finds nothing now."""
     name = digest(f"{memory.project.bucket}\0{target.strip()}")
     return StateFile(memory.settings.state_dir / "forgetting" / f"{name}.json")
 
 
-def _recorded(memory: Memory, target: str) -> tuple[str, set[str]] | None:
-    """The id and keys of a forget that is on record already."""
+def _recorded(memory: Memory, target: str) -> tuple[str, set[str], Reach] | None:
+    """Return the id, the keys and the reach of a forget that is on record already."""
     snapshot = memory.snapshot()
-    refs = {ref: key for one in snapshot.local for ref, key in one.forgets.refs.items()}
-    if target in refs:
-        return target, {refs[target]}
+    known = {ref: forget for one in snapshot.local for ref, forget in one.forgets.refs.items()}
+    # A target that finds something now means that note, not the one forgotten before.
+    if target in known and not snapshot.by_id(target):
+        return target, {known[target].key}, known[target].reach
     pending = _pending_file(memory, target).read()
     item_id, keys = str(pending.get("item_id")), set(strings(pending, "keys"))
-    # A query that finds something now means that note, not the one forgotten before.
-    if item_id in refs and keys and not snapshot.with_all_words(query.parse(target), 1).notes:
-        return item_id, keys
+    if item_id in known and keys and not snapshot.with_all_words(query.parse(target), 1).notes:
+        return item_id, keys, known[item_id].reach
     return None
 
 
-def _private_forgets(memory: Memory) -> dict[str, str]:
-    bucket = layout.private_store(memory.settings.checkpoint_dir)
-    private = (one for one in memory.snapshot().local if one.bucket.parent == bucket)
-    return {ref: key for one in private for ref, key in one.forgets.refs.items()}
+def _copies(snapshot: Snapshot, target: str) -> tuple[list[Holder], str | None]:
+    """Return the stored copies of the note that the target names, and its text if that shows."""
+    present = lookup.copies_of(snapshot, target)
+    if present and not snapshot.by_id(target):
+        return present, None  # only the user's own quarantine withholds it
+    note = lookup.one_note(snapshot, target)
+    copies = lookup.copies_of(snapshot, note.item_id)
+    return [copy for copy in copies if copy.author == note.author], note.text
 
 
 def plan(memory: Memory, target: str) -> ForgetPlan:
-    """What forgetting that id, or the one match of that query, would do. Changes nothing."""
+    """Work out what forgetting that id, or the one match of that query, would do."""
     snapshot, target = memory.refresh(), target.strip()
-    recorded, text = _recorded(memory, target), None
-    if recorded:
-        item_id, keys = recorded
+    copies: list[Holder] = []
+    if recorded := _recorded(memory, target):
+        (item_id, keys, reach), text = recorded, None
     else:
-        present = lookup.copies_of(snapshot, target)
-        # A note that only one's own quarantine withholds is forgotten without being shown.
-        if not present or snapshot.by_id(target):
-            note = lookup.one_note(snapshot, target)
-            present = [
-                c for c in lookup.copies_of(snapshot, note.item_id) if c.author == note.author
-            ]
-            text = note.text
-        item_id, keys = present[0].item_id, {key for copy in present for key in copy.text_keys}
-    holders = [holder for key in keys for holder in snapshot.records.holders(key)]
-    ids = {holder.item_id: holder.keys[0] for holder in holders if holder.keys[0] in keys}
-    ids.setdefault(item_id, min(keys))
+        copies, text = _copies(snapshot, target)
+        item_id, keys = copies[0].item_id, {key for copy in copies for key in copy.text_keys}
+        reach = "private" if copies[0].private else "unshared"
+    ids = {copy.item_id: copy.keys[0] for copy in copies} or {item_id: min(keys)}
     found = erase.find(memory, keys, ids)
-    targets = [(route, memory.slug) for route in publish.routes(memory, mirror=True)]
-    targets += [(publish.route_of(memory, f), f.author or "") for f in found.folders]
-    own = [holder.private for holder in holders if holder.own]
-    if private := (bool(own) and all(own)) or item_id in _private_forgets(memory):
-        targets = []
+    if copies and (found.was_pushed or any(copy.in_clone or not copy.own for copy in copies)):
+        reach = "everywhere"
+    targets, spared = [], found.shared_elsewhere
+    if reach == "everywhere":
+        holders = (holder for key in keys for holder in snapshot.records.holders(key))
+        ids |= {holder.item_id: holder.keys[0] for holder in holders if holder.keys[0] in keys}
+        targets, spared = tombstones.targets(memory, found.folders), []
     every = frozenset(keys | found.keys)
-    hides = len(memory.of_all_projects().by_key(*every)) or 1
-    return ForgetPlan(target, item_id, text, every, ids, targets, hides, private, bool(recorded))
+    made = ForgetPlan(target, item_id, text, reach, every, ids, copies, targets, spared)
+    if copies:
+        made.effects = _side_effects(memory, made)
+    return made
 
 
-def apply(memory: Memory, chosen: ForgetPlan, *, reason: str | None = None) -> Outcome:
-    """The tombstone is recorded first, so the text is hidden however far the rest gets."""
-    pending = _pending_file(memory, chosen.target)
-    with publish.writing(memory):
+def _side_effects(memory: Memory, chosen: ForgetPlan) -> SideEffects:
+    """Compare the notes of every project with how they would be after the forget."""
+    before = memory.of_all_projects()
+    after = memory.of_all_projects(assuming=_local_rows(memory, chosen, None))
+    effects, project = SideEffects(), before.disk.scope.name
+
+    def afterwards(note: Note) -> Note | None:
+        same = (n for n in after.by_id(note.item_id) if _whose(n) == _whose(note))
+        return next(same, None)
+
+    for note in before.by_key(*chosen.keys):
+        if afterwards(note):
+            continue
+        is_named = (note.item_id, note.author) == (chosen.item_id, chosen.copies[0].author)
+        if not (is_named and note.project == project):
+            effects.hidden.append(note)
+        effects.replies += note.replies
+        for old in before.superseded_by(note):
+            if not old.is_open and (then := afterwards(old)) and then.is_open:
+                effects.reopened.append(old)
+    for note in before.with_reason(*chosen.keys):
+        if (then := afterwards(note)) and not then.because:
+            effects.reasons.append(note)
+    return effects
+
+
+def _whose(note: Note) -> tuple[str, str | None]:
+    return note.author, note.project or note.project_slug
+
+
+def require_permission(memory: Memory, chosen: ForgetPlan) -> None:
+    """Raise Refused unless whoever is acting may forget this."""
+    memory.actor.refuse_agent("forget")
+    if chosen.affects_teammate:
+        memory.actor.require_person("forgetting text that a teammate's note holds")
+
+
+def apply(memory: Memory, shown: ForgetPlan, *, reason: str | None = None) -> Outcome:
+    """Forget the note as it is now, provided that this does no more than the user was shown."""
+    require_permission(memory, shown)
+    pending = _pending_file(memory, shown.target)
+    with writing(memory) as transaction:
+        chosen = shown if shown.resumes else plan(memory, shown.item_id)
+        if chosen.publishes > shown.publishes or not (
+            set(chosen.effects.lines()) <= set(shown.effects.lines())
+        ):
+            raise Refused("nothing was changed: the notes changed meanwhile; run it again")
+        rows = [row for one in memory.snapshot().local for row in one.events.rows]
         if not chosen.resumes:
-            tombstones = _tombstone_rows(memory, chosen, reason)
+            rows = _local_rows(memory, chosen, reason)
             with suppress(OSError):
                 pending.write({"item_id": chosen.item_id, "keys": sorted(chosen.keys)})
-            events.append(memory, tombstones, private=chosen.private)
-            memory.reread()
-        delivery = _publish(memory, chosen.targets, chosen.keys)
-        erased = erase.erase(memory, chosen.keys)
-    memory.start_sync()
-    done = f"forgot {chosen.item_id} (key {chosen.ids[chosen.item_id]})"
-    delivery._replace(failures=delivery.failures + erased.failures).require(f"{done} here", _CURE)
+            transaction.append(layout.EVENTS, rows, private=_must_not_reach_daimon(memory, chosen))
+        tombstones.publish(transaction, chosen.targets, rows, chosen.keys)
+        transaction.erase(erase.Request(sorted(chosen.keys), chosen.reach, chosen.spared))
+        done = Outcome(
+            chosen.item_id, f"forgot {chosen.item_id} (key {chosen.ids[chosen.item_id]})"
+        )
+        outcome = transaction.commit(done, "a hash-only tombstone", tombstones.REPUBLISH)
     pending.path.unlink(missing_ok=True)
-    lines = [f"removed it from {plural(erased.files, 'file')} of yours"]
-    lines += delivery.lines("a hash-only tombstone") + redaction_lines(reason)
-    details = {"keys": sorted(chosen.keys), "files": erased.files, "sidecars": delivery.sidecars}
-    details["hides"] = chosen.hides
-    return Outcome(chosen.item_id, done, lines + erased.unreadable, details)
+    result = transaction.result
+    removed = f"removed it from {plural(result.erased, 'file')} of yours"
+    outcome.more = [removed, *outcome.more, *redaction_lines(reason)]
+    outcome.details = {
+        "keys": sorted(chosen.keys),
+        "files": result.erased,
+        "sidecars": result.sidecars,
+        "hides": chosen.hides,
+        **chosen.effects.as_json(),
+    }
+    return outcome
 
 
-def _tombstone_rows(memory: Memory, chosen: ForgetPlan, reason: str | None) -> list[Json]:
+def _must_not_reach_daimon(memory: Memory, chosen: ForgetPlan) -> bool:
+    """Tell whether daimon, to which every tombstone reaches everywhere, would hide too much."""
+    if chosen.reach != "unshared":
+        return chosen.reach == "private"
+    holders = memory.of_all_projects().records.holders
+    return bool(chosen.spared) or any(h.in_clone for key in chosen.keys for h in holders(key))
+
+
+def _local_rows(memory: Memory, chosen: ForgetPlan, reason: str | None) -> list[Json]:
+    """Return a tombstone for each id and each value, dated after any earlier `unforget`."""
     disk = memory.snapshot().disk
     lifts = [one.forgets.lifted for one in disk.ledgers.local]
     lifts += [one.tombstones for one in disk.ledgers.published if one.folder.author in disk.mine]
     lifted = max((at.get(key, 0) for at in lifts for key in chosen.keys), default=0)
     second = events.next_second(memory, chosen.ids, lifted)
-    return [
-        *(
-            events.row(second, "tombstone", ref, ledger_folds.FORGOTTEN + key, "cli", reason)
-            for ref, key in chosen.ids.items()
-        ),
-        *(events.key_row(second, key, reason) for key in sorted(chosen.keys)),
+    named = {copy.item_id: {"whose": copy.author} for copy in chosen.copies}
+    rows = [
+        events.tombstone(second, key, reason, item_id) | named.get(item_id, {})
+        for item_id, key in chosen.ids.items()
     ]
-
-
-def _publish(
-    memory: Memory, targets: list[tuple[Route, str]], keys: Collection[str]
-) -> publish.Delivery:
-    """Each row is dated as its local event, so that sending it again adds nothing."""
-    dates: dict[str, int] = {}
-    for one in memory.snapshot().local:
-        for row in one.events.rows:
-            if (key := ledger_folds.forgotten_key(row)) and key in keys:
-                dates[key] = max(dates.get(key, 0), ledger_folds.seconds_of(row))
-    outgoing = [
-        (route, slug, {"ts": stamp(second), "key": key, "author": memory.author})
-        for route, slug in targets
-        for key, second in sorted(dates.items())
-    ]
-    return publish.append_rows(memory, outgoing, layout.TOMBSTONES, unique_by=("key", "ts"))
-
-
-def republish(memory: Memory) -> Outcome:
-    """Finish every forget of this project, and publish what a sidecar lacks."""
-    with publish.writing(memory):
-        snapshot = memory.snapshot()
-        ids = {ref: key for one in snapshot.local for ref, key in one.forgets.refs.items()}
-        keys = set(ids.values())
-        targets = [(route, memory.slug) for route in publish.routes(memory, mirror=True)]
-        holding = erase.find(memory, keys, ids).folders
-        targets += [(publish.route_of(memory, f), f.author or "") for f in holding]
-        shared = {key for ref, key in ids.items() if ref not in _private_forgets(memory)}
-        delivery = _publish(memory, targets, shared)
-        erased = erase.erase(memory, keys)
-    memory.start_sync()
-    delivery._replace(failures=delivery.failures + erased.failures).require("forgotten here", _CURE)
-    done = f"republished {plural(delivery.added, 'tombstone')}"
-    return Outcome(
-        None, done, erased.unreadable, {"published": delivery.added, "files": erased.files}
-    )
+    rows += [events.tombstone(second, key, reason) for key in sorted(chosen.keys)]
+    if chosen.reach == "everywhere":
+        return rows
+    return [row | {ledger_folds.REACH: chosen.reach} for row in rows]

@@ -9,8 +9,9 @@ from typing import NamedTuple
 from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.read import lookup
 from daimon_ls.memory.snapshot.rules import teammates_claims
-from daimon_ls.memory.write import events, publish
+from daimon_ls.memory.write import events, routes
 from daimon_ls.memory.write.outcome import Outcome, redaction_lines
+from daimon_ls.memory.write.transaction import Transaction, recording, writing
 from daimon_ls.model import keys
 from daimon_ls.model.errors import BadInput, Refused
 from daimon_ls.model.formats import checkpoint, ledger_folds
@@ -20,7 +21,7 @@ from daimon_ls.model.notes import KINDS, Json
 from daimon_ls.model.printable import one_line, plural
 from daimon_ls.model.redaction import redact
 from daimon_ls.model.times import stamp
-from daimon_ls.store import layout, local_ledgers
+from daimon_ls.store import layout
 
 EVIDENCE_TYPES = ("message", "transcript", "artifact", "issue", "measurement", "receipt", "url")
 WARNING = (
@@ -101,10 +102,14 @@ def record(memory: Memory, quarantine_id: str) -> Json:
     return _as_json(_find(memory, quarantine_id)[1])
 
 
-def _row(memory: Memory, event: str, quarantine_id: str, channel: str) -> Json:
+def _require_sound_ledger(memory: Memory) -> None:
     for one in memory.snapshot().local:
         if one.trust.garbage:
             raise Refused(f"{one.trust.problems[0]}; first run: daimon-ls ledger repair trust")
+
+
+def _row(memory: Memory, event: str, quarantine_id: str) -> Json:
+    _require_sound_ledger(memory)
     disk = memory.snapshot().disk
     sent = (one for one in disk.ledgers.published if one.folder.author in disk.mine)
     earlier = [claim.row for one in sent for claim in one.claims.values()]
@@ -117,8 +122,8 @@ def _row(memory: Memory, event: str, quarantine_id: str, channel: str) -> Json:
         "event_id": os.urandom(16).hex(),
         "event": event,
         "quarantine_id": quarantine_id,
-        "channel": channel,
-        "authority": "human" if channel in ledger_folds.HUMAN_CHANNELS else "agent",
+        "channel": memory.actor.channel,
+        "authority": "human" if memory.actor.is_person else "agent",
         "author": memory.author,
     }
 
@@ -140,20 +145,17 @@ def _check(text: str, kind: str, reason: str, evidence: Sequence[str], item_id: 
 
 
 def propose(
-    memory: Memory,
-    text: str,
-    kind: str,
-    reason: str,
-    evidence: Sequence[str],
-    *,
-    channel: str,
-    item_id: str = "",
+    memory: Memory, text: str, kind: str, reason: str, evidence: Sequence[str], item_id: str = ""
 ) -> Outcome:
-    """Active at once from a person's channel; from any other, an inert candidate."""
-    publish.require_enabled(memory)
+    """Quarantine a value at once for a person. An agent's proposal is only a candidate."""
+    if not memory.actor.is_agent:
+        memory.actor.require_person("a quarantine", "an agent passes --by agent to propose one")
     _check(text, kind, reason, evidence, item_id)
-    said = _Proposal(kind, reason, evidence, channel, item_id)
-    outcomes = [_propose(memory, key, said) for key in sorted(_keys_of(memory, text, kind))]
+    said = _Proposal(kind, reason, evidence, item_id)
+    with recording(memory) as transaction:
+        outcomes = [
+            _propose(transaction, key, said) for key in sorted(_keys_of(memory, text, kind))
+        ]
     outcomes[0].more += [line for other in outcomes[1:] for line in other.lines]
     outcomes[0].more += redaction_lines(reason, *evidence)
     return outcomes[0]
@@ -163,96 +165,93 @@ class _Proposal(NamedTuple):
     kind: str
     reason: str
     evidence: Sequence[str]
-    channel: str
     item_id: str
 
 
 def _keys_of(memory: Memory, text: str, kind: str) -> set[str]:
     """An answer or reply is stored with more than it shows, so its key is not its text's."""
-    snapshot, key = memory.refresh(), keys.value_key(redact(text))
+    snapshot, key = memory.snapshot(), keys.value_key(redact(text))
     answers = (said for said in snapshot.remarks() if said.kind == kind)
     alike = {answer.key for answer in answers if keys.value_key(answer.text) == key}
     return alike | {key} if snapshot.records.holders(key) or not alike else alike
 
 
-def _propose(memory: Memory, key: str, said: _Proposal) -> Outcome:
-    kind, human = said.kind, said.channel in ledger_folds.HUMAN_CHANNELS
-    with publish.writing(memory):
-        same = [q for _, q in _quarantines(memory) if (q.kind, q.key) == (kind, key)]
-        standing = [
-            q for q in same if q.state == "active" or (q.state == "candidate" and not human)
-        ]
-        name = standing[0].id if standing else keys.quarantine_id(kind, memory.project.bucket, key)
-        if not standing:
-            row = _row(memory, "quarantined", name, said.channel) | {
-                "value_key": key,
-                "item_id": redact(said.item_id),
-                "kind": kind,
-                "scope_slug": memory.project.bucket,
-                "reason": redact(said.reason),
-                "evidence": [redact(entry) for entry in said.evidence],
-            }
-            events.append(memory, [{**row, "ratified": True} if human else row], layout.TRUST)
-    return _announce(memory, name, publish=human)
+def _propose(transaction: Transaction, key: str, said: _Proposal) -> Outcome:
+    memory, kind = transaction.memory, said.kind
+    is_person = memory.actor.is_person
+    for _, known in _quarantines(memory):
+        is_enough = known.state == "active" or (known.state == "candidate" and not is_person)
+        if (known.kind, known.key) == (kind, key) and is_enough:
+            return _commit(transaction, known, publish=is_person)
+    row = _row(memory, "quarantined", keys.quarantine_id(kind, memory.project.bucket, key)) | {
+        "value_key": key,
+        "item_id": redact(said.item_id),
+        "kind": kind,
+        "scope_slug": memory.project.bucket,
+        "reason": redact(said.reason),
+        "evidence": [redact(entry) for entry in said.evidence],
+    }
+    if is_person:
+        row["ratified"] = True
+    transaction.append(layout.TRUST, [row])
+    [quarantine] = ledger_folds.fold_trust([row]).values()
+    return _commit(transaction, quarantine, publish=is_person)
 
 
-def quarantine_note(memory: Memory, item_id: str, reason: str, *, channel: str) -> Outcome:
-    """`propose` for a note that the user has in front of them."""
-    publish.require_enabled(memory)
-    note = lookup.one_note(memory.refresh(), item_id, by_query=False)
-    said = _Proposal(note.kind, reason, [f"receipt:{note.item_id}"], channel, item_id)
-    if note.private:
-        raise Refused(
-            f"a quarantine is published, and {item_id} is private; retire it or forget it"
-        )
-    parent = note.about or note.answers
-    stored = stored_text(note.text, note.role, parent) if note.role and parent else note.text
-    _check(stored, note.kind, reason, said.evidence, item_id)
-    return _propose(memory, note.key, said)
+def quarantine_note(memory: Memory, item_id: str, reason: str) -> Outcome:
+    """Quarantine a note that the user has in front of them."""
+    memory.actor.require_person("a quarantine")
+    with recording(memory) as transaction:
+        note = lookup.one_note(transaction.snapshot, item_id, by_query=False)
+        said = _Proposal(note.kind, reason, [f"receipt:{note.item_id}"], note.item_id)
+        if note.private:
+            raise Refused(
+                f"a quarantine is published, and {note.item_id} is private; retire it or forget it"
+            )
+        parent = note.about or note.answers
+        stored = stored_text(note.text, note.role, parent) if note.role and parent else note.text
+        _check(stored, note.kind, reason, said.evidence, note.item_id)
+        return _propose(transaction, note.key, said)
 
 
-def change(memory: Memory, quarantine_id: str, event: str, *, channel: str) -> Outcome:
-    """`event` is `confirmed`, `dismissed` or `released`."""
-    publish.require_enabled(memory)
-    if channel not in ledger_folds.HUMAN_CHANNELS:
-        raise Refused("only a person changes the state of a quarantine")
-    with publish.writing(memory):
+def change(memory: Memory, quarantine_id: str, event: str) -> Outcome:
+    """Move a quarantine on. `event` is `confirmed`, `dismissed` or `released`."""
+    memory.actor.require_person("changing a quarantine")
+    with recording(memory) as transaction:
         ledger, quarantine = _find(memory, quarantine_id)
         if quarantine.state != _NEEDS[event]:
             raise Refused(f"{quarantine.id} is {quarantine.state}, not {_NEEDS[event]}")
-        row = _row(memory, event, quarantine.id, channel)
-        local_ledgers.append(ledger, [events.after(quarantine.proposal, row)])
-    return _announce(memory, quarantine.id, publish=event != "dismissed")
+        row = events.after(quarantine.proposal, _row(memory, event, quarantine.id))
+        transaction.append_to(ledger, [row])
+        [changed] = ledger_folds.fold_trust([*quarantine.history, row]).values()
+        return _commit(transaction, changed, publish=event != "dismissed")
 
 
-def _announce(memory: Memory, quarantine_id: str, *, publish: bool) -> Outcome:
-    quarantine = _find(memory, quarantine_id)[1]
-    done, lines = f"{quarantine.id}: {quarantine.state}", []
-    if quarantine.state == "candidate":
-        lines.append(
-            f"it withholds nothing until a person runs: daimon-ls trust confirm {quarantine.id}"
-        )
-    elif publish:
-        delivery = _publish(memory, [quarantine])
-        delivery.require(f"{quarantine.id} is {quarantine.state} here", _CURE)
-        lines += delivery.lines("its hash") or ["not published: this project reaches no sidecar"]
+def _commit(transaction: Transaction, quarantine: Quarantine, *, publish: bool) -> Outcome:
+    item_id = ledger_folds.string(quarantine.proposal, "item_id") or None
     details = {"quarantine_id": quarantine.id, "state": quarantine.state}
-    return Outcome(
-        ledger_folds.string(quarantine.proposal, "item_id") or None, done, lines, details
-    )
+    if publish:
+        _publish(transaction, [quarantine])
+    done = Outcome(item_id, f"{quarantine.id}: {quarantine.state}", details=details)
+    outcome = transaction.commit(done, "its hash", _CURE)
+    if quarantine.state == "candidate":
+        cure = f"daimon-ls trust confirm {quarantine.id}"
+        outcome.more.append(f"it withholds nothing until a person runs: {cure}")
+    elif publish and not transaction.teams_reached:
+        outcome.more.append("not published: this project reaches no sidecar")
+    return outcome
 
 
 def republish(memory: Memory) -> Outcome:
-    if damaged := [
-        p for one in memory.snapshot().local if one.trust.garbage for p in one.trust.problems
-    ]:
-        raise Refused(f"{damaged[0]}; first run: daimon-ls ledger repair trust")
-    delivery = _publish(memory, [quarantine for _, quarantine in _quarantines(memory)])
-    delivery.require("the quarantines stand here", _CURE)
-    done, lines = f"republished {plural(delivery.added, 'row')}", []
-    if not delivery.sidecars and not publish.routes(memory):
+    memory.actor.require_person("trust republish")
+    with writing(memory) as transaction:
+        _require_sound_ledger(memory)
+        _publish(transaction, [quarantine for _, quarantine in _quarantines(memory)])
+        transaction.commit(Outcome(None, "the quarantines stand"), cure=_CURE)
+    added, lines = transaction.result.added, []
+    if not transaction.result.sidecars and not routes.for_ledgers(memory):
         lines.append("this project reaches no sidecar; see daimon-ls team status")
-    return Outcome(None, done, lines, {"published": delivery.added})
+    return Outcome(None, f"republished {plural(added, 'row')}", lines, {"published": added})
 
 
 def _last_word(quarantine: Quarantine) -> Json | None:
@@ -262,8 +261,9 @@ def _last_word(quarantine: Quarantine) -> Json | None:
     return next((r for r in reversed(quarantine.history) if r.get("event") == "released"), None)
 
 
-def _publish(memory: Memory, quarantines: list[Quarantine]) -> publish.Delivery:
-    routed = [(route, publish.filed_as(memory, route)) for route in publish.routes(memory)]
+def _publish(transaction: Transaction, quarantines: list[Quarantine]) -> None:
+    memory = transaction.memory
+    routed = [(route, routes.filed_as(memory, route)) for route in routes.for_ledgers(memory)]
     own = memory.own_authors()
     ours = [one for one in memory.snapshot().disk.ledgers.published if one.folder.author in own]
     outgoing = []
@@ -273,7 +273,7 @@ def _publish(memory: Memory, quarantines: list[Quarantine]) -> publish.Delivery:
         active = quarantine.state == "active"
         # A release must reach every sidecar that holds the claim, routed there or not.
         holders = [
-            (publish.route_of(memory, one.folder), one.folder.author or "")
+            (routes.to_folder(memory, one.folder), one.folder.author or "")
             for one in ours
             if not active and (claim := one.claims.get(quarantine.id)) and claim.active
         ]
@@ -285,7 +285,4 @@ def _publish(memory: Memory, quarantines: list[Quarantine]) -> publish.Delivery:
         }
         row["state"] = "active" if active else "released"
         outgoing += [(route, slug, {**row, "author": slug}) for route, slug in (*routed, *holders)]
-    delivery = publish.append_rows(memory, outgoing, layout.QUARANTINES, unique_by=("event_id",))
-    if delivery.added:
-        memory.start_sync()
-    return delivery
+    transaction.publish_rows(layout.QUARANTINES, outgoing, unique_by=("event_id",))

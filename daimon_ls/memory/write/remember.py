@@ -6,11 +6,11 @@ from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.read import lookup
 from daimon_ls.memory.snapshot.note_state import may_supersede
 from daimon_ls.memory.write import pins
-from daimon_ls.memory.write.checkpoint_write import Audience, CheckpointWrite
+from daimon_ls.memory.write.checkpoint_write import EVERYBODY, Audience, CheckpointWrite
 from daimon_ls.memory.write.outcome import Outcome
+from daimon_ls.memory.write.transaction import recording
 from daimon_ls.model.errors import BadInput, Refused
 from daimon_ls.model.formats import checkpoint, new_checkpoint
-from daimon_ls.model.formats.remarks import link
 from daimon_ls.model.notes import KINDS, QUESTIONS, Json, Note
 
 
@@ -23,7 +23,6 @@ def remember(
     at: str | None = None,
     cwd: Path | None = None,
     supersedes: str | None = None,
-    agent: bool = False,
     private: bool = False,
 ) -> Outcome:
     """Record one note. `at` is `PATH:START-END`, with the path from `cwd` or the project."""
@@ -33,10 +32,11 @@ def remember(
         raise BadInput("a topic cannot be private; record it as a belief")
     if at:
         memory, at = pins.owner_of(memory, at, cwd)
-    old = _supersedable(memory, supersedes, agent, private) if supersedes else None
-    links = [link("supersedes", old.item_id)] if old else []
-    item = new_item(text, because=because, at=at, links=links)
-    return write_one(memory, kind, item, agent=agent, to=Audience(private))
+    write = one_note_write(memory, kind, new_item(text, because=because, at=at), Audience(private))
+    with recording(memory) as transaction:
+        if supersedes:
+            write.replace(_supersedable(memory, supersedes, private))
+        return write.commit(transaction)
 
 
 def new_item(text: str, *, because: str | None = None, **more: object) -> Json:
@@ -47,21 +47,26 @@ def new_item(text: str, *, because: str | None = None, **more: object) -> Json:
     return {"text": text.strip(), "trust": "inferred", **{k: v for k, v in optional.items() if v}}
 
 
-def write_one(
-    memory: Memory, kind: str, item: Json, *, agent: bool, to: Audience, source: str = "remember"
-) -> Outcome:
+def one_note_write(
+    memory: Memory, kind: str, item: Json, to: Audience, *, source: str = "remember"
+) -> CheckpointWrite:
     document = new_checkpoint.holding([(kind, item)])
     new_checkpoint.validate(document)
-    return CheckpointWrite(memory, document, source, agent, to).run(one_note=True)
+    return CheckpointWrite(memory, document, source, to, one_note=True)
 
 
-def _supersedable(memory: Memory, item_id: str, agent: bool, private: bool) -> Note:
-    """An agent may name any note: on a standing one, its note is a proposal."""
+def _supersedable(memory: Memory, item_id: str, private: bool) -> Note:
+    """Return the note to replace. An agent may name any: on a standing one, it only proposes."""
     old = lookup.one_note(memory.snapshot(), item_id, by_query=False)
     if old.private and not private:
         cure = f"remember the new one on its own, then: daimon-ls retire {old.item_id}"
         raise Refused(f"{old.item_id} is private, so a shared note cannot name it; {cure}")
-    if agent or may_supersede(old, by_author=old.own, by_agent=False):
+    if memory.actor.is_agent:
+        return old
+    if may_supersede(old, by_author=old.own, by_agent=False):
+        if old.standing and not old.own:
+            otherwise = "to propose it for review, add --by agent"
+            memory.actor.require_person("replacing a teammate's standing note", otherwise)
         return old
     if old.kind in QUESTIONS:
         cure = f"daimon-ls resolve {old.item_id} --answer TEXT"
@@ -70,21 +75,22 @@ def _supersedable(memory: Memory, item_id: str, agent: bool, private: bool) -> N
     raise Refused(f"of a teammate's notes only a decision can be superseded; for the rest: {cure}")
 
 
-def write_checkpoint(
-    memory: Memory, document: Json, *, source: str = "introspection", agent: bool = False
-) -> Outcome:
-    """A note that is pinned inside a nested repository becomes that repository's."""
+def write_checkpoint(memory: Memory, document: Json, *, source: str = "introspection") -> Outcome:
+    """Store a checkpoint. A note pinned inside a nested repository becomes that repository's."""
     new_checkpoint.validate(document)
     parts = pins.by_repository(memory, document)
-    outer, *inner = [CheckpointWrite(owner, part, source, agent) for owner, part in parts]
-    outcome = outer.run(one_note=False)
+    outer, *inner = [CheckpointWrite(owner, part, source, EVERYBODY) for owner, part in parts]
+    with recording(memory) as transaction:
+        outcome = outer.commit(transaction)
     for write in inner:
-        there, root = write.run(one_note=False, whole_carry=True), write.memory.project.root
+        with recording(write.memory) as transaction:
+            write.carries_every_kind = True
+            there, root = write.commit(transaction), write.memory.project.root
         outcome.notices += [f"the notes pinned in {root} are that repository's: {there.message}"]
         outcome.failures += there.failures
     return outcome
 
 
-def carry_forward(memory: Memory) -> Outcome:
-    """A checkpoint with nothing new, so that a sidecar's newest holds all that is open."""
-    return CheckpointWrite(memory, new_checkpoint.empty(), "carry", False).run(one_note=True)
+def carrying_forward(memory: Memory) -> CheckpointWrite:
+    """Return a write with nothing new, so that a sidecar's newest holds all that is open."""
+    return CheckpointWrite(memory, new_checkpoint.empty(), "carry", EVERYBODY, one_note=True)

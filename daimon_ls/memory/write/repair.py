@@ -9,6 +9,8 @@ from daimon_ls.store import local_ledgers
 
 def repair(memory: Memory, name: str, *, dry_run: bool = False) -> Outcome:
     """Garbage in any project's `events` withholds notes here, so it is repaired from here too."""
+    if not dry_run:
+        memory.actor.refuse_agent("ledger repair")  # it can bring back what a bad line had hidden
     snapshot = memory.reread()
     everywhere = snapshot.disk.ledgers.local
     here = {one.bucket for one in snapshot.local}

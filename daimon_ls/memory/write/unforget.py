@@ -1,16 +1,17 @@
 """Lifting a forget on this machine. A published tombstone has no retraction."""
 
 from daimon_ls.memory.memory import Memory
-from daimon_ls.memory.write import events, publish
+from daimon_ls.memory.write import events
 from daimon_ls.memory.write.events import KEY_REF
 from daimon_ls.memory.write.outcome import Outcome
+from daimon_ls.memory.write.transaction import Transaction, writing
 from daimon_ls.model.errors import BadInput
 from daimon_ls.model.formats import ledger_folds
 from daimon_ls.model.keys import value_key
 from daimon_ls.model.notes import Json
 from daimon_ls.model.printable import one_line
 from daimon_ls.model.times import stamp
-from daimon_ls.store import layout, local_ledgers
+from daimon_ls.store import layout
 
 LOCAL_ONLY = (
     "this is local only: the text is not restored, but it may be recorded again here."
@@ -19,26 +20,30 @@ LOCAL_ONLY = (
 
 
 def _keys(memory: Memory, target: str) -> set[str]:
-    """By id; or, for a forget made on one's other machine, by its key or its text."""
+    """Return the keys of a forget, named by its id, its key or its text."""
     snapshot = memory.snapshot()
-    keys = {key for one in snapshot.local if (key := one.forgets.refs.get(target))}
-    for one in snapshot.local:  # the other wordings were forgotten in the same moment
-        latest = ledger_folds.latest_events(one.events.rows)
-        if target in one.forgets.refs:
-            moment = latest[target].get("ts")
-            ids = [r for r in one.forgets.refs if latest[r].get("ts") == moment]
-            others = {one.forgets.refs[ref] for ref in ids if not ref.startswith(KEY_REF)}
-            keys |= {one.forgets.refs[ref] for ref in ids} - others
+    keys: set[str] = set()
+    for one in snapshot.local:
+        refs = one.forgets.refs
+        if target in refs:  # the other wordings were forgotten in the same moment
+            latest = ledger_folds.latest_events(one.events.rows)
+            ids = [ref for ref in refs if latest[ref].get("ts") == latest[target].get("ts")]
+            others = {refs[ref].key for ref in ids if not ref.startswith(KEY_REF)}
+            keys |= {refs[target].key} | {refs[ref].key for ref in ids} - others
     held = snapshot.records.copies(target)
     keys |= {target, value_key(target), *(key for copy in held for key in copy.keys)}
-    return keys & snapshot.disk.ledgers.own_forgotten(snapshot.disk.mine)
+    ledgers = snapshot.disk.ledgers
+    limited = ledgers.forgotten_here("unshared") | ledgers.forgotten_here("private")
+    return keys & (ledgers.own_forgotten(snapshot.disk.mine) | limited)
 
 
 def unforget(
     memory: Memory, target: str, *, reason: str | None = None, dry_run: bool = False
 ) -> Outcome:
     target = target.strip()
-    with publish.writing(memory):
+    if not dry_run:
+        memory.actor.require_person("unforget")
+    with writing(memory) as transaction:
         if not (keys := _keys(memory, target)):
             refs = [ref for one in memory.snapshot().local for ref in one.forgets.refs]
             listed = [ref for ref in refs if not ref.startswith(KEY_REF)]
@@ -46,14 +51,16 @@ def unforget(
             raise BadInput(f"no forget of yours stands for {one_line(target, 40)}{known}", listed)
         if dry_run:
             return Outcome(None, f"would lift {', '.join(sorted(keys))}", [LOCAL_ONLY])
-        _lift(memory, keys, reason)
-    done, lines = f"lifted the forget of {', '.join(sorted(keys))}", [LOCAL_ONLY]
+        _lift(transaction, keys, reason)
+        done = f"lifted the forget of {', '.join(sorted(keys))}"
+        outcome = transaction.commit(Outcome(None, done, [LOCAL_ONLY], {"keys": sorted(keys)}))
     if keys & memory.snapshot().rules.gate.forgotten:
-        lines.append("a teammate forgot it too, so it stays hidden here")
-    return Outcome(None, done, lines, {"keys": sorted(keys)})
+        outcome.more.append("a teammate forgot it too, so it stays hidden here")
+    return outcome
 
 
-def _lift(memory: Memory, keys: set[str], reason: str | None) -> None:
+def _lift(transaction: Transaction, keys: set[str], reason: str | None) -> None:
+    memory = transaction.memory
     disk = memory.snapshot().disk
     standing = [
         (one.bucket, row)
@@ -71,10 +78,10 @@ def _lift(memory: Memory, keys: set[str], reason: str | None) -> None:
         return events.after(tombstone, row | {"through": stamp(through)})
 
     for bucket in {bucket for bucket, _ in standing}:
-        local_ledgers.append(
+        transaction.append_to(
             bucket / layout.EVENTS, [lift(row) for at, row in standing if at == bucket]
         )
     # A forget from another machine has no row here to lift, so it gets one.
     for key in keys - {ledger_folds.forgotten_key(row) for _, row in standing}:
-        tombstone = events.key_row(second, key, None)
-        events.append(memory, [tombstone, lift(tombstone)])
+        tombstone = events.tombstone(second, key, None)
+        transaction.append(layout.EVENTS, [tombstone, lift(tombstone)])

@@ -2,9 +2,10 @@
 
 import json
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from daimon_ls.model.notes import KINDS, Json, State
+from daimon_ls.model.people import person_key
 from daimon_ls.model.printable import encodable
 from daimon_ls.model.times import parse_time
 
@@ -12,6 +13,11 @@ HUMAN_CHANNELS = ("cli-tty", "ui", "signed")
 FORGOTTEN = "forgotten:"
 LIFTED = "reopened:unforget"
 RETIRED = "retired"
+FORGOTTEN_NOTE = "forgotten"  # in `as`, on a published resolution that names a forgotten note
+REACH = "reach"  # on a local tombstone that does not reach everywhere
+# A forget of a shared note hides its words everywhere. One of a note that was never shared reaches
+# only other such notes, and one of a private note only private notes.
+Reach = Literal["everywhere", "unshared", "private"]
 SECOND_NS = 1_000_000_000
 _CANDIDATES = ("resolving-candidate", "supersede-candidate", "corroborat")
 _TRUST_RANKS = {"quarantined": 0, "confirmed": 1, "dismissed": 2, "released": 2}
@@ -82,21 +88,59 @@ def forgotten_key(row: Json) -> str | None:
     return status.removeprefix(FORGOTTEN).strip() if status.startswith(FORGOTTEN) else None
 
 
+class Forget(NamedTuple):
+    key: str
+    reach: Reach
+
+
+class ForgottenNote(NamedTuple):
+    """A note that is forgotten in every wording, for as long as the value is."""
+
+    whose: str
+    item_id: str
+    key: str
+
+    def is_of(self, author: str) -> bool:
+        return person_key(self.whose) == person_key(author)
+
+
 class Forgets(NamedTuple):
-    refs: dict[str, str]  # item id or key row -> value key
+    refs: dict[str, Forget]  # by item id, or by the name of a row on a value
+    notes: list[ForgottenNote]
     lifted: dict[str, int]  # value key -> the date of the newest tombstone that was lifted
 
 
-def fold_forgets(rows: list[Json]) -> Forgets:
+def fold_forgets(rows: list[Json], *, private: bool = False) -> Forgets:
+    """Return the forgets that stand. `private` says that the ledger is in the private store."""
     latest = latest_events(rows)
-    refs = {ref: key for ref, row in latest.items() if (key := forgotten_key(row))}
-    standing = set(refs.values())
+    refs, notes = {}, []
+    for ref, row in latest.items():
+        if key := forgotten_key(row):
+            refs[ref] = Forget(key, _reach_of(row, private))
+            if refs[ref].reach == "everywhere" and (whose := string(row, "whose")):
+                notes.append(ForgottenNote(whose, ref, key))
+    standing = {forget.key for forget in refs.values()}
     lifted: dict[str, int] = {}
     for row in rows:
         key, last = forgotten_key(row), latest.get(string(row, "item_ref"))
         if key and last and key not in standing and status_of(last) == LIFTED:
             lifted[key] = max(lifted.get(key, 0), _lifted_through(last))
-    return Forgets(refs, lifted)
+    return Forgets(refs, notes, lifted)
+
+
+def _reach_of(tombstone: Json, private: bool) -> Reach:
+    if tombstone.get(REACH) == "unshared":
+        return "unshared"
+    return "private" if private or tombstone.get(REACH) == "private" else "everywhere"
+
+
+def forgotten_note(row: Json) -> ForgottenNote | None:
+    """Read a row of `resolutions.jsonl` that names a forgotten note.
+
+    Earlier versions take it to resolve the note.
+    """
+    note = ForgottenNote(string(row, "whose"), string(row, "item_id"), string(row, "key"))
+    return note if row.get("as") == FORGOTTEN_NOTE and all(note) else None
 
 
 def _lifted_through(lift: Json) -> int:

@@ -13,7 +13,7 @@ from daimon_ls.model.path_names import checkpoint_file_name, is_pointer
 
 # daimon prunes old checkpoints, but never one that holds an item this important.
 NEVER_PRUNED = 9
-_ORIGIN = ("id", "first_seen", "origin_session", "origin_author")
+ORIGIN_FIELDS = ("id", "first_seen", "origin_session", "origin_author")
 _ADDITIONS = ("because", "quote", "links", "code_ref")
 _SESSION_BYTES = 200
 TOO_LARGE = f"the checkpoint, as stored, is {limits.too_large(limits.CHECKPOINT_BYTES)}"
@@ -129,7 +129,7 @@ def stamp_items(document: Json, earlier: dict[Statement, Json], *, private: bool
     }
     taken: set[str] = set()
     for kind, item in checkpoint.items(document):
-        for name in (*_ORIGIN, "carried_from"):
+        for name in (*ORIGIN_FIELDS, "carried_from"):
             item.pop(name, None)
         item["trust"] = "inferred"  # there is no transcript to check a quote against
         said = statement(kind, item)
@@ -139,7 +139,7 @@ def stamp_items(document: Json, earlier: dict[Statement, Json], *, private: bool
         if kind == "topic":
             item["first_seen"] = before.get("first_seen", document["created"])
             continue
-        item.update(fresh, **{name: before[name] for name in _ORIGIN if name in before})
+        item.update(fresh, **{name: before[name] for name in ORIGIN_FIELDS if name in before})
         if not isinstance(item.get("id"), str) or item["id"] in taken:
             item["id"] = checkpoint.new_id(kind, item["text"] + said[2] + "\0" * private, taken)
         taken.add(item["id"])

@@ -19,6 +19,13 @@ def link(link_type: str, target: str) -> Json:
     return {"type": link_type, "target": target}
 
 
+def link_targets(item: Json, link_type: str) -> list[str]:
+    """Return the targets of a stored item's links of that type, whatever shape they are in."""
+    links = item.get("links")
+    sound = (each for each in links if isinstance(each, dict)) if isinstance(links, list) else ()
+    return [str(each.get("target")) for each in sound if each.get("type") == link_type]
+
+
 def is_remark(item: Json) -> bool:
     """Of an item that has passed validation."""
     return any(each["type"] in REMARKS for each in item.get("links") or ())

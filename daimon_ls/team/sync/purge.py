@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from daimon_ls.model.errors import NotPublished
 from daimon_ls.model.formats import checkpoint
+from daimon_ls.model.formats.ledger_folds import ForgottenNote
+from daimon_ls.model.formats.remarks import link_targets
 from daimon_ls.model.formats.scrub import without_values
 from daimon_ls.model.notes import Json
 from daimon_ls.settings import Settings
@@ -30,10 +32,19 @@ Edit = Callable[[str, Json], Json | None]  # a checkpoint's path and contents; N
 class Forgotten(NamedTuple):
     keys: set[str]
     ids: dict[str, Collection[str]]  # by bucket, where an id hides its note in any wording
+    notes: list[ForgottenNote]  # these go in every wording, on every machine
 
     def scrubbed(self, document: Json) -> Json:
-        bucket = checkpoint.text_field(document, "project_slug") or ""
-        return without_values(document, self.keys, self.ids.get(bucket, ()))
+        bucket, author = (
+            checkpoint.text_field(document, k) or "" for k in ("project_slug", "author")
+        )
+        notes = {note.item_id for note in self.notes if note.is_of(author)}
+        edits = [
+            checkpoint.id_of(kind, item)
+            for kind, item in checkpoint.items(document)
+            if notes and not notes.isdisjoint(link_targets(item, "edits"))
+        ]
+        return without_values(document, self.keys, {*self.ids.get(bucket, ()), *edits})
 
     def scrubbed_bytes(self, data: bytes) -> bytes:
         document = checkpoint.decode_or_none(data)
@@ -46,9 +57,15 @@ def forgotten_by(
 ) -> Forgotten:
     """With `anyone`, teammates' tombstones count too. That is for copies that have yet to leave."""
     known = ledgers.read_all(settings.checkpoint_dir, settings.team_dir)
-    ids = {local.bucket.name: local.forgets.refs.keys() for local in known.local}
     keys = known.forgotten(authors) if anyone else known.own_forgotten(authors)
-    return Forgotten(set(keys), {**ids})
+    ids: dict[str, Collection[str]] = {
+        local.bucket.name: [r for r, f in local.forgets.refs.items() if f.reach == "everywhere"]
+        for local in known.local
+        if not local.private
+    }
+    notes = [note for local in known.local for note in local.forgets.notes]
+    notes += [note for one in known.published for note in one.forgotten_notes]
+    return Forgotten(set(keys), ids, [note for note in notes if note.key in keys])
 
 
 def purge_forgotten(settings: Settings, clone: Path) -> None:

@@ -32,6 +32,12 @@ def record(settings: Settings, url: str, names: set[str]) -> None:
         _file(settings, url).add_strings("names", names)
 
 
+def to_any_remote(settings: Settings) -> set[str]:
+    """Return the recorded file names of every remote, also of teams that the user has left."""
+    records = (settings.state_dir / "published").glob("*.json")
+    return set[str]().union(*(StateFile(path).strings("names") for path in records))
+
+
 def ever_pushed(settings: Settings, clone: Path, authors: Collection[str] = ()) -> set[str]:
     """File names. It reads the clone's whole history, so it is not for every pass."""
     url = clones.origin_of(clone) or ""

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,9 +10,9 @@ from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.read import lookup
 from daimon_ls.memory.read.confirmed_code import describe_code
 from daimon_ls.memory.snapshot.placement import once_per_pin
-from daimon_ls.memory.write import events, pins, publish
-from daimon_ls.memory.write.acts.verdicts import id_in
+from daimon_ls.memory.write import pins, routes
 from daimon_ls.memory.write.outcome import Outcome, together
+from daimon_ls.memory.write.transaction import OutgoingRow, Transaction, recording
 from daimon_ls.model.errors import Refused
 from daimon_ls.model.formats import confirmations, work
 from daimon_ls.model.formats.confirmations import CONFIRMED, WITHDRAWN
@@ -24,18 +24,23 @@ from daimon_ls.model.times import stamp
 from daimon_ls.store import layout
 from daimon_ls.system import git
 
+UNIQUE_BY = ("event_id",)
+_AGENTS_REPLY = "an agent can reply to it"
+
 
 def confirm(
     memory: Memory, targets: Sequence[str], *, at: str | None = None, cwd: Path | None = None
 ) -> Outcome:
-    """Nothing is written unless every target is sound."""
-    notes = lookup.open_notes(memory.refresh(), targets)
+    """Confirm the notes. Nothing is written unless every target is sound."""
+    memory.actor.require_person("confirm", _AGENTS_REPLY)
     pin = pins.in_this_repository(memory, at, cwd) if at is not None else None
-    return together([confirm_note(memory, note, pin) for note in notes])
+    with recording(memory) as transaction:
+        notes = lookup.open_notes(transaction.snapshot, targets)
+        return together([confirm_note(transaction, note, pin) for note in notes])
 
 
-def confirm_note(memory: Memory, note: Note, pin: Json | None = None) -> Outcome:
-    publish.require_enabled(memory)
+def confirm_note(transaction: Transaction, note: Note, pin: Json | None = None) -> Outcome:
+    memory = transaction.memory
     place: Json = {}
     if pin or note.pin or note.anchor:
         replaces = confirmations.place_mark(memory.snapshot().records.authors_pin(note))
@@ -45,7 +50,7 @@ def confirm_note(memory: Memory, note: Note, pin: Json | None = None) -> Outcome
     commit = git.query(memory.project.root, "rev-parse", "--verify", "--quiet", "HEAD")
     fields = {"state": CONFIRMED, "commit": commit, **place, **_names_lacking(memory, note)}
     fields["code"] = describe_code(memory, _as_confirmed(note, fields))
-    outcome = _record(memory, note, fields, "confirmed")
+    outcome = _record(transaction, note, fields, "confirmed")
     if "pin" in place and not place["pin"]:
         cure = f"daimon-ls confirm {note.item_id} --at PATH:START-END"
         outcome.notices.append(f"its code is gone, so it is no longer pinned; to pin it: {cure}")
@@ -80,49 +85,43 @@ def _pinned_anew(memory: Memory, note: Note) -> Json | None:
 
 def withdraw(memory: Memory, targets: Sequence[str]) -> Outcome:
     """Take back the user's last confirmation of each note."""
-    snapshot, me = memory.refresh(), person_key(memory.author)
-    last = []
-    for note in (
-        lookup.one_note(snapshot, t, prefer=lambda n: bool(n.confirmations)) for t in targets
-    ):
-        rows = snapshot.rules.confirmed(person_key(note.author), note.ids)
-        if not (own := [row for row in rows if person_key(str(row.get("author"))) == me]):
-            raise Refused(
-                f"you have not confirmed {note.item_id}; see daimon-ls show {note.item_id}"
-            )
-        last.append((note, {"state": WITHDRAWN, "undoes": own[-1]["event_id"]}))
-    publish.require_enabled(memory)
-    return together([_record(memory, *each, "took back your confirmation of") for each in last])
+    memory.actor.require_person("confirm --undo", _AGENTS_REPLY)
+    with recording(memory) as transaction:
+        snapshot, me, last = transaction.snapshot, person_key(memory.author), []
+        for target in targets:
+            note = lookup.one_note(snapshot, target, prefer=lambda n: bool(n.confirmations))
+            rows = snapshot.rules.confirmed(person_key(note.author), note.ids)
+            if not (own := [row for row in rows if person_key(str(row.get("author"))) == me]):
+                raise Refused(
+                    f"you have not confirmed {note.item_id}; see daimon-ls show {note.item_id}"
+                )
+            last.append((note, {"state": WITHDRAWN, "undoes": own[-1]["event_id"]}))
+        verb = "took back your confirmation of"
+        return together([_record(transaction, *each, verb) for each in last])
 
 
-def _record(memory: Memory, note: Note, fields: Json, verb: str) -> Outcome:
-    with publish.writing(memory):
-        after = max(memory.snapshot().records.last_word(note), note.first_seen)
-        order = max(time.time_ns(), int(after * SECOND_NS) + 1_000_000)
-        row = {"version": 1, "ts": stamp(order // SECOND_NS), "order": order}
-        row |= {"event_id": os.urandom(16).hex(), "item_id": note.item_id, "whose": note.author}
-        row |= {"author": memory.author, **fields}
-        events.append(memory, [row], layout.CONFIRMATIONS, private=True)
-        memory.reread()
-        delivery = publish_confirmations(memory, note.ids)
-    if delivery.added:
-        memory.start_sync()
-    delivery.require(f"{verb} {note.item_id} here", "the same command again")
-    return Outcome(note.item_id, f"{verb} {note.item_id}", delivery.lines("it"))
+def _record(transaction: Transaction, note: Note, fields: Json, verb: str) -> Outcome:
+    memory = transaction.memory
+    after = max(transaction.snapshot.records.last_word(note), note.first_seen)
+    order = max(time.time_ns(), int(after * SECOND_NS) + 1_000_000)
+    row = {"version": 1, "ts": stamp(order // SECOND_NS), "order": order}
+    row |= {"event_id": os.urandom(16).hex(), "item_id": note.item_id, "whose": note.author}
+    row |= {"author": memory.author, **fields}
+    transaction.append(layout.CONFIRMATIONS, [row], private=True)
+    transaction.publish_rows(layout.CONFIRMATIONS, outgoing(memory, [row]), UNIQUE_BY)
+    return transaction.commit(Outcome(note.item_id, f"{verb} {note.item_id}"))
 
 
-def publish_confirmations(memory: Memory, item_ids: Collection[str]) -> publish.Delivery:
-    snapshot = memory.snapshot()
-    rows = [row for one in snapshot.local for row in one.confirmations.rows]
-    outgoing = [
+def outgoing(memory: Memory, local_rows: Iterable[Json]) -> list[OutgoingRow]:
+    """Return the published form of those rows, for each sidecar that holds their note."""
+    records, rows = memory.snapshot().records, list(local_rows)
+    return [
         (
             route,
             memory.slug,
             {k: v for k, v in row.items() if k != REPOSITORY} | {"item_id": shared},
         )
-        for route in publish.routes(memory)
+        for route in routes.for_ledgers(memory)
         for row in rows
-        if row["item_id"] in item_ids
-        and (shared := id_in(snapshot, route.sidecar.name, row["item_id"]))
+        if (shared := records.id_in(route.sidecar.name, row["item_id"], row["whose"]))
     ]
-    return publish.append_rows(memory, outgoing, layout.CONFIRMATIONS, ("event_id",))

@@ -8,8 +8,9 @@ from daimon_ls.memory.read import lookup
 from daimon_ls.memory.read.review import ToReview
 from daimon_ls.memory.snapshot.note_state import may_supersede
 from daimon_ls.memory.write import remember
-from daimon_ls.memory.write.acts import confirm, reply, retire, verdicts
+from daimon_ls.memory.write.acts import confirm, reply, retire
 from daimon_ls.memory.write.outcome import Outcome
+from daimon_ls.memory.write.transaction import Transaction, recording
 from daimon_ls.model.errors import Refused
 from daimon_ls.model.formats.remarks import link
 from daimon_ls.model.notes import Note
@@ -20,67 +21,75 @@ class Done(NamedTuple):
     undo: Callable[[], Outcome]
 
 
-def as_it_is_now(memory: Memory, note: Note) -> Note:
-    """A review lasts a while, during which a teammate may act on the note, or forget it."""
-    found = lookup.one_note(
-        memory.refresh(), note.item_id, prefer=lambda n: n.author == note.author
-    )
+def _read_again(transaction: Transaction, note: Note) -> Note:
+    transaction.memory.actor.require_person("review")
+    snapshot = transaction.snapshot
+    return lookup.one_note(snapshot, note.item_id, prefer=lambda n: n.author == note.author)
+
+
+def _still_open(transaction: Transaction, note: Note) -> Note:
+    """Read the note again. During a review, a teammate may act on it or forget it."""
+    found = _read_again(transaction, note)
     if found.is_settled:
         raise Refused(f"{found.item_id} has been {found.state} meanwhile")
     return found
 
 
-def keep(memory: Memory, item: ToReview, channel: str) -> Done:
+def keep(memory: Memory, item: ToReview) -> Done:
     """Confirm the note. An agent's proposal to replace it is thereby turned down."""
-    outcome = confirm.confirm_note(memory, as_it_is_now(memory, item.note))
     other = item.proposal if item.proposal and item.proposal.role == "proposes" else None
-    if other:
-        retire.retire_note(memory, other, channel=channel, because=None)
+    with recording(memory) as transaction:
+        outcome = confirm.confirm_note(transaction, _still_open(transaction, item.note))
+        if other:
+            retire.retire_note(transaction, other)
 
     def undo() -> Outcome:
         if other:
-            _reopen(memory, other, channel)
+            _reopen(memory, other)
         return confirm.withdraw(memory, [item.note.item_id])
 
     return Done(outcome, undo)
 
 
-def drop(memory: Memory, item: ToReview, channel: str) -> Done:
+def drop(memory: Memory, item: ToReview) -> Done:
     """Retire the note. A teammate is told why it was up for review."""
-    note = as_it_is_now(memory, item.note)
-    is_doubted = item.proposal and item.proposal.role == "doubts"
-    why = item.proposal.text if item.proposal and is_doubted else item.reason
-    why = "its author no longer writes" if item.why == "ageing" else why
-    because = why if retire.needs_reason(note) else None
-    outcome = retire.retire_note(memory, note, channel=channel, because=because)
-    return Done(outcome, lambda: _reopen(memory, note, channel))
+    why = item.reason
+    if item.why == "ageing":
+        why = "its author no longer writes"
+    elif item.proposal and item.proposal.role == "doubts":
+        why = item.proposal.text
+    with recording(memory) as transaction:
+        note = _still_open(transaction, item.note)
+        outcome = retire.retire_note(transaction, note, why if retire.needs_reason(note) else None)
+    return Done(outcome, lambda: _reopen(memory, note))
 
 
-def accept(memory: Memory, item: ToReview, channel: str) -> Done:
+def accept(memory: Memory, item: ToReview) -> Done:
     """Make the agent's proposal the user's own note, in this one's place."""
-    note, proposal = as_it_is_now(memory, item.note), item.proposal
+    proposal = item.proposal
     if not proposal or proposal.role == "doubts":
-        return drop(memory, item, channel)
-    # Whatever the user's own agent kept off the team stays off it.
-    to = reply.audience_of(memory.snapshot(), proposal)
-    links = [link("supersedes", note.item_id)]
-    pin = proposal.pin or note.pin
-    new = remember.new_item(proposal.text, because=proposal.because, code_ref=pin, links=links)
-    outcome = remember.write_one(memory, proposal.kind, new, agent=False, to=to)
-    if not may_supersede(note, by_author=note.own, by_agent=False):
-        retire.retire_note(memory, note, channel=channel, because=f"replaced by {outcome.item_id}")
-    if not proposal.own:
-        retire.retire_note(memory, proposal, channel=channel, because=None)
+        return drop(memory, item)
+    with recording(memory) as transaction:
+        note = _still_open(transaction, item.note)
+        # Whatever the user's own agent kept off the team stays off it.
+        to = reply.audience_of(transaction.snapshot, proposal)
+        links = [link("supersedes", note.item_id)]
+        pin = proposal.pin or note.pin
+        new = remember.new_item(proposal.text, because=proposal.because, code_ref=pin, links=links)
+        outcome = remember.one_note_write(memory, proposal.kind, new, to).commit(transaction)
+        if not may_supersede(note, by_author=note.own, by_agent=False):
+            retire.retire_note(transaction, note, f"replaced by {outcome.item_id}")
+        if not proposal.own:
+            retire.retire_note(transaction, proposal)
+    return Done(outcome, lambda: unreplace(memory, outcome.item_id or "", note.item_id))
 
-    return Done(outcome, lambda: unreplace(memory, outcome.item_id or "", note.item_id, channel))
 
-
-def unreplace(memory: Memory, new_id: str, old_id: str, channel: str) -> Outcome:
+def unreplace(memory: Memory, new_id: str, old_id: str) -> Outcome:
     """Retire the user's replacement, and open the note that it replaced."""
-    retire.retire(memory, [new_id], channel=channel)
-    old = lookup.one_note(memory.snapshot(), old_id, by_query=False)
-    return _reopen(memory, old, channel)
+    retire.retire(memory, [new_id])
+    return _reopen(memory, lookup.one_note(memory.snapshot(), old_id, by_query=False))
 
 
-def _reopen(memory: Memory, note: Note, channel: str) -> Outcome:
-    return verdicts.decide(memory, note, "reopened", channel, anyones=True)
+def _reopen(memory: Memory, note: Note) -> Outcome:
+    with recording(memory) as transaction:
+        return retire.reopen_note(transaction, _read_again(transaction, note))

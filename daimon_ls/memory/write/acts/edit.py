@@ -7,9 +7,11 @@ from daimon_ls.memory.read import lookup
 from daimon_ls.memory.snapshot.snapshot import Snapshot
 from daimon_ls.memory.write import pins, remember
 from daimon_ls.memory.write.acts import reply
+from daimon_ls.memory.write.agent_limits import AGENTS_PROPOSE
 from daimon_ls.memory.write.carry import Previous
 from daimon_ls.memory.write.checkpoint_write import EDIT, Audience
 from daimon_ls.memory.write.outcome import Outcome
+from daimon_ls.memory.write.transaction import Transaction, recording
 from daimon_ls.model.errors import BadInput, Refused
 from daimon_ls.model.formats import checkpoint
 from daimon_ls.model.formats.remarks import link, shown_text
@@ -36,30 +38,36 @@ def edit(
     at: str | None = None,
     cwd: Path | None = None,
 ) -> Outcome:
-    """None keeps that part, and an empty `because` removes the reason."""
+    """Change the note. None keeps that part, and an empty `because` removes the reason."""
+    memory.actor.require_person("edit", AGENTS_PROPOSE)
     if text is None and because is None and at is None:
         raise BadInput("nothing to change; give --text, --because or --at")
-    snapshot = memory.refresh()
-    note = editable(snapshot, target)
-    pin = (
-        snapshot.records.authors_pin(note)
-        if at is None
-        else pins.in_this_repository(memory, at, cwd)
-    )
-    new_text = note.text if text is None else text
-    return _rewrite(memory, note, new_text, note.because if because is None else because, pin)
+    new_pin = None if at is None else pins.in_this_repository(memory, at, cwd)
+    with recording(memory) as transaction:
+        note = editable(transaction.snapshot, target)
+        return _rewrite(
+            transaction,
+            note,
+            note.text if text is None else text,
+            note.because if because is None else because,
+            new_pin or transaction.snapshot.records.authors_pin(note),
+        )
 
 
 def undo(memory: Memory, target: str) -> Outcome:
     """Edit the note back to what it was before its last edit."""
-    snapshot = memory.refresh()
-    note = editable(snapshot, target)
-    versions = _versions(snapshot, note)
-    if len(versions) < 2 or not (before := snapshot.rules.gate.clear(note.kind, versions[-2])):
-        raise Refused(f"{note.item_id} has no earlier version; see daimon-ls show {note.item_id}")
-    text = shown_text(before["text"], note.role or "", note.about or note.answers or "")
-    reason, pin = checkpoint.text_field(before, "because"), before.get("code_ref")
-    outcome = _rewrite(memory, note, text, reason, pin)
+    memory.actor.require_person("edit --undo", AGENTS_PROPOSE)
+    with recording(memory) as transaction:
+        snapshot = transaction.snapshot
+        note = editable(snapshot, target)
+        versions = _versions(snapshot, note)
+        if len(versions) < 2 or not (before := snapshot.rules.gate.clear(note.kind, versions[-2])):
+            raise Refused(
+                f"{note.item_id} has no earlier version; see daimon-ls show {note.item_id}"
+            )
+        text = shown_text(before["text"], note.role or "", note.about or note.answers or "")
+        reason, pin = checkpoint.text_field(before, "because"), before.get("code_ref")
+        outcome = _rewrite(transaction, note, text, reason, pin)
     outcome.headline = f"undid the last edit of {outcome.item_id}"
     return outcome
 
@@ -81,9 +89,9 @@ def _versions(snapshot: Snapshot, note: Note) -> list[Json]:
 
 
 def _rewrite(
-    memory: Memory, note: Note, text: str, because: str | None, pin: Json | None
+    transaction: Transaction, note: Note, text: str, because: str | None, pin: Json | None
 ) -> Outcome:
-    snapshot = memory.snapshot()
+    snapshot = transaction.snapshot
     kept = {"importance": note.importance, "stated_by": note.stated_by, "anchored_to": note.anchor}
     item = remember.new_item(text, because=because, code_ref=pin, quote=note.quote, **kept)
     links = []
@@ -91,12 +99,16 @@ def _rewrite(
         item["text"] = reply.with_id(snapshot, item["text"], note.role, parent)
         links.append(link(note.role, parent))
     _refuse_another_note(snapshot, note, item["text"])
+    # The first id leads to this wording even when those in between have been erased.
+    links += [link("edits", item_id) for item_id in dict.fromkeys((note.ids[0], note.ids[-1]))]
     # Earlier versions know nothing of editing, but do close a note that is superseded.
-    item["links"] = [*links, link("edits", note.item_id), link("supersedes", note.item_id)]
+    item["links"] = [*links, link("supersedes", note.item_id)]
     audience = _audience(snapshot, note, item)
-    outcome = remember.write_one(memory, note.kind, item, agent=False, to=audience, source=EDIT)
-    is_renamed = outcome.item_id != note.item_id
-    outcome.headline = f"edited {note.item_id}" + f" (now also {outcome.item_id})" * is_renamed
+    write = remember.one_note_write(transaction.memory, note.kind, item, audience, source=EDIT)
+    outcome = write.commit(transaction)
+    outcome.headline = f"edited {note.item_id}"
+    if outcome.item_id != note.item_id:
+        outcome.headline += f" (now also {outcome.item_id})"
     return outcome
 
 

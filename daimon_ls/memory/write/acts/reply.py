@@ -4,8 +4,9 @@ from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.read import lookup
 from daimon_ls.memory.snapshot.snapshot import Snapshot
 from daimon_ls.memory.write import remember
-from daimon_ls.memory.write.checkpoint_write import WAS_FORGOTTEN, Audience
+from daimon_ls.memory.write.checkpoint_write import WAS_FORGOTTEN, Audience, CheckpointWrite
 from daimon_ls.memory.write.outcome import Outcome
+from daimon_ls.memory.write.transaction import Transaction, recording
 from daimon_ls.model.errors import Refused
 from daimon_ls.model.formats.remarks import link, stored_text
 from daimon_ls.model.formats.scrub import keys_of
@@ -14,40 +15,43 @@ from daimon_ls.model.notes import Note
 
 
 def to_reply_to(snapshot: Snapshot, target: str) -> Note:
-    """A reply to a reply goes under the same note."""
+    """Return the note to write under. A reply to a reply goes under the same note."""
     found = lookup.one_note(snapshot, target, prefer=lambda note: note.is_open)
     return lookup.shown_under(snapshot, found)
 
 
-def reply(memory: Memory, target: str, text: str, *, agent: bool = False) -> Outcome:
-    note = to_reply_to(memory.refresh(), target)
-    outcome = write_under(memory, note, "replies", text, agent=agent)
+def reply(memory: Memory, target: str, text: str) -> Outcome:
+    with recording(memory) as transaction:
+        note = to_reply_to(transaction.snapshot, target)
+        outcome = under(transaction, note, "replies", text).commit(transaction)
     outcome.headline = f"replied to {note.item_id} (the reply is {outcome.item_id})"
     return outcome
 
 
 def report_outdated(memory: Memory, target: str, reason: str) -> Outcome:
-    """An agent's word retires a working note. A standing one waits for a person."""
-    [note] = lookup.open_notes(memory.refresh(), [target])
-    role = "doubts" if note.standing else "retires"
-    outcome = write_under(memory, note, role, reason, agent=True)
+    """Retire a working note on an agent's word. A standing one waits for a person."""
+    with recording(memory) as transaction:
+        [note] = lookup.open_notes(transaction.snapshot, [target])
+        role = "doubts" if note.standing else "retires"
+        outcome = under(transaction, note, role, reason).commit(transaction)
     waiting = f"reported {note.item_id} as outdated; it stands until a person decides in review"
     outcome.headline = waiting if note.standing else f"retired {note.item_id}"
     return outcome
 
 
-def write_under(memory: Memory, note: Note, role: str, text: str, *, agent: bool) -> Outcome:
-    snapshot = memory.snapshot()
-    # Earlier versions know nothing of retiring, but do close a note that is superseded.
-    links = [link(name, note.item_id) for name in (role, *["supersedes"] * (role == "retires"))]
+def under(transaction: Transaction, note: Note, role: str, text: str) -> CheckpointWrite:
+    """Return the write that puts the text under the note."""
+    snapshot, links = transaction.snapshot, [link(role, note.item_id)]
+    if role == "retires":  # earlier versions know nothing of retiring, but do close on this link
+        links.append(link("supersedes", note.item_id))
     item = remember.new_item(text, links=links)
     item["text"] = with_id(snapshot, item["text"], role, note.item_id)
     kind = "decision" if role == "answers" else "belief"
-    return remember.write_one(memory, kind, item, agent=agent, to=audience_of(snapshot, note))
+    return remember.one_note_write(transaction.memory, kind, item, audience_of(snapshot, note))
 
 
 def with_id(snapshot: Snapshot, text: str, role: str, target: str) -> str:
-    """The id makes the text a new value. That is for "Yes", not for a forgotten sentence."""
+    """Add the note's id, which makes "Yes" a value of its own. A forgotten sentence is refused."""
     is_forgotten = not snapshot.rules.gate.forgotten.isdisjoint(keys_of(text))
     if is_forgotten and len(canonical(text)) >= DISTINCTIVE_CHARS:
         raise Refused(WAS_FORGOTTEN)
@@ -55,8 +59,7 @@ def with_id(snapshot: Snapshot, text: str, role: str, target: str) -> str:
 
 
 def audience_of(snapshot: Snapshot, note: Note) -> Audience:
-    """What is said about a note goes only where the note is."""
-    holding = {
-        c.sidecar for c in snapshot.records.copies(note.item_id) if c.item_id == note.item_id
-    }
+    """Return where the note is. What is said about it goes only there."""
+    copies = snapshot.records.copies(note.item_id)
+    holding = {c.sidecar for c in copies if (c.item_id, c.author) == (note.item_id, note.author)}
     return Audience(note.private, holding)

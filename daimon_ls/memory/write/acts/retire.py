@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.read import lookup
-from daimon_ls.memory.write import publish
 from daimon_ls.memory.write.acts import reply, verdicts
+from daimon_ls.memory.write.agent_limits import AGENTS_PROPOSE
 from daimon_ls.memory.write.outcome import Outcome, together
+from daimon_ls.memory.write.transaction import Transaction, recording
 from daimon_ls.model.errors import BadInput, Refused
 from daimon_ls.model.formats.ledger_folds import RETIRED
 from daimon_ls.model.notes import Note
@@ -16,14 +17,14 @@ def needs_reason(note: Note) -> bool:
     return note.standing and not note.own
 
 
-def retire(
-    memory: Memory, targets: Sequence[str], *, channel: str, because: str | None = None
-) -> Outcome:
-    """Nothing is written unless every target is sound."""
-    notes = lookup.open_notes(memory.refresh(), targets, remarks=True)
-    for note in notes:
-        _check(note, because)
-    return together([retire_note(memory, note, channel=channel, because=because) for note in notes])
+def retire(memory: Memory, targets: Sequence[str], *, because: str | None = None) -> Outcome:
+    """Retire the notes. Nothing is written unless every target is sound."""
+    memory.actor.require_person("retire", AGENTS_PROPOSE)
+    with recording(memory) as transaction:
+        notes = lookup.open_notes(transaction.snapshot, targets, remarks=True)
+        for note in notes:
+            _check(note, because)
+        return together([retire_note(transaction, note, because) for note in notes])
 
 
 def _check(note: Note, because: str | None) -> None:
@@ -36,34 +37,47 @@ def _check(note: Note, because: str | None) -> None:
         raise BadInput(f"{whose}, who will be told why: add --because TEXT")
 
 
-def retire_note(memory: Memory, note: Note, *, channel: str, because: str | None) -> Outcome:
-    publish.require_enabled(memory)
+def retire_note(transaction: Transaction, note: Note, because: str | None = None) -> Outcome:
+    """Retire one note, and commit that together with its reason."""
     _check(note, because)
-    has_reason = because and because.strip() and not note.about
-    said = has_reason and reply.write_under(memory, note, "retires", because or "", agent=False)
-    outcome = verdicts.decide(memory, note, RETIRED, channel, anyones=True)
+    said = None
+    if because and because.strip() and not note.about:
+        said = reply.under(transaction, note, "retires", because).add_to(transaction)
+    outcome = verdicts.record(transaction, note, RETIRED, anyones=True)
     if said:
-        outcome.more, outcome.notices, outcome.failures = said.more, said.notices, said.failures
-    return outcome
+        outcome.more, outcome.notices = said.more, said.notices
+    return transaction.commit(outcome)
 
 
-def restore(memory: Memory, targets: Sequence[str], *, channel: str) -> Outcome:
-    publish.require_enabled(memory)
-    snapshot = memory.refresh()
-    notes = [lookup.one_note(snapshot, t, prefer=lambda n: n.state == RETIRED) for t in targets]
-    if other := next((note for note in notes if note.state != RETIRED), None):
-        raise Refused(
-            f"{other.item_id} is {other.state}, not retired; see daimon-ls show {other.item_id}"
-        )
-    return together([verdicts.decide(memory, n, "reopened", channel, anyones=True) for n in notes])
+def reopen_note(transaction: Transaction, note: Note) -> Outcome:
+    return transaction.commit(verdicts.record(transaction, note, "reopened", anyones=True))
 
 
-def take_back_reply(memory: Memory, target: str, *, channel: str) -> Outcome:
-    """The user's last reply to that note, or the reply with that id."""
-    note = lookup.one_note(memory.refresh(), target)
-    replies = [said for said in (*note.thread, note) if said.own and said.role == "replies"]
-    if not (replies and replies[-1].is_open):
-        raise Refused(f"you have no reply under {note.item_id}; see daimon-ls show {note.item_id}")
-    outcome = retire_note(memory, replies[-1], channel=channel, because=None)
+def restore(memory: Memory, targets: Sequence[str]) -> Outcome:
+    """Open retired notes again."""
+    memory.actor.require_person("retire --undo", AGENTS_PROPOSE)
+    with recording(memory) as transaction:
+        notes = [
+            lookup.one_note(transaction.snapshot, target, prefer=lambda n: n.state == RETIRED)
+            for target in targets
+        ]
+        if other := next((note for note in notes if note.state != RETIRED), None):
+            raise Refused(
+                f"{other.item_id} is {other.state}, not retired; see daimon-ls show {other.item_id}"
+            )
+        return together([reopen_note(transaction, note) for note in notes])
+
+
+def take_back_reply(memory: Memory, target: str) -> Outcome:
+    """Retire the user's last reply to that note, or the reply with that id."""
+    memory.actor.require_person("taking back a reply")
+    with recording(memory) as transaction:
+        note = lookup.one_note(transaction.snapshot, target)
+        replies = [said for said in (*note.thread, note) if said.own and said.role == "replies"]
+        if not (replies and replies[-1].is_open):
+            raise Refused(
+                f"you have no reply under {note.item_id}; see daimon-ls show {note.item_id}"
+            )
+        outcome = retire_note(transaction, replies[-1])
     outcome.headline = f"took back your reply {outcome.item_id}"
     return outcome

@@ -1,0 +1,76 @@
+"""Who is acting: a person, a script or a coding agent."""
+
+from collections.abc import Mapping
+from typing import Literal, NamedTuple
+
+from daimon_ls.model.errors import Refused
+
+# Agents set these in the shells that they run. Only exact names count, because people have
+# variables such as CODEX_HOME and GEMINI_CLI_HOME in their own terminals.
+_IN_AN_AGENTS_SHELL = (
+    "CLAUDE_CODE_CHILD_SESSION",
+    "CLAUDE_CODE_SESSION_ID",
+    "CODEX_THREAD_ID",
+    "CODEX_CI",
+    "CODEX_SANDBOX",
+    "CODEX_SANDBOX_NETWORK_DISABLED",
+    "GEMINI_CLI",
+    "CURSOR_AGENT",
+    "CURSOR_CONVERSATION_ID",
+    "COPILOT_CLI",
+    "COPILOT_AGENT",
+    "COPILOT_AGENT_SESSION_ID",
+    "AI_AGENT",
+)
+_ALSO_IN_EDITOR_TERMINALS = "CLAUDECODE"
+_CURSOR_ROLE = "CURSOR_EXTENSION_HOST_ROLE"
+AGENT_VARIABLES = (_ALSO_IN_EDITOR_TERMINALS, *_IN_AN_AGENTS_SHELL, _CURSOR_ROLE)
+
+_OWN_TERMINAL = "run it in a terminal of your own"
+
+
+class Actor(NamedTuple):
+    kind: Literal["terminal", "editor", "script", "agent"]
+    variable: str | None = None  # the environment variable that showed an agent
+
+    @property
+    def is_agent(self) -> bool:
+        return self.kind == "agent"
+
+    @property
+    def is_person(self) -> bool:
+        return self.kind in ("terminal", "editor")
+
+    @property
+    def channel(self) -> str:
+        """Return the name that daimon's ledgers have for this kind of actor."""
+        return {"terminal": "cli-tty", "editor": "ui"}.get(self.kind, "cli-agent")
+
+    def refuse_agent(self, what: str, otherwise: str = _OWN_TERMINAL) -> None:
+        """Raise Refused if an agent is acting. A script may go on."""
+        if self.is_agent:
+            shown = f", and {self.variable} shows that this is an agent" if self.variable else ""
+            raise Refused(f"{what} is for a person{shown}; {otherwise}")
+
+    def require_person(self, what: str, otherwise: str = _OWN_TERMINAL) -> None:
+        """Raise Refused unless a person is acting, at a terminal or in an editor."""
+        self.refuse_agent(what, otherwise)
+        if not self.is_person:
+            raise Refused(f"{what} is for a person at an interactive terminal; {otherwise}")
+
+
+TERMINAL = Actor("terminal")
+EDITOR = Actor("editor")
+SCRIPT = Actor("script")
+AGENT = Actor("agent")
+
+
+def agent_variable(environ: Mapping[str, str], *, has_terminal: bool) -> str | None:
+    """Return the name of a variable that shows that an agent runs this process, or None."""
+    names = list(_IN_AN_AGENTS_SHELL)
+    if not has_terminal:
+        names.insert(0, _ALSO_IN_EDITOR_TERMINALS)
+    for name in names:
+        if environ.get(name, "").strip().lower() not in ("", "0", "false"):
+            return name
+    return _CURSOR_ROLE if environ.get(_CURSOR_ROLE) == "agent-exec" else None
