@@ -47,7 +47,8 @@ class Records:
 
     def copies(self, item_id: str) -> list[Holder]:
         """Of every wording that the note has had, the newest first."""
-        found = queries.by_item_id(self._index, self._streams, encodable(item_id))
+        ids = self._rows.wordings.newest_ids(encodable(item_id))
+        found = queries.by_item_ids(self._index, self._streams, ids)
         wordings = (each for row in found for each in self._rows.wordings.rows(row))
         return self._holders(list(dict.fromkeys(wordings)))
 

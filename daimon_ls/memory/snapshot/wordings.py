@@ -33,6 +33,9 @@ class Wordings:
                 found.update({(stream.person, item_id): edited for item_id in edited.ids})
         return found
 
+    def newest_ids(self, item_id: str) -> set[str]:
+        return {item_id, *(e.ids[0] for (_, old), e in self._edited.items() if old == item_id)}
+
     def of(self, row: Row) -> Edited:
         person = self._streams[row.stream].person
         return self._edited.get((person, row.item_id)) or Edited((row.item_id,), 0.0)

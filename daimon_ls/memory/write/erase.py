@@ -32,7 +32,7 @@ class Holdings(NamedTuple):
 
     keys: set[str]  # of every text that its ids have had
     folders: list[Folder]  # the user's folders in sidecars that hold the value
-    was_pushed: bool  # a remote has held the note, even if no clone here does now
+    was_shared: bool  # a clone holds the note, or a remote did before the user left it
     shared_elsewhere: list[list[str]]  # for `Request.spared`
 
 
@@ -67,14 +67,15 @@ def find(memory: Memory, keys: Collection[str], ids: Collection[str]) -> Holding
     texts: set[str] = set()
     holding: dict[Folder, None] = {}
     elsewhere: set[Provenance] = set()
-    was_pushed = False
+    was_shared = False
     for folder, path, document in _own_documents(memory):
         written, is_pushed = provenance_of(document), path.name in pushed_names
         in_project = scope.covers(folder, written, own=True)
         same = [i for k, i in checkpoint.items(document) if checkpoint.id_of(k, i) in ids]
         if in_project and same:
             texts.update(key for item in same for key in keys_of(item["text"]))
-            was_pushed |= is_pushed and any("carried_from" not in item for item in same)
+            is_stated = any("carried_from" not in item for item in same)
+            was_shared = was_shared or folder.in_clone or (is_pushed and is_stated)
         if not (folder.sidecar or is_pushed):
             continue
         if not folder.sidecar:  # the local copy also carries notes that the pushed one did not
@@ -85,7 +86,7 @@ def find(memory: Memory, keys: Collection[str], ids: Collection[str]) -> Holding
             if (folder.in_clone or is_pushed) and not in_project:
                 elsewhere.add(written)
     spared = [[written.bucket, *written.repository] for written in elsewhere]
-    return Holdings(texts, list(holding), was_pushed, spared)
+    return Holdings(texts, list(holding), was_shared, spared)
 
 
 def _is_spared(document: Json, spared: Collection[list[str]]) -> bool:

@@ -157,7 +157,7 @@ def plan(memory: Memory, target: str) -> ForgetPlan:
         reach = "private" if copies[0].private else "unshared"
     ids = {copy.item_id: copy.keys[0] for copy in copies} or {item_id: min(keys)}
     found = erase.find(memory, keys, ids)
-    if copies and (found.was_pushed or any(copy.in_clone or not copy.own for copy in copies)):
+    if copies and (found.was_shared or not all(copy.own for copy in copies)):
         reach = "everywhere"
     targets, spared = [], found.shared_elsewhere
     if reach == "everywhere":

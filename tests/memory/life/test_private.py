@@ -1,6 +1,7 @@
 """`remember --private`."""
 
 from daimon_ls.model.keys import value_key
+from tests.support.agent import call_tool
 from tests.support.people import CHARGE, share
 from tests.support.world import checkpoint, files_holding, history_of
 
@@ -49,3 +50,23 @@ def test_the_same_words_can_be_shared_on_purpose(ada, bob):
     share(ada, bob)
     assert [(n["text"], n["because"]) for n in bob("recall", "globex")] == [(SECRET, None)]
     assert sorted(note["private"] for note in ada("recall", "globex")) == [False, True]
+
+
+def test_no_agent_is_shown_it(ada):
+    private = ada.remember(SECRET, "--private", "--at", CHARGE, "--because", "Globex told me")
+    ada.remember("Cap retries at three", "--at", CHARGE)
+    ada.change_code("return True", "return 1")
+    machine, path = ada.machine, str(ada.machine.project / "billing" / "retry.py")
+    commands = ["brief --team", "brief --standing", "notes", "diff --all", "review", "doctor"]
+    commands += ["recall globex", "recall glubex --all-projects", f"recall {private}"]
+    commands += [f"show {private}", "show leave", "forget leave --dry-run", f"reply {private} Hm"]
+    answers = [machine.run(*c.split(), env={"AI_AGENT": "x"}, code=None) for c in commands]
+    said = [done.stdout + done.stderr for done in answers]
+    said += [call_tool(machine, "brief"), call_tool(machine, "recall", query="leave")]
+    said += [call_tool(machine, "notes_for_file", path=path)]
+    event = {"session_id": "s", "cwd": str(machine.project)}
+    read = {"hook_event_name": "PostToolUse", "tool_name": "Read", "session_id": "t"}
+    said += [machine.hook(stdin=event | {"hook_event_name": "SessionStart"}).stdout]
+    said += [machine.hook(stdin=event | read | {"tool_input": {"file_path": path}}).stdout]
+    assert all("Cap retries" in text for text in (*said[:5], *said[-3:]))
+    assert [text for text in said if "Globex" in text] == []

@@ -27,7 +27,7 @@ def test_it_leaves_every_file_and_every_teammate(world, ada, bob):
     ada.sync()
     assert files_holding(WORD, *ours(bob))
 
-    said = ada.run("forget", item_id, "--reason", SECRET).stdout
+    said = ada.at_terminal("forget", item_id, "--reason", SECRET, "--yes")
     assert all(
         s in said for s in ("every teammate", "every project", "for good", "history", "undone")
     )
@@ -101,7 +101,7 @@ def test_every_wording_of_the_note_goes(ada):
 def test_a_topic_and_a_teammates_note(ada):
     theirs = ada.plant("Bob", checkpoint(topic=SECRET))
     before = theirs.read_bytes()
-    ada.run("forget", ada.json("recall", WORD)[0]["item_id"])
+    ada.at_terminal("forget", ada.json("recall", WORD)[0]["item_id"], "--yes")
     assert ada.recall(WORD) == [] and theirs.read_bytes() == before
 
 

@@ -70,7 +70,7 @@ def test_a_teammates_decision_is_superseded_not_resolved(ada):
     sqs = {"text": "Queue with SQS", "links": [{"type": "supersedes", "target": item_id}]}
     ada.run("write-checkpoint", "--by", "agent", stdin=checkpoint(decisions=[sqs]))
     assert ada.json("recall", "redis")[0]["state"] == "open"
-    ada.run("remember", "Queue with Postgres", "--supersedes", item_id)
+    ada.at_terminal("remember", "Queue with Postgres", "--supersedes", item_id)
     last = ada.json("recall", "queue")[-1]
     assert (last["text"], last["state"], last["settled_by"]) == (
         "Queue with Redis",
