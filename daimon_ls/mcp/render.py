@@ -43,7 +43,6 @@ def _line(note: Note, *, in_block: bool = False, width: int = _FIELD_CHARS) -> s
         who and (f"by the user, {who}" if note.own else f"by teammate {who}"),
         "standing" if note.standing else None,
         "recorded by an agent" if note.agent else None,
-        "private: never repeat it to the team" if note.private else None,
         f"stale: {_quoted(stale)}" if (stale := labels.stale_label(note)) else None,
         labels.replies_label(note),
         None if note.is_open else note.state,
