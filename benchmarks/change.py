@@ -6,7 +6,7 @@ import time
 import uuid
 from pathlib import Path
 
-from daimon_ls.memory.change.survey import text_hash
+from daimon_ls.memory.change.files_with_notes import text_hash
 
 RUNS = 9
 CHANGED_FILES = 30

@@ -11,10 +11,10 @@ from daimon_ls.code.catalog.buffers import Sources
 from daimon_ls.code.catalog.names import Names
 from daimon_ls.code.catalog.scan import scan
 from daimon_ls.code.catalog.store import Catalog
-from daimon_ls.code.history.history import History
+from daimon_ls.code.history.history import HistoryCache
 from daimon_ls.code.mentions.choose import Linker, Wanted
 from daimon_ls.code.mentions.fit import Fit
-from daimon_ls.code.mentions.resolve import Link
+from daimon_ls.code.mentions.resolve import CodeLink
 from daimon_ls.code.syntax.outline import Outline
 from daimon_ls.code.text.lines import read_text
 from daimon_ls.model.notes import Progress
@@ -29,7 +29,7 @@ class CodeIndex:
         self.root = Path(os.path.realpath(root))
         self.sources = Sources(self.root)
         self.catalog = Catalog(self.root, cache_dir)
-        self.history = History(self.root, cache_dir)
+        self.history = HistoryCache(self.root, cache_dir)
         self.memo: dict[object, Any] = {}  # where pins were last found
         self._lock = threading.RLock()
         self._names = Names(self.root, self.catalog, self.sources)
@@ -95,7 +95,7 @@ class CodeIndex:
 
     def links(
         self, text: str, worked: Collection[str] = (), within: str | None = None
-    ) -> list[Link]:
+    ) -> list[CodeLink]:
         """Where a note with this text gets a lens, given the files that its author worked on."""
         with self._lock:
             return self._linker.links(text, worked, within) if self._can_link() else []

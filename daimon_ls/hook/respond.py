@@ -2,7 +2,7 @@
 
 from daimon_ls import settings
 from daimon_ls.hook.events import Event
-from daimon_ls.memory.change import survey
+from daimon_ls.memory.change import files_with_notes
 from daimon_ls.memory.change.sessions import Session
 
 
@@ -19,7 +19,7 @@ def respond(event: Event) -> str | None:
         return start.at_start(loaded, event.folders, session)
     if event.kind == "compaction":
         return None
-    with survey.sifting(loaded, event.folders, event.touches) as wanted:
+    with files_with_notes.files_that_may_have_notes(loaded, event.folders, event.touches) as wanted:
         if not wanted or session.is_repeat(event.call, str(event.touches)):
             return None
         from daimon_ls.hook import tell

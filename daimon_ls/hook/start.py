@@ -5,7 +5,7 @@ from pathlib import Path
 
 from daimon_ls.hook.tell import COUNT_CHARS, name_of, size
 from daimon_ls.mcp import render
-from daimon_ls.memory.change import for_agents, survey
+from daimon_ls.memory.change import files_with_notes, for_agents
 from daimon_ls.memory.change.sessions import Session
 from daimon_ls.memory.read import acts
 from daimon_ls.settings import Settings
@@ -26,7 +26,7 @@ def _about(settings: Settings, folder: Path, session: Session) -> str | None:
     best, count = for_agents.top_decisions(memory, _MOST)
     news = acts.for_you(memory.snapshot())
     memory.start_sync()
-    survey.start(settings, memory.project.root, [])
+    files_with_notes.start_update(settings, memory.project.root, [])
 
     told = _fitting(map(render.told, news[:_MOST]), _FOR_YOU_CHARS)
     room = _CHARS - size([render.QUOTED, *told]) - 2 * COUNT_CHARS

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import islice
 
 from daimon_ls.mcp import render
-from daimon_ls.memory.change import for_agents, survey
+from daimon_ls.memory.change import files_with_notes, for_agents
 from daimon_ls.memory.change.sessions import Session
 from daimon_ls.model.notes import Note
 from daimon_ls.settings import Settings
@@ -22,7 +22,9 @@ def size(lines: Iterable[str]) -> int:
     return sum(len(line) + 1 for line in lines)
 
 
-def after_tool(settings: Settings, wanted: survey.ByProject, session: Session) -> str | None:
+def after_tool(
+    settings: Settings, wanted: files_with_notes.ByProject, session: Session
+) -> str | None:
     notes, was_cut = for_agents.notes_on(settings, wanted)
     given = list(islice((note for note in notes if session.claim(name_of(note))), _MOST))
     lines = [render.QUOTED, "The team's notes on the code that was just read or changed:"]

@@ -11,11 +11,11 @@ import pytest
 
 from daimon_ls.code.catalog import scan
 from daimon_ls.code.code_index import CodeIndex
-from daimon_ls.code.mentions.resolve import Link
+from daimon_ls.code.mentions.resolve import CodeLink
 from daimon_ls.code.text import project_files
 
 PAY = "def charge_card():\n    return 1\n"
-FOUND = [Link("a.py", "charge_card")]
+FOUND = [CodeLink("a.py", "charge_card")]
 REFRESH = (
     "import sys, pathlib; from daimon_ls.code.code_index import CodeIndex;"
     "sys.exit(not CodeIndex(*map(pathlib.Path, sys.argv[1:])).refresh())"
@@ -209,7 +209,7 @@ def test_threads_share_an_index(folder):
 
     with ThreadPoolExecutor(6) as pool:
         assert list(pool.map(work, range(60))) == [
-            [Link(f"m{n}.py", f"typed_{n}")] for n in range(60)
+            [CodeLink(f"m{n}.py", f"typed_{n}")] for n in range(60)
         ]
 
 

@@ -18,7 +18,7 @@ _PATIENCE = 60
 _MOST_ANSWERS = 100_000
 
 
-class History:
+class HistoryCache:
     """Safe in several threads."""
 
     def __init__(self, root: Path, cache_dir: Path) -> None:

@@ -3,7 +3,7 @@
 from bisect import bisect_left, bisect_right
 from operator import attrgetter
 
-from daimon_ls.code.history.log import Commit
+from daimon_ls.code.history.log import LoggedCommit
 from daimon_ls.code.history.past import Past
 from daimon_ls.model.formats.work import MOST_CHANGED, MOST_FILES, SITTING, path_hash
 from daimon_ls.model.notes import WorkedFile
@@ -13,13 +13,13 @@ REACH = DAY  # for the nearest commit; the others must be of the same sitting
 _WRITTEN = attrgetter("written")
 
 
-def commits_of(past: Past, author: str, own: bool) -> list[Commit]:
+def commits_of(past: Past, author: str, own: bool) -> list[LoggedCommit]:
     """Those small enough to say what was worked on, oldest first."""
     theirs = (c for c in past.commits_by(author, own) if 0 < len(c.changes) <= MOST_CHANGED)
     return sorted(theirs, key=_WRITTEN)
 
 
-def around(theirs: list[Commit], when: float) -> list[Commit]:
+def around(theirs: list[LoggedCommit], when: float) -> list[LoggedCommit]:
     """Nearest first."""
     start = bisect_left(theirs, when - REACH, key=_WRITTEN)
     near = theirs[start : bisect_right(theirs, when + REACH, key=_WRITTEN)]
@@ -27,13 +27,13 @@ def around(theirs: list[Commit], when: float) -> list[Commit]:
     return near[:1] + [commit for commit in near[1:] if abs(commit.written - when) <= SITTING]
 
 
-def files_around(theirs: list[Commit], when: float) -> tuple[WorkedFile, ...]:
+def files_around(theirs: list[LoggedCommit], when: float) -> tuple[WorkedFile, ...]:
     commits = around(theirs, when)
     paths = dict.fromkeys(change.path for c in commits for change in c.changes if change.path)
     return tuple(WorkedFile(path_hash(path)) for path in list(paths)[:MOST_FILES])
 
 
-def spells_on(
+def work_periods_on(
     past: Past, path: str, user: str, teammates: tuple[str, ...]
 ) -> list[tuple[str | None, float, float]]:
     """Whose notes may have the file in their work, and between which dates. None is the user."""

@@ -14,7 +14,7 @@ from daimon_ls.code.catalog.file_names import is_prose
 from daimon_ls.code.text import project_files
 from daimon_ls.code.text.hashes import is_comment
 from daimon_ls.code.text.lines import split_lines
-from daimon_ls.code.text.local_git import PATCH, Change, LocalGit, Patch, blob_id, patches
+from daimon_ls.code.text.local_git import PATCH, LocalGit, Patch, PathChange, blob_id, patches
 from daimon_ls.model.keys import digest
 from daimon_ls.system.sqlite import Cache
 
@@ -29,13 +29,13 @@ _NAME = re.compile(r"[^\W\d]\w{2,79}")
 Removed = dict[str, list[str]]  # words, and the old paths of the files that lost them
 
 
-class Commit(NamedTuple):
+class LoggedCommit(NamedTuple):
     id: str
     parents: list[str]
     written: int  # its author's date, which a rebase keeps
     author: str
     email: str
-    changes: list[Change]  # none for a merge or a first commit
+    changes: list[PathChange]  # none for a merge or a first commit
 
 
 def removed_words(changed: Iterable[Patch]) -> Removed:
@@ -56,7 +56,7 @@ def _names_in(lines: list[str]) -> list[str]:
     return _NAME.findall("\n".join(filterfalse(is_comment, lines)))
 
 
-def whole_patch(change: Change, before: SourceText | None, after: SourceText | None) -> Patch:
+def whole_patch(change: PathChange, before: SourceText | None, after: SourceText | None) -> Patch:
     old, new = (split_lines(source.text) if source else [] for source in (before, after))
     return Patch(change.old_path, change.path, old, new)
 
@@ -97,7 +97,7 @@ class Log:
         if stored["refs"] != digest(refs):
             stored = self._read({row[0]: row for row in stored["commits"]})
         self.commits = {  # newest first
-            row[0]: Commit._make((*row[:-1], list(map(Change._make, row[-1]))))
+            row[0]: LoggedCommit._make((*row[:-1], list(map(PathChange._make, row[-1]))))
             for row in stored["commits"]
         }
         self.here: dict[str, None] = dict.fromkeys(stored["here"])  # in this checkout's history
@@ -144,7 +144,7 @@ class Log:
             described[name] = [name, parents.split(), when, author, email, changes]
         return described
 
-    def _after(self, commit: str | None, when: float) -> list[Commit]:
+    def _after(self, commit: str | None, when: float) -> list[LoggedCommit]:
         """This checkout's commits that one who had `commit` lacked. If it is unknown, by date."""
         if commit not in self.commits:
             return [c for name in self.here if (c := self.commits[name]).written >= int(when)]
@@ -156,7 +156,7 @@ class Log:
         return [self.commits[name] for name in self.here if name not in known]
 
     @cached_property
-    def by_identity(self) -> list[list[Commit]]:
+    def by_identity(self) -> list[list[LoggedCommit]]:
         """The commits of each name and address."""
         found = defaultdict(list)
         for commit in self.commits.values():
@@ -170,7 +170,7 @@ class Log:
         )
 
     @cached_property
-    def touching(self) -> dict[str, list[tuple[Commit, Change]]]:
+    def touching(self) -> dict[str, list[tuple[LoggedCommit, PathChange]]]:
         """By the path before and the path after. Newest first, and this checkout's first."""
         found = defaultdict(list)
         for commit in self.commits.values():
@@ -179,7 +179,7 @@ class Log:
                     found[path].append((commit, change))
         return dict(found)
 
-    def removed(self, commits: Iterable[Commit]) -> list[tuple[Commit, Removed]]:
+    def removed(self, commits: Iterable[LoggedCommit]) -> list[tuple[LoggedCommit, Removed]]:
         wanted = [commit for commit in commits if 0 < len(commit.changes) <= _MOST_CHANGES]
         if missing := [commit.id for commit in wanted if commit.id not in self._removed]:
             self._removed |= self._facts.get(missing)

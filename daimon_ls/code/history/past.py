@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from daimon_ls.code.catalog.buffers import SourceText
 from daimon_ls.code.catalog.file_names import FileNames
-from daimon_ls.code.history.log import Commit, Log, Removed, removed_words, whole_patch
+from daimon_ls.code.history.log import Log, LoggedCommit, Removed, removed_words, whole_patch
 from daimon_ls.code.text.lines import read_text
-from daimon_ls.code.text.local_git import Change, LocalGit, Status
+from daimon_ls.code.text.local_git import CheckoutStatus, LocalGit, PathChange
 from daimon_ls.model.formats.work import path_hash
 from daimon_ls.model.notes import Work
 from daimon_ls.model.people import folder_keys
@@ -39,31 +39,31 @@ class Moment(NamedTuple):
 
 
 class Past:
-    def __init__(self, root: Path, git: LocalGit, log: Log, status: Status) -> None:
+    def __init__(self, root: Path, git: LocalGit, log: Log, status: CheckoutStatus) -> None:
         self.root, self.git, self.log, self.status = root, git, log, status
         # What is not committed yet is the newest step of history.
-        self.uncommitted = Commit("", [], 2**62, "", "", status.changes)
+        self.uncommitted = LoggedCommit("", [], 2**62, "", "", status.changes)
         self._texts = lru_cache(32)(self._text)
 
     def _text(self, name: str, path: str) -> SourceText | None:
         text = self.git.text(name) if name else read_text(self.root, path)
         return None if text is None else SourceText(path, text)
 
-    def before(self, change: Change) -> SourceText | None:
+    def before(self, change: PathChange) -> SourceText | None:
         return self._texts(change.old_blob, change.old_path) if change.old_blob else None
 
-    def after(self, change: Change) -> SourceText | None:
+    def after(self, change: PathChange) -> SourceText | None:
         return self._texts(change.blob, change.path) if change.path else None
 
     def at(self, commit: str, path: str) -> SourceText | None:
         return self._texts(f"{commit}:{path}", path)
 
-    def is_by(self, commit: Commit, author: str, own: bool) -> bool:
+    def is_by(self, commit: LoggedCommit, author: str, own: bool) -> bool:
         is_mine = own and commit.email == self.git.config.get("user.email")
         names = commit.author, commit.email, commit.email.partition("@")[0]
         return is_mine or not _keys_of(author).isdisjoint(_keys_of(*names))
 
-    def commits_by(self, author: str, own: bool) -> list[Commit]:
+    def commits_by(self, author: str, own: bool) -> list[LoggedCommit]:
         return [
             c for same in self.log.by_identity if self.is_by(same[0], author, own) for c in same
         ]
@@ -75,17 +75,17 @@ class Past:
         commit = moment.commit
         return commit is None or commit in self.log.here or self.git.has_commit(commit)
 
-    def since(self, moment: Moment) -> list[Commit]:
+    def since(self, moment: Moment) -> list[LoggedCommit]:
         """Newest first."""
         return [self.uncommitted, *self.log.after(moment.commit, moment.when)]
 
-    def changes_to(self, path: str) -> list[tuple[Commit, Change]]:
+    def changes_to(self, path: str) -> list[tuple[LoggedCommit, PathChange]]:
         """In this checkout's history, newest first."""
         pending = [(self.uncommitted, c) for c in self.status.changes if path in c[:2]]
         committed = self.log.touching.get(path, ())
         return pending + [each for each in committed if each[0].id in self.log.here]
 
-    def removed(self, commits: list[Commit]) -> list[tuple[Commit, Removed]]:
+    def removed(self, commits: list[LoggedCommit]) -> list[tuple[LoggedCommit, Removed]]:
         pending = [(c, self._removed_on_disk) for c in commits if c is self.uncommitted]
         return pending + self.log.removed(c for c in commits if c is not self.uncommitted)
 
@@ -99,7 +99,7 @@ class Past:
         return removed_words(whole_patch(c, before.get(c), self.after(c)) for c in changes)
 
     @cached_property
-    def fates(self) -> dict[str, str]:
+    def newest_paths(self) -> dict[str, str]:
         """Each path that a file has left, with its newest path, or none if it was deleted."""
         found: dict[str, str] = {}
         commits = (self.uncommitted, *(self.log.commits[name] for name in self.log.here))
@@ -110,10 +110,10 @@ class Past:
 
     @cached_property
     def left_paths(self) -> FileNames:
-        return FileNames(self.fates)
+        return FileNames(self.newest_paths)
 
     def paths_of(self, path: str) -> list[str]:
         """Every path that the file has had, this one first."""
-        newest = self.fates.get(path) or path
-        earlier = (old for old, new in self.fates.items() if new == newest)
+        newest = self.newest_paths.get(path) or path
+        earlier = (old for old, new in self.newest_paths.items() if new == newest)
         return list(dict.fromkeys([path, newest, *earlier]))

@@ -14,7 +14,13 @@ from daimon_ls.code.mentions.absent import absent_in
 from daimon_ls.code.mentions.best_file import best_file, clear_best
 from daimon_ls.code.mentions.fit import Fit
 from daimon_ls.code.mentions.parse import Mention, find_mentions, member_key
-from daimon_ls.code.mentions.resolve import Link, Meaning, Strength, meaning_of, type_with_own_file
+from daimon_ls.code.mentions.resolve import (
+    CodeLink,
+    Meaning,
+    Strength,
+    meaning_of,
+    type_with_own_file,
+)
 from daimon_ls.code.mentions.sentence import LinkCandidate
 from daimon_ls.code.syntax.definitions import TYPES
 from daimon_ls.code.text import hashes
@@ -40,7 +46,7 @@ class Linker:
     def __init__(self, names: Names, fit: Fit) -> None:
         self._names, self._fit = names, fit
         self._meanings: dict[Mention, Meaning] = {}
-        self._types: dict[str, Link | None] = {}
+        self._types: dict[str, CodeLink | None] = {}
         self._mentions = lru_cache(2)(find_mentions)  # `links` follows `absent`
         self._absent = lru_cache(_MEMO_SIZE)(lambda mention: absent_in(mention, names))
         self.files_by_hash = cache(lambda: {path_hash(path): path for path in names.files.paths})
@@ -49,7 +55,7 @@ class Linker:
         found = (each for mention in self._mentions(text) for each in self._absent(mention).items())
         return dict(islice(found, MOST_NAMES))
 
-    def links(self, text: str, worked: Collection[str], within: str | None) -> list[Link]:
+    def links(self, text: str, worked: Collection[str], within: str | None) -> list[CodeLink]:
         """One link, or one for each of the names that the note joins with "and".
 
         `worked` are the files that its author had in hand. `within` leaves out other files.
@@ -105,10 +111,10 @@ class Linker:
         tests = {path for path in users if file_names.is_test(path) and file_names.is_source(path)}
         return clear_best(self._fit, text, tests.intersection(worked) if worked else tests)
 
-    def _by_words(self, text: str, path: str, meanings: dict[Mention, Meaning]) -> Link:
+    def _by_words(self, text: str, path: str, meanings: dict[Mention, Meaning]) -> CodeLink:
         options = (link for meaning in meanings.values() for link in meaning.options)
         named = {link.symbol for link in options if link.path == path and link.symbol}
-        return Link(path, self._fit.definition(self._fit.weights(text), path, named))
+        return CodeLink(path, self._fit.definition(self._fit.weights(text), path, named))
 
     def wanted(self, path: str, text: str) -> Wanted:
         keys = {file_names.base_name(path), member_key(file_names.stem(path))}
@@ -128,10 +134,10 @@ class Linker:
             meaning = self._meanings[mention] = meaning_of(mention, self._names)
         return meaning
 
-    def _in_prose(self, text: str) -> list[Link]:
+    def _in_prose(self, text: str) -> list[CodeLink]:
         """For a note with no usable name: "the retry policy", "when the Session expires"."""
         words = text.lower().translate(_SPACES).split()
-        links = [Link(path, None) for path in self._names.files.spelled_by(words)]
+        links = [CodeLink(path, None) for path in self._names.files.spelled_by(words)]
         for word in _CAPITALISED.findall(text):
             if word not in self._types:
                 self._types[word] = type_with_own_file(word, self._names)
@@ -144,10 +150,10 @@ def _lead(here: list[LinkCandidate], subject: list[LinkCandidate]) -> LinkCandid
     """The first definition. A subject that the file defines several times leaves only the file."""
     lead = min(here, key=lambda claim: claim.link.symbol is None)
     is_split = lead in subject and sum(each.link.path == lead.link.path for each in subject) > 1
-    return lead._replace(link=Link(lead.link.path, None)) if is_split else lead
+    return lead._replace(link=CodeLink(lead.link.path, None)) if is_split else lead
 
 
-def _with_partners(lead: LinkCandidate, claims: list[LinkCandidate], text: str) -> list[Link]:
+def _with_partners(lead: LinkCandidate, claims: list[LinkCandidate], text: str) -> list[CodeLink]:
     chosen = [lead]
     for claim in claims:
         is_new = all(claim.link != other.link for other in chosen)
@@ -156,7 +162,7 @@ def _with_partners(lead: LinkCandidate, claims: list[LinkCandidate], text: str) 
     return [claim.link for claim in chosen[:_MOST_LENSES]]
 
 
-def _choose(meaning: Meaning, mention: Mention, text: str) -> Link | None:
+def _choose(meaning: Meaning, mention: Mention, text: str) -> CodeLink | None:
     options = meaning.options
     if len(options) == 1 and not meaning.needs_context:
         return options[0]
@@ -172,16 +178,16 @@ def _choose(meaning: Meaning, mention: Mention, text: str) -> Link | None:
     return _outermost(hinted or list(options), is_code_shaped(mention.written))
 
 
-def _owners(link: Link) -> list[str]:
+def _owners(link: CodeLink) -> list[str]:
     """The class around a definition, or the folder around a file."""
     return (link.symbol.split(".") if link.symbol else link.path.split("/"))[-2:-1]
 
 
-def _outermost(links: list[Link], is_distinctive: bool) -> Link | None:
+def _outermost(links: list[CodeLink], is_distinctive: bool) -> CodeLink | None:
     """One link, if these are all in one file. Methods of sibling classes leave only the file."""
     if any(link.path != links[0].path for link in links):
         return None
     depths = [(link.symbol or "").count(".") for link in links]
     if depths.count(min(depths)) == 1:
         return links[depths.index(min(depths))]
-    return Link(links[0].path, None) if is_distinctive else None
+    return CodeLink(links[0].path, None) if is_distinctive else None

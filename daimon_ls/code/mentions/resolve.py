@@ -23,7 +23,7 @@ EVERYDAY = frozenset(
 )
 
 
-class Link(NamedTuple):
+class CodeLink(NamedTuple):
     path: str
     symbol: str | None  # a definition's qualified name, or None for the file itself
 
@@ -35,7 +35,7 @@ class Strength(IntEnum):
 
 
 class Meaning(NamedTuple):
-    options: tuple[Link, ...] = ()  # of several, the rest of the note must choose one
+    options: tuple[CodeLink, ...] = ()  # of several, the rest of the note must choose one
     strength: Strength = Strength.HINT
     needs_context: bool = False  # the note must also name its file or owner
     can_be_subject: bool = False  # a function, a type or a file: things that a sentence tells of
@@ -44,7 +44,7 @@ class Meaning(NamedTuple):
 def meaning_of(mention: Mention, names: Names) -> Meaning:
     files = _prefer_product(names.files.ending_with(mention.written))
     as_file = Meaning(
-        tuple(Link(path, None) for path in files), Strength.EXPLICIT, False, len(files) == 1
+        tuple(CodeLink(path, None) for path in files), Strength.EXPLICIT, False, len(files) == 1
     )
     if len(mention.parts) == 1 and not (files and mention.written.startswith(".")):
         as_name = _bare_name(mention.parts[0], mention.marked, names)
@@ -54,13 +54,13 @@ def meaning_of(mention: Mention, names: Names) -> Meaning:
     return _member(mention.parts[-2], mention.parts[-1], mention.marked, names)
 
 
-def type_with_own_file(word: str, names: Names) -> Link | None:
+def type_with_own_file(word: str, names: Names) -> CodeLink | None:
     """For a capitalised word of prose: `Session`, if only session.py defines one."""
     sites = _best(names.sites(word))
     if len({site.path for site in sites}) != 1 or _in_test(sites[0]):
         return None
     is_it = sites[0].kind in TYPES and file_names.is_named_after(sites[0].path, word)
-    return Link(*sites[0][:2]) if is_it else None
+    return CodeLink(*sites[0][:2]) if is_it else None
 
 
 def _bare_name(name: str, marked: bool, names: Names) -> Meaning:
@@ -77,7 +77,7 @@ def _bare_name(name: str, marked: bool, names: Names) -> Meaning:
         is_vague = is_everywhere or is_special
         return Meaning(_links(sites), Strength.NAME, is_vague, not is_special and _acts(sites))
     if modules := _prefer_product(names.files.with_stem(name)):
-        return Meaning(tuple(Link(path, None) for path in modules), Strength.NAME)
+        return Meaning(tuple(CodeLink(path, None) for path in modules), Strength.NAME)
     return _word(name, names) if marked or SURELY_CODE.search(name) else Meaning()
 
 
@@ -86,7 +86,7 @@ def _member(owner: str, name: str, marked: bool, names: Names) -> Meaning:
     if owned := _owned(sites, owner):
         return Meaning(_links(_best(owned)), Strength.EXPLICIT, can_be_subject=True)
     if modules := [path for path in names.files.with_stem(name) if _is_in(path, owner)]:
-        return Meaning(tuple(Link(path, None) for path in modules), Strength.NAME)
+        return Meaning(tuple(CodeLink(path, None) for path in modules), Strength.NAME)
     types = [site for site in _best(names.sites(owner)) if site.kind in TYPES]
     if types and not sites:  # an attribute that is set at run time
         return Meaning(_links(types), Strength.HINT)
@@ -102,7 +102,7 @@ def _word(word: str, names: Names) -> Meaning:
     users = _prefer_product([path for path in everywhere if not file_names.is_prose(path)])
     if len(users) != 1 or len(everywhere) > _MOST_FILES_OF_A_WORD:
         return Meaning()
-    return Meaning((Link(users[0], names.home(users[0], word)),), Strength.HINT)
+    return Meaning((CodeLink(users[0], names.home(users[0], word)),), Strength.HINT)
 
 
 def _is_used_widely(name: str, site: Site, marked: bool, names: Names) -> bool:
@@ -154,5 +154,5 @@ def _best(sites: list[Site]) -> list[Site]:
     return [site for site in sites if site.kind not in ("prototype", "constructor")] or sites
 
 
-def _links(sites: list[Site]) -> tuple[Link, ...]:
-    return tuple(dict.fromkeys(Link(site.path, site.qualified) for site in sites))
+def _links(sites: list[Site]) -> tuple[CodeLink, ...]:
+    return tuple(dict.fromkeys(CodeLink(site.path, site.qualified) for site in sites))

@@ -5,7 +5,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from daimon_ls.code.mentions.parse import find_mentions
-from daimon_ls.code.mentions.resolve import Link, Strength
+from daimon_ls.code.mentions.resolve import CodeLink, Strength
 
 _EARLY_WORDS = 12
 _MOST_FILES = 3  # a note that names more is a list
@@ -24,7 +24,7 @@ _OF_A_REMOVAL = re.compile(r"\b(?:remov|delet|replac|renam|inlin|eliminat|dropp|
 
 
 class LinkCandidate(NamedTuple):
-    link: Link
+    link: CodeLink
     strength: Strength
     written: str
 
@@ -69,7 +69,7 @@ def opens_on_tests(text: str) -> bool:
     return is_of_tests(opening) and not find_mentions(opening.partition(" ")[0])
 
 
-def tells_of_a_removal(text: str) -> bool:
+def describes_a_removal(text: str) -> bool:
     return _OF_A_REMOVAL.search(text) is not None
 
 

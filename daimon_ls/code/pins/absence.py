@@ -6,8 +6,8 @@ from daimon_ls.code.catalog.buffers import SourceText
 from daimon_ls.code.history.past import Moment, Past
 from daimon_ls.code.pins.anchors import Anchor, find_anchor
 from daimon_ls.code.pins.format import Pin
-from daimon_ls.code.pins.hashed_file import page_of
-from daimon_ls.code.pins.match import match_at_home
+from daimon_ls.code.pins.hashed_file import hashed_file_of
+from daimon_ls.code.pins.match import match_in_own_file
 from daimon_ls.code.text.locations import Drift
 
 _VERSIONS_TRIED = 12
@@ -15,9 +15,9 @@ SPARSE = "outside this sparse checkout"
 NOT_ARRIVED = "in changes that this checkout lacks"
 
 
-def whereabouts(past: Past, place: Pin | Anchor, moment: Moment, is_lost: bool) -> str | None:
+def location_hint(past: Past, place: Pin | Anchor, moment: Moment, is_lost: bool) -> str | None:
     """Where code is that is not here as it was pinned. None if it was here once."""
-    path = past.fates.get(place.path) or place.path
+    path = past.newest_paths.get(place.path) or place.path
     if is_lost and _is_outside_cone(past, path):
         return SPARSE
     if moment.commit in past.log.here and _was_committed(past, place, moment):
@@ -76,5 +76,5 @@ def _drift(place: Pin | Anchor, source: SourceText | None) -> Drift:
     if isinstance(place, Anchor):
         spot = find_anchor(source, place)
         return spot.drift if spot else "lost"
-    found = match_at_home(place, page_of(source)) if source else None
+    found = match_in_own_file(place, hashed_file_of(source)) if source else None
     return "lost" if found is None else "none" if found.exact else "changed"

@@ -20,7 +20,7 @@ _CANDIDATES = 6
 _Pair = tuple[Mark, int]  # a mark, and the position where it was found
 
 
-class Candidate(NamedTuple):
+class Alignment(NamedTuple):
     score: int
     first: int
     last: int  # before `first` when the context has closed over the pinned lines
@@ -39,7 +39,7 @@ def weight(pin: Pin, mark: Mark) -> int:
     return (_PINNED_WEIGHT if pin.holds(mark) else _CONTEXT_WEIGHT)[mark.line_class]
 
 
-def candidates(pin: Pin, page: HashedFile) -> list[Candidate]:
+def candidates(pin: Pin, page: HashedFile) -> list[Alignment]:
     """Best first."""
     votes: Counter[int] = Counter()
     for mark in pin.marks:
@@ -54,7 +54,7 @@ def candidates(pin: Pin, page: HashedFile) -> list[Candidate]:
     return sorted(found, reverse=True)
 
 
-def align(pin: Pin, page: HashedFile, origin: int) -> Candidate:
+def align(pin: Pin, page: HashedFile, origin: int) -> Alignment:
     """The best match that agrees, in at least one line, with the pin starting at `origin`."""
     in_place = [
         mark
@@ -104,7 +104,7 @@ def _shift_cost(shift: int) -> int:
     return 2 * shift.bit_length() + 1 if shift else 0
 
 
-def _describe(pin: Pin, page: HashedFile, score: int, chain: list[_Pair]) -> Candidate:
+def _describe(pin: Pin, page: HashedFile, score: int, chain: list[_Pair]) -> Alignment:
     before = tuple(pair for pair in chain if pair[0].offset < 0)
     pinned = tuple(pair for pair in chain if pin.holds(pair[0]))
     after = tuple(pair for pair in chain if pair[0].offset >= pin.size)
@@ -117,7 +117,7 @@ def _describe(pin: Pin, page: HashedFile, score: int, chain: list[_Pair]) -> Can
         pin.symbol == page.symbol(first, last) or pin.symbol == page.symbol(*inner)
     )
     score += _SYMBOL_WEIGHT * bool(same_symbol and pin.symbol)
-    return Candidate(score, first, last, exact, share, pinned, before, after, same_symbol)
+    return Alignment(score, first, last, exact, share, pinned, before, after, same_symbol)
 
 
 def _extent(

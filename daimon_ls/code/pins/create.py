@@ -4,9 +4,9 @@ from typing import Any
 
 from daimon_ls.code.code_index import CodeIndex
 from daimon_ls.code.pins import format
-from daimon_ls.code.pins.align import Candidate, candidates, weight
+from daimon_ls.code.pins.align import Alignment, candidates, weight
 from daimon_ls.code.pins.format import Mark, Pin
-from daimon_ls.code.pins.hashed_file import HashedFile, page_of, symbol_hash
+from daimon_ls.code.pins.hashed_file import HashedFile, hashed_file_of, symbol_hash
 from daimon_ls.code.pins.locate import files_like
 from daimon_ls.code.text.hashes import exact_hash
 from daimon_ls.code.text.lines import MAX_BYTES
@@ -57,7 +57,7 @@ def _page(code: CodeIndex, path: str) -> HashedFile:
             cause = f"it is binary, unreadable or over {MAX_BYTES // 2**20} MiB"
             raise BadInput(f"{path!r} cannot be pinned: {cause}")
         raise BadInput(f"there is no file {path!r:.200} in the project")
-    page = page_of(source)
+    page = hashed_file_of(source)
     if page.last < 1:
         raise BadInput(f"{path!r} is empty, so there is nothing to pin")
     return page
@@ -114,12 +114,12 @@ def _sample(pin: Pin, marks: list[Mark]) -> list[Mark]:
     return [*marks[:_EDGE], *best, *marks[-_EDGE:]]
 
 
-def _look_alikes_elsewhere(code: CodeIndex, pin: Pin) -> list[tuple[HashedFile, Candidate]]:
-    pages = map(page_of, filter(None, map(code.sources.get, files_like(code, pin))))
+def _look_alikes_elsewhere(code: CodeIndex, pin: Pin) -> list[tuple[HashedFile, Alignment]]:
+    pages = map(hashed_file_of, filter(None, map(code.sources.get, files_like(code, pin))))
     return [(page, found) for page in pages for found in candidates(pin, page)]
 
 
-def _scopes(look_alikes: list[tuple[HashedFile, Candidate]], own: str) -> list[str]:
+def _scopes(look_alikes: list[tuple[HashedFile, Alignment]], own: str) -> list[str]:
     """Where the closest look-alikes are. They would inherit the context of a deleted original."""
     ranked = sorted(look_alikes, key=lambda pair: -pair[1].score)
     scopes = (page.scope(found.first, found.last) for page, found in ranked if found.share >= 0.5)

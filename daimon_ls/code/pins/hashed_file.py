@@ -105,7 +105,7 @@ class HashedFile:
         return [found for found in self._source.outline.definitions if symbol_hash(found) == symbol]
 
 
-def page_of(source: SourceText) -> HashedFile:
+def hashed_file_of(source: SourceText) -> HashedFile:
     page: HashedFile = source.derived.get(HashedFile) or source.derived.setdefault(
         HashedFile, HashedFile(source)
     )

@@ -6,8 +6,8 @@ from typing import TypeVar
 from daimon_ls.code.code_index import CodeIndex
 from daimon_ls.code.pins import format
 from daimon_ls.code.pins.format import Pin
-from daimon_ls.code.pins.hashed_file import page_of
-from daimon_ls.code.pins.match import PinMatch, match_at_home, match_elsewhere
+from daimon_ls.code.pins.hashed_file import hashed_file_of
+from daimon_ls.code.pins.match import PinMatch, match_elsewhere, match_in_own_file
 from daimon_ls.code.text import project_files
 from daimon_ls.code.text.locations import Spot
 
@@ -50,8 +50,8 @@ def _spot(path: str, found: PinMatch) -> Spot:
 def _match_in(code: CodeIndex, pin: Pin, path: str) -> PinMatch | None:
     def search() -> PinMatch | None:
         source = code.sources.get(path)
-        match = match_at_home if path == pin.path else match_elsewhere
-        return match(pin, page_of(source)) if source else None
+        match = match_in_own_file if path == pin.path else match_elsewhere
+        return match(pin, hashed_file_of(source)) if source else None
 
     return _remembered(code, (pin, path), code.sources.revision(path), search)
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from daimon_ls.code.pins.align import Candidate, align, candidates
+from daimon_ls.code.pins.align import Alignment, align, candidates
 from daimon_ls.code.pins.format import Pin
 from daimon_ls.code.pins.hashed_file import HashedFile
 
@@ -16,7 +16,7 @@ class PinMatch(NamedTuple):
     exact: bool
 
 
-def match_at_home(pin: Pin, page: HashedFile) -> PinMatch | None:
+def match_in_own_file(pin: Pin, page: HashedFile) -> PinMatch | None:
     copies = page.copies(pin)
     is_distinctive = any(mark.line_class == "U" and pin.holds(mark) for mark in pin.marks)
     if is_distinctive and len(copies) == 1 and page.body_hash(copies[0], pin.size) == pin.body:
@@ -39,7 +39,7 @@ def match_elsewhere(pin: Pin, page: HashedFile) -> PinMatch | None:
     return _match(pin, page, found.score, found.first, found.last, exact=found.exact)
 
 
-def _choose(pin: Pin, page: HashedFile) -> Candidate | None:
+def _choose(pin: Pin, page: HashedFile) -> Alignment | None:
     ranked = [each for each in candidates(pin, page) if _is_plausible(pin, page, each)]
     if not ranked:
         return None
@@ -54,7 +54,7 @@ def _choose(pin: Pin, page: HashedFile) -> Candidate | None:
     return None if is_tie or best.score <= pin.rival else best
 
 
-def _is_plausible(pin: Pin, page: HashedFile, found: Candidate) -> bool:
+def _is_plausible(pin: Pin, page: HashedFile, found: Alignment) -> bool:
     if found.first > found.last or page.scope(found.first, found.last) in pin.others.split():
         return False
     if found.exact:
@@ -66,7 +66,7 @@ def _is_plausible(pin: Pin, page: HashedFile, found: Candidate) -> bool:
     return found.same_symbol and is_framed and _is_rewrite(pin, page, found)
 
 
-def _is_rewrite(pin: Pin, page: HashedFile, found: Candidate) -> bool:
+def _is_rewrite(pin: Pin, page: HashedFile, found: Alignment) -> bool:
     """Whether what stands between the old context is new code, not what a deletion left there."""
     if found.last - found.first >= 2 * pin.size + 3:
         return False

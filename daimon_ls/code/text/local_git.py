@@ -28,7 +28,7 @@ _DESCRIBED = re.compile(rb"([0-9a-f]+) (\w+) (\d+)")
 _FILE_PATCH = re.compile(r"^--- (.*?)\t?\n\+\+\+ (.*?)\t?\n(@@.*\n(?:[-+@\\].*\n)*)", re.MULTILINE)
 
 
-class Change(NamedTuple):
+class PathChange(NamedTuple):
     """To one file. A new file has no old blob, and a deleted one no path."""
 
     old_path: str
@@ -37,10 +37,10 @@ class Change(NamedTuple):
     blob: str  # also empty for a file that is only on disk
 
 
-class Status(NamedTuple):
+class CheckoutStatus(NamedTuple):
     commit: str | None
     branch: str | None
-    changes: list[Change]  # not committed
+    changes: list[PathChange]  # not committed
     untracked: list[str]  # and not ignored
 
 
@@ -126,7 +126,7 @@ class LocalGit:
             reason = "it cannot compare those revisions"
         raise BadInput(f"git: {reason}")
 
-    def status(self) -> Status:
+    def status(self) -> CheckoutStatus:
         options = "--porcelain=v2 -z --branch --no-ahead-behind -uall --ignore-submodules --renames"
         entries = iter(self.ask("status", *options.split()).split("\0"))
         head: dict[str, str] = {}
@@ -141,10 +141,12 @@ class LocalGit:
                 fields = rest.split(" ", {"1": 7, "2": 8, "u": 9}[kind])
                 old_path = next(entries) if kind == "2" else fields[-1]
                 path = "" if kind != "u" and "D" in fields[0] else fields[-1]
-                changes.append(Change(old_path, path, blob_id(fields[7 if kind == "u" else 5]), ""))
+                changes.append(
+                    PathChange(old_path, path, blob_id(fields[7 if kind == "u" else 5]), "")
+                )
         named = (head.get(f"branch.{name}") for name in ("oid", "head"))
         commit, branch = (None if name in ("(initial)", "(detached)") else name for name in named)
-        return Status(commit, branch, changes, untracked)
+        return CheckoutStatus(commit, branch, changes, untracked)
 
     def objects(self, names: Iterable[str]) -> dict[str, GitObject]:
         """Describe objects by id or `COMMIT:PATH`. One that this clone lacks is left out."""

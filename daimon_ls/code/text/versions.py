@@ -36,14 +36,14 @@ class FileChange(NamedTuple):
     others: tuple[str, ...] = ()  # in the other parents of a merge
 
 
-class Change(NamedTuple):
+class ChangedFiles(NamedTuple):
     files: list[FileChange]
     base: str  # the commit of the old version
 
 
-def change_of(
+def changed_files(
     root: Path, arguments: Sequence[str] = (), *, staged: bool = False, cwd: Path | None = None
-) -> Change:
+) -> ChangedFiles:
     """Return what `git diff` compares when run in `cwd`. With no revision, HEAD is the old."""
     checkout = LocalGit(root)
     named = _revisions(checkout, arguments, cwd)
@@ -52,7 +52,7 @@ def change_of(
             raise BadInput(
                 "this shallow clone lacks that commit's parent; run git fetch --deepen=1"
             )
-        return Change([], "HEAD")  # a first commit
+        return ChangedFiles([], "HEAD")  # a first commit
     compared = [*(["--cached"] if staged else []), *([] if named else [_head(checkout)])]
 
     def listed(renames: str) -> str:
@@ -73,7 +73,7 @@ def change_of(
     excluded = [name[1:] for name in named if name.startswith("^")]
     # Of three revisions or more, the first is a merge and the rest are its parents.
     bases = excluded or (named[1:] if len(named) > 2 else named) or ["HEAD"]
-    return Change(found, bases[0])
+    return ChangedFiles(found, bases[0])
 
 
 def _revisions(checkout: LocalGit, arguments: Sequence[str], cwd: Path | None) -> list[str]:
@@ -180,7 +180,7 @@ def own_git_dir(root: Path) -> Path:
     return root / (_named_in(root / ".git", "gitdir:") or ".git")
 
 
-def head_marks(root: Path) -> list[Path]:
+def head_files(root: Path) -> list[Path]:
     """Return files of which one changes with each commit, checkout, pull and merge."""
     own = own_git_dir(root)
     common = own / _named_in(own / "commondir")

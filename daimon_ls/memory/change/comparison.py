@@ -35,7 +35,7 @@ def compare(
     root, checkout = memory.project.root, memory.project.git
     if checkout.fault or not checkout.git_dir:
         raise BadInput(checkout.fault or f"{root} is not in a git repository")
-    files, base = versions.change_of(root, arguments, staged=staged, cwd=cwd)
+    files, base = versions.changed_files(root, arguments, staged=staged, cwd=cwd)
     if not (arguments or staged):
         opened = set(unsaved)
         files = [f._replace(new=ON_DISK) if f.new and f.new_path in opened else f for f in files]

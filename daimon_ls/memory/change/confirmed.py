@@ -6,8 +6,8 @@ from typing import NamedTuple
 from daimon_ls.code.catalog.buffers import SourceText
 from daimon_ls.code.pins import format
 from daimon_ls.code.pins.anchors import anchor_from_json, find_anchor
-from daimon_ls.code.pins.hashed_file import page_of
-from daimon_ls.code.pins.match import match_at_home
+from daimon_ls.code.pins.hashed_file import hashed_file_of
+from daimon_ls.code.pins.match import match_in_own_file
 from daimon_ls.code.text.hashes import exact_hash
 from daimon_ls.memory.change.comparison import ComparedFile, text_of
 from daimon_ls.memory.read.confirmed_code import ID_DIGITS, hashes_of, places_of
@@ -77,7 +77,7 @@ class ConfirmedCode:
 def _holds(source: SourceText, pin: Json) -> bool:
     """Say whether the text has the pinned lines. An older pin does not know their exact form."""
     known = format.from_json(pin)
-    found = match_at_home(known, page_of(source)) if known else None
+    found = match_in_own_file(known, hashed_file_of(source)) if known else None
     if not (found and found.exact):
         return False
     return pin.get("exact") in (None, exact_hash(source.text, found.start, found.end))
@@ -110,7 +110,7 @@ def _pinned_spans(source: SourceText, note: Note | None) -> list[Span]:
     if note is None or not source.text:
         return []
     pins = filter(None, map(format.from_json, pins_in(note.pin)))
-    matches = filter(None, (match_at_home(pin, page_of(source)) for pin in pins))
+    matches = filter(None, (match_in_own_file(pin, hashed_file_of(source)) for pin in pins))
     spans = [(found.start, found.end) for found in matches]
     anchor = anchor_from_json(note.anchor)
     spot = find_anchor(source, anchor) if anchor else None

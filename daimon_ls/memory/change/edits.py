@@ -7,7 +7,7 @@ from daimon_ls.code.syntax.difference import Difference
 from daimon_ls.code.text import versions
 from daimon_ls.code.text.lines import read_text, unify_newlines
 from daimon_ls.code.text.local_git import LocalGit
-from daimon_ls.memory.change import survey, touched
+from daimon_ls.memory.change import files_with_notes, touched
 from daimon_ls.memory.change.comparison import text_of
 from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.read import file_notes
@@ -54,11 +54,11 @@ class OpenFile:
 
     def _committed(self, memory: Memory) -> _Committed | None:
         root, checkout = memory.project.root, memory.project.git
-        marks = [survey.stamp(str(mark)) for mark in versions.head_marks(root)]
+        marks = [files_with_notes.file_signature(str(mark)) for mark in versions.head_files(root)]
         if marks != self._head[0] and checkout.git_dir and not checkout.fault:
             found = _read_committed(root, versions.uncommitted(root, self._path))
             if found is None:
-                staged = versions.change_of(root, staged=True).files
+                staged = versions.changed_files(root, staged=True).files
                 renamed = next((one for one in staged if one.new_path == self._path), None)
                 found = _read_committed(root, renamed) if renamed else None
             self._head = marks, found

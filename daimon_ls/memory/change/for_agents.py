@@ -9,7 +9,7 @@ from pathlib import Path
 from daimon_ls.code.syntax.difference import Difference
 from daimon_ls.code.text import versions
 from daimon_ls.code.text.lines import unify_newlines
-from daimon_ls.memory.change import sessions, survey, touched
+from daimon_ls.memory.change import files_with_notes, sessions, touched
 from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.read import file_notes
 from daimon_ls.model.actor import AGENT
@@ -47,11 +47,11 @@ def top_decisions(memory: Memory, most: int) -> tuple[list[Note], int]:
     return file_notes.best_first(likeliest)[:most], len(found)
 
 
-def notes_on(settings: Settings, wanted: survey.ByProject) -> tuple[list[Note], bool]:
+def notes_on(settings: Settings, wanted: files_with_notes.ByProject) -> tuple[list[Note], bool]:
     """Best first, and whether there may be more working notes than there was time to place."""
     found, limit = [], touched.Limit(time.monotonic() + _PLACING_SECONDS)
     for root, touches in wanted.items():
-        surveyed = survey.current(settings, root).get("files", {})
+        surveyed = files_with_notes.read_current(settings, root).get("files", {})
         memory = opened(settings, root, is_surveyed=bool(surveyed))
         for touch in touches if not memory.snapshot().is_empty else ():
             found += _on_one(memory, touch, surveyed.get(touch.path), limit)
@@ -65,7 +65,7 @@ def _on_one(
     path, project = touch.path, memory.project
     now = unify_newlines(memory.placer.code.text(path) or "")
     if surveyed:
-        is_indexed = surveyed[0] == survey.text_hash(now)
+        is_indexed = surveyed[0] == files_with_notes.text_hash(now)
     else:
         is_indexed = file_notes.index_code(memory, _INLINE_CODE_SECONDS)
 
@@ -94,13 +94,13 @@ def survey_for(parent: Parent, root: str, near: list[str]) -> None:
     if hasattr(os, "nice"):
         os.nice(5)
     memory = Memory.at(root, AGENT)
-    record = survey.file_of(memory.settings, memory.project.root)
+    record = files_with_notes.state_file(memory.settings, memory.project.root)
     with suppress(TimeoutError), files.locked(record.path.with_suffix(".lock"), 0):
         sessions.remove_old(memory.settings)
-        found = survey.current(memory.settings, memory.project.root) or {
+        found = files_with_notes.read_current(memory.settings, memory.project.root) or {
             "made": time.time(),
-            "terms": survey.terms(memory.settings),
-            "watched": {path: survey.stamp(path) for path in _sources(memory)},
+            "terms": files_with_notes.settings_digest(memory.settings),
+            "watched": {path: files_with_notes.file_signature(path) for path in _sources(memory)},
             "files": {},
         }
         found["empty"] = memory.refresh().is_empty
@@ -122,7 +122,7 @@ def _sources(memory: Memory) -> Iterator[str]:
             yield folder
             yield from (os.path.join(folder, n) for n in names if not layout.is_checkpoint(n))
     if project.git.git_dir:
-        yield from map(str, (project.git.git_dir / "config", *versions.head_marks(project.root)))
+        yield from map(str, (project.git.git_dir / "config", *versions.head_files(project.root)))
 
 
 def _looked_at(
@@ -134,6 +134,6 @@ def _looked_at(
     for path in (*near, *nearest):
         text = unify_newlines(placer.code.text(path) or "")
         has_notes = any(placer.pins_in(snapshot, path)) or any(placer.mentioning(snapshot, path))
-        yield path, (survey.text_hash(text), has_notes)
+        yield path, (files_with_notes.text_hash(text), has_notes)
         if time.process_time() - started > _SURVEY_SECONDS:
             return

@@ -9,7 +9,7 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 
 from daimon_ls.code.mentions.parse import mention_keys
-from daimon_ls.code.mentions.resolve import Link
+from daimon_ls.code.mentions.resolve import CodeLink
 from daimon_ls.code.text import versions
 from daimon_ls.code.text.lines import is_inside
 from daimon_ls.memory.change.comparison import Comparison, compare, text_of
@@ -83,7 +83,7 @@ def placed_now(memory: Memory, notes: list[Note]) -> list[Note]:
 
     def now(note: Note) -> Note:
         was, placer = note.location, memory.placer
-        same = was and was.via == "mention" and placer.place_of(Link(was.path, was.symbol))
+        same = was and was.via == "mention" and placer.place_of(CodeLink(was.path, was.symbol))
         return placer.at(note, same) if same else placer.locate(replace(note))
 
     return list(map(now, notes))
@@ -134,7 +134,7 @@ def placed(
 
     @functools.cache
     def wanted_place(symbol: str | None) -> Location | None:
-        where = placer.place_of(Link(path, symbol))
+        where = placer.place_of(CodeLink(path, symbol))
         return where if where and is_wanted(*span(where)) else None
 
     ignored = _elsewhere(memory, path, is_wanted)

@@ -26,25 +26,27 @@ _NO_EXTRA = (
 )
 
 
-class Status(NamedTuple):
+class MeaningStatus(NamedTuple):
     on: bool
     model: str | None
     missing: int  # standing notes with no vector yet
     message: str
 
 
-def status(memory: Memory) -> Status:
+def status(memory: Memory) -> MeaningStatus:
     if not (chosen := model.chosen(memory.settings)):
-        return Status(False, None, 0, "search by meaning is off; turn it on: daimon-ls meaning on")
+        return MeaningStatus(
+            False, None, 0, "search by meaning is off; turn it on: daimon-ls meaning on"
+        )
     if not model.has_extra():
-        return Status(False, chosen.name, 0, _NO_EXTRA)
+        return MeaningStatus(False, chosen.name, 0, _NO_EXTRA)
     try:
         model.load(chosen.folder)
     except UserError as error:
-        return Status(False, chosen.name, 0, f"{error}; get it again: daimon-ls meaning on")
+        return MeaningStatus(False, chosen.name, 0, f"{error}; get it again: daimon-ls meaning on")
     missing = sum(1 for _ in memory.snapshot().vectors(chosen.id).missing())
     waiting = f"; {plural(missing, 'standing note')} not yet indexed" if missing else ""
-    return Status(
+    return MeaningStatus(
         True, chosen.name, missing, f"search by meaning is on, with {chosen.name}{waiting}"
     )
 

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from daimon_ls.code.catalog.file_names import base_name
 from daimon_ls.code.code_index import CodeIndex
-from daimon_ls.code.history import fates, inferred
+from daimon_ls.code.history import inferred, removals
 from daimon_ls.code.mentions.parse import member_key
-from daimon_ls.code.mentions.resolve import Link
+from daimon_ls.code.mentions.resolve import CodeLink
 from daimon_ls.code.syntax.definitions import Definition
 from daimon_ls.memory.snapshot.mentions import Mentions, StoredMentions, gather
 from daimon_ls.memory.snapshot.snapshot import Snapshot
@@ -129,7 +129,7 @@ class Placer:
             note.location = next(filter(None, places), None)
         return note
 
-    def place_of(self, link: Link) -> Location | None:
+    def place_of(self, link: CodeLink) -> Location | None:
         span = self.code.span(link.path, link.symbol) if link.symbol else (1, 1)
         return Location(link.path, *span, "mention", symbol=link.symbol) if span else None
 
@@ -222,15 +222,15 @@ class Placer:
     ) -> Generator[Note, None, None]:
         history, (keys, phrases) = self.code.history, self.code.wanted(path)
         keys = keys.difference(ignored)
-        former = history.ask(fates.formerly, path) or fates.Former([], set())
+        former = history.ask(removals.former_names, path) or removals.FormerNames([], set())
         keys |= {*former.names, *map(member_key, former.names), *map(base_name, former.paths)}
         people = {person.name: person for person in snapshot.teammates()}
-        found = history.ask(inferred.spells_on, path, snapshot.author, tuple(sorted(people)))
+        found = history.ask(inferred.work_periods_on, path, snapshot.author, tuple(sorted(people)))
         spells = [(people.get(name or ""), first, last) for name, first, last in found or ()]
         worked = [path_hash(each) for each in (path, *former.paths)]
         return snapshot.concerning(keys, phrases, worked, spells, only)
 
-    def links(self, note: Note, within: str | None = None) -> list[Link]:
+    def links(self, note: Note, within: str | None = None) -> list[CodeLink]:
         """Where a note without a pin gets a lens. Sets its gone names."""
         if not note.is_open or (_has_pin(note) and self.pin_location(note)):
             return []
@@ -282,7 +282,7 @@ class Placer:
         """All the notes of one symbol, of which `mentions` keeps only the best."""
         ids = dict.fromkeys(self.mentions(snapshot, path).ids.get(symbol, ()))
         notes = (note for item_id in ids for note in snapshot.by_id(item_id))
-        return [note for note in notes if Link(path, symbol) in self.links(note, path)]
+        return [note for note in notes if CodeLink(path, symbol) in self.links(note, path)]
 
     def forget_file(self, path: str) -> None:
         self._mentions.pop(path, None)

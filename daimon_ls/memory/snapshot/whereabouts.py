@@ -5,12 +5,12 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from daimon_ls.code.code_index import CodeIndex
-from daimon_ls.code.history import fates, inferred
-from daimon_ls.code.history.fates import Fate
+from daimon_ls.code.history import inferred, removals
 from daimon_ls.code.history.past import Moment
+from daimon_ls.code.history.removals import Removal
 from daimon_ls.code.mentions.absent import is_file_name
-from daimon_ls.code.mentions.resolve import Link
-from daimon_ls.code.mentions.sentence import tells_of_a_removal
+from daimon_ls.code.mentions.resolve import CodeLink
+from daimon_ls.code.mentions.sentence import describes_a_removal
 from daimon_ls.code.pins import absence, format
 from daimon_ls.code.pins.anchors import anchor_from_json, locate_anchor
 from daimon_ls.code.pins.locate import locate_pin
@@ -96,7 +96,7 @@ class Locator:
         is_own = bool(note.confirmations) and note.confirmations[-1].own
         is_lost, moment = spot.start is None, _last_true(note, None if is_own else place.path)
         meanwhile = None if is_lost else _NOT_YET_KNOWN
-        where = self._code.history.ask_or(meanwhile, absence.whereabouts, place, moment, is_lost)
+        where = self._code.history.ask_or(meanwhile, absence.location_hint, place, moment, is_lost)
         if where == _NOT_YET_KNOWN:  # a label can come late, but must not be false
             return found._replace(drift="none")
         return found._replace(drift="elsewhere", whereabouts=where) if where else found
@@ -114,32 +114,32 @@ class Locator:
                 gone[name] = since.home
         return Reading(text, tuple(gone), next(filter(None, gone.values()), None))
 
-    def _since_confirmed(self, name: str, note: Note) -> Fate | None:
+    def _since_confirmed(self, name: str, note: Note) -> Removal | None:
         was_gone = name_hash(name) in note.confirmations[-1].absent
         return None if was_gone else self._fate(name, _last_true(note), note)
 
-    def _fate(self, name: str, moment: Moment, note: Note) -> Fate | None:
-        question = fates.fate_of_file if is_file_name(name) else fates.fate_of_name
+    def _fate(self, name: str, moment: Moment, note: Note) -> Removal | None:
+        question = removals.find_file_removal if is_file_name(name) else removals.find_name_removal
         fate = self._code.history.ask(question, name, moment)
-        is_its_news = fate and fate.is_part_of_work and tells_of_a_removal(note.text)
+        is_its_news = fate and fate.is_part_of_work and describes_a_removal(note.text)
         return None if is_its_news else fate
 
-    def _present_name(self, fate: Fate, moment: Moment) -> str | None:
+    def _present_name(self, fate: Removal, moment: Moment) -> str | None:
         name = fate.successor
         for _ in range(_MOST_RENAMES):
             if name is None or not self._code.absent(f"`{name}`"):
                 return name
-            name = self._code.history.ask(fates.next_name, name, moment)
+            name = self._code.history.ask(removals.next_name, name, moment)
         return None
 
-    def links(self, note: Note, reading: Reading, within: str | None = None) -> list[Link]:
+    def links(self, note: Note, reading: Reading, within: str | None = None) -> list[CodeLink]:
         """A standing note whose definition went stays on the file that had it."""
         links = self._code.links(reading.text, self._worked(note), within)
         home = reading.last_home
         if links or not (note.standing and home and within in (None, home)):
             return links
         is_placed = within and self._code.links(reading.text, self._worked(note))
-        return [] if is_placed or self._code.text(home) is None else [Link(home, None)]
+        return [] if is_placed or self._code.text(home) is None else [CodeLink(home, None)]
 
     def _worked(self, note: Note) -> list[str]:
         """A topic spans all of its author's work, so only its names place it."""
@@ -156,6 +156,6 @@ class Locator:
         present = self._code.files_by_hash()
         keys = [file.key for file in files]
         if not present.keys() >= set(keys):
-            renamed = history.ask(fates.renamed_files) or {}
+            renamed = history.ask(removals.renamed_files) or {}
             keys = [key if key in present else renamed.get(key, key) for key in keys]
         return [present[key] for key in keys if key in present]

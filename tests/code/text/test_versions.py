@@ -2,8 +2,8 @@
 
 import pytest
 
-from daimon_ls.code.text.versions import head_marks
-from daimon_ls.memory.change.survey import stamp
+from daimon_ls.code.text.versions import head_files
+from daimon_ls.memory.change.files_with_notes import file_signature
 
 
 @pytest.mark.parametrize("is_linked", [False, True])
@@ -14,9 +14,9 @@ def test_a_pull_shows_without_a_reflog(world, is_linked):
     if is_linked:
         ada.git("worktree", "add", "-q", root)
     later = ada.git("commit-tree", "-p", "HEAD", "-m", "Later", "HEAD^{tree}")
-    before = [stamp(str(mark)) for mark in head_marks(root)]
+    before = [file_signature(str(mark)) for mark in head_files(root)]
     ada.git("merge", "-q", later, cwd=root)
-    assert [stamp(str(mark)) for mark in head_marks(root)] != before
+    assert [file_signature(str(mark)) for mark in head_files(root)] != before
 
 
 def test_a_new_reftable_shows(tmp_path):
@@ -25,6 +25,6 @@ def test_a_new_reftable_shows(tmp_path):
     tables.parent.mkdir(parents=True)
     (tmp_path / ".git" / "HEAD").write_text("ref: refs/heads/.invalid\n")
     tables.write_text("1.ref\n")
-    before = [stamp(str(mark)) for mark in head_marks(tmp_path)]
+    before = [file_signature(str(mark)) for mark in head_files(tmp_path)]
     tables.write_text("1.ref\n2.ref\n")
-    assert [stamp(str(mark)) for mark in head_marks(tmp_path)] != before
+    assert [file_signature(str(mark)) for mark in head_files(tmp_path)] != before

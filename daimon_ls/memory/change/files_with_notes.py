@@ -25,16 +25,16 @@ _STANDS_SECONDS = 600  # an edit to one file can move a note to another
 ByProject = dict[Path, list[Touch]]  # with paths relative to the project
 
 
-def file_of(settings: Settings, root: Path) -> StateFile:
+def state_file(settings: Settings, root: Path) -> StateFile:
     return StateFile(settings.cache_dir / "surveys" / f"{digest(str(root))}.json")
 
 
-def terms(settings: Settings) -> str:
+def settings_digest(settings: Settings) -> str:
     values = {name: source.value for name, source in settings.sources.items()}
     return digest(f"{__version__} {values | settings.as_variables()}")
 
 
-def stamp(path: str) -> str:
+def file_signature(path: str) -> str:
     try:
         return str(files.stamp(os.stat(path)))
     except OSError:
@@ -45,16 +45,20 @@ def text_hash(text: str) -> int:
     return zlib.crc32(to_bytes(text))
 
 
-def current(settings: Settings, root: Path) -> dict[str, Any]:
+def read_current(settings: Settings, root: Path) -> dict[str, Any]:
     """Empty if there is none that still stands."""
-    record = file_of(settings, root).read()
+    record = state_file(settings, root).read()
     is_recent = 0 <= time.time() - record.get("made", 0) < _STANDS_SECONDS
-    if not is_recent or record["terms"] != terms(settings):
+    if not is_recent or record["terms"] != settings_digest(settings):
         return {}
-    return record if all(stamp(path) == was for path, was in record["watched"].items()) else {}
+    return (
+        record
+        if all(file_signature(path) == was for path, was in record["watched"].items())
+        else {}
+    )
 
 
-def start(settings: Settings, root: Path, near: list[str]) -> None:
+def start_update(settings: Settings, root: Path, near: list[str]) -> None:
     """It first brings the index up to date, however long that takes."""
     from daimon_ls.system import spawn
 
@@ -64,12 +68,14 @@ def start(settings: Settings, root: Path, near: list[str]) -> None:
 
 
 @contextmanager
-def sifting(settings: Settings, folders: list[str], touches: list[Touch]) -> Iterator[ByProject]:
+def files_that_may_have_notes(
+    settings: Settings, folders: list[str], touches: list[Touch]
+) -> Iterator[ByProject]:
     """Those that may have notes. Afterwards, what the survey did not know is surveyed."""
     wanted: ByProject = {}
     unknown: dict[Path, list[str]] = {}
     for root, in_project in _by_project(folders, touches).items():
-        record = current(settings, root)
+        record = read_current(settings, root)
         for touch in in_project if not record.get("empty") else ():
             text = unify_newlines(read_text(root, touch.path) or "")
             known, has_notes = record.get("files", {}).get(touch.path, (None, True))
@@ -86,7 +92,7 @@ def sifting(settings: Settings, folders: list[str], touches: list[Touch]) -> Ite
         yield wanted
     finally:
         for root, paths in unknown.items():
-            start(settings, root, paths)
+            start_update(settings, root, paths)
 
 
 def _by_project(folders: list[str], touches: list[Touch]) -> ByProject:

@@ -7,12 +7,12 @@ from typing import NamedTuple
 from daimon_ls.code.catalog.buffers import SourceText
 from daimon_ls.code.catalog.file_names import is_prose
 from daimon_ls.code.history import inferred
-from daimon_ls.code.history.log import Commit
+from daimon_ls.code.history.log import LoggedCommit
 from daimon_ls.code.history.past import Moment, Past
 from daimon_ls.code.syntax.definitions import DATA, Definition
 from daimon_ls.code.text.hashes import SURELY_CODE, is_code_shaped, uses
 from daimon_ls.code.text.lines import split_lines
-from daimon_ls.code.text.local_git import Change
+from daimon_ls.code.text.local_git import PathChange
 from daimon_ls.model.formats.work import name_hash, path_hash
 
 _FILES_TRIED = 6
@@ -20,7 +20,7 @@ _LEAST_LIKENESS = 0.7
 _COMPARED_WORDS = 600
 
 
-class Fate(NamedTuple):
+class Removal(NamedTuple):
     successor: str | None  # its next name, if it was renamed
     home: str | None = None  # the file that defined it, by its newest path
     is_part_of_work: bool = False  # it may have gone in the very work that the note tells of
@@ -28,15 +28,15 @@ class Fate(NamedTuple):
 
 def renamed_files(past: Past) -> dict[str, str]:
     """The hash of the newest path, by that of an earlier one."""
-    return {path_hash(old): path_hash(new) for old, new in past.fates.items() if new}
+    return {path_hash(old): path_hash(new) for old, new in past.newest_paths.items() if new}
 
 
-class Former(NamedTuple):
+class FormerNames(NamedTuple):
     paths: list[str]
     names: set[str]  # at least those of the definitions that it has lost
 
 
-def formerly(past: Past, path: str) -> Former | None:
+def former_names(past: Past, path: str) -> FormerNames | None:
     paths = past.paths_of(path)
     commits = {commit.id: commit for name in paths for commit, _ in past.changes_to(name)}
     names = {
@@ -45,10 +45,10 @@ def formerly(past: Past, path: str) -> Former | None:
         for word, losers in removed.items()
         if not set(losers).isdisjoint(paths)
     }
-    return Former(paths[1:], names) if paths[1:] or names else None
+    return FormerNames(paths[1:], names) if paths[1:] or names else None
 
 
-def fate_of_file(past: Past, written: str, moment: Moment) -> Fate | None:
+def find_file_removal(past: Past, written: str, moment: Moment) -> Removal | None:
     """None unless it was there at that moment."""
     paths = past.left_paths.ending_with(written)
     if len(paths) != 1 or (past.root / paths[0]).exists():
@@ -60,34 +60,34 @@ def fate_of_file(past: Past, written: str, moment: Moment) -> Fate | None:
     first = changes[-1][1]
     was_there = bool(first.old_blob) and first.old_path == path
     if _was_recorded(written, moment) if moment.worked_on(path) else was_there:
-        return Fate(past.fates[path] or None, None, _is_in_work(past, changes[0][0], moment))
+        return Removal(
+            past.newest_paths[path] or None, None, _is_in_work(past, changes[0][0], moment)
+        )
     return None
 
 
-def fate_of_name(past: Past, name: str, moment: Moment) -> Fate | None:
+def find_name_removal(past: Past, name: str, moment: Moment) -> Removal | None:
     """None unless it was there at that moment, and this checkout has lost it since."""
-    removals = [
+    losses = [
         (commit, change)
         for commit, removed in past.removed(past.since(moment))
         if name in removed
         for change in commit.changes
         if change.old_path in removed[name]
     ]
-    if not removals:
+    if not losses:
         is_lost = is_code_shaped(name) and _was_recorded(name, moment) and past.was_here(moment)
-        return Fate(None) if is_lost and not _is_outside_cone(past, name) else None
-    removals = removals[:_FILES_TRIED]
-    home = next(
-        ((c, change) for c, change in removals if _defined(past.before(change), name)), None
-    )
+        return Removal(None) if is_lost and not _is_outside_cone(past, name) else None
+    losses = losses[:_FILES_TRIED]
+    home = next(((c, change) for c, change in losses if _defined(past.before(change), name)), None)
     if not (home or SURELY_CODE.search(name)) or _is_outside_cone(past, name):
         return None
-    changes = [change for _, change in ([home] if home else []) + removals]
+    changes = [change for _, change in ([home] if home else []) + losses]
     if not (_was_recorded(name, moment) or any(_held(past, c, name, moment) for c in changes)):
         return None
     successor = _successor(past, home[1], name) if home else None
-    path = home and past.fates.get(home[1].old_path, home[1].old_path)
-    return Fate(successor, path or None, _is_in_work(past, (home or removals[0])[0], moment))
+    path = home and past.newest_paths.get(home[1].old_path, home[1].old_path)
+    return Removal(successor, path or None, _is_in_work(past, (home or losses[0])[0], moment))
 
 
 def next_name(past: Past, name: str, moment: Moment) -> str | None:
@@ -103,7 +103,7 @@ def _was_recorded(name: str, moment: Moment) -> bool:
     return moment.work is not None and name_hash(name) in moment.work.names
 
 
-def _is_in_work(past: Past, commit: Commit, moment: Moment) -> bool:
+def _is_in_work(past: Past, commit: LoggedCommit, moment: Moment) -> bool:
     if moment.work:
         return False
     if commit is past.uncommitted:
@@ -123,7 +123,7 @@ def _is_outside_cone(past: Past, name: str) -> bool:
     return any(outside) or not (having or lacking)
 
 
-def _held(past: Past, removal: Change, name: str, moment: Moment) -> bool:
+def _held(past: Past, removal: PathChange, name: str, moment: Moment) -> bool:
     """Whether that file had the name then. Of a worked-on file, only the record can say."""
     paths = past.paths_of(removal.old_path)
     if any(map(moment.worked_on, paths)):
@@ -145,7 +145,7 @@ def _defined(source: SourceText | None, name: str) -> Definition | None:
     return next((d for d in found if d.name == name and (is_telling or d.kind != "field")), None)
 
 
-def _successor(past: Past, change: Change, name: str) -> str | None:
+def _successor(past: Past, change: PathChange, name: str) -> str | None:
     """The one definition that is new in the file and reads as the old one did."""
     before, after = past.before(change), past.after(change)
     old = _defined(before, name)
