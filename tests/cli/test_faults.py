@@ -65,7 +65,7 @@ def limited(machine, limit, *args, **options):
 def test_a_full_disk(ada):
     ada.run("remember", "Acknowledged")
     [line] = limited(ada, "-f 1", "remember", "x " * 2000, code=1).stderr.splitlines()
-    assert str(ada.store) in line
+    assert str(ada.home / ".local/state") in line and "File too large" in line  # the journal
     assert "Acknowledged" in limited(ada, "-f 0", "recall", "acknowledged").stdout
     limited(ada, "-f 0", "team", "sync")
     assert_whole(ada)

@@ -102,7 +102,9 @@ def test_a_refresh_can_stop_and_resume(folder):
     assert not folder.code.refresh(seconds=0, progress=lambda *counts: seen.append(counts))
     assert not folder.code.ready
     assert folder.code.links("step_0") == []
+    version = folder.code.version
     assert folder.reopen().refresh(progress=lambda *counts: seen.append(counts))
+    assert folder.code.version != version
     assert (seen[0], seen[-1]) == ((1, 40), (39, 39))
     assert folder.code.ready
     assert folder.places("step_39") == ["m39.py:step_39"]

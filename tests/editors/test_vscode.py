@@ -208,7 +208,7 @@ def test_a_notes_whole_life_between_two_people(day, window):
 
     exchange(window, ada)
     newer = ("Invoices are append-only", "--supersedes", note["item_id"], "--at", f"{path}:4-5")
-    ada.run("remember", *newer)
+    ada.at_terminal("remember", *newer)
     exchange(window, ada)
     expect(window.thread("Those too")).to_contain_text("superseded by Ada Lovelace")
 

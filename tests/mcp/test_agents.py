@@ -22,7 +22,7 @@ async def test_each_tool_says_truly_what_it_can_do(ada):
 async def test_an_agents_note_reaches_teammates_and_daimon(world, ada, bob):
     async with agent_of(ada) as agent:
         said = await agent.ask("remember", text="Cap retries", because="null", at=f"{FILE}:4-6")
-        assert "queued for the team" in said
+        assert "queued it for the team" in said
         await agent.ask(
             "write_checkpoint", checkpoint=checkpoint(questions=["refund_order twice?"])
         )

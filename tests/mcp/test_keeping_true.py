@@ -13,7 +13,8 @@ async def test_an_agent_shows_replies_replaces_and_reports(ada, bob):
     ada.sync()
     bob.sync()
     async with agent_of(bob) as agent:
-        assert "private: never repeat" in await agent.ask("brief")
+        brief = await agent.ask("brief")
+        assert "Cap retries at three" in brief and "Globex" not in brief
         await agent.ask("reply", id=standing, text="The tests retry five times")
         assert "it stands" in await agent.ask("report_outdated", id=standing, because="Now 5")
         assert "retired" in await agent.ask("report_outdated", id=working[0], because="No polling")

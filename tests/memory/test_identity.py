@@ -235,7 +235,7 @@ def test_what_a_teammate_forgot_is_not_pushed_again(world, ada, bob):
     item_id = ada.json("remember", "Names a client")["item_id"]
     ada.sync()
     bob.sync()
-    bob.run("forget", item_id)
+    bob.at_terminal("forget", item_id, "--yes")
     bob.sync()
     later = ada.json("remember", "Carries the other")["session_id"]
     ada.sync()
