@@ -4,7 +4,6 @@ import pytest
 from hypothesis import settings
 
 from daimon_ls.model.actor import AGENT_VARIABLES
-from tests.support.portable import runs_on_windows
 from tests.support.world import WINDOWS, World, home_variables
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -17,13 +16,6 @@ collect_ignore = [] if WINDOWS else ["windows"]
 def pytest_xdist_auto_num_workers():
     """Many tests wait: for a server, or for the next second between two writes."""
     return os.cpu_count() + (1 if WINDOWS else 2)
-
-
-def pytest_collection_modifyitems(config, items):
-    if WINDOWS:
-        portable = {item: runs_on_windows(item) for item in items}
-        config.hook.pytest_deselected(items=[item for item in items if not portable[item]])
-        items[:] = filter(portable.get, items)
 
 
 @pytest.fixture(autouse=True)

@@ -29,6 +29,7 @@ def load(tmp_path):
         ("daimon_team=1\n$env:DAIMON_AUTHOR = “José Núñez”", True),
     ],
 )
+@pytest.mark.windows
 def test_the_env_file_as_people_save_it(load, data, daimon_differs):
     loaded = load(data)
     assert (loaded.team, loaded.author, loaded.problems) == (True, "José Núñez", ())
@@ -46,6 +47,7 @@ def test_the_env_file_as_people_save_it(load, data, daimon_differs):
         (b"DAIMON_TEAM_RETENTION_DAYS=1.000", "whole number"),
     ],
 )
+@pytest.mark.windows
 def test_a_doubtful_line_is_named_and_shares_nothing(load, line, cause):
     loaded = load(b"DAIMON_LLM_API_KEY=kept-private\n" + line)
     [problem] = loaded.problems
@@ -54,12 +56,14 @@ def test_a_doubtful_line_is_named_and_shares_nothing(load, line, cause):
     assert "kept-private" not in repr(loaded)
 
 
+@pytest.mark.windows
 def test_a_process_variable_wins_even_when_empty(load):
     loaded = load(CLEAN, DAIMON_TEAM="", DAIMON_AUTHOR="")
     assert (loaded.team, loaded.author) == (False, None)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.windows
 def test_joining_keeps_the_rest_of_the_file(load, encoding):
     loaded = load("# mine\r\nKEY=é\r\nexport DAIMON_TEAM=0\r\nLAST=1".encode(encoding))
     settings.enable_team(loaded)
@@ -82,6 +86,7 @@ def test_joining_keeps_the_rest_of_the_file(load, encoding):
     ],
     ids=range(9),
 )
+@pytest.mark.windows
 def test_doubt_about_the_off_switch_turns_everything_off(load, data):
     loaded = load(data)
     assert (loaded.disabled, loaded.autosync, len(loaded.unreadable)) == (True, False, 1)
@@ -100,15 +105,18 @@ def test_doubt_about_the_off_switch_turns_everything_off(load, data):
         "DAIMON_CHECKPOINT_DIR=$HOME/notes",
     ],
 )
+@pytest.mark.windows
 def test_a_harmless_line_stops_nothing(load, line):
     assert load(line).unreadable == ()
 
 
+@pytest.mark.windows
 def test_a_process_variable_settles_a_doubtful_line(load):
     assert load("DAIMON_DISABLE: 1", DAIMON_DISABLE="0").unreadable == ()
 
 
 @pytest.mark.parametrize("value", ['"$USER"', "${USER}", "$(whoami)", "`id -un`", "%USERNAME%"])
+@pytest.mark.windows
 def test_a_variable_is_never_the_author(load, value):
     loaded = load(f"DAIMON_AUTHOR={value}")
     assert loaded.author is None
@@ -116,6 +124,7 @@ def test_a_variable_is_never_the_author(load, value):
 
 
 @pytest.mark.parametrize("name", ["CHECKPOINT_DIR", "TEAM_DIR", "LS_CACHE_DIR", "LS_STATE_DIR"])
+@pytest.mark.windows
 def test_a_relative_folder_is_refused(load, name):
     for loaded in (load(f"DAIMON_{name}=notes"), load("", **{f"DAIMON_{name}": "./notes"})):
         assert f"DAIMON_{name} is a relative path" in loaded.why_not_recording
@@ -131,6 +140,7 @@ def test_a_relative_folder_is_refused(load, name):
     ],
     ids=["folder", "env file", "author", "size"],
 )
+@pytest.mark.windows
 def test_unreadable_settings_stop_a_write_and_are_named_by_a_read(solo, text, env, cause):
     (solo.home / ".daimon" / "env").write_text(text)
     assert cause in solo.run("remember", "Zanzibar pays late", env=env, code=2).stderr

@@ -18,6 +18,7 @@ ROOT = Path(__file__).parents[2]
 
 
 @pytest.mark.parametrize("name", COMMANDS)
+@pytest.mark.portable
 def test_help_has_an_example_that_parses(name):
     examples = re.findall(
         r"^  daimon-ls (.*)", COMMANDS[name].format_help().split("example:")[1], re.M
@@ -35,6 +36,7 @@ def test_each_command_starts_in_a_fresh_interpreter(solo):
         assert "usage:" in solo.call(sys.executable, "-P", "-m", "daimon_ls", word, "-h").stdout
 
 
+@pytest.mark.portable
 def test_the_reference_is_current():
     text = reference.PAGE.read_text(encoding="utf-8")
     assert text == reference.page(), "run: make docs"
@@ -42,6 +44,7 @@ def test_the_reference_is_current():
     assert documented == {*settings.load({}).sources, "DAIMON_LS_DEBUG"}
 
 
+@pytest.mark.portable
 def test_every_link_in_the_manual_leads_somewhere():
     for page in (ROOT / "README.md", *ROOT.glob("docs/*.md")):
         prose = re.sub(r"(?s)```.*?```|`[^`]*`", "", page.read_text(encoding="utf-8"))
@@ -49,6 +52,7 @@ def test_every_link_in_the_manual_leads_somewhere():
             assert (page.parent / target).exists(), (page.name, target)
 
 
+@pytest.mark.windows
 def test_json_is_printed_even_for_an_error(world):
     ada = world.machine("Ada")
     assert ada.json("forget", "nothing", code=1) == {"error": "no note matches", "exit_code": 1}
@@ -64,6 +68,7 @@ def test_version_and_no_arguments_at_a_terminal(world):
     assert "invalid choice" in ada.run("zzz", code=2).stderr
 
 
+@pytest.mark.portable
 def test_a_mistyped_command_option_or_filter_is_named(solo):
     for typed, meant in (("remeber", "remember"), ("sync", "team sync"), ("search", "recall")):
         assert f"did you mean {meant}?" in solo.run(typed, code=2).stderr
@@ -72,6 +77,7 @@ def test_a_mistyped_command_option_or_filter_is_named(solo):
     assert solo.run("recall", "--no-verify", '"kind:x"').stderr == ""
 
 
+@pytest.mark.windows
 def test_any_locale(world):
     ada = world.machine("José")
     ada.env.update(LANG="C", LC_ALL="C")

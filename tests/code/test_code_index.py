@@ -67,6 +67,7 @@ def test_a_repository_without_git_on_the_path(folder, monkeypatch):
     assert folder.write({"a.py": PAY}).links("charge_card") == FOUND
 
 
+@pytest.mark.windows
 def test_the_walk_is_bounded_and_shallow_files_come_first(folder, monkeypatch):
     monkeypatch.setattr(project_files, "MAX_WALKED_ENTRIES", 10)
     code = folder.write({"z.py": PAY, **{f"deep/{n}.py": "" for n in range(30)}})
@@ -90,12 +91,14 @@ def test_nothing_outside_is_read(folder, tmp_path):
 
 
 @pytest.mark.parametrize("encoding", ["latin-1", "utf-8-sig", "utf-16"])
+@pytest.mark.windows
 def test_other_encodings(folder, encoding):
     code = folder.write({"a.py": f"# año\n{PAY}".encode(encoding)})
     assert code.text("a.py") == f"# año\n{PAY}"
     assert code.links("charge_card") == FOUND
 
 
+@pytest.mark.windows
 def test_a_refresh_can_stop_and_resume(folder):
     write_many(folder, 40)
     seen = []
@@ -110,6 +113,7 @@ def test_a_refresh_can_stop_and_resume(folder):
     assert folder.places("step_39") == ["m39.py:step_39"]
 
 
+@pytest.mark.windows
 def test_known_content_is_not_parsed_again(folder, monkeypatch):
     folder.write({"old.py": PAY})
     folder.write({"old.py": "other = 1\n"})
@@ -117,6 +121,7 @@ def test_known_content_is_not_parsed_again(folder, monkeypatch):
     assert folder.write({"a.py": PAY}).links("charge_card") == FOUND
 
 
+@pytest.mark.windows
 def test_content_that_no_file_has_is_pruned(folder, monkeypatch):
     monkeypatch.setattr("daimon_ls.code.catalog.store._SPARE_CONTENTS", 1)
     for n in range(4):
@@ -140,6 +145,7 @@ def test_listing_runs_no_program_that_the_folder_names(folder, tmp_path):
     assert not (tmp_path / "ran").exists()
 
 
+@pytest.mark.windows
 def test_version_follows_names_not_lines(folder):
     code = folder.write({"a.py": PAY})
     version = code.version
@@ -154,6 +160,7 @@ def test_version_follows_names_not_lines(folder):
         version = code.version
 
 
+@pytest.mark.windows
 def test_a_buffer_counts_over_its_file(folder):
     code = folder.write({"a.py": PAY})
     version = code.version
@@ -167,12 +174,14 @@ def test_a_buffer_counts_over_its_file(folder):
     assert code.files() == ["a.py", "new.py"]
 
 
+@pytest.mark.windows
 def test_a_buffer_first_seen_broken_keeps_the_saved_definitions(folder):
     code = folder.write({"a.py": PAY})
     code.set_buffer("a.py", 'x = ("""\n' + PAY)
     assert ("charge_card", 2) in [(d.name, d.line) for d in code.outline("a.py").definitions]
 
 
+@pytest.mark.windows
 def test_opening_an_ignored_file_does_not_add_it(folder):
     code = folder.write({"a.py": PAY, "copy.py": PAY, ".gitignore": "copy.py\n"})
     code.set_buffer("copy.py", PAY)
@@ -180,6 +189,7 @@ def test_opening_an_ignored_file_does_not_add_it(folder):
     assert code.outline("copy.py").definitions[0].name == "charge_card"
 
 
+@pytest.mark.windows
 def test_a_word_follows_its_use_to_another_function(folder):
     text = "def one():\n    {}\ndef two():\n    {}\n"
     code = folder.write({"a.py": text.format("api_rate", "pass")})
@@ -200,6 +210,7 @@ def test_several_processes_build_one_cache(folder):
     assert folder.places("step_199") == ["m199.py:step_199"]
 
 
+@pytest.mark.windows
 def test_threads_share_an_index(folder):
     write_many(folder, 60)
     code = folder.write({})
@@ -216,6 +227,7 @@ def test_threads_share_an_index(folder):
 
 
 @pytest.mark.parametrize("keep", [0, 100, 5000])
+@pytest.mark.windows
 def test_a_damaged_cache_is_rebuilt(folder, keep):
     folder.write({"a.py": PAY}).close()
     (file,) = folder.cache.glob("*.sqlite")
@@ -225,6 +237,7 @@ def test_a_damaged_cache_is_rebuilt(folder, keep):
     assert folder.reopen().ready
 
 
+@pytest.mark.windows
 def test_an_unusable_cache_directory_means_memory(folder, tmp_path):
     folder.write({"a.py": PAY})
     (tmp_path / "file").write_text("")

@@ -39,6 +39,7 @@ def is_sane(spot):
         ("C:\\shop\\a.py:1-2", ("C:\\shop\\a.py", 1, 2)),
     ],
 )
+@pytest.mark.windows
 def test_parse_at(spec, expected):
     assert parse_at(spec) == expected
 
@@ -47,6 +48,7 @@ def test_parse_at(spec, expected):
     "spec",
     ["", "a.py", "a.py:", ":3", "a.py:0", "a.py:5-3", "a.py:-3", "a.py:٣", "a:" + "9" * 5000, 7],
 )
+@pytest.mark.windows
 def test_a_malformed_place_is_bad_input(spec):
     with pytest.raises(BadInput):
         parse_at(spec)
@@ -68,6 +70,7 @@ def test_a_relative_path_is_tried_against_cwd_then_root(folder, tmp_path):
 
 @many
 @given(strings | st.builds("{}:{}-{}".format, strings | st.just("a.py"), *[st.integers(0, 14)] * 2))
+@pytest.mark.windows
 def test_any_place_gives_a_pin_or_a_clear_error(folder, pin, spec):
     try:
         path, start, end = parse_at(spec)
@@ -81,6 +84,7 @@ def test_any_place_gives_a_pin_or_a_clear_error(folder, pin, spec):
 @pytest.mark.parametrize(
     "change", [{"v": 2}, {"v": True}, {"start": "5"}, {"marks": ""}, {"size": 9}, {"nth": 7}]
 )
+@pytest.mark.windows
 def test_a_malformed_pin_is_ignored(folder, pin, change):
     assert locate_pin(folder.code, {**pin, "added later": 1}).start == 5
     assert locate_pin(folder.code, {**pin, **change}) is None
@@ -88,6 +92,7 @@ def test_a_malformed_pin_is_ignored(folder, pin, change):
 
 @many
 @given(st.data())
+@pytest.mark.windows
 def test_any_field_of_a_pin_may_hold_anything(folder, pin, data):
     changes = data.draw(st.dictionaries(st.sampled_from(sorted(pin)), values, max_size=2))
     assert is_sane(locate_pin(folder.code, {**pin, **changes}))
@@ -96,6 +101,7 @@ def test_any_field_of_a_pin_may_hold_anything(folder, pin, data):
 
 @many
 @given(st.data())
+@pytest.mark.windows
 def test_well_formed_marks_may_contradict_each_other(folder, pin, data):
     lines = st.sampled_from([mark[-6:] for mark in pin["marks"].split()] + ["000000"])
     size = data.draw(st.integers(1, 16))
@@ -109,6 +115,7 @@ def test_well_formed_marks_may_contradict_each_other(folder, pin, data):
 
 @many
 @given(st.dictionaries(st.sampled_from(["file", "symbol", "body_hash"]), values, max_size=2))
+@pytest.mark.windows
 def test_any_field_of_an_anchor_may_hold_anything(folder, pin, changes):
     anchor = {"file": "a.py", "symbol": "charge_card", "body_hash": "0", **changes}
     assert is_sane(locate_anchor(folder.code, anchor))

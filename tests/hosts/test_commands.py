@@ -68,6 +68,7 @@ def test_installing_in_a_container_leaves_the_hosts_commands_alone(ada):
     assert "on the host" not in path.read_text()
 
 
+@pytest.mark.windows
 def test_on_windows_claude_code_and_cursor_get_a_command_that_can_follow_a_pipe(monkeypatch):
     monkeypatch.setattr(commands, "IS_WINDOWS", True)
     program = ["C:\\Users\\O'Neil\\daimon-ls.exe"]
@@ -76,6 +77,7 @@ def test_on_windows_claude_code_and_cursor_get_a_command_that_can_follow_a_pipe(
     assert table.hook_command("claude", program) == {"command": command, "shell": "powershell"}
 
 
+@pytest.mark.windows
 def test_a_root_as_cursor_gives_it_on_windows():
     event = {"hook_event_name": "sessionStart", "workspace_roots": ["/c:/Users/ada", "/c:d/e"]}
     assert events.read(event).folders == ["c:/Users/ada", "/c:d/e"]
@@ -89,6 +91,7 @@ def test_a_root_as_cursor_gives_it_on_windows():
         ["/usr/bin/python3", *commands.AS_MODULE],
     ],
 )
+@pytest.mark.windows
 def test_every_command_that_we_write_is_known_as_ours(program):
     for form in (commands.posix_hook, commands.powershell_hook, commands.piped_powershell_hook):
         assert commands.program_in_hook(form(program)) == program

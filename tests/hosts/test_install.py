@@ -62,6 +62,7 @@ def test_it_asks_keeps_the_rest_and_is_undone(ada, host):
     assert configuration(ada) == before
 
 
+@pytest.mark.windows
 def test_it_leaves_nothing_in_a_home_that_had_no_host(ada):
     for host in ("claude", "codex", "copilot"):
         ada.run("agent", "install", host, "--yes")
@@ -99,6 +100,7 @@ def test_a_moved_folder_a_link_and_an_older_entry(ada):
         ("config.toml", "\nmodel = ", "line 2"),
     ],
 )
+@pytest.mark.windows
 def test_a_file_that_cannot_be_read_stops_everything(ada, name, text, cause):
     (ada.home / ".codex").mkdir()
     (ada.home / ".codex" / name).write_bytes(text.encode())
@@ -107,6 +109,7 @@ def test_a_file_that_cannot_be_read_stops_everything(ada, name, text, cause):
     assert configuration(ada) == {f".codex/{name}": text.encode()}
 
 
+@pytest.mark.windows
 def test_doctor_checks_it(ada):
     def problems():
         found = ada.json("doctor")["problems"]
@@ -122,6 +125,7 @@ def test_doctor_checks_it(ada):
     assert "is missing" in problems()[0]
 
 
+@pytest.mark.windows
 def test_the_plugin_holds_what_install_would_write():
     def read(path):
         return json.loads(path.read_text())
@@ -147,6 +151,7 @@ VALUES = st.recursive(
 
 
 @given(st.dictionaries(st.text("ab"), VALUES), st.sampled_from([None, 2, "\t"]), st.booleans())
+@pytest.mark.windows
 def test_adding_to_any_json_and_removing_gives_the_same_bytes(value, indent, escaped):
     text = json.dumps(value, indent=indent, ensure_ascii=escaped)
     document = JsonDocument(text)

@@ -77,6 +77,7 @@ def old_sqlite(monkeypatch):
     monkeypatch.setattr(sqlite3, "connect", without_memdb)
 
 
+@pytest.mark.windows
 def test_an_old_sqlite_searches_with_a_cache_that_cannot_be_written(solo, become, old_sqlite):
     solo.run("remember", "Cap retries at three")
     solo.env["DAIMON_LS_CACHE_DIR"] = str(solo.home / ".gitconfig" / "cache")
@@ -86,6 +87,7 @@ def test_an_old_sqlite_searches_with_a_cache_that_cannot_be_written(solo, become
     assert [note.text for note in recall.find(memory, "retry").notes] == ["Cap retries at three"]
 
 
+@pytest.mark.windows
 def test_threads_share_an_old_sqlites_memory_and_see_only_whole_writes(old_sqlite):
     cache = Cache(Path(__file__) / "cache.sqlite", SCHEMA, "1")
 

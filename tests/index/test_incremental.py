@@ -121,6 +121,7 @@ def many(tmp_path):
     return tmp_path
 
 
+@pytest.mark.windows
 def test_newest_first_and_resumed_after_a_kill(many):
     def killed(done, total):
         raise KeyboardInterrupt
@@ -135,6 +136,7 @@ def test_newest_first_and_resumed_after_a_kill(many):
     assert len(recall.find(memory, "note", limit=999).notes) == 700
 
 
+@pytest.mark.windows
 def test_one_new_checkpoint_costs_one_read(many, monkeypatch):
     memory, read = open_memory(many, "cache"), []
     memory.refresh()
@@ -145,6 +147,7 @@ def test_one_new_checkpoint_costs_one_read(many, monkeypatch):
     assert [source.name for source in read] == ["new.json"]
 
 
+@pytest.mark.windows
 def test_an_edit_in_place_in_a_large_team_is_found_by_a_thorough_refresh(many, monkeypatch):
     monkeypatch.setattr(changes, "_SWEPT_FILES", 0)
     monkeypatch.setattr(changes, "_SETTLE_NS", 0)
@@ -189,6 +192,7 @@ DAMAGE = {
 
 
 @pytest.mark.parametrize("damage", DAMAGE)
+@pytest.mark.windows
 def test_a_damaged_index_rebuilds_itself(world, damage):
     ada = world.machine("Ada")
     ada.run("remember", "Still here")
@@ -199,6 +203,7 @@ def test_a_damaged_index_rebuilds_itself(world, damage):
 
 
 @pytest.mark.parametrize("broken", [False, True])
+@pytest.mark.windows
 def test_workers_give_the_same_index_even_when_they_die(many, monkeypatch, broken):
     alone = contents(open_memory(many, "alone"))
     monkeypatch.setattr(workers, "_FEWEST_FILES", 0)

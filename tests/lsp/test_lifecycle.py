@@ -31,6 +31,7 @@ def frame(method, params, **number):
     return b"Content-Length: %d\r\n\r\n%s" % (len(body), body)
 
 
+@pytest.mark.windows
 async def test_children_and_prints_leave_the_stream_alone(solo, start):
     solo.write(decisions=[CAPPED])
     noisy = """
@@ -49,6 +50,7 @@ async def test_children_and_prints_leave_the_stream_alone(solo, start):
         assert CAPPED in await eventually(lambda: editor.hover(marked("charge_card")))
 
 
+@pytest.mark.windows
 async def test_a_failing_handler_answers_empty_and_logs_no_text(solo, start):
     solo.write(decisions=[CAPPED])
     failing = """
@@ -74,6 +76,7 @@ async def test_a_failing_handler_answers_empty_and_logs_no_text(solo, start):
     editor.log_messages.clear()
 
 
+@pytest.mark.windows
 def test_the_log_is_bounded(tmp_path):
     fill = f"""
         from pathlib import Path
@@ -88,6 +91,7 @@ def test_the_log_is_bounded(tmp_path):
     assert 0 < sum(file.stat().st_size for file in tmp_path.iterdir()) <= 2 * logs.MAX_BYTES
 
 
+@pytest.mark.windows
 async def test_malformed_messages_are_answered_and_survived(solo, start):
     solo.write(decisions=[CAPPED])
     editor = await start(solo)
@@ -105,6 +109,7 @@ async def test_malformed_messages_are_answered_and_survived(solo, start):
     assert len(editor.said) == 5 and await eventually(editor.lenses)
 
 
+@pytest.mark.windows
 async def test_every_advertised_command_exists(solo, start):
     editor = await start(solo)
     commands = editor.offers.execute_command_provider.commands
@@ -117,6 +122,7 @@ async def test_every_advertised_command_exists(solo, start):
     )
 
 
+@pytest.mark.windows
 def test_initialize_imports_nothing_that_reads_notes(solo):
     greeting = frame("initialize", {"processId": None, "capabilities": {}}, id=1)
     text = greeting.decode().replace(os.linesep, "\n")  # as a pipe for text takes it
@@ -214,6 +220,7 @@ async def test_four_servers_start_together_with_no_index(solo, start):
         assert await eventually(editor.lenses)
 
 
+@pytest.mark.windows
 async def test_long_indexing_shows_progress_and_holds_up_nothing(solo, start):
     solo.write(decisions=[CAPPED])
     solo.run("notes")
@@ -250,6 +257,7 @@ async def test_a_deleted_cache_is_rebuilt(solo, start):
     assert CAPPED in path_of((await editor.command("brief"))["uri"]).read_text()
 
 
+@pytest.mark.windows
 async def test_where_files_cannot_be_watched_they_are_polled(solo, start):
     no_watches = """
         import watchfiles

@@ -47,6 +47,7 @@ async def test_a_mention_outlives_the_cache(solo, start, how):
     assert await eventually(editor.lenses) and await editor.recall("attempts") == [CAPPED]
 
 
+@pytest.mark.windows
 async def test_unknown_kinds_are_ignored_and_a_late_request_is_refused(solo):
     unknown = {"valueSet": [1, 99]}
     capabilities = {

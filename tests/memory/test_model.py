@@ -8,7 +8,6 @@ import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import pytest
 from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
@@ -18,8 +17,6 @@ from tests.support import in_process
 from tests.support.clock import DAY
 from tests.support.world import ORIGIN, Machine, World, checkpoint
 from tests.team.helpers import on_remote
-
-pytestmark = pytest.mark.git
 
 PRIVATE_ORIGINS = ["git@github.com:me/diary.git", ORIGIN.replace("github", "gitlab"), None]
 IS_LONG = os.environ.get("HYPOTHESIS_PROFILE") == "long"

@@ -40,6 +40,7 @@ SPELLINGS = [
 ]
 
 
+@pytest.mark.portable
 def test_the_clone_urls_of_each_forge():
     named = [(number, url) for number, group in enumerate(SPELLINGS) for url in group]
     for one, a in named:

@@ -17,6 +17,8 @@ from daimon_ls.model.times import parse_time
 from daimon_ls.store import jsonl
 from daimon_ls.team.scope import config
 
+pytestmark = pytest.mark.portable
+
 
 def soup(*pieces):
     return st.lists(st.sampled_from(pieces) | st.text(max_size=4), max_size=12).map("".join)

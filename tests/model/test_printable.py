@@ -5,6 +5,8 @@ from hypothesis import strategies as st
 from daimon_ls.model.errors import Refused, explain
 from daimon_ls.model.printable import visible
 
+pytestmark = pytest.mark.portable
+
 
 def tags(text):
     return "".join(chr(0xE0000 + ord(char)) for char in text)

@@ -10,6 +10,8 @@ from daimon_ls.model.redaction import redact
 from daimon_ls.store import ledgers
 from daimon_ls.store.layout import Folder
 
+pytestmark = pytest.mark.portable
+
 VECTORS = json.loads((Path(__file__).parents[1] / "data" / "vectors.json").read_bytes())
 
 

@@ -17,6 +17,8 @@ from tests.support.agent import call_tool
 from tests.support.world import BIN, checkpoint
 from tests.team.helpers import finish, start, wait_until
 
+pytestmark = pytest.mark.windows
+
 HOLD = """
 import sys, pathlib
 from daimon_ls.system import files

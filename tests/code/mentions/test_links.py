@@ -6,6 +6,8 @@ from hypothesis import strategies as st
 
 from daimon_ls.code.mentions.parse import hover_keys, mention_keys, name_at
 
+pytestmark = pytest.mark.portable
+
 CALLER = "from billing.retry import *\n\ncharge_card(pay(RetryPolicy().next_delay()))\n"
 SHOP = {
     "billing/retry.py": """\

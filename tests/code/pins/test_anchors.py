@@ -69,11 +69,13 @@ def test_an_anchor_moves_only_with_its_body(folder, anchor):
 
 
 @pytest.mark.parametrize("body_hash", PYTHONS.values(), ids=PYTHONS)
+@pytest.mark.portable
 def test_a_hash_from_another_python_is_not_a_change(folder, body_hash):
     made = {"file": "pay.py", "symbol": "pay", "body_hash": body_hash}
     assert locate_anchor(folder.write({"pay.py": TEXT}), made).drift == "none"
 
 
 @pytest.mark.parametrize("file", ["../pay.py", "/pay.py", None])
+@pytest.mark.portable
 def test_an_anchor_outside_the_project_is_ignored(folder, file):
     assert locate_anchor(folder.code, {"file": file, "symbol": "pay", "body_hash": ""}) is None

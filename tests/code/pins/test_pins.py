@@ -51,6 +51,7 @@ def pinned(folder, text, start, end, **others):
         ((4, 8), "", None),
     ],
 )
+@pytest.mark.portable
 def test_a_pin_follows_unsaved_edits(folder, lines, text, expected):
     pin = pinned(folder, TEXT, *lines)
     folder.code.set_buffer("pay.py", text)
@@ -61,18 +62,21 @@ def test_a_pin_follows_unsaved_edits(folder, lines, text, expected):
 
 @pytest.mark.parametrize("lines", [(0, 4), (1, 4), (2, 3), (4, 4)])
 @pytest.mark.parametrize("twin_first", [True, False])
+@pytest.mark.portable
 def test_a_deleted_function_never_passes_its_pin_to_a_twin(folder, lines, twin_first):
     both, top = (REFUND + CHARGE, 11) if twin_first else (CHARGE + REFUND, 4)
     pin = pinned(folder, HEAD + both + OTHER, top + lines[0], top + lines[1])
     assert locate_pin(folder.write({"pay.py": HEAD + REFUND + OTHER}), pin) == LOST
 
 
+@pytest.mark.portable
 def test_twins_that_swap_places_keep_their_pins(folder):
     pin = pinned(folder, HEAD + CHARGE + REFUND + OTHER, 6, 7)
     code = folder.write({"pay.py": HEAD + REFUND + CHARGE + OTHER})
     assert locate_pin(code, pin) == Spot("pay.py", 13, 14, "none")
 
 
+@pytest.mark.portable
 def test_a_deleted_overload_does_not_pass_its_pin_on(folder):
     first = "  int pay(int cents) {\n    return gateway.send(cents);\n  }\n"
     text = f"class A {{\n{first}  int pay(Order order) {{\n    return order.settle();\n  }}\n}}\n"
@@ -80,6 +84,7 @@ def test_a_deleted_overload_does_not_pass_its_pin_on(folder):
     assert locate_pin(folder.write({"A.java": text.replace(first, "")}), pin).drift == "lost"
 
 
+@pytest.mark.portable
 def test_identical_lines_are_told_apart_by_their_order(folder):
     text = "retry_once_more()\n" * 200
     pin = pinned(folder, text, 100, 100)
@@ -88,12 +93,14 @@ def test_identical_lines_are_told_apart_by_their_order(folder):
 
 
 @pytest.mark.parametrize("lines", [(4, 8), (6, 6)])
+@pytest.mark.portable
 def test_a_pin_follows_a_renamed_file(folder, lines):
     pin = pinned(folder, TEXT, *lines)
     code = folder.write({"pay.py": None, "billing/cards.py": TEXT})
     assert locate_pin(code, pin) == Spot("billing/cards.py", *lines, "none")
 
 
+@pytest.mark.portable
 def test_a_pin_follows_a_moved_and_edited_function(folder):
     pin = pinned(folder, TEXT, 4, 8)
     assert locate_pin(folder.write({"pay.py": HEAD + OTHER}), pin) == LOST
@@ -101,6 +108,7 @@ def test_a_pin_follows_a_moved_and_edited_function(folder):
     assert locate_pin(code, pin) == Spot("cards.py", 1, 5, "changed")
 
 
+@pytest.mark.portable
 def test_a_pin_follows_a_cut_and_paste_before_saving(folder):
     pin = pinned(folder, TEXT, 4, 8)
     folder.code.set_buffer("pay.py", HEAD + OTHER)
@@ -108,16 +116,19 @@ def test_a_pin_follows_a_cut_and_paste_before_saving(folder):
     assert locate_pin(folder.code, pin) == Spot("new.py", 1, 5, "none")
 
 
+@pytest.mark.portable
 def test_a_copy_that_was_already_there_is_not_the_original(folder):
     pin = pinned(folder, TEXT, 4, 8, **{"copy.py": TEXT})
     assert locate_pin(folder.write({"pay.py": None}), pin) == LOST
 
 
+@pytest.mark.portable
 def test_two_equal_copies_are_a_tie(folder):
     pin = pinned(folder, TEXT, 4, 8)
     assert locate_pin(folder.write({"pay.py": None, "a.py": TEXT, "b.py": TEXT}), pin) == LOST
 
 
+@pytest.mark.portable
 def test_any_text_file_can_be_pinned(folder):
     text = "pool:\n  size: 4\n  idle: 30\n# año\n"
     pin = make_pin(folder.write({"app.yaml": text.encode("latin-1")}), "app.yaml", 2, 2)
@@ -125,6 +136,7 @@ def test_any_text_file_can_be_pinned(folder):
     assert locate_pin(code, pin) == Spot("app.yaml", 3, 3, "changed")
 
 
+@pytest.mark.portable
 def test_a_long_range_is_compact_and_notices_any_change(folder):
     text = "".join(f"total_{n} = compute({n})\n" for n in range(2100))
     pin = pinned(folder, text, 50, 2049)
@@ -133,12 +145,14 @@ def test_a_long_range_is_compact_and_notices_any_change(folder):
     assert locate_pin(code, pin) == Spot("pay.py", 51, 2051, "changed")
 
 
+@pytest.mark.portable
 def test_a_pin_holds_no_source_text(folder):
     pin = pinned(folder, TEXT, 4, 8)
     assert pin.pop("path") == "pay.py"
     assert all(re.fullmatch(r"[-0-9a-fUSus ]+", str(value)) for value in pin.values())
 
 
+@pytest.mark.portable
 def test_a_stored_pin_of_version_1_is_still_read(folder):
     pin = {
         "v": 1,
@@ -160,6 +174,7 @@ def test_a_stored_pin_of_version_1_is_still_read(folder):
     assert locate_pin(folder.write({"pay.py": CHARGE}), pin) == Spot("pay.py", 3, 4, "none")
 
 
+@pytest.mark.portable
 def test_blank_lines_stand_for_the_code_below(folder):
     assert locate_pin(folder.code, pinned(folder, TEXT, 2, 3)) == Spot("pay.py", 4, 4, "none")
 
@@ -176,6 +191,7 @@ def test_blank_lines_stand_for_the_code_below(folder):
         ("../pay.py", 1, 1, "outside"),
     ],
 )
+@pytest.mark.portable
 def test_what_cannot_be_pinned(folder, path, start, end, message):
     code = folder.write({"pay.py": TEXT, "logo.png": b"\0\1", "empty.py": "\n"})
     with pytest.raises(BadInput, match=message):
@@ -218,6 +234,7 @@ function pay(order) {
         (CALL, (2, 2), SPREAD + SPREAD, (None, None, "lost")),
     ],
 )
+@pytest.mark.portable
 def test_a_pin_follows_a_formatter(folder, before, lines, after, expected):
     pin = make_pin(folder.write({"pay.js": before}), "pay.js", *lines)
     assert locate_pin(folder.write({"pay.js": after}), pin) == Spot("pay.js", *expected)

@@ -4,6 +4,8 @@ import pytest
 
 from daimon_ls.code.syntax.difference import Difference
 
+pytestmark = pytest.mark.portable
+
 PAY = """\
 def pay(order, card):
     for attempt in range(3):

@@ -15,6 +15,8 @@ from daimon_ls.code.syntax.outline import outline
 from daimon_ls.code.text.lines import split_lines
 from daimon_ls.code.text.locations import Spot
 
+pytestmark = pytest.mark.portable
+
 FIXTURES = sorted((Path(__file__).parent / "fixtures").glob("*.txt"))
 each_language = pytest.mark.parametrize("fixture", FIXTURES, ids=lambda path: path.stem)
 TWO = "def first(a):\n    return a\n\n\nclass Box:\n    def second(self):\n        return 2\n"

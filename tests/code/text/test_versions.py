@@ -19,6 +19,7 @@ def test_a_pull_shows_without_a_reflog(world, is_linked):
     assert [file_signature(str(mark)) for mark in head_files(root)] != before
 
 
+@pytest.mark.windows
 def test_a_new_reftable_shows(tmp_path):
     """Git rewrites this list with each update of a reference, and leaves HEAD as it is."""
     tables = tmp_path / ".git" / "reftable" / "tables.list"

@@ -1,5 +1,7 @@
 """A note's life, from code actions and commands."""
 
+import pytest
+
 from tests.lsp.editor import HELIX, RETRY, eventually, marked, path_of, until_gone
 from tests.support.people import CHARGE
 from tests.support.world import RETRY_PY
@@ -57,6 +59,7 @@ async def test_a_teammate_confirms_replies_and_retires_and_the_author_is_told(ad
     await until_gone(lambda: author.statuses[-1].forYou)
 
 
+@pytest.mark.portable
 async def test_an_edit_starts_from_the_words_and_an_open_page_follows(solo, start):
     item_id = solo.json("remember", "Cap retreis", "--at", CHARGE)["item_id"]
     editor = await start(solo)

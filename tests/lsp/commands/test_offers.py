@@ -57,6 +57,7 @@ async def test_a_form_says_who_reads_and_takes_a_reason_and_privacy(ada, start):
     assert editor.prompts[1].note.readers == "Only you will read this: it is private."
 
 
+@pytest.mark.portable
 async def test_refused_words_are_asked_for_again(solo, start):
     editor = await start(solo)
     editor.typed = [{"text": CAP, "because": "x" * 20_001}, {"text": CAP, "because": "shorter"}]
@@ -153,6 +154,7 @@ async def test_pages_have_titles_and_give_their_notes(ada, start):
     assert await editor.command("page", uri=editor.uri(RETRY)) is None
 
 
+@pytest.mark.portable
 async def test_three_long_notes_fit_a_hover(solo, start):
     long = "words " * 66
     solo.write(decisions=[{"text": f"`charge_card` {n} {long}", "because": long} for n in range(5)])
@@ -164,6 +166,7 @@ async def test_three_long_notes_fit_a_hover(solo, start):
     assert hover.count("*Because: ") == 3 and sum(1 + len(line) // 90 for line in lines) <= 10
 
 
+@pytest.mark.portable
 async def test_a_draft_edits_a_note_and_does_not_keep_its_words(solo, start):
     solo.run("remember", "Cap retreis", "--at", CHARGE, "--because", "banks")
     editor = await start(solo, HELIX)
@@ -178,6 +181,7 @@ async def test_a_draft_edits_a_note_and_does_not_keep_its_words(solo, start):
     assert (await editor.find("retreis"))["because"] == "banks"
 
 
+@pytest.mark.portable
 async def test_a_lost_note_is_pinned_by_a_code_action(solo, start):
     (solo.project / "old.py").write_text("LIMIT = 7\nFLOOR = 2\n")
     solo.run("remember", "Keep this until March", "--at", "old.py:1-2")
@@ -190,6 +194,7 @@ async def test_a_lost_note_is_pinned_by_a_code_action(solo, start):
 
 
 @pytest.mark.parametrize(("setting", "count"), [("auto", 0), ("always", 1)])
+@pytest.mark.portable
 async def test_hints_can_be_forced(solo, start, setting, count):
     solo.run("remember", CAP, "--at", CHARGE)
     editor = await start(solo, inlayHints=setting)
@@ -199,6 +204,7 @@ async def test_hints_can_be_forced(solo, start, setting, count):
     assert ("Show the notes here" in await editor.actions(marked("charge_card"))) == bool(count)
 
 
+@pytest.mark.portable
 async def test_a_crowded_line_offers_the_acts_of_its_best_note_alone(solo, start):
     solo.write(decisions=[f"charge_card keeps its {part}" for part in ("cap", "log", "key", "fee")])
     editor = await start(solo, HELIX)

@@ -141,5 +141,6 @@ async def test_no_message_has_an_id_a_path_or_the_word_sidecar(ada, bob, start):
         ),
     ],
 )
+@pytest.mark.portable
 def test_a_message_keeps_what_the_user_needs(said, shown):
     assert plain(said, has_buttons=True) == (shown, [])

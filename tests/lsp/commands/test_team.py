@@ -69,6 +69,7 @@ async def test_offline_and_back_without_a_word(ada, start):
     await eventually(lambda: editor.state == "fresh")
 
 
+@pytest.mark.portable
 def test_syncs_are_jittered_and_back_off():
     waits = [delay(5, 0) for _ in range(50)]
     assert len(set(waits)) > 1 and all(240 <= wait <= 360 for wait in waits)
@@ -135,6 +136,7 @@ async def test_what_other_programs_write_is_noticed(solo, start):
     await eventually(editor.lenses, lambda found: len(found) == 2)
 
 
+@pytest.mark.portable
 async def test_an_edited_env_file_applies(solo, start):
     editor = await start(solo)
     editor.open(text="def unsaved_function():\n    pass\n")
@@ -172,6 +174,7 @@ async def test_joining_takes_one_confirmation(world, ada, start):
     assert ada.recall("Bob was here") == ["Bob was here"]
 
 
+@pytest.mark.portable
 async def test_a_password_stays_out_of_the_dialog(solo, start):
     editor = await start(solo)
 
@@ -252,6 +255,7 @@ async def test_a_checkpoint_edited_in_place_is_noticed(ada, start):
     await eventually(after_an_edit, lambda lenses: "seven" in str(lenses))
 
 
+@pytest.mark.portable
 async def test_a_damaged_ledger_explains_the_missing_notes(solo, start):
     solo.write(decisions=[CAPPED])
     editor = await start(solo)

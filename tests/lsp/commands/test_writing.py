@@ -26,6 +26,7 @@ def files_holding(word, *folders):
     return [path for path in paths if word.lower().encode() in path.read_bytes().lower()]
 
 
+@pytest.mark.windows
 async def test_a_decision_is_pinned_to_the_unsaved_selection(solo, start):
     editor = await start(solo)
     editor.typed = ["Three is what the gateway allows"]
@@ -42,6 +43,7 @@ async def test_a_decision_is_pinned_to_the_unsaved_selection(solo, start):
     assert (note["location"]["start"], note["location"]["end"]) == (start_line, start_line + 1)
 
 
+@pytest.mark.portable
 async def test_a_cancelled_prompt_writes_nothing(solo, start):
     editor = await start(solo)
 
@@ -60,6 +62,7 @@ async def test_a_cancelled_prompt_writes_nothing(solo, start):
         ({"text": "Fine", "range": {"start": {"line": 90}, "end": {"line": 91}}}, "line"),
     ],
 )
+@pytest.mark.portable
 async def test_bad_input_is_named_and_nothing_is_written(solo, start, arguments, cause):
     editor = await start(solo)
 
@@ -69,6 +72,7 @@ async def test_bad_input_is_named_and_nothing_is_written(solo, start, arguments,
     assert cause in message and not list(solo.store.glob("*.json"))
 
 
+@pytest.mark.portable
 async def test_a_note_is_not_filed_under_another_project(solo, start):
     editor = await start(solo)
     elsewhere = solo.home / "elsewhere.py"
@@ -80,6 +84,7 @@ async def test_a_note_is_not_filed_under_another_project(solo, start):
     assert "outside" in editor.said[0] and not list(solo.store.glob("*.json"))
 
 
+@pytest.mark.portable
 async def test_actions_do_not_nag(solo, start):
     solo.write(questions=[QUESTION])
     editor = await start(solo)
@@ -111,6 +116,7 @@ async def test_an_answer_settles_a_teammates_question(ada, bob, start):
     assert "Bob Stone answered your question" in brief and "Yes, keyed by payment" in brief
 
 
+@pytest.mark.windows
 async def test_resolving_takes_the_lens_away_and_keeps_the_note(solo, start):
     solo.write(questions=[QUESTION])
     editor = await start(solo)
@@ -156,6 +162,7 @@ async def test_a_quarantine_is_a_persons_act(ada, start):
     assert "withheld: quarantine" in brief and "Zanzibar" not in brief
 
 
+@pytest.mark.portable
 async def test_without_a_dialog_nothing_is_forgotten_or_quarantined(solo, start):
     solo.write(decisions=[SECRET])
     editor = await start(solo, HELIX)
@@ -178,6 +185,7 @@ async def fill_draft(editor, done, text):
     return draft
 
 
+@pytest.mark.windows
 async def test_a_draft_is_recorded_when_saved(solo, start):
     editor = await start(solo, HELIX)
     done = await editor.act("Record a decision", selecting(LOOP))
@@ -191,6 +199,7 @@ async def test_a_draft_is_recorded_when_saved(solo, start):
     await until_gone(draft.exists)
 
 
+@pytest.mark.portable
 async def test_words_outlive_the_code_they_were_for(solo, start):
     editor = await start(solo, HELIX)
     done = await editor.act("Record a decision", selecting(LOOP))
@@ -232,6 +241,7 @@ async def test_a_note_on_no_code_is_answered_from_its_page(ada, start):
 
 
 @pytest.mark.parametrize("politely", [True, False])
+@pytest.mark.portable
 async def test_saving_a_draft_and_quitting_records_it(solo, start, politely):
     editor = await start(solo, HELIX)
     abandoned = await editor.act("Ask the team", selecting(LOOP))
@@ -250,6 +260,7 @@ async def test_saving_a_draft_and_quitting_records_it(solo, start, politely):
     assert not draft.exists() and not path_of(abandoned["draft"]).exists()
 
 
+@pytest.mark.portable
 async def test_typed_words_are_kept_where_nothing_can_be_pinned(solo, start):
     editor = await start(solo)
     editor.typed = ["This format is frozen"]
@@ -259,6 +270,7 @@ async def test_typed_words_are_kept_where_nothing_can_be_pinned(solo, start):
     assert "not pinned" in done["message"] and solo.recall("frozen") == ["This format is frozen"]
 
 
+@pytest.mark.portable
 async def test_without_lenses_an_action_shows_the_notes(solo, start):
     solo.write(questions=[QUESTION])
     editor = await start(solo, HELIX)
@@ -268,6 +280,7 @@ async def test_without_lenses_an_action_shows_the_notes(solo, start):
     assert QUESTION in page["markdown"] and editor.shown_documents[0].uri == page["uri"]
 
 
+@pytest.mark.portable
 async def test_actions_reach_every_place_around_the_cursor(solo, start):
     solo.write(questions=["Does charge_card need a timeout?"])
     line = RETRY_PY.splitlines().index("            return True") + 1

@@ -26,6 +26,7 @@ def pin(machine, text, fragment):
     machine.run("remember", text, "--at", f"{RETRY}:{first}-{first + fragment.count(chr(10))}")
 
 
+@pytest.mark.windows
 async def test_own_notes_show_with_no_team(solo, start):
     solo.write(decisions=[{"text": CAPPED, "because": "the gateway bans us"}])
     editor = await start(solo)
@@ -42,6 +43,7 @@ async def test_own_notes_show_with_no_team(solo, start):
 
 
 @pytest.mark.parametrize(("profile", "begins"), [(VS_CODE, 10), (NEOVIM, 14), (EGLOT, 8)])
+@pytest.mark.portable
 async def test_a_hover_counts_in_the_clients_encoding(solo, start, profile, begins):
     (solo.project / "pay.py").write_text("def pay():\n    pass\n")
     solo.write(decisions=["`pay()` is never retried"])
@@ -63,6 +65,7 @@ async def test_a_hover_counts_in_the_clients_encoding(solo, start, profile, begi
     ],
     ids=["form feed", "line separator", "CRLF", "CR"],
 )
+@pytest.mark.windows
 async def test_lines_are_the_editors(solo, start, text):
     solo.write(decisions=[CAPPED])
     pin(solo, "Refunds are final", f"{REFUND}\n    return gateway.refund(order.payment_id)")
@@ -76,6 +79,7 @@ async def test_lines_are_the_editors(solo, start, text):
     assert "changed" not in await editor.hover(marked("refund_order", text))
 
 
+@pytest.mark.portable
 async def test_a_pin_follows_unsaved_edits_and_is_then_lost(solo, start):
     function = RETRY_PY[RETRY_PY.index(CHARGE) : RETRY_PY.index(REFUND)]
     pin(solo, "Three is what the gateway allows", function.rstrip())
@@ -96,6 +100,7 @@ async def test_a_pin_follows_unsaved_edits_and_is_then_lost(solo, start):
     assert await editor.lenses() == placed
 
 
+@pytest.mark.portable
 async def test_changed_code_is_said_to_have_changed(solo, start):
     pin(solo, "Retry on any failure", RETRY_PY[RETRY_PY.index(CHARGE) :].partition("\n\n")[0])
     editor = await start(solo)
@@ -107,6 +112,7 @@ async def test_changed_code_is_said_to_have_changed(solo, start):
     assert (await editor.lenses())[0][1].endswith("code changed")
 
 
+@pytest.mark.portable
 async def test_twelve_notes_make_one_lens_that_stays_put(solo, start):
     solo.write(decisions=[f"charge_card follows rule {number}" for number in range(12)])
     editor = await start(solo)
@@ -125,6 +131,7 @@ async def test_twelve_notes_make_one_lens_that_stays_put(solo, start):
     assert page["markdown"].count("follows rule") == 12
 
 
+@pytest.mark.portable
 async def test_a_hover_at_a_call_site(solo, start):
     solo.write(decisions=[CAPPED])
     editor = await start(solo)
@@ -155,6 +162,7 @@ async def test_teammates_at_the_top_of_a_file_and_by_name(ada, bob, start):
     assert await editor.lens_results() == [top]
 
 
+@pytest.mark.portable
 async def test_any_text_file_gets_its_mentions(solo, start):
     (solo.project / "deploy.cfg").write_text("region = eu\n")
     solo.write(decisions=["deploy.cfg is owned by operations"])
@@ -165,6 +173,7 @@ async def test_any_text_file_gets_its_mentions(solo, start):
     assert line == "region = eu" and "owned by operations" in title
 
 
+@pytest.mark.portable
 async def test_hints_stand_in_for_lenses(solo, start):
     solo.write(decisions=[CAPPED])
     helix, neovim = await start(solo, HELIX), await start(solo, NEOVIM)
@@ -182,6 +191,7 @@ async def test_hints_stand_in_for_lenses(solo, start):
     assert await neovim.hints() == []
 
 
+@pytest.mark.portable
 async def test_settings_apply_at_once(solo, start):
     solo.write(decisions=[CAPPED])
     editor = await start(solo, hovers=False, workspaceSymbols=False)
@@ -202,6 +212,7 @@ async def test_settings_apply_at_once(solo, start):
     assert await editor.lenses() == []
 
 
+@pytest.mark.windows
 async def test_a_saved_rename_takes_the_mention_away(solo, start):
     solo.write(decisions=[CAPPED])
     editor = await start(solo)

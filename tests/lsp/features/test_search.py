@@ -1,5 +1,7 @@
 """Workspace symbols, and the recall command."""
 
+import pytest
+
 from tests.lsp.editor import RETRY, VS_CODE, eventually, lines_of, path_of
 from tests.support.world import RETRY_PY, is_private
 
@@ -9,6 +11,7 @@ def is_subsequence(needle, haystack):
     return all(letter in letters for letter in needle.lower())
 
 
+@pytest.mark.portable
 async def test_a_symbol_leads_to_the_code_or_to_a_real_file(solo, start):
     solo.write(decisions=["refund_order is idempotent", "We release on Tuesdays"])
     editor = await start(solo)
@@ -25,6 +28,7 @@ async def test_a_symbol_leads_to_the_code_or_to_a_real_file(solo, start):
     assert is_private(page) and solo.project not in page.parents
 
 
+@pytest.mark.portable
 async def test_symbols_do_not_bury_the_users_own(solo, start):
     solo.write(decisions=[f"Budget rule {number}" for number in range(9)])
     editor = await start(solo)
@@ -49,6 +53,7 @@ async def test_a_question_and_its_answer_share_one_row(solo, start):
     assert [row.name for row in by_answer] == ["How soon do we refund? → Within a day"]
 
 
+@pytest.mark.portable
 async def test_symbols_survive_the_filter_of_vs_code(solo, start):
     solo.write(decisions=["A budget for each retry", "Retry twice", "El café abre"])
     editor = await start(solo, VS_CODE)
@@ -64,6 +69,7 @@ async def test_symbols_survive_the_filter_of_vs_code(solo, start):
         assert (await editor.symbols(query))[0].name == f"{query} · 01 A budget for each retry"
 
 
+@pytest.mark.portable
 async def test_no_query_is_an_error(solo, start):
     solo.write(decisions=["C++ stays", "Don't touch src/pay.py"])
     editor = await start(solo)
@@ -76,6 +82,7 @@ async def test_no_query_is_an_error(solo, start):
     assert editor.said == []
 
 
+@pytest.mark.portable
 async def test_recall_answers_the_documented_keys(solo, start):
     solo.write(decisions=["refund_order\nis \x1b idempotent"])
     editor = await start(solo)

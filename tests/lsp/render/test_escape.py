@@ -8,6 +8,8 @@ from markdown_it import MarkdownIt
 from daimon_ls.lsp.render import escape
 from daimon_ls.model.printable import one_line
 
+pytestmark = pytest.mark.portable
+
 PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 PIECES = [
     *"\\`*_[]()<>!#&;|~$-+=:.1a \n\t",

@@ -1,5 +1,6 @@
 """A note is shown as typed on every surface, and nothing in it is fetched or interpreted."""
 
+import pytest
 from markdown_it import MarkdownIt
 
 from tests.lsp.editor import NEOVIM, VS_CODE, eventually, marked, path_of
@@ -67,6 +68,7 @@ async def test_a_dialog_holds_no_live_link(ada, start):
     assert "before you deploy" in dialog and "](" not in dialog
 
 
+@pytest.mark.portable
 async def test_a_client_without_markdown_gets_plain_text(solo, start):
     solo.write(decisions=["charge_card takes a List<int>"])
     capabilities = {"textDocument": {"hover": {"contentFormat": ["plaintext"]}}}

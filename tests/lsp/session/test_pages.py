@@ -80,6 +80,7 @@ async def test_a_withheld_note_leaves_the_pages_of_an_earlier_server(
     await shows(pages[0], LOOSE)
 
 
+@pytest.mark.windows
 async def test_a_page_from_a_search_result_is_restored(solo, start):
     solo.write(decisions=[LOOSE, "We deploy on Tuesdays"])
     first = await start(solo)
@@ -95,6 +96,7 @@ async def test_a_page_from_a_search_result_is_restored(solo, start):
     await shows(pages["We deploy on Tuesdays"], "We deploy")
 
 
+@pytest.mark.portable
 async def test_a_page_stays_with_its_notes_when_their_code_moves(solo, start):
     solo.write(decisions=[KEPT])
     first = await start(solo)
@@ -109,6 +111,7 @@ async def test_a_page_stays_with_its_notes_when_their_code_moves(solo, start):
     await shows(page, "#L24")
 
 
+@pytest.mark.portable
 async def test_an_old_page_is_filled_again(solo, start):
     solo.write(decisions=[DOOMED, LOOSE])
     first = await start(solo)
@@ -123,6 +126,7 @@ async def test_an_old_page_is_filled_again(solo, start):
     await shows(page, LOOSE)
 
 
+@pytest.mark.windows
 async def test_a_server_takes_over_the_pages_of_another(solo, start):
     solo.write(decisions=[DOOMED, KEPT])
     one, other = await start(solo), await start(solo)
@@ -137,7 +141,6 @@ async def test_a_server_takes_over_the_pages_of_another(solo, start):
 
 
 @pytest.mark.parametrize("announced", [False, True], ids=["preview", "opened with no folder"])
-@pytest.mark.git
 async def test_a_nested_repositorys_page_is_restored(solo, start, announced):
     inner = solo.checkout("shop/client", origin=None)
     solo.run("write-checkpoint", stdin=checkpoint(decisions=[DOOMED, KEPT]), cwd=inner)
@@ -153,6 +156,7 @@ async def test_a_nested_repositorys_page_is_restored(solo, start, announced):
     await shows(page, "attempts", without="fraud")
 
 
+@pytest.mark.portable
 async def test_a_restored_page_has_its_code_actions(solo, start):
     solo.write(questions=["Do we ship today?"])
     first = await start(solo)
@@ -167,6 +171,7 @@ async def test_a_restored_page_has_its_code_actions(solo, start):
 
 
 @pytest.mark.parametrize("deleted", [False, True], ids=["on disk", "deleted"])
+@pytest.mark.portable
 async def test_a_page_that_nothing_describes_is_emptied(solo, start, deleted):
     solo.write(decisions=[DOOMED])
     page = solo.home / ".cache" / "daimon-ls" / "notes" / "0123abcd" / "team-brief.md"
@@ -184,6 +189,7 @@ async def test_a_page_that_nothing_describes_is_emptied(solo, start, deleted):
     await shows(page, "out of date", without="fraud")
 
 
+@pytest.mark.portable
 async def test_a_report_outlasts_a_forget(solo, start):
     solo.write(decisions=[DOOMED])
     page = await page_from(await start(solo), "doctor")
@@ -193,6 +199,7 @@ async def test_a_report_outlasts_a_forget(solo, start):
     await shows(page, "# Doctor")
 
 
+@pytest.mark.portable
 async def test_checkouts_that_share_a_bucket_have_their_own_pages(solo, start):
     folders = [solo.checkout(name, origin=None) for name in ("shop.web", "shop-web")]
     editor = await start(solo, folders=folders)
@@ -202,6 +209,7 @@ async def test_checkouts_that_share_a_bucket_have_their_own_pages(solo, start):
     assert len(pages) == 2
 
 
+@pytest.mark.portable
 async def test_what_cannot_be_read_in_the_list_of_pages_is_passed_over(solo, start):
     first = await start(solo)
     page = await page_from(first, "brief")

@@ -15,6 +15,7 @@ def write_in(machine, folder, session, decision):
     machine.run("write-checkpoint", stdin=checkpoint(session, decisions=[decision]), cwd=folder)
 
 
+@pytest.mark.windows
 async def test_a_folder_with_an_awkward_name(solo, start):
     solo.project = solo.checkout("mi año #2 (c)" if WINDOWS else "mi año #2 (c:)")
     solo.write(decisions=[CAPPED])
@@ -36,6 +37,7 @@ async def test_a_folder_with_an_awkward_name(solo, start):
     assert path_of(f"{page['uri']}/../{target}").resolve() == solo.project / RETRY
 
 
+@pytest.mark.windows
 def test_a_drive_letter_has_one_spelling(monkeypatch):
     monkeypatch.setattr(pygls.uris, "IS_WIN", True)
 
@@ -54,6 +56,7 @@ async def test_locations_keep_the_editors_spelling_of_a_linked_folder(solo, star
     assert (await editor.find("attempts"))["target"]["uri"] == (link / RETRY).as_uri()
 
 
+@pytest.mark.windows
 async def test_folders_come_and_go_and_keep_their_own_notes(solo, start):
     other = solo.checkout("bank", origin="git@github.com:acme/bank.git")
     solo.write(decisions=[CAPPED])
@@ -78,7 +81,6 @@ async def test_folders_come_and_go_and_keep_their_own_notes(solo, start):
     assert await editor.lenses(there) == [] and len(await editor.symbols("attempts")) == 1
 
 
-@pytest.mark.git
 async def test_a_repository_inside_a_folder_or_with_no_folder(solo, start):
     solo.project = solo.checkout("src/shop")
     solo.write(decisions=[CAPPED])
@@ -98,6 +100,7 @@ async def test_a_linked_worktree_has_the_notes_at_its_own_paths(solo, start):
     assert (await editor.find("attempts"))["target"]["uri"] == there
 
 
+@pytest.mark.windows
 async def test_a_folder_that_is_no_repository_or_is_missing(solo, start):
     plain = solo.home / "plain"
     plain.mkdir()
@@ -111,6 +114,7 @@ async def test_a_folder_that_is_no_repository_or_is_missing(solo, start):
     assert len(await editor.symbols("attempts")) == 1
 
 
+@pytest.mark.windows
 async def test_documents_with_nothing_to_say(solo, start):
     solo.write(decisions=[CAPPED])
     editor = await start(solo)

@@ -7,8 +7,6 @@ import pytest
 from tests.support.changes import CAP, FILE, REFUND, check, commit, edit, listed
 from tests.support.world import RETRY_PY, checkpoint
 
-pytestmark = pytest.mark.git
-
 BODY = RETRY_PY[RETRY_PY.index("def charge") : RETRY_PY.index("\n\n\ndef refund")]
 REFUNDING = RETRY_PY[RETRY_PY.index("def refund") :]
 SCRIPT = "# $Id$\ncd /srv\nrm -rf $DIR/tmp\necho cleaned the temporary folder\n# caf\xe9\nexit 0\n"

@@ -24,6 +24,7 @@ NO_TERMINAL = {"stdin": {}}
         ({"AGENT": "1", "GEMINI_CLI": "", "COPILOT_CLI": "0"}, None, None),
     ],
 )
+@pytest.mark.portable
 def test_which_variables_show_an_agent(environ, at_a_terminal, without_one):
     assert agent_variable(environ, has_terminal=True) == at_a_terminal
     assert agent_variable(environ, has_terminal=False) == without_one

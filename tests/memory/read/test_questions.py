@@ -68,6 +68,7 @@ def test_an_old_answer_is_found_under_newer_notes_with_each_of_its_words(search)
     assert texts(ask("why don't we use git notes?"))[0] == DECISION
 
 
+@pytest.mark.portable
 def test_very_common_words_still_count(search, monkeypatch):
     monkeypatch.setattr("daimon_ls.index.search._LISTED_NOTES", 400)
     words = ["rare"] * 310 + ["north"] * 320 + ["south"] * 330 + ["west"] * 340
@@ -77,6 +78,7 @@ def test_very_common_words_still_count(search, monkeypatch):
     assert texts(ask("rare north south west zebra"))[:3] == best
 
 
+@pytest.mark.portable
 def test_rare_words_reasons_and_standing_count(search):
     ask = search(
         *(f"The gateway handles case {n}" for n in range(30)),
@@ -89,6 +91,7 @@ def test_rare_words_reasons_and_standing_count(search):
     assert texts(ask("why is it that we do this?")) == []
 
 
+@pytest.mark.portable
 def test_a_note_that_has_every_word_by_chance_does_not_hide_the_answer(search):
     chance = "Asked why we use a wrapper: git output and release notes both need one"
     found = search(chance, typed(DECISION))("why we use git notes?")
@@ -98,6 +101,7 @@ def test_a_note_that_has_every_word_by_chance_does_not_hide_the_answer(search):
     ]
 
 
+@pytest.mark.portable
 def test_weak_matches_are_few_and_marked(search):
     ask = search(*(f"The cluster has node {n}" for n in range(40)), "Staging certificates expire")
     weak = ask("who waters the cluster plants?").notes
@@ -106,6 +110,7 @@ def test_weak_matches_are_few_and_marked(search):
     assert not best.weak and len(others) <= 4 and all(note.weak for note in others)
 
 
+@pytest.mark.portable
 def test_standing_notes_lead_under_any_number_of_newer_ones(search):
     ask = search(*(f"retry case {n}" for n in range(900)), typed("We retry -> thrice"))
     for query in ("retry", "retries", "retr", "kind:decision", "author:ada retry"):
@@ -125,6 +130,7 @@ def test_the_standing_option(ada):
     )
 
 
+@pytest.mark.portable
 def test_each_language_finds_its_inflections(search):
     ask = search(*INFLECTED, "Sort the lists by name", "नीति")
     for text, queries in INFLECTED.items():
@@ -147,6 +153,7 @@ def test_each_language_finds_its_inflections(search):
         ("платжей", "платжей", "платежей"),
     ],
 )
+@pytest.mark.portable
 def test_a_typo_is_corrected_and_told(search, query, typo, meant):
     text = "Cap retries in charge_card: the gateway is not idempotent (шлюз платежей)"
     found = search(text, "Something else")(query)
@@ -154,6 +161,7 @@ def test_a_typo_is_corrected_and_told(search, query, typo, meant):
     assert found.remarks == (f'No note has "{typo}"; searched for "{meant}" instead.',)
 
 
+@pytest.mark.portable
 def test_what_is_not_corrected(search):
     ask = search("Retries stop at build 12345", "It retires the hook", "The lock is fair")
     assert texts(ask("retires")) == ["It retires the hook"]
@@ -163,6 +171,7 @@ def test_what_is_not_corrected(search):
 
 
 @given(st.text("abc", min_size=4, max_size=12), st.text("abc", min_size=3, max_size=12))
+@pytest.mark.portable
 def test_the_pieces_of_a_typo_lose_no_candidate(word, other):
     swaps = [word[:n] + word[n + 1] + word[n] + word[n + 2 :] for n in range(len(word) - 1)]
     for meant in (other, *swaps, *(swap[:-1] for swap in swaps), word[1:], f"{word}c"):

@@ -21,6 +21,7 @@ def test_a_teammate_who_uses_daimon_at_another_path(world):
     assert (note["project"], note["state"]) == ("acme/shop", "open")
 
 
+@pytest.mark.portable
 def test_with_no_team_and_no_repository(world):
     ada = world.machine("Ada", team=False)
     folder = ada.home / "plain"

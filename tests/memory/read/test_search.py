@@ -43,6 +43,7 @@ def search(world, memory_of):
     return plant
 
 
+@pytest.mark.portable
 def test_each_query_finds_its_note_alone(search):
     find = search(Ada={"decisions": list(FOUND_BY)})
     for text, queries in FOUND_BY.items():
@@ -51,6 +52,7 @@ def test_each_query_finds_its_note_alone(search):
         assert find(query) == []
 
 
+@pytest.mark.portable
 def test_all_words_and_then_any(search):
     find = search(Ada={"decisions": ["retry budget", "retry later", "budget cuts", "the end"]})
     assert find("budget retry") == ["retry budget"]
@@ -58,6 +60,7 @@ def test_all_words_and_then_any(search):
     assert len(find("the retry budget zebra")) == 3
 
 
+@pytest.mark.portable
 def test_ranking(search):
     def note(text, age=10, **more):
         return {"text": text, "first_seen": days_ago(age), **more}
@@ -78,6 +81,7 @@ def test_ranking(search):
     ]
 
 
+@pytest.mark.portable
 def test_filters(search):
     old = {"text": "deploy old", "first_seen": days_ago(40)}
     find = search(Ada={"decisions": ["deploy new", old]}, José={"questions": ["deploy when?"]})
@@ -87,6 +91,7 @@ def test_filters(search):
     assert find("deploy author:nobody") == find("deploy author:me") == []
 
 
+@pytest.mark.portable
 def test_a_common_word_gives_the_newest_and_a_rare_one_is_never_crowded_out(search):
     notes = [{"text": f"common {n}", "first_seen": days_ago(n / 10)} for n in range(900)]
     find = search(
@@ -98,6 +103,7 @@ def test_a_common_word_gives_the_newest_and_a_rare_one_is_never_crowded_out(sear
     assert len(find("common", limit=1000)) == 900
 
 
+@pytest.mark.portable
 def test_no_query_raises(search):
     find = search(Ada={"decisions": list(FOUND_BY)})
     pieces = st.sampled_from([*'"*()^:-+ #', "OR", "NOT", "retry", "缓", "kind:", "since:1"])

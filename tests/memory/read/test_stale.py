@@ -5,8 +5,6 @@ import pytest
 from daimon_ls.memory.read import file_notes, hover
 from tests.support.world import RETRY_PY, checkpoint, days_ago
 
-pytestmark = pytest.mark.git
-
 FILE = "billing/retry.py"
 NO_REFUND = RETRY_PY.partition("\n\ndef refund_order")[0]
 VOID = "def void_order(order):\n    gateway.cancel(order.payment_id)\n    return order.receipt\n"

@@ -7,8 +7,6 @@ import pytest
 
 from tests.support.world import checkpoint, days_ago, files_holding
 
-pytestmark = pytest.mark.git
-
 UPLOAD = """\
 def open_bucket(name):
     return cloud.bucket(name)

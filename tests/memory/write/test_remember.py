@@ -73,6 +73,7 @@ def test_our_stamps_replace_the_callers(ada):
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
+@pytest.mark.windows
 def test_bad_input_names_the_field_and_writes_nothing(world, given, named):
     ada = world.machine("Ada")
     [line] = ada.run("write-checkpoint", stdin=given, code=1).stderr.splitlines()
@@ -230,6 +231,7 @@ def test_notes_follow_a_person_to_their_second_machine(world, ada):
     assert brief["teammates"] == []
 
 
+@pytest.mark.windows
 def test_author_resolution(world):
     ada = world.machine("Git Name")
     ada.run("remember", "first", env={"DAIMON_AUTHOR": "Set Name"})

@@ -6,6 +6,8 @@ from hypothesis import strategies as st
 
 from daimon_ls.model.formats import ledger_folds
 
+pytestmark = pytest.mark.portable
+
 ONE_OF = st.sampled_from
 TS = ONE_OF(["2026-01-01T00:00:00Z", "2026-01-01T00:00:01Z", "junk", None])
 ORDER = ONE_OF([0, 1, 2, "2", None, 1.5, [], float("inf")])

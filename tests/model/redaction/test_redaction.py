@@ -7,6 +7,8 @@ from hypothesis import strategies as st
 
 from daimon_ls.model.redaction import redact, redact_json
 
+pytestmark = pytest.mark.portable
+
 X = "x" * 40
 SECRETS = {
     "anthropic-key": "sk-" + "ant-api03-" + X,

@@ -10,6 +10,8 @@ from hypothesis import strategies as st
 
 from daimon_ls.model.redaction import redact, redact_json
 
+pytestmark = pytest.mark.portable
+
 MARKER = "[redacted:api-key]"
 RANDOM = "q7Zr" + "9xLm2Vt8" + "Kp4wBn6Y"
 BEGIN, END = "-----BEG" + "IN RSA PRIVATE KEY-----", "-----END RSA PRIV" + "ATE KEY-----"

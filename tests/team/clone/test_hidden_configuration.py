@@ -23,6 +23,7 @@ def last_commit(world):
     return on_remote(world, "log", "-1", "--format=%an <%ae> %s")
 
 
+@pytest.mark.windows
 def test_the_first_command_in_a_checkout_knows_the_author(solo):
     solo.run("remember", "Cap retries at three", env=SHELL)
     assert authors(solo) == ["Ada Lovelace"]

@@ -111,6 +111,7 @@ NETWORK = [
 
 @pytest.mark.parametrize("ending", [AFTER_SSH, f"{HTTP}403", "\nConnection closed by 192.0.2.1"])
 @pytest.mark.parametrize(("words", "cure"), AT_THE_DOOR)
+@pytest.mark.portable
 def test_a_host_that_turns_us_away(words, cure, ending):
     error = failures.failure(f"{OLD_KEY_EXCHANGE}{RULE}\nremote: \n{words}{ending}", URL)
     if "closed" in ending and cure == UNKNOWN:
@@ -121,6 +122,7 @@ def test_a_host_that_turns_us_away(words, cure, ending):
 
 
 @pytest.mark.parametrize(("words", "cure"), AT_THE_PUSH)
+@pytest.mark.portable
 def test_a_host_that_rejects_the_commits(words, cure):
     lines = "".join(f"remote: {line}        \n" for line in words.splitlines())
     stderr = f"{OLD_KEY_EXCHANGE}Writing objects: 100% (7/7), done.\n{lines}"
@@ -130,10 +132,12 @@ def test_a_host_that_rejects_the_commits(words, cure):
 
 
 @pytest.mark.parametrize("words", NETWORK)
+@pytest.mark.portable
 def test_only_the_network_is_offline(words):
     assert isinstance(failures.failure(words + AFTER_SSH, URL), failures.Offline)
 
 
+@pytest.mark.portable
 def test_a_full_disk_on_the_host_is_no_race():
     said = "remote: error: cannot update the ref 'refs/heads/main': No space left on device"
     assert "No space" in str(failures.rejection("[remote rejected] (failed to update ref)", said))

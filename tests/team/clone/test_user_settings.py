@@ -22,6 +22,8 @@ from tests.team.helpers import (
     status,
 )
 
+pytestmark = pytest.mark.gits
+
 HOOKS = "pre-commit commit-msg pre-push post-checkout post-merge reference-transaction pre-receive"
 
 
@@ -227,7 +229,6 @@ def test_an_ssh_command_that_waits_for_ever_is_ended(ada, become, monkeypatch):
     assert summary(settings.load())[::2] == ("offline", 1)
 
 
-@pytest.mark.git
 def test_a_slow_command_that_keeps_talking_is_not_ended(tmp_path):
     talker = "alias.talk=!for n in 1 2 3 4 5 6 7 8 9 10 11 12; do echo $n >&2; sleep 0.25; done"
     assert git.run(tmp_path, ["-c", talker, "talk"], {}, patience=2.5).code == 0

@@ -3,6 +3,8 @@ import pytest
 from daimon_ls.team.scope import config
 from tests.support.world import ORIGIN
 
+pytestmark = pytest.mark.portable
+
 CLEAN = f'# équipe\n[projects."core/shop"]\nrepos = ["{ORIGIN}"]\n'
 
 

@@ -19,6 +19,8 @@ from tests.team.helpers import (
     wrapped_git,
 )
 
+pytestmark = pytest.mark.gits
+
 
 def test_an_empty_remote_is_seeded_with_this_project_in_scope(world):
     ada = world.machine("Ada Lovelace")
@@ -95,6 +97,7 @@ def test_a_second_init_is_refused_in_any_spelling(world, ada):
         "https://example.invalid/a\nb",
     ],
 )
+@pytest.mark.portable
 def test_what_git_would_take_for_an_option_or_a_command_is_refused(url):
     with pytest.raises(BadInput):
         checked_url(url)
@@ -103,6 +106,7 @@ def test_what_git_would_take_for_an_option_or_a_command_is_refused(url):
 @pytest.mark.parametrize(
     "url", ["git@host.invalid:a/-b.git", "ssh://git@[2001:db8::1]:22/a.git", "https://h.invalid/a"]
 )
+@pytest.mark.portable
 def test_ordinary_urls_are_kept(url):
     assert checked_url(f" {url} ") == url
 

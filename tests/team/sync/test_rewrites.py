@@ -23,6 +23,8 @@ from tests.team.helpers import (
     wrapped_git,
 )
 
+pytestmark = pytest.mark.gits
+
 SECRET = "The launch customer is Initech"
 
 

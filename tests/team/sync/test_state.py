@@ -1,5 +1,7 @@
 import stat
 
+import pytest
+
 from daimon_ls import settings
 from daimon_ls.model.keys import digest
 from daimon_ls.team.clone.repo import complaint
@@ -50,6 +52,7 @@ def test_state_is_private_and_holds_no_note(ada, become):
     assert [path for path in found if path.is_file() and b"Initech" in path.read_bytes()] == []
 
 
+@pytest.mark.windows
 def test_the_log_is_bounded():
     loaded = settings.load()
     for _ in range(200):
@@ -57,6 +60,7 @@ def test_the_log_is_bounded():
     assert sum(path.stat().st_size for path in loaded.state_dir.iterdir()) < 600_000
 
 
+@pytest.mark.windows
 def test_gits_complaints_lose_credentials_progress_and_escapes():
     password = "hunter" + "2"
     stderr = (

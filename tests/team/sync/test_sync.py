@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from daimon_ls.team.clone.repo import commit_times
 from tests.support.world import checkpoint
 from tests.team.helpers import (
@@ -21,6 +23,8 @@ from tests.team.helpers import (
     tombstone,
     wrapped_git,
 )
+
+pytestmark = pytest.mark.gits
 
 
 def test_notes_travel_both_ways_between_us_and_daimon(world, ada):
@@ -117,6 +121,7 @@ def test_without_git_sync_succeeds_and_recall_works(ada):
     assert ada.recall("three", env=no_git) == ["Cap retries at three"]
 
 
+@pytest.mark.portable
 def test_without_a_team_sync_says_so(world):
     ada = world.machine("Ada Lovelace")
     assert "team init" in ada.sync().stdout
