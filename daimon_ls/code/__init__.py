@@ -1,1 +1,1 @@
-"""Source text: symbols, mentions and pins. Knows nothing of teams."""
+"""A project's source code: its definitions, what notes mention, and pins. It has no team logic."""

@@ -1,4 +1,4 @@
-"""One project's code: its files, their definitions, and where a note's text points."""
+"""The index of one project's code: its files, their definitions, and what notes refer to."""
 
 import os
 import threading
@@ -12,7 +12,7 @@ from daimon_ls.code.catalog.names import Names
 from daimon_ls.code.catalog.scan import scan
 from daimon_ls.code.catalog.store import Catalog
 from daimon_ls.code.history.history import HistoryCache
-from daimon_ls.code.mentions.choose import Linker, Wanted
+from daimon_ls.code.mentions.choose import Linker, SearchKeys
 from daimon_ls.code.mentions.fit import Fit
 from daimon_ls.code.mentions.resolve import CodeLink
 from daimon_ls.code.syntax.outline import Outline
@@ -23,7 +23,10 @@ _RECHECK_SECONDS = 0.02  # within it, a run of `links` calls asks the catalog on
 
 
 class CodeIndex:
-    """Cheap to construct, safe in several threads, and shared with other processes on disk."""
+    """Answers questions about a project's code.
+
+    It is cheap to construct and thread-safe, and shares its disk cache with other processes.
+    """
 
     def __init__(self, root: Path, cache_dir: Path) -> None:
         self.root = Path(os.path.realpath(root))
@@ -37,9 +40,9 @@ class CodeIndex:
         self._recheck_at = 0.0
 
     def refresh(self, *, seconds: float | None = None, progress: Progress | None = None) -> bool:
-        """Reads what changed on disk, for at most about `seconds`. Returns whether it is done."""
+        """Read what changed on disk, for about `seconds` at most. Return whether it finished."""
         complete = scan(self.root, self.catalog, seconds, progress)
-        if not complete and seconds is None:  # the cache was lost under us
+        if not complete and seconds is None:  # the cache was deleted during the scan
             complete = scan(self.root, self.catalog, seconds, progress)
         self._recheck_at = 0.0
         self.history.look_again()
@@ -47,22 +50,22 @@ class CodeIndex:
 
     @property
     def ready(self) -> bool:
-        """Whether a refresh has ever completed. Until then no name is known to be unique."""
+        """Tell whether a refresh has ever finished. Until then no name is known to be unique."""
         return self.catalog.state().ready
 
     @property
     def version(self) -> int:
-        """Changes whenever `links` could answer differently."""
+        """Return a number that changes whenever `links` could answer differently."""
         with self._lock:
-            return self._current().version + self.history.version
+            return self._updated_names().version + self.history.version
 
     def set_buffer(self, path: str, text: str | None) -> None:
-        """An open buffer counts over the file on disk. None closes it."""
+        """Use an editor's text in place of the file on disk, or stop doing so if it is None."""
         self.sources.set_buffer(path, text)
         self._recheck_at = 0.0
 
     def text(self, path: str) -> str | None:
-        """None for a binary, huge or missing file, and for anything outside the project."""
+        """Return a file's text, or None if it is binary, huge, missing or outside the project."""
         source = self.sources.get(path)
         return source.text if source else None
 
@@ -76,7 +79,7 @@ class CodeIndex:
         return source.outline if source else Outline()
 
     def span(self, path: str, symbol: str) -> tuple[int, int] | None:
-        """A definition's first and last line. Only a file that has changed is parsed for it."""
+        """Return a definition's first and last line. The file is parsed only if it has changed."""
         revision = self.sources.revision(path)
         if isinstance(revision, str) and (known := self.catalog.span(path, revision, symbol)):
             return known
@@ -84,48 +87,50 @@ class CodeIndex:
         return (found.start, found.end) if found else None
 
     def files(self) -> list[str]:
-        """The project's own text files, as of the last refresh, and new unsaved ones."""
+        """Return the project's own text files as of the last refresh, and new unsaved ones."""
         with self._lock:
-            return list(self._current().files.paths)
+            return list(self._updated_names().files.paths)
 
     def files_defining(self, qualified: str) -> list[str]:
         with self._lock:
-            sites = self._current().sites(qualified.rpartition(".")[2])
+            sites = self._updated_names().sites(qualified.rpartition(".")[2])
         return sorted({site.path for site in sites if site.qualified == qualified})
 
     def links(
-        self, text: str, worked: Collection[str] = (), within: str | None = None
+        self, text: str, in_progress: Collection[str] = (), within: str | None = None
     ) -> list[CodeLink]:
-        """Where a note with this text gets a lens, given the files that its author worked on."""
+        """Return the code that a note's text is about. See `Linker.links`."""
         with self._lock:
-            return self._linker.links(text, worked, within) if self._can_link() else []
+            return self._linker.links(text, in_progress, within) if self._can_link() else []
 
     def absent(self, text: str) -> dict[str, bool]:
-        """The files and definitions in a note that the project lacks. False: it is still used."""
+        """Return the undefined names and files in a note, each with whether it is also unused."""
         with self._lock:
             return self._linker.absent(text) if self._can_link() else {}
 
     def files_by_hash(self) -> dict[str, str]:
+        """Return the path of each of the project's files, by the hash of that path."""
         with self._lock:
             return self._linker.files_by_hash() if self._can_link() else {}
 
     def _can_link(self) -> bool:
         if time.monotonic() >= self._recheck_at:
-            self._current()
+            self._updated_names()
         return self._names.state.ready
 
-    def wanted(self, path: str) -> Wanted:
-        """A filter that passes at least every note that `links` would place in this file."""
+    def wanted(self, path: str) -> SearchKeys:
+        """Return search keys that find at least every note that `links` places in this file."""
         with self._lock:
-            self._current()
+            self._updated_names()
             return self._linker.wanted(path, self.text(path) or "")
 
     def close(self) -> None:
-        """Releases the cache file. Any later call opens it again."""
+        """Close the cache files. Any later call opens them again."""
         self.catalog.close()
-        self.history.facts.close()
+        self.history.cache.close()
 
-    def _current(self) -> Names:
+    def _updated_names(self) -> Names:
+        """Bring the names up to date with the catalog and the open buffers, and return them."""
         self._recheck_at = time.monotonic() + _RECHECK_SECONDS
         before = self._names.version
         self._names.update()

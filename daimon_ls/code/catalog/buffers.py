@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from daimon_ls.code.syntax.outline import Outline, outline
-from daimon_ls.code.text.lines import MAX_BYTES, UNSETTLED, is_inside, read_text, stamp
+from daimon_ls.code.text.lines import MAX_BYTES, UNSETTLED, file_signature, is_inside, read_text
 
 _KEPT_FILES = 32
 
 
 class SourceText:
-    """One version of a file's text, with what has been worked out from it."""
+    """One version of a file's text, with a cache of what was computed from it."""
 
     def __init__(self, path: str, text: str) -> None:
         self.path = path
@@ -35,13 +35,13 @@ class _Buffer(SourceText):
 
     @property
     def is_left_over(self) -> bool:
-        """Its file was moved or deleted, and nobody has typed in it since."""
+        """Tell whether the file was moved or deleted since the buffer last changed."""
         return self._had_file and not os.path.lexists(f"{self._root}/{self.path}")
 
     @functools.cached_property
     def outline(self) -> Outline:
         found = outline(self.path, self.text, self.last_outline)
-        # First seen in the middle of an edit: the saved file tells what it had before.
+        # If the buffer is first seen with syntax errors, start from the saved file's outline.
         if not (found.clean or self.last_outline) and (saved := read_text(self._root, self.path)):
             found = outline(self.path, self.text, outline(self.path, saved))
         self.last_outline = found
@@ -49,6 +49,8 @@ class _Buffer(SourceText):
 
 
 class Sources:
+    """Supplies each file's current text, from its open buffer or else from the disk."""
+
     def __init__(self, root: Path) -> None:
         self._root = root
         self._lock = threading.Lock()
@@ -81,19 +83,19 @@ class Sources:
         return None if source is None or source.is_left_over else source
 
     def revision(self, path: str) -> object:
-        """Equal for as long as the text stays the same. Reads nothing."""
+        """Return a value that stays equal while the text does, without reading the file."""
         with self._lock:
             if path in self._buffers:
                 source = self._open(path)
                 return source and (len(source.text), hash(source.text))
-        found = stamp(f"{self._root}/{path}") if is_inside(path) else None
+        found = file_signature(f"{self._root}/{path}") if is_inside(path) else None
         return object() if found == UNSETTLED else found
 
     def get(self, path: str) -> SourceText | None:
         with self._lock:
             if path in self._buffers:
                 return self._open(path)
-            now = stamp(f"{self._root}/{path}") if is_inside(path) else None
+            now = file_signature(f"{self._root}/{path}") if is_inside(path) else None
             then, source = self._saved.pop(path, (None, None))
             if now is None:
                 return None

@@ -22,7 +22,7 @@ _SHORTEST_WORD = 3  # "v if" and "to do" turn up by chance
 
 
 def is_test(path: str) -> bool:
-    """Tests, examples and benchmarks: code that uses the product's names, and reuses them."""
+    """Tell whether a file is a test, an example or a benchmark."""
     return _TEST.search(path) is not None
 
 
@@ -44,13 +44,13 @@ def stem(path: str) -> str:
 
 
 def module_name(path: str) -> str:
-    """A file's stem, or its folder's name for `index.ts`, `mod.rs` and the like."""
+    """Return a file's stem, or its folder's name for `index.ts`, `mod.rs` and the like."""
     folders = [folder for folder in path.split("/")[:-1] if folder != "src"]
     return folders[-1] if folders and stem(path) in _FOLDER_MODULES else stem(path)
 
 
 def is_named_after(path: str, name: str) -> bool:
-    """As `retry_policy.rb` is after `RetryPolicy`."""
+    """Tell whether a file is named after something, as `retry_policy.rb` is after `RetryPolicy`."""
     return _letters(module_name(path)) == _letters(name)
 
 
@@ -59,16 +59,18 @@ def _letters(name: str) -> str:
 
 
 def phrase_of(path: str) -> Phrase:
-    """The words of prose that spell this file's name: "retry policy" for RetryPolicy.java."""
+    """Return the words that name a file in prose, such as "retry policy" for RetryPolicy.java."""
     name = base_name(path)
     if name.isalpha() and name.istitle() and name.endswith("file"):  # Makefile, Dockerfile
         return (name.lower(),)
     words = tuple(word.lower() for word in _NAME_WORDS.findall(stem(path)))
-    is_telling = len(words) > 1 and min(map(len, words)) >= _SHORTEST_WORD
-    return words if is_telling and is_source(path) and not is_test(path) else ()
+    is_distinctive = len(words) > 1 and min(map(len, words)) >= _SHORTEST_WORD
+    return words if is_distinctive and is_source(path) and not is_test(path) else ()
 
 
 class FileNames:
+    """A set of paths that can be searched by file name, stem or phrase."""
+
     def __init__(self, paths: Iterable[str]) -> None:
         self.paths = sorted(paths)
         self._by_name: dict[str, list[str]] = defaultdict(list)
@@ -80,7 +82,7 @@ class FileNames:
         self._phrases = functools.cache(self._find_phrases)
 
     def ending_with(self, written: str) -> list[str]:
-        """The files that a name, a partial path or an absolute path may mean."""
+        """Return the files that a name, a partial path or an absolute path may mean."""
         written = written.removeprefix("./")
         named = self._by_name.get(base_name(written), [])
         if written in named and ("/" in written or not is_source(written)):
@@ -89,10 +91,11 @@ class FileNames:
         return inside or [path for path in named if "/" in path and written.endswith(f"/{path}")]
 
     def with_stem(self, name: str) -> list[str]:
+        """Return the files with that stem, except documents."""
         return [path for path in self._by_stem.get(name, ()) if not is_prose(path)]
 
     def spelled_by(self, words: list[str]) -> list[str]:
-        """The files whose phrase occurs in these lower-case words."""
+        """Return the files whose phrase occurs in these lower-case words."""
         return [
             path
             for at, word in enumerate(words)
@@ -109,7 +112,7 @@ class FileNames:
         return found
 
     def _find_phrases(self, initials: str) -> dict[str, list[tuple[Phrase, str]]]:
-        """By their first word, which begins with those letters."""
+        """Return the unique phrases that begin with those letters, grouped by their first word."""
         owners = defaultdict(list)
         for path in self._by_initials[initials]:
             owners[phrase_of(path)].append(path)

@@ -1,4 +1,4 @@
-"""What of a file counts as the project's own code."""
+"""Decides which of a file's text is indexed."""
 
 from pathlib import Path
 
@@ -10,6 +10,7 @@ _MAX_DATA_CHARACTERS = 256 * 1024  # a larger file without a grammar is data; on
 
 
 def indexed_text(root: Path, path: str) -> str | None:
+    """Return the text to index: None for a file to skip, and "" for a large data file."""
     text = read_text(root, path)
     if text is None or (root / path).is_symlink() or project_files.is_generated(path, text):
         return None

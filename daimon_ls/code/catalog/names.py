@@ -12,13 +12,13 @@ from daimon_ls.code.catalog.store import Catalog, CatalogVersion, Name, Site
 from daimon_ls.code.text import hashes, project_files
 from daimon_ls.code.text.lines import split_lines
 
-MANY_FILES = 40  # counting the users of a word stops here
+MANY_FILES = 40  # the most files that are listed as using a word
 
 
 class _Unsaved(NamedTuple):
     """How a buffer differs from its file.
 
-    A new word counts once it is saved; else each keystroke in a name would change the links.
+    A new word counts only once it is saved, or each keystroke in a name would change the links.
     """
 
     names: frozenset[Name]
@@ -26,7 +26,7 @@ class _Unsaved(NamedTuple):
 
 
 class Names:
-    """Not thread-safe. `update` notices changes, and raises `version` if they matter."""
+    """Says where names are defined and used, including in open buffers. It is not thread-safe."""
 
     def __init__(self, root: Path, catalog: Catalog, sources: Sources) -> None:
         self._root = root
@@ -38,9 +38,10 @@ class Names:
         self._files: FileNames | None = None
         self._compared: dict[str, tuple[SourceText, _Unsaved | None]] = {}
         self._unsaved: dict[str, _Unsaved] = {}
-        self._homes: dict[str, tuple[object, dict[str, str | None]]] = {}
+        self._owners: dict[str, tuple[object, dict[str, str | None]]] = {}
 
     def update(self) -> None:
+        """Take in changes to the catalog and the buffers, and raise `version` if they matter."""
         state, edits = self._catalog.state(), self._sources.edits
         if state == self.state and edits == self._edits:
             return
@@ -53,7 +54,7 @@ class Names:
         unsaved = self._compare_buffers()
         if unsaved.keys() != self._unsaved.keys():
             self._files = None
-        if self._forget_moved_homes() or saved_changed or unsaved != self._unsaved:
+        if self._update_owners() or saved_changed or unsaved != self._unsaved:
             self.version += 1
         self._unsaved = unsaved
 
@@ -64,7 +65,7 @@ class Names:
         return self._files
 
     def sites(self, name: str) -> list[Site]:
-        """Where a name is defined."""
+        """Return the places where a name is defined."""
         found = [site for site in self._catalog.sites(name) if site.path not in self._unsaved]
         for path, unsaved in self._unsaved.items():
             found += sorted(Site(path, *each[1:]) for each in unsaved.names if each.name == name)
@@ -75,7 +76,7 @@ class Names:
         return unsaved.names if unsaved else frozenset(self._catalog.names_in(path))
 
     def users(self, word: str) -> list[str]:
-        """The files in which a code-shaped word occurs, up to MANY_FILES."""
+        """Return the files in which an identifier occurs, up to MANY_FILES."""
         hashed = hashes.word_hash(word)
         removed = {path for path, file in self._unsaved.items() if hashed in file.removed_words}
         paths = self._catalog.files_with_word(word, MANY_FILES)
@@ -85,21 +86,22 @@ class Names:
         source = self._sources.get(path)
         return source is not None and hashes.uses(source.text, word)
 
-    def home(self, path: str, word: str) -> str | None:
-        """The one definition that holds every use of a word in a file."""
-        _, homes = self._homes.setdefault(path, (self._sources.revision(path), {}))
-        if word not in homes:
-            homes[word] = _home(self._sources.get(path), word)
-        return homes[word]
+    def owner_of_word(self, path: str, word: str) -> str | None:
+        """Return the one definition that holds every use of a word in a file, if there is one."""
+        _, owners = self._owners.setdefault(path, (self._sources.revision(path), {}))
+        if word not in owners:
+            owners[word] = _owner_of_word(self._sources.get(path), word)
+        return owners[word]
 
-    def _forget_moved_homes(self) -> bool:
+    def _update_owners(self) -> bool:
+        """Recompute `owner_of_word` for changed files, and tell whether any answer differs."""
         moved = False
-        for path, (revision, homes) in list(self._homes.items()):
+        for path, (revision, owners) in list(self._owners.items()):
             if (now := self._sources.revision(path)) != revision:
                 source = self._sources.get(path)
-                current = {word: _home(source, word) for word in homes}
-                self._homes[path] = now, current
-                moved |= current != homes
+                current = {word: _owner_of_word(source, word) for word in owners}
+                self._owners[path] = now, current
+                moved |= current != owners
         return moved
 
     def _compare_buffers(self) -> dict[str, _Unsaved]:
@@ -111,6 +113,7 @@ class Names:
         return {path: unsaved for path, (_, unsaved) in compared.items() if unsaved}
 
     def _compare(self, source: SourceText) -> _Unsaved | None:
+        """Return how a buffer differs from the catalog, or None if that changes no name."""
         path = source.path
         is_saved = self._catalog.has_file(path)
         if not is_saved and (not project_files.is_own(path) or os.path.lexists(self._root / path)):
@@ -123,7 +126,7 @@ class Names:
         return _Unsaved(names, removed)
 
 
-def _home(source: SourceText | None, word: str) -> str | None:
+def _owner_of_word(source: SourceText | None, word: str) -> str | None:
     if source is None:
         return None
     whole = re.compile(rf"(?<!\w){re.escape(word)}(?!\w)")

@@ -10,7 +10,7 @@ from daimon_ls.code.catalog.store import Catalog, FileContent, Name, ScannedFile
 from daimon_ls.code.syntax.languages import grammar_for
 from daimon_ls.code.syntax.outline import Outline, outline
 from daimon_ls.code.text import hashes, project_files
-from daimon_ls.code.text.lines import UNSETTLED, stamp, to_bytes
+from daimon_ls.code.text.lines import UNSETTLED, file_signature, to_bytes
 from daimon_ls.code.text.terms import terms_in
 from daimon_ls.model.notes import Progress
 
@@ -20,12 +20,14 @@ _MOST_THREADS = 3
 
 
 def scan(root: Path, catalog: Catalog, seconds: float | None, progress: Progress | None) -> bool:
-    """Returns whether it got through. Every call gets at least one file further."""
+    """Update the catalog, and return whether it finished. Each call reads at least one file."""
     started = time.monotonic()
     was_ready = catalog.state().ready
-    known = catalog.stamps()
-    stamps = {path: stamp(f"{root}/{path}") for path in project_files.project_files(root)}
-    present = {path: found for path, found in stamps.items() if found is not None}
+    known = catalog.signatures()
+    signatures = {
+        path: file_signature(f"{root}/{path}") for path in project_files.project_files(root)
+    }
+    present = {path: found for path, found in signatures.items() if found is not None}
     stale = [path for path, now in present.items() if now == UNSETTLED or known.get(path) != now]
     stale.sort(key=known.__contains__)
     gone = known.keys() - present.keys()
@@ -53,7 +55,10 @@ def scan(root: Path, catalog: Catalog, seconds: float | None, progress: Progress
 
 
 def names_of(found: Outline) -> list[Name]:
-    """Ruby's `paid?` is filed as `paid`: in a note, the mark could be punctuation."""
+    """Return the names that an outline defines.
+
+    Ruby's `paid?` is filed as `paid`, since in a note the `?` could be punctuation.
+    """
     names = (Name(each.name.rstrip("?!"), each.qualified, each.kind) for each in found.definitions)
     return list(dict.fromkeys(names))
 
@@ -61,7 +66,7 @@ def names_of(found: Outline) -> list[Name]:
 def _in_parallel(
     read: Callable[[str], ScannedFile], paths: list[str]
 ) -> Generator[ScannedFile, None, None]:
-    """In order. Threads are enough, since tree-sitter lets go of the interpreter as it parses."""
+    """Read files in threads, and yield them in order. tree-sitter releases the GIL as it parses."""
     if len(paths) < _CHUNK // 4:
         yield from map(read, paths)
         return
@@ -72,12 +77,12 @@ def _in_parallel(
             yield from pool.map(read, paths[first : first + _CHUNK])
 
 
-def _read(root: Path, catalog: Catalog, path: str, file_stamp: str) -> ScannedFile:
+def _read(root: Path, catalog: Catalog, path: str, signature: str) -> ScannedFile:
     if (text := indexed_text(root, path)) is None:
-        return ScannedFile(path, file_stamp, None, None)
+        return ScannedFile(path, signature, None, None)
     key = hashes.digest(to_bytes(f"{grammar_for(path, text)}\n{text}"), 32)
     return ScannedFile(
-        path, file_stamp, key, None if catalog.has_content(key) else _content(path, text)
+        path, signature, key, None if catalog.has_content(key) else _content(path, text)
     )
 
 

@@ -1,4 +1,4 @@
-"""What is known of the files on disk: their definitions, and hashes of their words and lines."""
+"""The catalog: a cache of each file's definitions, and of hashes of its words and lines."""
 
 import os
 from collections import Counter
@@ -12,7 +12,7 @@ from daimon_ls.system.sqlite import Cache, Connection
 
 T = TypeVar("T")
 
-_RULES = 5  # raise when the hashes or the reading of definitions change
+_CACHE_VERSION = 5  # raise when the hashes or the reading of definitions change
 _SPARE_CONTENTS = 2000  # kept for files of other branches
 _SCHEMA = """
 CREATE TABLE state (ready INTEGER, names TEXT, texts TEXT);
@@ -39,6 +39,8 @@ class Name(NamedTuple):
 
 
 class Site(NamedTuple):
+    """A place where a name is defined."""
+
     path: str
     qualified: str
     kind: str
@@ -54,7 +56,7 @@ class FileContent(NamedTuple):
 
 class ScannedFile(NamedTuple):
     path: str
-    stamp: str
+    signature: str
     digest: str | None  # None for a binary, huge or generated file
     content: FileContent | None  # None when the catalog has that digest already
 
@@ -68,7 +70,7 @@ class CatalogVersion(NamedTuple):
 class Catalog:
     def __init__(self, root: Path, cache_dir: Path) -> None:
         path = cache_dir / f"code-{digest(os.fsencode(root), 16)}.sqlite"
-        self._cache = Cache(path, _SCHEMA, f"{_RULES} {languages.checksum()}")
+        self._cache = Cache(path, _SCHEMA, f"{_CACHE_VERSION} {languages.checksum()}")
 
     def close(self) -> None:
         self._cache.close()
@@ -78,7 +80,7 @@ class Catalog:
         ready, names, texts = self._rows("SELECT * FROM state")[0]
         return CatalogVersion(bool(ready), names, texts)
 
-    def stamps(self) -> dict[str, str]:
+    def signatures(self) -> dict[str, str]:
         return dict(self._rows("SELECT path, stamp FROM files"))
 
     def paths(self) -> list[str]:
@@ -103,11 +105,11 @@ class Catalog:
                    WHERE path = ? ORDER BY definitions.rowid"""
         return [Name(*row) for row in self._rows(query, path)]
 
-    def span(self, path: str, file_stamp: str, qualified: str) -> tuple[int, int] | None:
-        """A definition's lines, if the file has not changed since it was read."""
+    def span(self, path: str, signature: str, qualified: str) -> tuple[int, int] | None:
+        """Return a definition's lines, if the file has not changed since it was read."""
         query = """SELECT first, last FROM files JOIN spans USING (content)
                    WHERE path = ? AND stamp = ? AND qualified = ?"""
-        return next(iter(self._rows(query, path, file_stamp, qualified)), None)
+        return next(iter(self._rows(query, path, signature, qualified)), None)
 
     def words_in(self, path: str) -> set[int]:
         return set(self._hashes_in("words", path))
@@ -128,7 +130,7 @@ class Catalog:
         return self._files_with("words", word_hash(word), limit)
 
     def files_with_lines(self, hashes: Iterable[int], limit: int) -> Counter[str]:
-        """How many of these lines each file has. A line in over `limit` files says nothing."""
+        """Count how many of these lines each file has, ignoring lines in over `limit` files."""
         found = (self._files_with("lines", line, limit + 1) for line in hashes)
         return Counter(path for paths in found if len(paths) <= limit for path in paths)
 
@@ -145,7 +147,7 @@ class Catalog:
         self._write(write)
 
     def finish(self, file_count: int) -> bool:
-        """Ends a refresh. False if rows are missing, as when the cache was deleted meanwhile."""
+        """End a refresh. Return False if rows are missing, as when the cache was just deleted."""
 
         def write(db: Connection) -> bool:
             if db.execute("SELECT count(*) FROM files").fetchone()[0] < file_count:
@@ -178,14 +180,14 @@ def _file_row(db: Connection, path: str) -> tuple[int | None, str | None]:
 
 
 def _store(db: Connection, entry: ScannedFile) -> list[str]:
-    """Stores one file, and returns the columns of `state` that it changes."""
+    """Store one file, and return the columns of `state` that it changes."""
     row = db.execute("SELECT id, shape FROM contents WHERE digest = ?", (entry.digest,)).fetchone()
     if row is None and entry.digest:
         if entry.content is None:
             return []  # pruned by another process; the next refresh reads it again
         row = _add_content(db, entry.digest, entry.content)
     new, old = row or (None, None), _file_row(db, entry.path)
-    db.execute("REPLACE INTO files VALUES (?, ?, ?, ?)", (entry.path, entry.stamp, *new))
+    db.execute("REPLACE INTO files VALUES (?, ?, ?, ?)", (entry.path, entry.signature, *new))
     return [column for column, a, b in zip(("texts", "names"), old, new, strict=True) if a != b]
 
 
@@ -204,6 +206,7 @@ def _add_content(db: Connection, key: str, content: FileContent) -> tuple[int | 
 
 
 def _prune(db: Connection) -> None:
+    """Delete the oldest contents that no file has any more."""
     unused = db.execute(
         """SELECT id FROM contents WHERE NOT EXISTS (SELECT * FROM files WHERE content = id)
            ORDER BY id DESC LIMIT -1 OFFSET ?""",

@@ -1,1 +1,1 @@
-"""What git knows of a project's code: what was worked on, renamed and removed."""
+"""What git knows of a project's code: what was changed, renamed and removed."""

@@ -1,4 +1,4 @@
-"""Answers that need git, remembered so that an editor never has to wait for one."""
+"""A cache of the answers that need git, so that an editor never has to wait for one."""
 
 import threading
 from collections.abc import Callable, Iterator
@@ -6,23 +6,27 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
-from daimon_ls.code.history.log import Facts, Log
+from daimon_ls.code.history.log import Log, LogCache
 from daimon_ls.code.history.past import Past
-from daimon_ls.code.text.lines import stamp
+from daimon_ls.code.text.lines import file_signature
 from daimon_ls.code.text.local_git import LocalGit
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
-_PATIENCE = 60
+_TIMEOUT_SECONDS = 60
 _MOST_ANSWERS = 100_000
 
 
 class HistoryCache:
-    """Safe in several threads."""
+    """Calls functions of a `Past` and caches their results. It is thread-safe."""
 
     def __init__(self, root: Path, cache_dir: Path) -> None:
-        self._root, self._git, self.facts = root, LocalGit(root, _PATIENCE), Facts(root, cache_dir)
+        self._root, self._git, self.cache = (
+            root,
+            LocalGit(root, _TIMEOUT_SECONDS),
+            LogCache(root, cache_dir),
+        )
         self.on_question: Callable[[], object] | None = None  # must lead to a `catch_up`
         self.version = 0  # changes with any answer that was given before
         self._asking, self._thread = threading.RLock(), threading.local()
@@ -34,15 +38,17 @@ class HistoryCache:
         self._is_behind = False
 
     def look_again(self) -> None:
+        """Make the next question check whether the checkout has changed."""
         self._looks += 1
 
     @property
     def may_wait(self) -> bool:
+        """Tell whether this thread may wait for git."""
         return not (self.on_question and getattr(self._thread, "in_a_hurry", False))
 
     @contextmanager
     def without_waiting(self) -> Iterator[None]:
-        """In this thread, give the last answer or None, and leave the question to `catch_up`."""
+        """Make `ask` return its last answer or None in this thread, leaving git to `catch_up`."""
         before, self._thread.in_a_hurry = getattr(self._thread, "in_a_hurry", False), True
         try:
             yield
@@ -52,7 +58,7 @@ class HistoryCache:
     def ask(
         self, question: Callable[Concatenate[Past, P], T], *args: P.args, **_: P.kwargs
     ) -> T | None:
-        """The arguments must be hashable."""
+        """Return the cached result of `question(past, *args)`. The arguments must be hashable."""
         return self.ask_or(None, question, *args, **_)
 
     def ask_or(
@@ -68,16 +74,17 @@ class HistoryCache:
         return answer
 
     def catch_up(self) -> None:
-        """Answers what was left, and everything again if the checkout has changed."""
+        """Answer the postponed questions, and all earlier ones if the checkout has changed."""
         with self._asking:
             if self._answers:
-                self._current()
+                self._current_past()
             while self._is_behind:
                 self._is_behind = False
                 for key in list(self._answers):
                     self._answer(key)
 
     def _last_answer(self, key: tuple[Any, ...], meanwhile: object) -> Any:
+        """Return the cached answer without running git, and postpone a question that is new."""
         if (known := self._answers.get(key)) is None and self.on_question:
             known = self._answers.setdefault(key, (None, meanwhile))
             self._is_behind = True
@@ -86,7 +93,7 @@ class HistoryCache:
 
     def _answer(self, key: tuple[Any, ...]) -> Any:
         with self._asking:
-            past, known = self._current(), self._answers.get(key)
+            past, known = self._current_past(), self._answers.get(key)
             if known and known[0] is self._state:
                 return known[1]
             answer = key[0](past, *key[1:]) if past else None
@@ -94,24 +101,25 @@ class HistoryCache:
                 self._answers.clear()
                 self.version += 1
             self._answers[key] = self._state, answer
-            self.version += bool(known and (known[1] or None) != (answer or None))
+            if known and (known[1] or None) != (answer or None):
+                self.version += 1
             return answer
 
-    def _current(self) -> Past | None:
-        """None without git or commits."""
+    def _current_past(self) -> Past | None:
+        """Return the checkout's current history, or None if it has no git or no commits."""
         if self._looked != self._looks:
             self._looked = self._looks
             status, refs = self._git.status(), self._git.ask("show-ref", "--head")
-            stamps = [
-                stamp(f"{self._root}/{change.path}") or object()
+            signatures = [
+                file_signature(f"{self._root}/{change.path}") or object()
                 for change in status.changes
                 if change.path
             ]
-            if (state := (status[:3], refs, stamps)) != self._state:
+            if (state := (status[:3], refs, signatures)) != self._state:
                 self._state, self._is_behind, last = state, True, self._past
                 self._past = None
                 if status.commit:
                     log = last.log if last and last.log.refs == refs else None
-                    log = log or Log(self._git, self.facts, refs)
+                    log = log or Log(self._git, self.cache, refs)
                     self._past = Past(self._root, self._git, log, status)
         return self._past

@@ -22,7 +22,7 @@ MOST_COMMITS = 3000  # of this checkout, and as many again of all branches
 _MOST_CHANGES = 1000  # a larger commit is an import or a reformatting, and its lines are not read
 _BATCH = 100
 _SCHEMA = "CREATE TABLE facts (name TEXT PRIMARY KEY, body);"
-_RULES = "1"
+_CACHE_VERSION = "1"
 _CHANGE = re.compile(r":\d+ \d+ (\w+) (\w+) (?:R\d+\0([^\0]+)|[A-Z])\0([^\0]+)\0")
 _NAME = re.compile(r"[^\W\d]\w{2,79}")
 
@@ -39,7 +39,7 @@ class LoggedCommit(NamedTuple):
 
 
 def removed_words(changed: Iterable[Patch]) -> Removed:
-    """Those that the code has less often afterwards."""
+    """Return the words that occur less often after the patches, with the files that lost them."""
     balance: Counter[str] = Counter()
     losers = defaultdict(list)
     for patch in changed:
@@ -57,15 +57,18 @@ def _names_in(lines: list[str]) -> list[str]:
 
 
 def whole_patch(change: PathChange, before: SourceText | None, after: SourceText | None) -> Patch:
+    """Return a patch that removes every old line of a file and adds every new one."""
     old, new = (split_lines(source.text) if source else [] for source in (before, after))
     return Patch(change.old_path, change.path, old, new)
 
 
-class Facts:
-    """What git has answered before."""
+class LogCache:
+    """The disk cache of what was read from git, as JSON values by name."""
 
     def __init__(self, root: Path, cache_dir: Path) -> None:
-        self._cache = Cache(cache_dir / f"history-{digest(str(root))}.sqlite", _SCHEMA, _RULES)
+        self._cache = Cache(
+            cache_dir / f"history-{digest(str(root))}.sqlite", _SCHEMA, _CACHE_VERSION
+        )
 
     def close(self) -> None:
         self._cache.close()
@@ -77,10 +80,10 @@ class Facts:
         found = self._cache.run(lambda: self._cache.all(query, (wanted,)))
         return {name: json.loads(body) for name, body in found}
 
-    def put(self, facts: dict[str, Any]) -> None:
+    def put(self, values: dict[str, Any]) -> None:
         def write() -> None:
             with self._cache.transaction() as db:
-                rows = ((name, json.dumps(body)) for name, body in facts.items())
+                rows = ((name, json.dumps(body)) for name, body in values.items())
                 db.executemany("REPLACE INTO facts VALUES (?, ?)", rows)
                 prune = "DELETE FROM facts WHERE rowid < (SELECT max(rowid) FROM facts) - ?"
                 db.execute(prune, (10 * MOST_COMMITS,))
@@ -89,11 +92,13 @@ class Facts:
 
 
 class Log:
-    def __init__(self, git: LocalGit, facts: Facts, refs: str) -> None:
-        """`refs` is what `git show-ref --head` says."""
-        self._git, self._facts, self.refs = git, facts, refs
+    """The newest commits, read from the cache or else from git."""
+
+    def __init__(self, git: LocalGit, cache: LogCache, refs: str) -> None:
+        """Load the commits. `refs` is the output of `git show-ref --head`."""
+        self._git, self._log_cache, self.refs = git, cache, refs
         self._removed: dict[str, Removed] = {}
-        stored = facts.get(["log"]).get("log", {"refs": None, "commits": []})
+        stored = cache.get(["log"]).get("log", {"refs": None, "commits": []})
         if stored["refs"] != digest(refs):
             stored = self._read({row[0]: row for row in stored["commits"]})
         self.commits = {  # newest first
@@ -101,11 +106,13 @@ class Log:
             for row in stored["commits"]
         }
         self.here: dict[str, None] = dict.fromkeys(stored["here"])  # in this checkout's history
-        self.branches: dict[str, str] = stored["branches"]  # one that has each other commit
+        self.branches: dict[str, str] = stored["branches"]  # a branch for each other commit
         self._is_whole: bool = stored["whole"]
         self.after = lru_cache(256)(self._after)
 
     def _read(self, known: dict[str, Any]) -> dict[str, Any]:
+        """List the commits with git, describe the new ones, and cache the result."""
+
         def listed(*revisions: str) -> dict[str, str]:
             found = self._git.ask("log", f"-{MOST_COMMITS}", "--format=%H %S", *revisions, "--")
             return dict(line.partition(" ")[::2] for line in found.splitlines())
@@ -123,15 +130,17 @@ class Log:
             "commits": [known[name] for name in (*here, *branches) if name in known],
         }
         if here and len(stored["commits"]) == len(here) + len(branches) and not is_shallow:
-            self._facts.put({"log": stored})  # a shallow clone can deepen under the same refs
+            self._log_cache.put({"log": stored})  # a shallow clone can deepen under the same refs
         return stored
 
     def _show(self, commits: list[str], *options: str) -> Iterator[str]:
+        """Yield the output of `git log` for each of the commits."""
         command = "log", "--no-walk=unsorted", "--stdin", *options, "--"
         found = self._git.ask(*command, lines=commits) if commits else ""
         return iter(re.split("(?:^|(?<=[\0\n]))\x01", found)[1:])
 
     def _describe(self, commits: list[str], renames: str) -> dict[str, Any]:
+        """Return each commit's parents, date, author and changes, in the form that is cached."""
         header = "--format=%x01%H%x00%P%x00%at%x00%aN%x00%aE"
         described = {}
         for entry in self._show(commits, header, "-z", "--raw", "--no-abbrev", renames):
@@ -145,7 +154,7 @@ class Log:
         return described
 
     def _after(self, commit: str | None, when: float) -> list[LoggedCommit]:
-        """This checkout's commits that one who had `commit` lacked. If it is unknown, by date."""
+        """Return this checkout's commits that `commit` lacks, or go by date if it is unknown."""
         if commit not in self.commits:
             return [c for name in self.here if (c := self.commits[name]).written >= int(when)]
         known, pending = set(), [commit]
@@ -157,21 +166,21 @@ class Log:
 
     @cached_property
     def by_identity(self) -> list[list[LoggedCommit]]:
-        """The commits of each name and address."""
+        """Return the commits, grouped by their author's name and address."""
         found = defaultdict(list)
         for commit in self.commits.values():
             found[commit.author, commit.email].append(commit)
         return list(found.values())
 
     def begins_after(self, when: float) -> bool:
-        """Whether the commits of that time are cut off, as in a shallow clone."""
+        """Tell whether the commits of that time are cut off, as in a shallow clone."""
         return not self._is_whole and all(
             self.commits[name].written >= int(when) for name in self.here
         )
 
     @cached_property
     def touching(self) -> dict[str, list[tuple[LoggedCommit, PathChange]]]:
-        """By the path before and the path after. Newest first, and this checkout's first."""
+        """Return the changes by old and new path, this checkout's first and then newest first."""
         found = defaultdict(list)
         for commit in self.commits.values():
             for change in commit.changes:
@@ -180,14 +189,15 @@ class Log:
         return dict(found)
 
     def removed(self, commits: Iterable[LoggedCommit]) -> list[tuple[LoggedCommit, Removed]]:
+        """Return each commit with the words that it removed. Very large commits are left out."""
         wanted = [commit for commit in commits if 0 < len(commit.changes) <= _MOST_CHANGES]
         if missing := [commit.id for commit in wanted if commit.id not in self._removed]:
-            self._removed |= self._facts.get(missing)
+            self._removed |= self._log_cache.get(missing)
             missing = [name for name in missing if name not in self._removed]
         for first in range(0, len(missing), _BATCH):
             batch = missing[first : first + _BATCH]
             shown = self._show(batch, "--format=%x01%H", *PATCH, "-M")
             found = {entry.partition("\n")[0]: removed_words(patches(entry)) for entry in shown}
             self._removed |= {name: found.get(name, {}) for name in batch}
-            self._facts.put(found)
+            self._log_cache.put(found)
         return [(commit, self._removed[commit.id]) for commit in wanted]

@@ -1,4 +1,4 @@
-"""One state of a checkout's history. Everything here may run git."""
+"""A checkout's history at one point in time. Everything here may run git."""
 
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -34,11 +34,14 @@ class Moment(NamedTuple):
         return self.work.commit if self.work else None
 
     def worked_on(self, path: str, *, uncommitted: bool = False) -> bool:
+        """Tell whether the file was in progress, or with `uncommitted`, not yet committed."""
         key, files = path_hash(path), self.work.files if self.work else ()
-        return any(file.key == key and file.uncommitted >= uncommitted for file in files)
+        return any(file.key == key and (file.uncommitted or not uncommitted) for file in files)
 
 
 class Past:
+    """A checkout's commits and uncommitted changes, with the versions of its files."""
+
     def __init__(self, root: Path, git: LocalGit, log: Log, status: CheckoutStatus) -> None:
         self.root, self.git, self.log, self.status = root, git, log, status
         # What is not committed yet is the newest step of history.
@@ -50,15 +53,19 @@ class Past:
         return None if text is None else SourceText(path, text)
 
     def before(self, change: PathChange) -> SourceText | None:
+        """Return the file's text before the change, if it had any."""
         return self._texts(change.old_blob, change.old_path) if change.old_blob else None
 
     def after(self, change: PathChange) -> SourceText | None:
+        """Return the file's text after the change, if it has any."""
         return self._texts(change.blob, change.path) if change.path else None
 
     def at(self, commit: str, path: str) -> SourceText | None:
+        """Return the file's text in that commit, if it has any."""
         return self._texts(f"{commit}:{path}", path)
 
     def is_by(self, commit: LoggedCommit, author: str, own: bool) -> bool:
+        """Tell whether the note's author wrote the commit. `own` says that this is the user."""
         is_mine = own and commit.email == self.git.config.get("user.email")
         names = commit.author, commit.email, commit.email.partition("@")[0]
         return is_mine or not _keys_of(author).isdisjoint(_keys_of(*names))
@@ -69,23 +76,24 @@ class Past:
         ]
 
     def was_here(self, moment: Moment) -> bool:
-        """Whether the user wrote it on this branch, so that what they had in hand was here too."""
+        """Tell whether the user wrote the note on this branch, so its code was here too."""
         if not (moment.own and moment.work and moment.work.branch == self.status.branch):
             return False
         commit = moment.commit
         return commit is None or commit in self.log.here or self.git.has_commit(commit)
 
     def since(self, moment: Moment) -> list[LoggedCommit]:
-        """Newest first."""
+        """Return the commits after that moment, newest first, starting with uncommitted work."""
         return [self.uncommitted, *self.log.after(moment.commit, moment.when)]
 
     def changes_to(self, path: str) -> list[tuple[LoggedCommit, PathChange]]:
-        """In this checkout's history, newest first."""
+        """Return the changes to a file in this checkout's history, newest first."""
         pending = [(self.uncommitted, c) for c in self.status.changes if path in c[:2]]
         committed = self.log.touching.get(path, ())
         return pending + [each for each in committed if each[0].id in self.log.here]
 
     def removed(self, commits: list[LoggedCommit]) -> list[tuple[LoggedCommit, Removed]]:
+        """Return each commit with the words that it removed."""
         pending = [(c, self._removed_on_disk) for c in commits if c is self.uncommitted]
         return pending + self.log.removed(c for c in commits if c is not self.uncommitted)
 
@@ -100,7 +108,7 @@ class Past:
 
     @cached_property
     def newest_paths(self) -> dict[str, str]:
-        """Each path that a file has left, with its newest path, or none if it was deleted."""
+        """Map each path that a file has left to its newest path, or to "" if it was deleted."""
         found: dict[str, str] = {}
         commits = (self.uncommitted, *(self.log.commits[name] for name in self.log.here))
         for commit in commits:
@@ -110,10 +118,11 @@ class Past:
 
     @cached_property
     def left_paths(self) -> FileNames:
+        """Return the paths of files that were renamed or deleted."""
         return FileNames(self.newest_paths)
 
     def paths_of(self, path: str) -> list[str]:
-        """Every path that the file has had, this one first."""
+        """Return every path that the file has had, this one first."""
         newest = self.newest_paths.get(path) or path
         earlier = (old for old, new in self.newest_paths.items() if new == newest)
         return list(dict.fromkeys([path, newest, *earlier]))

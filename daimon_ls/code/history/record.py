@@ -1,4 +1,4 @@
-"""The record of the work that goes into a new checkpoint: paths and hashes, never source text."""
+"""Records the files in progress for a new checkpoint, as paths and hashes but never source text."""
 
 import os
 import time
@@ -18,14 +18,14 @@ from daimon_ls.model.notes import Json
 from daimon_ls.model.redaction import redact
 from daimon_ls.model.times import DAY
 
-_PATIENCE = 3
+_TIMEOUT_SECONDS = 3
 _MOST_COMMITS = 30
 _LONGEST_PATH = 300
 
 
 class Recorded(NamedTuple):
     record: Json
-    names: set[str]  # of those asked for, the ones that its files hold
+    names: set[str]  # the requested names that occur in the recorded files
 
 
 def record_work(
@@ -35,15 +35,18 @@ def record_work(
     names: Collection[str],
     unsaved: Collection[str] = (),
 ) -> Recorded | None:
-    """`previous` is the date of the author's last checkpoint. None where git tells nothing."""
-    git = LocalGit(root, _PATIENCE)
+    """Return a record of the files in progress, or None if git has no commit here.
+
+    `previous` is the date of the author's last checkpoint.
+    """
+    git = LocalGit(root, _TIMEOUT_SECONDS)
     status = git.status()
     if status.commit is None:
         return None
     changed = {path for change in status.changes for path in change[:2] if path}
     uncommitted = {*changed, *status.untracked, *unsaved}
-    committed = _committed(git, previous, is_idle=not uncommitted)
-    recent = sorted(uncommitted, key=lambda path: -_modified(root, path))
+    committed = _recently_committed(git, previous, is_idle=not uncommitted)
+    recent = sorted(uncommitted, key=lambda path: -_modified_time(root, path))
     paths = [p for p in dict.fromkeys([*recent, *committed]) if project_files.is_own(p)]
     if len(paths) > MOST_CHANGED:
         paths = [path for path in paths if path in pinned]
@@ -52,11 +55,14 @@ def record_work(
     untracked = {*status.untracked, *(path for path in unsaved if not (root / path).exists())}
     files = [_entry(path, path in uncommitted, path in untracked) for path in paths]
     record = {"v": work.VERSION, "head_commit": status.commit, "files": files}
-    return Recorded(record, _held(root, paths, names))
+    return Recorded(record, _names_found_in(root, paths, names))
 
 
-def _committed(git: LocalGit, previous: float, *, is_idle: bool) -> list[str]:
-    """The author's own, newest first. Notes in a row share the work that came before the first."""
+def _recently_committed(git: LocalGit, previous: float, *, is_idle: bool) -> list[str]:
+    """Return the paths in the author's recent commits, newest first.
+
+    With no new work at all, consecutive notes share the last commit before the first of them.
+    """
     now = time.time()
     since = previous if now - 7 * DAY < previous else now - DAY
     author = git.config.get("user.email")
@@ -71,31 +77,33 @@ def _committed(git: LocalGit, previous: float, *, is_idle: bool) -> list[str]:
         (int(at), paths) for at, *paths in listed if at.isdigit() and len(paths) <= MOST_CHANGED
     ]
     new = [paths for written, paths in commits if written >= int(since)]
-    chosen = new or [paths for _, paths in commits[: int(is_idle)]]
-    return [path for paths in chosen for path in paths if path]
+    if is_idle and not new:
+        new = [paths for _, paths in commits[:1]]
+    return [path for paths in new for path in paths if path]
 
 
-def _modified(root: Path, path: str) -> float:
+def _modified_time(root: Path, path: str) -> float:
     with suppress(OSError):
         return os.lstat(f"{root}/{path}").st_mtime
     return 0.0
 
 
 def _not_ignored(git: LocalGit, paths: list[str]) -> list[str]:
-    """Git lists an ignored file that was added by force."""
+    """Drop ignored files, which git still lists if they were added by force."""
     options = "-z", "--cached", "--ignored", "--exclude-standard"
     ignored = git.ask("ls-files", *options, "--", *paths).split("\0") if paths else []
     return [path for path in paths if path not in ignored]
 
 
 def _entry(path: str, is_uncommitted: bool, is_untracked: bool) -> Json:
-    """The name of a file that was never added to git may be nobody else's business."""
+    """Return a file's entry in the record. A path that may be private is stored as a hash."""
     is_hidden = is_untracked or len(path) > _LONGEST_PATH or redact(path) != path
     named: Json = {"path_hash": work.path_hash(path)} if is_hidden else {"path": path}
     return named | ({"uncommitted": True} if is_uncommitted else {})
 
 
-def _held(root: Path, paths: list[str], names: Collection[str]) -> set[str]:
+def _names_found_in(root: Path, paths: list[str], names: Collection[str]) -> set[str]:
+    """Return those of the names that are one of the files, or are used in one."""
     present = FileNames(path for path in paths if (root / path).exists())
     found = set(filter(present.ending_with, names))
     for path in present.paths:

@@ -1,4 +1,4 @@
-"""What became of a name or a file that a note names and the project lacks."""
+"""Finds out whether a name or file that a note mentions was renamed or removed."""
 
 import re
 from difflib import SequenceMatcher
@@ -21,22 +21,25 @@ _COMPARED_WORDS = 600
 
 
 class Removal(NamedTuple):
+    """The removal or renaming of a definition or a file."""
+
     successor: str | None  # its next name, if it was renamed
     home: str | None = None  # the file that defined it, by its newest path
-    is_part_of_work: bool = False  # it may have gone in the very work that the note tells of
+    is_part_of_work: bool = False  # the change that the note describes may have removed it
 
 
 def renamed_files(past: Past) -> dict[str, str]:
-    """The hash of the newest path, by that of an earlier one."""
+    """Map the hash of each renamed file's earlier path to the hash of its newest path."""
     return {path_hash(old): path_hash(new) for old, new in past.newest_paths.items() if new}
 
 
 class FormerNames(NamedTuple):
     paths: list[str]
-    names: set[str]  # at least those of the definitions that it has lost
+    names: set[str]  # at least the names of the definitions that the file has lost
 
 
 def former_names(past: Past, path: str) -> FormerNames | None:
+    """Return a file's earlier paths and the names that it has lost, or None if it has neither."""
     paths = past.paths_of(path)
     commits = {commit.id: commit for name in paths for commit, _ in past.changes_to(name)}
     names = {
@@ -49,7 +52,7 @@ def former_names(past: Past, path: str) -> FormerNames | None:
 
 
 def find_file_removal(past: Past, written: str, moment: Moment) -> Removal | None:
-    """None unless it was there at that moment."""
+    """Return how a file was renamed or removed, or None unless it existed at that moment."""
     paths = past.left_paths.ending_with(written)
     if len(paths) != 1 or (past.root / paths[0]).exists():
         return None
@@ -61,13 +64,15 @@ def find_file_removal(past: Past, written: str, moment: Moment) -> Removal | Non
     was_there = bool(first.old_blob) and first.old_path == path
     if _was_recorded(written, moment) if moment.worked_on(path) else was_there:
         return Removal(
-            past.newest_paths[path] or None, None, _is_in_work(past, changes[0][0], moment)
+            past.newest_paths[path] or None,
+            None,
+            _may_be_described_by_note(past, changes[0][0], moment),
         )
     return None
 
 
 def find_name_removal(past: Past, name: str, moment: Moment) -> Removal | None:
-    """None unless it was there at that moment, and this checkout has lost it since."""
+    """Return how a name was renamed or removed, or None unless it was lost after that moment."""
     losses = [
         (commit, change)
         for commit, removed in past.removed(past.since(moment))
@@ -77,21 +82,27 @@ def find_name_removal(past: Past, name: str, moment: Moment) -> Removal | None:
     ]
     if not losses:
         is_lost = is_code_shaped(name) and _was_recorded(name, moment) and past.was_here(moment)
-        return Removal(None) if is_lost and not _is_outside_cone(past, name) else None
+        return Removal(None) if is_lost and not _is_outside_sparse_checkout(past, name) else None
     losses = losses[:_FILES_TRIED]
-    home = next(((c, change) for c, change in losses if _defined(past.before(change), name)), None)
-    if not (home or SURELY_CODE.search(name)) or _is_outside_cone(past, name):
+    home = next(
+        ((c, change) for c, change in losses if _find_definition(past.before(change), name)), None
+    )
+    if not (home or SURELY_CODE.search(name)) or _is_outside_sparse_checkout(past, name):
         return None
     changes = [change for _, change in ([home] if home else []) + losses]
-    if not (_was_recorded(name, moment) or any(_held(past, c, name, moment) for c in changes)):
+    if not (
+        _was_recorded(name, moment) or any(_file_had_name(past, c, name, moment) for c in changes)
+    ):
         return None
     successor = _successor(past, home[1], name) if home else None
     path = home and past.newest_paths.get(home[1].old_path, home[1].old_path)
-    return Removal(successor, path or None, _is_in_work(past, (home or losses[0])[0], moment))
+    return Removal(
+        successor, path or None, _may_be_described_by_note(past, (home or losses[0])[0], moment)
+    )
 
 
 def next_name(past: Past, name: str, moment: Moment) -> str | None:
-    """For a definition that was renamed once more."""
+    """Return the name that a definition was renamed to after that moment, if any."""
     for commit, removed in past.removed(past.since(moment)):
         for change in commit.changes if name in removed else ():
             if change.old_path in removed[name] and (found := _successor(past, change, name)):
@@ -100,10 +111,12 @@ def next_name(past: Past, name: str, moment: Moment) -> str | None:
 
 
 def _was_recorded(name: str, moment: Moment) -> bool:
+    """Tell whether the note's checkpoint recorded that the name existed."""
     return moment.work is not None and name_hash(name) in moment.work.names
 
 
-def _is_in_work(past: Past, commit: LoggedCommit, moment: Moment) -> bool:
+def _may_be_described_by_note(past: Past, commit: LoggedCommit, moment: Moment) -> bool:
+    """Tell whether the commit may be the change that the note was written about."""
     if moment.work:
         return False
     if commit is past.uncommitted:
@@ -112,7 +125,8 @@ def _is_in_work(past: Past, commit: LoggedCommit, moment: Moment) -> bool:
     return commit in inferred.around(theirs, moment.when)
 
 
-def _is_outside_cone(past: Past, name: str) -> bool:
+def _is_outside_sparse_checkout(past: Past, name: str) -> bool:
+    """Tell whether the name may be in a file that a sparse checkout leaves out."""
     if past.git.config.get("core.sparsecheckout", "false") == "false":
         return False
     # Files without it are asked for as well, so that silence is not taken for "none has it".
@@ -123,8 +137,8 @@ def _is_outside_cone(past: Past, name: str) -> bool:
     return any(outside) or not (having or lacking)
 
 
-def _held(past: Past, removal: PathChange, name: str, moment: Moment) -> bool:
-    """Whether that file had the name then. Of a worked-on file, only the record can say."""
+def _file_had_name(past: Past, removal: PathChange, name: str, moment: Moment) -> bool:
+    """Tell whether the file had the name at that moment. Git cannot tell for a file in progress."""
     paths = past.paths_of(removal.old_path)
     if any(map(moment.worked_on, paths)):
         return False
@@ -136,24 +150,27 @@ def _held(past: Past, removal: PathChange, name: str, moment: Moment) -> bool:
         versions = [past.before(min(changes[::-1], key=lambda each: each[0].written)[1])]
     if is_code_shaped(name):
         return any(source and uses(source.text, name) for source in versions)
-    return any(_defined(source, name) for source in versions)
+    return any(_find_definition(source, name) for source in versions)
 
 
-def _defined(source: SourceText | None, name: str) -> Definition | None:
+def _find_definition(source: SourceText | None, name: str) -> Definition | None:
+    """Return the definition of the name. A field that is named by a plain word does not count."""
     found = source.outline.definitions if source and name in source.text else ()
-    is_telling = is_code_shaped(name)
-    return next((d for d in found if d.name == name and (is_telling or d.kind != "field")), None)
+    is_distinctive = is_code_shaped(name)
+    return next(
+        (d for d in found if d.name == name and (is_distinctive or d.kind != "field")), None
+    )
 
 
 def _successor(past: Past, change: PathChange, name: str) -> str | None:
-    """The one definition that is new in the file and reads as the old one did."""
+    """Return the name of the one new definition in the file whose body resembles the old one's."""
     before, after = past.before(change), past.after(change)
-    old = _defined(before, name)
-    if not (before and after and old) or _defined(after, name):
+    old = _find_definition(before, name)
+    if not (before and after and old) or _find_definition(after, name):
         return None
-    known, words = {d.name for d in before.outline.definitions}, _words(before, old)
+    known, words = {d.name for d in before.outline.definitions}, _body_words(before, old)
     ranked = sorted(
-        (SequenceMatcher(None, words, _words(after, new), autojunk=False).ratio(), new.name)
+        (SequenceMatcher(None, words, _body_words(after, new), autojunk=False).ratio(), new.name)
         for new in after.outline.definitions
         if new.name not in known and new.kind == old.kind
         if _is_in_place(before, old, after, new) or (old.kind not in DATA and old.end > old.start)
@@ -164,16 +181,17 @@ def _successor(past: Past, change: PathChange, name: str) -> str | None:
 
 
 def _is_in_place(before: SourceText, old: Definition, after: SourceText, new: Definition) -> bool:
-    """One line says too little by itself: it must also stand after the same definition."""
+    """Tell whether two definitions have the same words and follow the same definition."""
 
     def previous(source: SourceText, found: Definition) -> str | None:
         at = source.outline.definitions.index(found)
         return source.outline.definitions[at - 1].name if at else None
 
-    is_same = _words(before, old) == _words(after, new)
+    is_same = _body_words(before, old) == _body_words(after, new)
     return is_same and previous(before, old) == previous(after, new)
 
 
-def _words(source: SourceText, found: Definition) -> list[str]:
+def _body_words(source: SourceText, found: Definition) -> list[str]:
+    """Return the first words of a definition, without its name."""
     body = "\n".join(split_lines(source.text)[found.start - 1 : found.end])
     return [word for word in re.findall(r"\w+", body) if word != found.name][:_COMPARED_WORDS]

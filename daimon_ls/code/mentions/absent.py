@@ -6,11 +6,11 @@ from daimon_ls.code.mentions.parse import Mention, things_named
 from daimon_ls.code.mentions.resolve import EVERYDAY
 from daimon_ls.code.text.hashes import is_code_shaped
 
-_MOST_REMAINS = 4  # files whose comments may still speak of a name that has gone
+_MOST_FILES_WITH_COMMENTS = 4  # a removed name may linger in the comments of this many files
 
 
 def absent_in(mention: Mention, names: Names) -> dict[str, bool]:
-    """Each that nothing defines, and whether the code has no use of it either."""
+    """Return the mention's names that nothing defines, each with whether it is also unused."""
     if names.files.ending_with(mention.written):
         return {}
     undefined = (name for name in things_named(mention) if not _is_defined(name, names))
@@ -28,6 +28,7 @@ def _is_defined(name: str, names: Names) -> bool:
 
 
 def _is_used(name: str, names: Names) -> bool:
+    """Tell whether code still uses the name, and not only in a few comments."""
     users = names.users(name) if is_code_shaped(name) else []
     users = [path for path in users if not file_names.is_prose(path)]
-    return len(users) > _MOST_REMAINS or any(names.uses(path, name) for path in users)
+    return len(users) > _MOST_FILES_WITH_COMMENTS or any(names.uses(path, name) for path in users)

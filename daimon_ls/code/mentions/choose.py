@@ -35,13 +35,15 @@ _NAME = re.compile(r"\w+")
 _CAPITALISED = re.compile(r" (?<=[a-z,] )([A-Z][a-z]{2,})\b(?![-.:]*\w| [A-Z])")
 
 
-class Wanted(NamedTuple):
+class SearchKeys(NamedTuple):
+    """The index keys and phrases by which the notes on a file can be found."""
+
     keys: set[str]
     phrases: list[tuple[str, ...]]
 
 
 class Linker:
-    """Answers for one version of the project's names."""
+    """Links notes to code. It caches answers, so it serves one version of the project's names."""
 
     def __init__(self, names: Names, fit: Fit) -> None:
         self._names, self._fit = names, fit
@@ -52,41 +54,47 @@ class Linker:
         self.files_by_hash = cache(lambda: {path_hash(path): path for path in names.files.paths})
 
     def absent(self, text: str) -> dict[str, bool]:
+        """Return the undefined names and files in a note, each with whether it is also unused."""
         found = (each for mention in self._mentions(text) for each in self._absent(mention).items())
         return dict(islice(found, MOST_NAMES))
 
-    def links(self, text: str, worked: Collection[str], within: str | None) -> list[CodeLink]:
-        """One link, or one for each of the names that the note joins with "and".
+    def links(self, text: str, in_progress: Collection[str], within: str | None) -> list[CodeLink]:
+        """Return the code that a note is about: one link, or one for each name joined by "and".
 
-        `worked` are the files that its author had in hand. `within` leaves out other files.
+        `in_progress` are the files that its author was working on. With `within`, only links to
+        that file are returned.
         """
         meanings = {mention: self._meaning(mention) for mention in self._mentions(text)}
-        claims = self._claims(meanings, text)
+        candidates = self._candidates(meanings, text)
         subject = self._subject(meanings, text)
-        path = self._test_meant(text, meanings, claims, worked)
-        if not (path or worked or subject or len(claims) > 1):
-            return [claim.link for claim in claims if within in (None, claim.link.path)]
-        path = path or best_file(self._fit, text, claims, subject, worked)
+        path = self._test_file_meant(text, meanings, candidates, in_progress)
+        if not (path or in_progress or subject or len(candidates) > 1):
+            return [
+                candidate.link for candidate in candidates if within in (None, candidate.link.path)
+            ]
+        path = path or best_file(self._fit, text, candidates, subject, in_progress)
         if path is None:
             return []
-        if here := [claim for claim in (*subject, *claims) if claim.link.path == path]:
-            links = _with_partners(_lead(here, subject), claims, text)
+        if here := [
+            candidate for candidate in (*subject, *candidates) if candidate.link.path == path
+        ]:
+            links = _with_joined_names(_main_candidate(here, subject), candidates, text)
             return [link for link in links if within in (None, link.path)]
         return [self._by_words(text, path, meanings)] if within in (None, path) else []
 
-    def _claims(self, meanings: dict[Mention, Meaning], text: str) -> list[LinkCandidate]:
-        """The places that the note's names lead to by themselves."""
+    def _candidates(self, meanings: dict[Mention, Meaning], text: str) -> list[LinkCandidate]:
+        """Return the places that the note's names refer to, each judged on its own."""
         found = [
             LinkCandidate(link, meaning.strength, mention.written)
             for mention, meaning in meanings.items()
             if meaning.options and (link := _choose(meaning, mention, text))
         ]
         if found:
-            return sentence.weigh(found, text)
+            return sentence.likely_subjects(found, text)
         return [LinkCandidate(link, Strength.HINT, "") for link in self._in_prose(text)]
 
     def _subject(self, meanings: dict[Mention, Meaning], text: str) -> list[LinkCandidate]:
-        """What the name that opens the note may mean, however many files use it."""
+        """Return what the name that opens the note may mean, however many files use it."""
         mention, meaning = next(iter(meanings.items()), (None, Meaning()))
         if not (mention and meaning.can_be_subject and sentence.opens(mention.written, text)):
             return []
@@ -94,29 +102,33 @@ class Linker:
         options = [chosen] if chosen else meaning.options
         return [LinkCandidate(link, meaning.strength, mention.written) for link in options]
 
-    def _test_meant(
+    def _test_file_meant(
         self,
         text: str,
         mentions: Iterable[Mention],
-        claims: list[LinkCandidate],
-        worked: Collection[str],
+        candidates: list[LinkCandidate],
+        in_progress: Collection[str],
     ) -> str | None:
-        """The note "The tests of charge_card need a clock" is about the test that calls it."""
+        """Return the test file meant by a note such as "The tests of charge_card need a clock"."""
         names = [part for m in mentions for part in m.parts[-1:] if is_code_shaped(part)]
         if not (names and sentence.opens_on_tests(text)):
             return None
-        if any(file_names.is_test(claim.link.path) for claim in claims):
+        if any(file_names.is_test(candidate.link.path) for candidate in candidates):
             return None
         users = {path for name in names[:_MOST_NAMES_TRIED] for path in self._names.users(name)}
         tests = {path for path in users if file_names.is_test(path) and file_names.is_source(path)}
-        return clear_best(self._fit, text, tests.intersection(worked) if worked else tests)
+        return clear_best(
+            self._fit, text, tests.intersection(in_progress) if in_progress else tests
+        )
 
     def _by_words(self, text: str, path: str, meanings: dict[Mention, Meaning]) -> CodeLink:
+        """Return a link to the definition in the file that best fits the note's words."""
         options = (link for meaning in meanings.values() for link in meaning.options)
         named = {link.symbol for link in options if link.path == path and link.symbol}
         return CodeLink(path, self._fit.definition(self._fit.weights(text), path, named))
 
-    def wanted(self, path: str, text: str) -> Wanted:
+    def wanted(self, path: str, text: str) -> SearchKeys:
+        """Return the keys and phrases by which a note could name this file or its contents."""
         keys = {file_names.base_name(path), member_key(file_names.stem(path))}
         keys |= hashes.code_words(text)
         phrases = {file_names.phrase_of(path)} - {()}
@@ -124,7 +136,7 @@ class Linker:
             keys |= {name, member_key(name)}
             if kind in TYPES and not is_code_shaped(name) and file_names.is_named_after(path, name):
                 phrases.add((name.lower(),))
-        return Wanted(keys, sorted(phrases))
+        return SearchKeys(keys, sorted(phrases))
 
     def _meaning(self, mention: Mention) -> Meaning:
         meaning = self._meanings.get(mention)
@@ -135,7 +147,7 @@ class Linker:
         return meaning
 
     def _in_prose(self, text: str) -> list[CodeLink]:
-        """For a note with no usable name: "the retry policy", "when the Session expires"."""
+        """Return the code that prose names, as in "the retry policy" or "when the Session ends"."""
         words = text.lower().translate(_SPACES).split()
         links = [CodeLink(path, None) for path in self._names.files.spelled_by(words)]
         for word in _CAPITALISED.findall(text):
@@ -146,45 +158,51 @@ class Linker:
         return links if len({link.path for link in links}) == 1 else []
 
 
-def _lead(here: list[LinkCandidate], subject: list[LinkCandidate]) -> LinkCandidate:
-    """The first definition. A subject that the file defines several times leaves only the file."""
-    lead = min(here, key=lambda claim: claim.link.symbol is None)
+def _main_candidate(here: list[LinkCandidate], subject: list[LinkCandidate]) -> LinkCandidate:
+    """Return the first definition, or only its file if the subject is defined there repeatedly."""
+    lead = min(here, key=lambda candidate: candidate.link.symbol is None)
     is_split = lead in subject and sum(each.link.path == lead.link.path for each in subject) > 1
     return lead._replace(link=CodeLink(lead.link.path, None)) if is_split else lead
 
 
-def _with_partners(lead: LinkCandidate, claims: list[LinkCandidate], text: str) -> list[CodeLink]:
+def _with_joined_names(
+    lead: LinkCandidate, candidates: list[LinkCandidate], text: str
+) -> list[CodeLink]:
+    """Return the main link, and those whose names the note joins to it with "and"."""
     chosen = [lead]
-    for claim in claims:
-        is_new = all(claim.link != other.link for other in chosen)
-        if is_new and any(sentence.are_joined(claim.written, c.written, text) for c in chosen):
-            chosen.append(claim)
-    return [claim.link for claim in chosen[:_MOST_LENSES]]
+    for candidate in candidates:
+        is_new = all(candidate.link != other.link for other in chosen)
+        if is_new and any(sentence.are_joined(candidate.written, c.written, text) for c in chosen):
+            chosen.append(candidate)
+    return [candidate.link for candidate in chosen[:_MOST_LENSES]]
 
 
 def _choose(meaning: Meaning, mention: Mention, text: str) -> CodeLink | None:
+    """Return the one meaning of a mention that the rest of the note supports, if any."""
     options = meaning.options
     if len(options) == 1 and not meaning.needs_context:
         return options[0]
-    mark = text.partition(mention.written)[2][:1]
-    ending = mention.parts[-1] + (mark if mark in "?!" else "") if mention.parts else ""
+    following = text.partition(mention.written)[2][:1]
+    ending = mention.parts[-1] + (following if following in "?!" else "") if mention.parts else ""
     # Ruby's `save` and `save!`.
     options = tuple(link for link in options if (link.symbol or "").endswith(ending)) or options
-    said = set(_NAME.findall(text.replace(mention.written, " ")))
-    hinted = [link for link in options if not said.isdisjoint(_owners(link))]
-    hinted = hinted or [link for link in options if file_names.module_name(link.path) in said]
+    other_words = set(_NAME.findall(text.replace(mention.written, " ")))
+    hinted = [link for link in options if not other_words.isdisjoint(_owners(link))]
+    hinted = hinted or [
+        link for link in options if file_names.module_name(link.path) in other_words
+    ]
     if not hinted and meaning.needs_context:
         return None
     return _outermost(hinted or list(options), is_code_shaped(mention.written))
 
 
 def _owners(link: CodeLink) -> list[str]:
-    """The class around a definition, or the folder around a file."""
+    """Return the class around a definition, or the folder around a file."""
     return (link.symbol.split(".") if link.symbol else link.path.split("/"))[-2:-1]
 
 
 def _outermost(links: list[CodeLink], is_distinctive: bool) -> CodeLink | None:
-    """One link, if these are all in one file. Methods of sibling classes leave only the file."""
+    """Return the outermost link if all are in one file. A tie gives the file, or None."""
     if any(link.path != links[0].path for link in links):
         return None
     depths = [(link.symbol or "").count(".") for link in links]

@@ -23,7 +23,7 @@ _LEAST_OF_FILE = 0.6  # of what its file shares with the note, for a definition 
 
 
 class Fit:
-    """Answers for one version of the project's names."""
+    """Scores files and definitions against a note, for one version of the project's names."""
 
     def __init__(self, catalog: Catalog, sources: Sources) -> None:
         self._sources, self._file_count = sources, cache(catalog.count)
@@ -32,6 +32,7 @@ class Fit:
         self._in_definitions = lru_cache(100)(self._read_definitions)
 
     def weights(self, text: str) -> Weights:
+        """Return a weight for each of the note's terms that some file has."""
         counts = {term: self._having(term) for term in terms_in(text)}
         known = {term: self._rarity(count) for term, count in counts.items() if count}
         total = sum(known.values()) + _UNKNOWN * self._rarity(1) * (len(counts) - len(known))
@@ -41,21 +42,22 @@ class Fit:
         return math.log(1 + (max(self._file_count(), count) - count + 1) / (count + 0.5))
 
     def shared(self, weights: Weights, path: str) -> int:
+        """Count the note's terms that the file has."""
         return len(self._in_file(path).intersection(weights))
 
     def of_file(self, weights: Weights, path: str) -> float:
-        """About 1 for a small file that has every word."""
+        """Return how well the note fits a file. A small file with every word scores about 1."""
         terms, name = self._in_file(path), terms_in(file_names.module_name(path))
         size = math.log(1 + len(terms) / _USUAL_TERMS)
         return _share(weights, terms) + _IN_FILE_NAME * _share(weights, name) - _LARGE_FILE * size
 
     def definition(self, weights: Weights, path: str, named: Collection[str]) -> str | None:
-        """The one that fits best, unless the note's words are spread over the file."""
+        """Return the definition that fits best, or None if the words are spread over the file."""
         least = _LEAST_OF_FILE * _share(weights, self._in_file(path))
         scores = {
             symbol: share
             + _IN_DEFINITION_NAME * _share(weights, name)
-            + _NAMED * (symbol in named)
+            + (_NAMED if symbol in named else 0)
             - _LARGE_DEFINITION * math.log(1 + len(terms))
             for symbol, name, terms in self._in_definitions(path)
             if (share := _share(weights, terms)) >= least or symbol in named
@@ -63,20 +65,21 @@ class Fit:
         return max(scores, key=scores.__getitem__, default=None)
 
     def _read_definitions(self, path: str) -> list[tuple[str, frozenset[int], frozenset[int]]]:
+        """Return each definition's qualified name, the terms of its name, and all its terms."""
         source = self._sources.get(path)
         lines = split_lines(source.text) if source else []
         return [
             (
                 symbol,
                 frozenset() if found.kind in DATA else terms_in(found.name),
-                terms_in("\n".join(lines[_top(lines, found.start) - 1 : found.end])),
+                terms_in("\n".join(lines[_comment_start(lines, found.start) - 1 : found.end])),
             )
             for symbol, found in (source.outline.by_name if source else {}).items()
         ]
 
 
-def _top(lines: list[str], start: int) -> int:
-    """The first line of the comment above a definition."""
+def _comment_start(lines: list[str], start: int) -> int:
+    """Return the first line of the comment above a definition."""
     while start > 1 and is_comment(lines[start - 2]):
         start -= 1
     return start

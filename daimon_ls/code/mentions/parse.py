@@ -21,7 +21,7 @@ _UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]+"
 _SEPARATOR = re.compile(r"(?:\(\))?\.|::|#|->")
 _IDENTIFIER = re.compile(r"[\w$]+")
 # Web frameworks name files after routes: `app/(shop)/[id]/page.tsx`, `cart/+page.server.ts`.
-_ROUTE_MARKS = frozenset("[(+@")
+_ROUTE_CHARACTERS = frozenset("[(+@")
 _SEGMENT = r"(?:[\w$.+@-]|\[\[?[\w.=-]+\]\]?)++"
 _ROUTE = re.compile(rf"(?<![\w$.-])(?:(?:\([\w.-]+\))?(?:{_SEGMENT})?/)*+{_SEGMENT}")
 _IN_A_ROUTE = re.compile(r"(?:(?:^|/)[\[(+]|/@|\]/).*\w\]*\.[a-z]{1,6}$")
@@ -30,7 +30,7 @@ _MAX_LENGTH = 300
 
 
 class Mention(NamedTuple):
-    """`written` may be a file's name as well as a dotted name: only a project can tell."""
+    """A name or path in a note. Only the project can tell a file's name from a dotted name."""
 
     written: str
     parts: tuple[str, ...]  # of a name such as A.b, A::b or A#b; none for a path
@@ -65,13 +65,15 @@ def find_mentions(text: str) -> list[Mention]:
 
 
 def _route_in(word: str) -> str | None:
-    if "." not in word or _ROUTE_MARKS.isdisjoint(word):
+    """Return the path in a word that names a web framework's route file, if any."""
+    if "." not in word or _ROUTE_CHARACTERS.isdisjoint(word):
         return None
     paths = (path.rstrip(".") for path in _ROUTE.findall(word))
     return next(filter(_IN_A_ROUTE.search, paths), None)
 
 
 def _add(found: list[Mention], written: str, marked: bool) -> None:
+    """Add the mentions that one token holds to `found`."""
     if written.isidentifier():
         if marked or is_code_shaped(written):
             found.append(Mention(written, (written,), marked))
@@ -89,18 +91,18 @@ def _add(found: list[Mention], written: str, marked: bool) -> None:
 
 
 def things_named(mention: Mention) -> list[str]:
-    """The file and the identifiers that it may name. Only a file's name has a dot."""
+    """Return the file and identifiers that a mention may name. Only a file's name has a dot."""
     written, parts, marked = mention
-    is_file = _FILE_NAME.search(written) is not None
     names = [part for part in parts if is_code_shaped(part)]
     is_member = len(parts) > 1 and parts[-2][:1].isupper()
     if parts and parts[-1] not in names and ((marked and len(parts) == 1) or is_member):
         names.append(parts[-1])
-    return [written] * is_file + [name for name in names if len(name) > 2]
+    names = [name for name in names if len(name) > 2]
+    return [written, *names] if _FILE_NAME.search(written) else names
 
 
 def mention_keys(text: str) -> set[str]:
-    """The keys under which a note is filed.
+    """Return the index keys under which a note is filed.
 
     A name or a file's name is its own key. A plain word that is only part of a dotted name gets a
     dot: `Queue.push` gives `.Queue` and `.push`.
@@ -119,11 +121,12 @@ def mention_keys(text: str) -> set[str]:
 
 
 def member_key(name: str) -> str:
+    """Return the index key of a name that is part of a dotted name."""
     return name if is_code_shaped(name) else f".{name}"
 
 
 def name_at(line_text: str, column: int) -> tuple[str, int, int] | None:
-    """The identifier under a code-point column, with its start and exclusive end."""
+    """Return the identifier at a code-point column, with its start and exclusive end."""
     for match in _IDENTIFIER.finditer(line_text):
         if match.end() > column:
             is_name = match.start() <= column and not match[0][0].isdigit()
@@ -132,6 +135,6 @@ def name_at(line_text: str, column: int) -> tuple[str, int, int] | None:
 
 
 def hover_keys(name: str) -> set[str]:
-    """The keys of the notes that name this identifier."""
+    """Return the index keys of the notes that name this identifier."""
     bare = name.lstrip("_$")
     return {name, bare} if is_code_shaped(bare) and not name.endswith("__") else {name}

@@ -24,6 +24,8 @@ EVERYDAY = frozenset(
 
 
 class CodeLink(NamedTuple):
+    """A file, or a definition in it, that a note is about."""
+
     path: str
     symbol: str | None  # a definition's qualified name, or None for the file itself
 
@@ -35,10 +37,12 @@ class Strength(IntEnum):
 
 
 class Meaning(NamedTuple):
+    """The code that one mention may refer to."""
+
     options: tuple[CodeLink, ...] = ()  # of several, the rest of the note must choose one
     strength: Strength = Strength.HINT
     needs_context: bool = False  # the note must also name its file or owner
-    can_be_subject: bool = False  # a function, a type or a file: things that a sentence tells of
+    can_be_subject: bool = False  # a function, a type or a file: what a sentence can be about
 
 
 def meaning_of(mention: Mention, names: Names) -> Meaning:
@@ -55,8 +59,8 @@ def meaning_of(mention: Mention, names: Names) -> Meaning:
 
 
 def type_with_own_file(word: str, names: Names) -> CodeLink | None:
-    """For a capitalised word of prose: `Session`, if only session.py defines one."""
-    sites = _best(names.sites(word))
+    """Return the type that a capitalised word names, as `Session` if only session.py has one."""
+    sites = _preferred(names.sites(word))
     if len({site.path for site in sites}) != 1 or _in_test(sites[0]):
         return None
     is_it = sites[0].kind in TYPES and file_names.is_named_after(sites[0].path, word)
@@ -64,30 +68,36 @@ def type_with_own_file(word: str, names: Names) -> CodeLink | None:
 
 
 def _bare_name(name: str, marked: bool, names: Names) -> Meaning:
-    sites = _best(names.sites(name))
+    """Return the meaning of a name that is written without an owner."""
+    sites = _preferred(names.sites(name))
     if not is_code_shaped(name):
         if not marked or len(name) < 2:
             return Meaning()
         sites = [site for site in sites if site.kind != "field" and not _in_test(site)]
         is_everyday = name.lower() in EVERYDAY
-        return Meaning(_links(sites), Strength.NAME, is_everyday, not is_everyday and _acts(sites))
+        return Meaning(
+            _links(sites), Strength.NAME, is_everyday, not is_everyday and _is_likely_subject(sites)
+        )
     if sites:
         is_everywhere = _is_used_widely(name, sites[0], marked, names)
         is_special = name.startswith("__") and name.endswith("__")
         is_vague = is_everywhere or is_special
-        return Meaning(_links(sites), Strength.NAME, is_vague, not is_special and _acts(sites))
+        return Meaning(
+            _links(sites), Strength.NAME, is_vague, not is_special and _is_likely_subject(sites)
+        )
     if modules := _prefer_product(names.files.with_stem(name)):
         return Meaning(tuple(CodeLink(path, None) for path in modules), Strength.NAME)
-    return _word(name, names) if marked or SURELY_CODE.search(name) else Meaning()
+    return _undefined_word(name, names) if marked or SURELY_CODE.search(name) else Meaning()
 
 
 def _member(owner: str, name: str, marked: bool, names: Names) -> Meaning:
+    """Return the meaning of a name that is written as `owner.name`."""
     sites = names.sites(name)
     if owned := _owned(sites, owner):
-        return Meaning(_links(_best(owned)), Strength.EXPLICIT, can_be_subject=True)
-    if modules := [path for path in names.files.with_stem(name) if _is_in(path, owner)]:
+        return Meaning(_links(_preferred(owned)), Strength.EXPLICIT, can_be_subject=True)
+    if modules := [path for path in names.files.with_stem(name) if _is_in_folder(path, owner)]:
         return Meaning(tuple(CodeLink(path, None) for path in modules), Strength.NAME)
-    types = [site for site in _best(names.sites(owner)) if site.kind in TYPES]
+    types = [site for site in _preferred(names.sites(owner)) if site.kind in TYPES]
     if types and not sites:  # an attribute that is set at run time
         return Meaning(_links(types), Strength.HINT)
     # `policy.next_delay`: a variable. A capitalised owner that we do not know is a library's.
@@ -96,13 +106,13 @@ def _member(owner: str, name: str, marked: bool, names: Names) -> Meaning:
     return Meaning()
 
 
-def _word(word: str, names: Names) -> Meaning:
-    """A name that nothing defines, such as a parameter or a key, if one file has it."""
+def _undefined_word(word: str, names: Names) -> Meaning:
+    """Return the meaning of an undefined name, such as a parameter, if only one file has it."""
     everywhere = names.users(word)
     users = _prefer_product([path for path in everywhere if not file_names.is_prose(path)])
     if len(users) != 1 or len(everywhere) > _MOST_FILES_OF_A_WORD:
         return Meaning()
-    return Meaning((CodeLink(users[0], names.home(users[0], word)),), Strength.HINT)
+    return Meaning((CodeLink(users[0], names.owner_of_word(users[0], word)),), Strength.HINT)
 
 
 def _is_used_widely(name: str, site: Site, marked: bool, names: Names) -> bool:
@@ -119,37 +129,39 @@ def _is_used_widely(name: str, site: Site, marked: bool, names: Names) -> bool:
 
 
 def _owned(sites: list[Site], owner: str) -> list[Site]:
+    """Return the definitions that belong to a class, module or folder with that name."""
     members = [site for site in sites if site.qualified.split(".")[-2:-1] == [owner]]
     in_module = [
         site
         for site in sites
-        if file_names.is_named_after(site.path, owner) or _is_in(site.path, owner)
+        if file_names.is_named_after(site.path, owner) or _is_in_folder(site.path, owner)
     ]
     outermost = [site for site in in_module if "." not in site.qualified]
     inner = [site for site in in_module if file_names.is_named_after(site.path, owner)]
     return members or outermost or [site for site in inner if site.kind != "field"]
 
 
-def _acts(sites: list[Site]) -> bool:
-    """A field, or a name that many files define, is what a sentence is about less often."""
+def _is_likely_subject(sites: list[Site]) -> bool:
+    """Tell whether a name is a likely subject: it is not only a field, and few files define it."""
     return 0 < len(sites) <= _MOST_SUBJECTS and any(site.kind != "field" for site in sites)
 
 
 def _in_test(site: Site) -> bool:
-    """Rust keeps a file's tests inside it, in `mod tests`."""
+    """Tell whether a definition is in a test file, or in Rust's `mod tests`."""
     return file_names.is_test(site.path) or site.qualified.partition(".")[0] in ("test", "tests")
 
 
-def _is_in(path: str, folder: str) -> bool:
+def _is_in_folder(path: str, folder: str) -> bool:
     return folder in path.split("/")[:-1]
 
 
 def _prefer_product(paths: list[str]) -> list[str]:
+    """Drop the test files, unless there are no others."""
     return [path for path in paths if not file_names.is_test(path)] or paths
 
 
-def _best(sites: list[Site]) -> list[Site]:
-    """The product's definitions over those of tests, and real ones over their echoes."""
+def _preferred(sites: list[Site]) -> list[Site]:
+    """Drop definitions in tests, then prototypes and constructors, unless no others remain."""
     sites = [site for site in sites if not _in_test(site)] or sites
     return [site for site in sites if site.kind not in ("prototype", "constructor")] or sites
 

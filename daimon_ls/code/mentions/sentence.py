@@ -1,4 +1,4 @@
-"""What a note's wording says of the names in it: which is its subject, and which only a means."""
+"""Reads a note's phrasing, to tell the name that it is about from names used in passing."""
 
 import re
 from collections import Counter
@@ -11,13 +11,13 @@ _EARLY_WORDS = 12
 _MOST_FILES = 3  # a note that names more is a list
 _LONG_NOTE = 1000  # characters; such a note is about what its first sentence names
 _SENTENCE_END = re.compile(r"\n|(?<!\.\w)[.!?] ")
-_AS_A_MEANS = re.compile(
+_AS_A_TOOL = re.compile(
     r"(?:\b(?:uses?|using|with|via|like|than|instead of) (?:an? |the )?|@)`?$", re.I
 )
 _AS_AN_ARGUMENT = re.compile(r"[a-z][A-Z]\w*[(<]$|_\w+[(<]$|\.\w+[(<]$")  # of a function or a type
 _BEFORE_THE_SUBJECT = re.compile(r"\W*(?:\S+ +){0,2}\W*")
 _ARTICLE = re.compile(r"(?:the |an? )?`?", re.I)
-_AS_A_SETTING = re.compile(r"\b(?:in|inside|within) (?:the )?`?$", re.I)
+_AS_A_PLACE = re.compile(r"\b(?:in|inside|within) (?:the )?`?$", re.I)
 _AND = re.compile(r"(?:\(\))?`?(?:,|,? and|,? or| &| y) `?")
 _OF_TESTS = re.compile(r"\b(?:sub)?test(?:s|ing)?\b", re.I)
 _OF_A_REMOVAL = re.compile(r"\b(?:remov|delet|replac|renam|inlin|eliminat|dropp|retir)ed\b", re.I)
@@ -30,31 +30,32 @@ class LinkCandidate(NamedTuple):
 
 
 def opens(written: str, text: str) -> bool:
-    """Whether the name is among the first three words, and not as a means."""
+    """Tell whether the name is among the first three words, and is not a tool or an argument."""
     is_early = _BEFORE_THE_SUBJECT.fullmatch(text, 0, min(max(text.find(written), 0), 120))
     return bool(is_early) and not any(
-        _follows(words, written, text) for words in (_AS_A_MEANS, _AS_AN_ARGUMENT)
+        _follows(words, written, text) for words in (_AS_A_TOOL, _AS_AN_ARGUMENT)
     )
 
 
 def starts_with(written: str, text: str) -> bool:
+    """Tell whether the note starts with the name, after at most an article."""
     return _ARTICLE.fullmatch(text, 0, max(text.find(written), 0)) is not None
 
 
-def is_setting(written: str, text: str) -> bool:
-    """As in "Hide the sentinel in lookup_default"."""
-    return _follows(_AS_A_SETTING, written, text)
+def is_named_as_place(written: str, text: str) -> bool:
+    """Tell whether the name follows "in", as in "Hide the sentinel in lookup_default"."""
+    return _follows(_AS_A_PLACE, written, text)
 
 
-def is_aside(claim: LinkCandidate, text: str) -> bool:
-    """Whether the note has spoken of other code, or at length, before it comes to this name."""
-    before = text[: max(text.find(claim.written), 0)]
+def is_aside(candidate: LinkCandidate, text: str) -> bool:
+    """Tell whether the name comes late in the note, or after other code was named."""
+    before = text[: max(text.find(candidate.written), 0)]
     is_late = len(before.split()) > _EARLY_WORDS or bool(find_mentions(before))
-    return is_late and not ("/" in claim.written or claim.link.symbol is None)
+    return is_late and not ("/" in candidate.written or candidate.link.symbol is None)
 
 
 def are_joined(one: str, other: str, text: str) -> bool:
-    """As in "charge_card and refund_order must agree"."""
+    """Tell whether two names are listed together, as in "charge_card and refund must agree"."""
     (at, first), (end, _) = sorted((text.find(written), written) for written in (one, other))
     return _AND.fullmatch(text, at + len(first), end) is not None
 
@@ -64,7 +65,7 @@ def is_of_tests(text: str) -> bool:
 
 
 def opens_on_tests(text: str) -> bool:
-    """Whether its first sentence speaks of tests, and does not start with a name."""
+    """Tell whether the first sentence speaks of tests, and does not start with a name."""
     opening = _SENTENCE_END.split(text, 1)[0]
     return is_of_tests(opening) and not find_mentions(opening.partition(" ")[0])
 
@@ -73,45 +74,60 @@ def describes_a_removal(text: str) -> bool:
     return _OF_A_REMOVAL.search(text) is not None
 
 
-def weigh(claims: list[LinkCandidate], text: str) -> list[LinkCandidate]:
-    """Those that the note may be about."""
-    claims = [claim for claim in claims if not _follows(_AS_AN_ARGUMENT, claim.written, text)]
-    if len(claims) > 1 or len(text) > _LONG_NOTE:
-        claims = _strongest(_not_means(_in_opening(claims, text), text))
-    return claims
+def likely_subjects(candidates: list[LinkCandidate], text: str) -> list[LinkCandidate]:
+    """Return the candidates that the note may be about."""
+    candidates = [
+        candidate
+        for candidate in candidates
+        if not _follows(_AS_AN_ARGUMENT, candidate.written, text)
+    ]
+    if len(candidates) > 1 or len(text) > _LONG_NOTE:
+        candidates = _strongest(_without_tools(_in_opening(candidates, text), text))
+    return candidates
 
 
 def _follows(words: re.Pattern[str], written: str, text: str) -> bool:
+    """Tell whether the name comes right after words that match the pattern."""
     at = text.find(written)
     return at > 0 and words.search(text, max(0, at - 20), at) is not None
 
 
-def _in_opening(claims: list[LinkCandidate], text: str) -> list[LinkCandidate]:
-    """After a first sentence that names code, other files are background unless spelled out."""
+def _in_opening(candidates: list[LinkCandidate], text: str) -> list[LinkCandidate]:
+    """Keep the files that the first sentence names, and in a short note explicit ones too."""
     end = _SENTENCE_END.search(text)
     opening = text[: end.start()] if end else text
-    paths = {claim.link.path for claim in claims if claim.written in opening}
+    paths = {candidate.link.path for candidate in candidates if candidate.written in opening}
     if len(text) > _LONG_NOTE:
-        return [claim for claim in claims if claim.link.path in paths]
+        return [candidate for candidate in candidates if candidate.link.path in paths]
     return [
-        claim
-        for claim in claims
-        if not paths or claim.link.path in paths or claim.strength is Strength.EXPLICIT
+        candidate
+        for candidate in candidates
+        if not paths or candidate.link.path in paths or candidate.strength is Strength.EXPLICIT
     ]
 
 
-def _not_means(claims: list[LinkCandidate], text: str) -> list[LinkCandidate]:
-    """The note "Use RetryPolicy in charge_card" is about charge_card."""
-    paths = {claim.link.path for claim in claims if not _follows(_AS_A_MEANS, claim.written, text)}
-    return [claim for claim in claims if claim.link.path in paths] or claims
+def _without_tools(candidates: list[LinkCandidate], text: str) -> list[LinkCandidate]:
+    """Drop names used as a tool: "Use RetryPolicy in charge_card" is about charge_card."""
+    paths = {
+        candidate.link.path
+        for candidate in candidates
+        if not _follows(_AS_A_TOOL, candidate.written, text)
+    }
+    return [candidate for candidate in candidates if candidate.link.path in paths] or candidates
 
 
-def _strongest(claims: list[LinkCandidate]) -> list[LinkCandidate]:
-    times = Counter(claim.link.path for claim in claims)
+def _strongest(candidates: list[LinkCandidate]) -> list[LinkCandidate]:
+    """Keep the candidates that are named most clearly, or whose file is named repeatedly."""
+    times = Counter(candidate.link.path for candidate in candidates)
     if len(times) > _MOST_FILES:
         needed = Strength.EXPLICIT
     else:
         needed = min(
-            Strength.NAME, max((claim.strength for claim in claims), default=Strength.NAME)
+            Strength.NAME,
+            max((candidate.strength for candidate in candidates), default=Strength.NAME),
         )
-    return [claim for claim in claims if claim.strength >= needed or times[claim.link.path] > 1]
+    return [
+        candidate
+        for candidate in candidates
+        if candidate.strength >= needed or times[candidate.link.path] > 1
+    ]

@@ -1,4 +1,4 @@
-"""Tells code that changed or went from code that this checkout has never had."""
+"""Tells code that was changed or removed from code that this checkout has never had."""
 
 from collections.abc import Iterable
 
@@ -16,13 +16,13 @@ NOT_ARRIVED = "in changes that this checkout lacks"
 
 
 def location_hint(past: Past, place: Pin | Anchor, moment: Moment, is_lost: bool) -> str | None:
-    """Where code is that is not here as it was pinned. None if it was here once."""
+    """Say where pinned code is that this checkout lacks, or return None if it once was here."""
     path = past.newest_paths.get(place.path) or place.path
-    if is_lost and _is_outside_cone(past, path):
+    if is_lost and _is_outside_sparse_checkout(past, path):
         return SPARSE
     if moment.commit in past.log.here and _was_committed(past, place, moment):
         return None
-    if past.was_here(moment) or _has_landed(past, place, moment):
+    if past.was_here(moment) or _has_arrived(past, place, moment):
         return None
     touching = past.log.touching.get(place.path, [])
     away = [(commit, change) for commit, change in touching if commit.id not in past.log.here]
@@ -39,23 +39,27 @@ def location_hint(past: Past, place: Pin | Anchor, moment: Moment, is_lost: bool
 
 
 def was_never_committed(past: Past, place: Pin | Anchor, moment: Moment) -> bool:
-    """Say whether this checkout's history lacks code that was only in hand at that moment."""
+    """Tell whether the code was uncommitted at that moment, and no commit here has it since."""
     is_in_its_commit = moment.commit in past.log.here and _was_committed(past, place, moment)
-    return not (is_in_its_commit or _has_landed(past, place, moment))
+    return not (is_in_its_commit or _has_arrived(past, place, moment))
 
 
 def _was_committed(past: Past, place: Pin | Anchor, moment: Moment) -> bool:
+    """Tell whether the code was already committed at that moment."""
     if not moment.worked_on(place.path, uncommitted=True):
         return True
     return _drift(place, past.at(moment.commit or "", place.path)) == "none"
 
 
-def _is_outside_cone(past: Past, path: str) -> bool:
+def _is_outside_sparse_checkout(past: Past, path: str) -> bool:
     return not (past.root / path).exists() and past.git.is_skipped(path)
 
 
-def _has_landed(past: Past, place: Pin | Anchor, moment: Moment) -> bool:
-    """As it was pinned, or as its author went on to change it. A squash leaves no other trace."""
+def _has_arrived(past: Past, place: Pin | Anchor, moment: Moment) -> bool:
+    """Tell whether the code reached this checkout, as pinned or as its author later changed it.
+
+    Contents are compared because a squash leaves no other trace.
+    """
     later = {commit.id for commit in past.since(moment)}
     changes = [each for each in past.changes_to(place.path)[::-1] if each[0].id in later]
     changes = changes[:_VERSIONS_TRIED]
@@ -73,6 +77,7 @@ def _drifts(place: Pin | Anchor, versions: Iterable[SourceText | None]) -> Itera
 
 
 def _drift(place: Pin | Anchor, source: SourceText | None) -> Drift:
+    """Return whether the code is unchanged, changed or lost in this version of a file."""
     if isinstance(place, Anchor):
         spot = find_anchor(source, place)
         return spot.drift if spot else "lost"

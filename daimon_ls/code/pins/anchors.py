@@ -1,4 +1,4 @@
-"""daimon's `anchored_to`: a Python definition by name, with a hash of its syntax tree."""
+"""Finds daimon's `anchored_to`: a Python definition by name, with a hash of its syntax tree."""
 
 import ast
 import functools
@@ -34,7 +34,7 @@ def anchor_from_json(anchored_to: object) -> Anchor | None:
 
 
 def locate_anchor(code: CodeIndex, anchored_to: object) -> Spot | None:
-    """None for a malformed anchor."""
+    """Find an anchor in its own file or another. Return None if it is malformed."""
     if (anchor := anchor_from_json(anchored_to)) is None:
         return None
     path, symbol, body_hash = anchor
@@ -53,6 +53,7 @@ def _has_hash(code: CodeIndex, spot: Spot, body_hash: str) -> bool:
 
 
 def find_anchor(source: SourceText | None, anchor: Anchor) -> Spot | None:
+    """Return where the anchor's definition is in this text, or None if it is not there."""
     if source is None:
         return None
     _, symbol, body_hash = anchor
@@ -84,9 +85,9 @@ def _hashes_of(source: SourceText, start: int, end: int) -> frozenset[str]:
 
 @functools.lru_cache(maxsize=512)
 def body_hashes(definition: str) -> frozenset[str]:
-    """What daimon computes for this definition on Python 3.11, 3.12, and 3.13 or later.
+    """Return the hashes that daimon computes for a definition on Python 3.11, 3.12 and later.
 
-    Empty when this Python cannot parse it, so that nothing is known.
+    The set is empty if this Python cannot parse the definition.
     """
     is_indented = definition[:1] in " \t"
     try:
@@ -100,7 +101,7 @@ def body_hashes(definition: str) -> frozenset[str]:
 
 
 def _dump(value: object, minor: int) -> str:
-    """`ast.dump` as Python 3.`minor` prints it: 3.12 adds `type_params`, 3.13 drops empty lists."""
+    """Return `ast.dump` as of Python 3.`minor`: 3.12 adds `type_params`, 3.13 drops empty lists."""
     if isinstance(value, list):
         return f"[{', '.join(_dump(item, minor) for item in value)}]"
     if not isinstance(value, ast.AST):

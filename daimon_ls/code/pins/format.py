@@ -18,7 +18,9 @@ _MAX_NUMBER = 10_000_000
 _MAX_TEXT = 4096
 
 
-class Mark(NamedTuple):
+class HashedLine(NamedTuple):
+    """The hash of one line in or near a pinned range. A pin stores these as its `marks`."""
+
     offset: int  # in non-blank lines from the first pinned one; outside 0..size-1 it is context
     line_class: str
     hash: int
@@ -45,9 +47,10 @@ class Pin(NamedTuple):
     others: str  # hashes of the scopes that those look-alikes are in
     flat: str  # hash of the pinned code without its layout, unless the file has that twice
     flat_size: int
-    marks: tuple[Mark, ...]
+    marks: tuple[HashedLine, ...]
 
-    def holds(self, mark: Mark) -> bool:
+    def holds(self, mark: HashedLine) -> bool:
+        """Tell whether the line is inside the pinned range, and not context."""
         return 0 <= mark.offset < self.size
 
 
@@ -61,7 +64,7 @@ def to_json(pin: Pin) -> dict[str, Any]:
 
 
 def from_json(value: object) -> Pin | None:
-    """None unless this is a well-formed pin of our version. Unknown keys are ignored."""
+    """Return the pin, or None if it is malformed or of another version. Ignore unknown keys."""
     if not isinstance(value, dict) or type(value.get("v")) is not int or value["v"] != VERSION:
         return None
     fields = []
@@ -76,8 +79,9 @@ def from_json(value: object) -> Pin | None:
 
 @functools.lru_cache(maxsize=2048)
 def _checked(*fields: Any) -> Pin | None:
+    """Build a pin from its fields, or return None if they are inconsistent."""
     written = [_MARK.fullmatch(mark) for mark in fields[-1].split(" ")]
-    marks = tuple(Mark(int(mark[1]), mark[2], int(mark[3], 16)) for mark in written if mark)
+    marks = tuple(HashedLine(int(mark[1]), mark[2], int(mark[3], 16)) for mark in written if mark)
     pin = Pin._make((*fields[:-1], marks))
     offsets = [mark.offset for mark in marks]
     is_sound = (

@@ -19,13 +19,13 @@ _MEMO_SIZE = 20_000
 
 
 def locate_pin(code: CodeIndex, pin: object) -> Spot | None:
-    """None for a pin that is malformed or of an unknown version."""
+    """Return where a pin is now, or None if it is malformed or of an unknown version."""
     known = format.from_json(pin)
     if known is None:
         return None
     if found := _match_in(code, known, known.path):
         return _spot(known.path, found)
-    likely = _remembered(code, known, code.catalog.state().texts, lambda: files_like(code, known))
+    likely = _cached(code, known, code.catalog.state().texts, lambda: files_like(code, known))
     paths = {*likely, *filter(project_files.is_own, code.sources.buffers())} - {known.path}
     matches = [(found, path) for path in paths if (found := _match_in(code, known, path))]
     matches.sort(reverse=True)
@@ -35,7 +35,7 @@ def locate_pin(code: CodeIndex, pin: object) -> Spot | None:
 
 
 def files_like(code: CodeIndex, pin: Pin) -> list[str]:
-    """The other files that hold most of the pin's lines. A pinned line counts double."""
+    """Return the other files that hold most of the pin's lines. A pinned line counts double."""
     marks = [mark for mark in pin.marks if mark.is_substantial]
     lines = [mark.hash for mark in marks] + [mark.hash for mark in marks if pin.holds(mark)]
     counts = code.catalog.files_with_lines(lines, _TOO_COMMON)
@@ -53,13 +53,14 @@ def _match_in(code: CodeIndex, pin: Pin, path: str) -> PinMatch | None:
         match = match_in_own_file if path == pin.path else match_elsewhere
         return match(pin, hashed_file_of(source)) if source else None
 
-    return _remembered(code, (pin, path), code.sources.revision(path), search)
+    return _cached(code, (pin, path), code.sources.revision(path), search)
 
 
-def _remembered(code: CodeIndex, question: object, revision: object, work: Callable[[], T]) -> T:
-    entry: tuple[object, T] | None = code.memo.get(question)
+def _cached(code: CodeIndex, key: object, revision: object, work: Callable[[], T]) -> T:
+    """Return the result of `work`, which is cached until the revision changes."""
+    entry: tuple[object, T] | None = code.memo.get(key)
     if entry is None or entry[0] != revision:
         if len(code.memo) >= _MEMO_SIZE:
             code.memo.clear()
-        entry = code.memo[question] = revision, work()
+        entry = code.memo[key] = revision, work()
     return entry[1]

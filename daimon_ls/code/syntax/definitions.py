@@ -59,9 +59,9 @@ class _Match(NamedTuple):
 def find_definitions(
     query: Query, root: Node, source: bytes, within: _Range = None
 ) -> tuple[Definition, ...]:
-    """Definitions in source order, an outer one before those inside it.
+    """Return the definitions in source order, an outer one before those inside it.
 
-    With `within`, only those that touch these bytes.
+    With `within`, return only those that touch that range of bytes.
     """
     by_name: dict[int, _Match] = {}
     for match in _matches(query, root, source, within):
@@ -112,7 +112,7 @@ def _matches(query: Query, root: Node, source: bytes, within: _Range) -> Iterato
                 owner,
                 kind,
                 node.start_point[0] + 1,
-                last_row + (last_column > 0),  # a C macro includes its newline
+                last_row + 1 if last_column else last_row,  # a C macro includes its newline
                 named.start_point[0] + 1,
             )
 
@@ -130,13 +130,13 @@ def _text(node: Node, source: bytes) -> str:
 
 
 def _type_name(node: Node, source: bytes) -> str:
-    """`Queue` for `*Queue[T]`, `&mut jobs::Queue<T>` and `Queue.prototype`."""
+    """Return a type's bare name, such as `Queue` for `*Queue[T]` or `Queue.prototype`."""
     words = _WORD.findall(_GENERICS.sub("", _text(node, source)))
     return next((word for word in reversed(words) if word not in _NOT_OWNERS), "")
 
 
 def _unwrap(node: Node, source: bytes) -> tuple[Node, str, bool]:
-    """The name in a C or C++ declarator, its `Owner::`, and whether it declares a function."""
+    """Return a C or C++ declarator's name, its `Owner::`, and whether it declares a function."""
     owner, is_function = "", False
     while True:
         if node.type in ("function_declarator", "pointer_declarator"):
@@ -152,7 +152,7 @@ def _unwrap(node: Node, source: bytes) -> tuple[Node, str, bool]:
 
 
 def _nest(matches: list[_Match]) -> Iterator[Definition]:
-    """Qualifies each name by what encloses it, and drops a function's local data."""
+    """Yield each definition with its qualified name, except for a function's local data."""
     around: list[tuple[_Match, str, bool]] = []  # with its qualified name, and if it holds locals
     for match in matches:
         while around and not _encloses(around[-1][0], match):

@@ -1,4 +1,4 @@
-"""Which lines of a file an edit changes. Only what is surely formatting does not count."""
+"""Finds the lines of a file that an edit changes, ignoring what is certainly only formatting."""
 
 import functools
 import re
@@ -37,7 +37,7 @@ class _Lines(NamedTuple):
 
 
 class _Hunk(NamedTuple):
-    """Positions in `_Lines`, without their ends."""
+    """A changed stretch, as positions in the old and new `_Lines`. The ends are exclusive."""
 
     old: int
     old_end: int
@@ -46,20 +46,23 @@ class _Hunk(NamedTuple):
 
 
 class Difference:
-    """`others` are more parents of the new text. What it took from one of them is not its edit."""
+    """The changes from one text to another.
+
+    `others` are the other parents of a merge. What was taken from them is not a change.
+    """
 
     def __init__(self, path: str, old: str, new: str, others: Sequence[str] = ()) -> None:
         self._old, self._new = _read(path, old), _read(path, new)
         self._hunks = _real_hunks(self._old, self._new)
         for other in others:
             theirs = _real_hunks(_read(path, other), self._new)
-            self._hunks = [ours for ours in self._hunks if any(_meet(ours, t) for t in theirs)]
+            self._hunks = [ours for ours in self._hunks if any(_overlap(ours, t) for t in theirs)]
 
     def __bool__(self) -> bool:
         return bool(self._hunks)
 
     def within(self, start: int, end: int) -> tuple[int, int] | None:
-        """The new lines of the first change to those old ones, or None if there is none.
+        """Return the new lines of the first change to those old lines, or None if there is none.
 
         Where lines were only deleted, the span ends before it starts.
         """
@@ -71,7 +74,7 @@ class Difference:
         return None
 
     def _extremes(self, hunk: _Hunk) -> list[_Hunk]:
-        """Lines added or removed beside their like, such as `}`, could be at several places."""
+        """Return the highest and lowest place of a hunk that can slide, as an added `}` can."""
         if hunk.old == hunk.old_end and hunk.new < hunk.new_end:
             lines, first, end = self._new.keys, hunk.new, hunk.new_end
         elif hunk.new == hunk.new_end and hunk.old < hunk.old_end:
@@ -86,6 +89,7 @@ class Difference:
         return [_Hunk(*(at + step for at in hunk)) for step in (-up, down)]
 
     def _reaches(self, hunk: _Hunk, start: int, end: int) -> bool:
+        """Tell whether a hunk changes the code on those old lines."""
         old, new = self._old, self._new
         first, last = bisect_left(old.numbers, start), bisect_left(old.numbers, end + 1)
         if hunk.old < hunk.old_end:
@@ -99,7 +103,8 @@ class Difference:
         return hunk.old > first or new.keys[hunk.new_end - 1].startswith(_DECORATORS)
 
 
-def _meet(one: _Hunk, other: _Hunk) -> bool:
+def _overlap(one: _Hunk, other: _Hunk) -> bool:
+    """Tell whether two hunks overlap in the new text."""
     if one.new == one.new_end or other.new == other.new_end:
         return one.new <= other.new_end and other.new <= one.new_end
     return one.new < other.new_end and other.new < one.new_end
@@ -129,11 +134,12 @@ def _hunks(old: list[str], new: list[str]) -> list[_Hunk]:
 
 
 def _real_hunks(old: _Lines, new: _Lines) -> list[_Hunk]:
+    """Return the hunks that change more than formatting."""
     hunks = sorted([*(rough := _hunks(old.keys, new.keys)), *_fine_hunks(old, new, rough)])
     found, at = [], 0
     while at < len(hunks):
         pieces = enumerate(hunks[at : at + _PIECES], 1)
-        same = (count for count, last in pieces if _says_the_same(old, new, hunks[at], last))
+        same = (count for count, last in pieces if _has_same_tokens(old, new, hunks[at], last))
         if not (formatted := next(same, 0)):
             found.append(hunks[at])
         at += formatted or 1
@@ -153,7 +159,8 @@ def _fine_hunks(old: _Lines, new: _Lines, rough: list[_Hunk]) -> Iterator[_Hunk]
                 yield _Hunk(i, i, j, j)  # blank lines, where they may be data
 
 
-def _says_the_same(old: _Lines, new: _Lines, first: _Hunk, last: _Hunk) -> bool:
+def _has_same_tokens(old: _Lines, new: _Lines, first: _Hunk, last: _Hunk) -> bool:
+    """Tell whether a run of hunks has the same tokens before and after."""
     before, after = old.keys[first.old : last.old_end], new.keys[first.new : last.new_end]
     if not (before or after) or _LAYOUT.sub("", "".join(before)) != _LAYOUT.sub("", "".join(after)):
         return False  # most edits end here, before anything is parsed

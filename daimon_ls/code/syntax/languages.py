@@ -48,7 +48,7 @@ def grammar_for(path: str, text: str = "") -> Grammar | None:
 
 @functools.cache
 def checksum() -> int:
-    """Changes with the table of languages and with any query."""
+    """Return a number that changes with the table of languages and with any query."""
     queries = b"".join(path.read_bytes() for path in sorted(_QUERIES.iterdir()))
     return zlib.crc32(repr(_EXTENSIONS).encode() + queries)
 

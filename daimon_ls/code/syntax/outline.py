@@ -18,8 +18,8 @@ class _Parse(NamedTuple):
     grammar: languages.Grammar
     source: bytes
     tree: Tree
-    # Some files never parse cleanly (C macros). Only damage beyond this means "being typed".
-    usual_damage: int
+    # Some files never parse cleanly (C macros). Only errors beyond these come from typing.
+    usual_errors: int
 
 
 @dataclass(frozen=True)
@@ -30,12 +30,12 @@ class Outline:
 
     @cached_property
     def by_name(self) -> dict[str, Definition]:
-        """By qualified name. Of several with one name, the first that has a body."""
+        """Return the definitions by qualified name, preferring the first that has a body."""
         ordered = sorted(self.definitions, key=lambda found: found.kind == "prototype")
         return {found.qualified: found for found in reversed(ordered)}
 
     def enclosing(self, start: int, end: int) -> Definition | None:
-        """The innermost function or type that holds these lines."""
+        """Return the innermost function or type that holds these lines."""
         for found in reversed(self.definitions):
             if found.start <= start and end <= found.end and found.kind not in DATA:
                 return found
@@ -43,7 +43,7 @@ class Outline:
 
 
 def outline(path: str, text: str, previous: Outline | None = None) -> Outline:
-    """The definitions in `text`. Pass the buffer's last outline as `previous`."""
+    """Return the definitions in `text`. Pass the buffer's last outline as `previous`."""
     grammar = languages.grammar_for(path, text)
     source = to_bytes(unify_newlines(text)) if grammar else b""
     if grammar is None or len(source) > MAX_BYTES:
@@ -58,18 +58,18 @@ def outline(path: str, text: str, previous: Outline | None = None) -> Outline:
     if previous and last and last.grammar == grammar:
         start, suffix = recovery.common_ends(last.source, source)
         tree = Parser(language).parse(source, _edited_tree(last, source, start, suffix))
-        damage = _damage(tree.root_node)
-        if damage > last.usual_damage:
+        errors = _count_errors(tree.root_node)
+        if errors > last.usual_errors:
             edited = start, len(source) - suffix + 1
             typed = find_definitions(query, tree.root_node, source, edited)
             old, new = last.source.decode().split("\n"), source.decode().split("\n")
-            definitions = recovery.carry(previous.definitions, typed, old, new)
-            return Outline(definitions, False, _Parse(grammar, source, tree, last.usual_damage))
+            definitions = recovery.carry_over(previous.definitions, typed, old, new)
+            return Outline(definitions, False, _Parse(grammar, source, tree, last.usual_errors))
     else:
         tree = Parser(language).parse(source)
-        damage = _damage(tree.root_node)
+        errors = _count_errors(tree.root_node)
     definitions = find_definitions(query, tree.root_node, source)
-    return Outline(definitions, damage == 0, _Parse(grammar, source, tree, damage))
+    return Outline(definitions, errors == 0, _Parse(grammar, source, tree, errors))
 
 
 def _edited_tree(last: _Parse, source: bytes, start: int, suffix: int) -> Tree:
@@ -84,13 +84,13 @@ def _point(source: bytes, offset: int) -> tuple[int, int]:
     return source.count(b"\n", 0, offset), offset - source.rfind(b"\n", 0, offset) - 1
 
 
-def _damage(root: Node) -> int:
-    """How many lines did not parse, counting one for each missing token."""
-    damage, pending = 0, [root] if root.has_error else []
+def _count_errors(root: Node) -> int:
+    """Count the lines that did not parse, and one for each missing token."""
+    errors, pending = 0, [root] if root.has_error else []
     while pending:
         node = pending.pop()
         broken = [] if node.is_error else [child for child in node.children if child.has_error]
         pending += broken
         if not broken:
-            damage += 1 + (node.end_point[0] - node.start_point[0] if node.is_error else 0)
-    return damage
+            errors += 1 + (node.end_point[0] - node.start_point[0] if node.is_error else 0)
+    return errors

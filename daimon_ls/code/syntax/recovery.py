@@ -1,4 +1,4 @@
-"""What changed between two versions of a buffer, and where its definitions went."""
+"""Keeps track of a buffer's definitions while it has syntax errors."""
 
 import bisect
 import re
@@ -9,20 +9,20 @@ from daimon_ls.code.syntax.definitions import Definition
 
 
 def common_ends(old: bytes, new: bytes) -> tuple[int, int]:
-    """The lengths of the common prefix, and of the common suffix after it."""
+    """Return the lengths of the common prefix, and of the common suffix after it."""
     limit = min(len(old), len(new))
     prefix = bisect.bisect(range(1, limit + 1), False, key=lambda n: old[:n] != new[:n])
     rest = range(1, limit - prefix + 1)
     return prefix, bisect.bisect(rest, False, key=lambda n: old[-n:] != new[-n:])
 
 
-def carry(
+def carry_over(
     earlier: Iterable[Definition], parsed: Iterable[Definition], old: list[str], new: list[str]
 ) -> tuple[Definition, ...]:
-    """The definitions of a text that does not parse.
+    """Return the definitions of a text that does not parse.
 
-    The earlier ones move with their lines. Error recovery invents and renames definitions, so
-    those `parsed` from the new text count only on lines that were just edited.
+    The earlier ones move with their lines. Error recovery invents and renames definitions, so those
+    `parsed` from the new text count only on lines that were just edited.
     """
     moved = _surviving_lines(old, new)
     survivors = sorted(moved)
@@ -32,8 +32,8 @@ def carry(
         line = moved.get(definition.line) or _edited_line(definition, old, new, moved, survivors)
         if line:
             start = min(line, moved.get(definition.start, line))
-            end = max(line, moved.get(definition.end) or _end(definition, moved, survivors, new))
-            kept[line, definition.name] = Definition(*definition[:3], start, end, line)
+            end = moved.get(definition.end) or _gap(definition.end, moved, survivors, new).stop - 1
+            kept[line, definition.name] = Definition(*definition[:3], start, max(line, end), line)
     for definition in parsed:
         if definition.line not in untouched:
             kept.setdefault((definition.line, definition.name), definition)
@@ -41,7 +41,7 @@ def carry(
 
 
 def _surviving_lines(old: Sequence[str], new: Sequence[str]) -> dict[int, int]:
-    """Old line number to new, in linear time: the common ends, then runs from unique lines."""
+    """Map each unchanged line's old number to its new one, in linear time."""
     limit = min(len(old), len(new))
     head = next((n for n in range(limit) if old[n] != new[n]), limit)
     tail = next((n for n in range(limit - head) if old[-1 - n] != new[-1 - n]), limit - head)
@@ -61,7 +61,7 @@ def _surviving_lines(old: Sequence[str], new: Sequence[str]) -> dict[int, int]:
 
 
 def _gap(line: int, moved: dict[int, int], survivors: list[int], new: list[str]) -> range:
-    """The new lines that stand where an edited old line stood."""
+    """Return the new lines that stand where an edited old line stood."""
     at = bisect.bisect(survivors, line)
     first = moved[survivors[at - 1]] + 1 if at else 1
     return range(first, moved[survivors[at]] if at < len(survivors) else len(new) + 1)
@@ -74,7 +74,7 @@ def _edited_line(
     moved: dict[int, int],
     survivors: list[int],
 ) -> int | None:
-    """The line of a definition whose header was edited after its name."""
+    """Return the new line of a definition whose header was edited after its name."""
     name = re.escape(definition.name)
     header = re.match(rf".*?(?<!\w){name}(?!\w)", old[definition.line - 1].lstrip())
     if header is None:
@@ -82,9 +82,3 @@ def _edited_line(
     same = re.compile(rf"\s*{re.escape(header[0])}(?!\w)")
     gap = _gap(definition.line, moved, survivors, new)
     return next((line for line in gap if same.match(new[line - 1])), None)
-
-
-def _end(
-    definition: Definition, moved: dict[int, int], survivors: list[int], new: list[str]
-) -> int:
-    return _gap(definition.end, moved, survivors, new).stop - 1

@@ -1,4 +1,4 @@
-"""What each line of a source text says, without the layout that a formatter may choose."""
+"""Splits each line of a source text into tokens, without the layout that a formatter may choose."""
 
 from __future__ import annotations
 
@@ -107,14 +107,14 @@ def _position(node: Node, parent: Node, language: str, depth: int) -> list[Token
 
 
 def _only_wraps(node: Node, parent: Node | None, language: str) -> bool:
-    """Say whether the node is a pair of brackets around a whole expression."""
+    """Tell whether the node is a pair of brackets around a whole expression."""
     if node.type != "parenthesized_expression" or language not in ("python", *_SCRIPTS):
         return False
     return parent is not None and parent.type.endswith(_HOLDS_A_WHOLE_EXPRESSION)
 
 
 def _is_layout(node: Node, parent: Node, language: str) -> bool:
-    """Say whether a formatter may add or drop this token without changing the program."""
+    """Tell whether a formatter may add or drop this token without changing the program."""
     if node.type in ("(", ")"):
         is_import = parent.type == "import_from_statement"
         return is_import or _only_wraps(parent, parent.parent, language)
@@ -126,7 +126,7 @@ def _is_layout(node: Node, parent: Node, language: str) -> bool:
 
 
 def _is_spare_comma(node: Node, parent: Node) -> bool:
-    """Say whether a comma only ends a list. One that makes a tuple, or leaves a hole, does more."""
+    """Tell whether a comma only ends a list, and neither makes a tuple nor leaves a hole."""
     before, after = node.prev_sibling, node.next_sibling
     while after and "comment" in after.type:
         after = after.next_sibling

@@ -12,7 +12,7 @@ _PUNCTUATION = bytes(byte for byte in range(128) if not chr(byte).isalnum())
 _NOT_NAME = _PUNCTUATION.replace(b"_", b"")
 _ONLY_NAMES = bytes.maketrans(_NOT_NAME, b" " * len(_NOT_NAME))
 _HUMP = re.compile(r"[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}")
-# Unlike GitHub, macOS and gRPC, which a comment may happen to mention.
+# Matches identifiers, but not names such as GitHub, macOS and gRPC that occur in prose too.
 SURELY_CODE = re.compile(r"_|^[a-z]{2,}\d*[A-Z][a-z]")
 _COMMENT = re.compile(r"\s*(?://|/\*|\*/|[#*](?: |$)|-- )")
 _SUBSTANTIAL = 10  # letters and digits
@@ -23,7 +23,7 @@ def digest(data: bytes, digits: int) -> str:
 
 
 def normal_lines(text: str) -> list[bytes]:
-    """Each line without what formatters change: spaces, quote style, a last comma or semicolon."""
+    """Return the lines without spaces, quote style, or a final comma or semicolon."""
     bare = to_bytes(unify_newlines(text).removeprefix("\ufeff")).translate(_QUOTES, b" \t\f\v")
     return [line.rstrip(b",;") or line for line in bare.split(b"\n")]
 
@@ -39,22 +39,22 @@ def line_hash(line: bytes) -> int:
 
 
 def is_substantial(line: bytes) -> bool:
-    """Whether a normal line says more than `}`, `else:` or `return nil`."""
+    """Tell whether a normalised line has more content than `}`, `else:` or `return nil`."""
     return len(line.translate(None, _PUNCTUATION)) >= _SUBSTANTIAL
 
 
 def words_in(text: str) -> Iterable[str]:
-    """Each once."""
+    """Yield each distinct word of the text."""
     return map(bytes.decode, set(to_bytes(text).translate(_ONLY_NAMES).split()))
 
 
 def code_words(text: str) -> set[str]:
-    """The code-shaped words anywhere in a text."""
+    """Return the words of the text that look like identifiers."""
     return set(filter(is_code_shaped, words_in(text)))
 
 
 def uses(text: str, word: str) -> bool:
-    """Whether the word stands on a line that is more than a comment."""
+    """Tell whether the word occurs on a line that is not just a comment."""
     if word not in text:
         return False
     whole = re.compile(rf"(?<!\w){re.escape(word)}(?!\w)")
@@ -71,7 +71,7 @@ def word_hash(word: str) -> int:
 
 
 def is_code_shaped(name: str) -> bool:
-    """snake_case, camelCase or PascalCase of several words: not a word of prose."""
+    """Tell whether a name is snake_case, camelCase or PascalCase, and so not a word of prose."""
     if "_" in name:
         return bool(name.strip("_"))
     return not name.islower() and _HUMP.search(name) is not None

@@ -11,7 +11,7 @@ from daimon_ls.system import files
 MAX_BYTES = 2 * 1024 * 1024
 UNSETTLED = ""
 
-_NO_NAMES = frozenset({"", ".", "..", ".git"})
+_FORBIDDEN_PARTS = frozenset({"", ".", "..", ".git"})
 _SECOND = 1_000_000_000
 _IDENT = re.compile(r"\$Id: [0-9a-f]{40,64} \$")
 
@@ -21,7 +21,7 @@ def unify_newlines(text: str) -> str:
 
 
 def split_lines(text: str) -> list[str]:
-    """Lines without their endings. As in LSP, a final newline is followed by an empty line."""
+    """Return lines without endings. As in LSP, a final newline is followed by an empty line."""
     return unify_newlines(text).split("\n")
 
 
@@ -31,19 +31,19 @@ def comparable(text: str) -> str:
 
 
 def to_bytes(text: str) -> bytes:
-    """UTF-8 that cannot fail: an editor's buffer may hold lone surrogates."""
+    """Encode as UTF-8 without failing on the lone surrogates that an editor's buffer may hold."""
     return text.encode("utf-8", "replace")
 
 
 def is_inside(path: str) -> bool:
-    """Whether this is spelled as a project-relative POSIX path that stays in the project."""
+    """Tell whether this is a relative POSIX path that stays in the project and out of `.git`."""
     if "\0" in path or (os.name == "nt" and ("\\" in path or ":" in path)):
         return False
-    return _NO_NAMES.isdisjoint(path.lower().split("/"))
+    return _FORBIDDEN_PARTS.isdisjoint(path.lower().split("/"))
 
 
-def stamp(file: str) -> str | None:
-    """A value that differs after any write, or None when there is no regular file.
+def file_signature(file: str) -> str | None:
+    """Return a value that differs after any write, or None if there is no regular file.
 
     It is UNSETTLED while the file is so new that another write could get the same time.
     """
@@ -60,7 +60,7 @@ def stamp(file: str) -> str | None:
 
 
 def read_text(root: Path, path: str) -> str | None:
-    """The text of a file under the resolved `root`; None if binary, huge, missing or outside."""
+    """Return a file's text, or None if it is binary, huge, missing or outside resolved `root`."""
     if not is_inside(path):
         return None
     try:

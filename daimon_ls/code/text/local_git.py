@@ -29,7 +29,7 @@ _FILE_PATCH = re.compile(r"^--- (.*?)\t?\n\+\+\+ (.*?)\t?\n(@@.*\n(?:[-+@\\].*\n
 
 
 class PathChange(NamedTuple):
-    """To one file. A new file has no old blob, and a deleted one no path."""
+    """A change to one file. A new file has no old blob, and a deleted one has no path."""
 
     old_path: str
     path: str
@@ -52,10 +52,12 @@ class Patch(NamedTuple):
 
 
 def blob_id(named: str) -> str:
+    """Return the id, or "" for the all-zero id by which git means no file."""
     return named if named.strip("0") else ""
 
 
 def patches(diff: str) -> Iterator[Patch]:
+    """Yield the removed and added lines of each file in a diff."""
     for old_path, path, hunks in _FILE_PATCH.findall(diff):
         removed, added = (re.findall(f"\n{sign}(.*)", hunks) for sign in ("-", r"\+"))
         yield Patch(old_path, path, removed, added)
@@ -72,9 +74,10 @@ def _input(lines: Iterable[str], ending: str = "\n") -> bytes:
 
 
 class LocalGit:
-    """Where git fails, is missing or stays silent for `patience` seconds, it has said nothing.
+    """Runs git in the checkout. If git fails or is silent for `patience` seconds, output is empty.
 
-    The user's settings do not shape an answer, and only `id_if_added` runs a program they name.
+    The user's settings do not affect the output, and only `id_if_added` runs a program that they
+    name.
     """
 
     def __init__(self, root: Path, patience: float = 60) -> None:
@@ -103,6 +106,7 @@ class LocalGit:
 
     @cached_property
     def config(self) -> dict[str, str]:
+        """Return the git settings about filters, the user and sparse checkouts."""
         args = "config", "-z", "--get-regexp", r"^(filter\.|user\.|core\.sparsecheckout$)"
         entries = os.fsdecode(self._run(args, with_filters=True).out).split("\0")
         return dict(entry.partition("\n")[::2] for entry in entries)
@@ -120,8 +124,8 @@ class LocalGit:
         done = self._run(args, stdin, cwd=cwd, env=env)
         if done.code == 0:
             return os.fsdecode(done.out)
-        said = (line for line in done.err.splitlines() if not line.startswith("warning:"))
-        reason = next(said, "it gave no answer").removeprefix("fatal: ")
+        output = (line for line in done.err.splitlines() if not line.startswith("warning:"))
+        reason = next(output, "it gave no answer").removeprefix("fatal: ")
         if reason.startswith("usage:"):
             reason = "it cannot compare those revisions"
         raise BadInput(f"git: {reason}")
@@ -199,10 +203,10 @@ class LocalGit:
         """Return, for each attribute, the paths that give it a value. Raises BadInput."""
         found: dict[str, set[str]] = {attribute: set() for attribute in attributes}
         if paths:
-            said = self.require(
+            output = self.require(
                 "check-attr", "-z", "--stdin", *attributes, stdin=_input(paths, "\0")
             )
-            fields = iter(said.split("\0"))
+            fields = iter(output.split("\0"))
             for path, attribute, value in zip(fields, fields, fields, strict=False):
                 if value not in ("unspecified", "unset", "set", ""):
                     found[attribute].add(path)
@@ -214,7 +218,7 @@ class LocalGit:
         return done.out.decode().strip() if done.code == 0 else ""
 
     def is_skipped(self, path: str) -> bool:
-        """Whether a sparse checkout leaves the file out."""
+        """Tell whether a sparse checkout leaves the file out."""
         return self.ask("ls-files", "-t", "--", path).startswith("S ")
 
     def has_commit(self, commit: str) -> bool:

@@ -14,7 +14,7 @@ _AT = re.compile(r"([^\0]+):([0-9]{1,9})(?:-([0-9]{1,9}))?")
 
 
 class Spot(NamedTuple):
-    """Where a pin or an anchor is now. A lost one keeps its old path and has no lines."""
+    """Where a pin or an anchor is now. If it is lost, it keeps its old path and has no lines."""
 
     path: str
     start: int | None
@@ -23,7 +23,7 @@ class Spot(NamedTuple):
 
 
 def parse_at(spec: str) -> tuple[str, int, int]:
-    """The path, first line and last line of `PATH:START-END` or `PATH:LINE`."""
+    """Return the path, first line and last line of `PATH:START-END` or `PATH:LINE`."""
     match = _AT.fullmatch(spec.strip()) if isinstance(spec, str) else None
     if match is None:
         raise BadInput(f"{spec!r:.200} is not a place: write PATH:START-END or PATH:LINE")
@@ -40,7 +40,7 @@ def check_range(start: int, end: int) -> None:
 
 
 def relative_path(root: Path, path: str | Path, cwd: Path | None = None) -> str:
-    """The project-relative form of a path, which is tried against `cwd` and then `root`."""
+    """Return a path relative to the project. It is tried against `cwd` and then `root`."""
     try:
         top = Path(os.path.realpath(root))
         tried = [Path(os.path.realpath(base / path)) for base in (cwd, top) if base]

@@ -18,7 +18,7 @@ _FOREIGN_FOLDERS = frozenset(
     | {"third-party", "thirdparty", "3rdparty", "site-packages", "Pods", "dist", "__pycache__"}
     | {"generated", "__generated__", "__snapshots__", ".venv", ".tox", ".yarn", "bundled"}
 )
-# A repository says for itself whether these are output; a plain folder cannot.
+# These are skipped only outside git, where nothing says whether they hold build output.
 _LIKELY_OUTPUT = frozenset({"build", "target", "out", "obj", "venv", "Library", "AppData"})
 _GENERATED_ENDINGS = (
     *(".min.js", ".min.css", ".map", ".lock", "-lock.json", "-lock.yaml", "go.sum", ".snap"),
@@ -48,14 +48,16 @@ _Matcher = Callable[[str], bool | None]
 
 
 def project_files(root: Path) -> list[str]:
+    """List the project's own files, by asking git or else by walking the folder."""
     paths = _ask_git(root) or _walk(root)
     attributes = split_lines(read_text(root, ".gitattributes") or "")
-    disowned = _matcher([line.split()[0] for line in attributes if _LINGUIST.search(line)])
-    own = (path for path in paths if is_own(path) and not disowned(path))
+    is_marked_foreign = _matcher([line.split()[0] for line in attributes if _LINGUIST.search(line)])
+    own = (path for path in paths if is_own(path) and not is_marked_foreign(path))
     return list(dict.fromkeys(own))[:MAX_FILES]
 
 
 def is_own(path: str) -> bool:
+    """Tell whether a path looks like the project's own, and not vendored or generated."""
     folder, slash, name = path.rpartition("/")
     return (
         (not slash or _is_own_folder(folder))
@@ -77,7 +79,7 @@ def _is_bundle(path: str, text: str) -> bool:
 
 
 def is_generated(path: str, text: str) -> bool:
-    """Whether the first lines say so, or it is minified or a bundled library."""
+    """Tell whether a file has a generator's header, or is minified or a bundled library."""
     header = "\n".join(split_lines(text[:1000])[:8])
     if _GENERATED_HEADER.search(header) or (path.endswith(_SCRIPTS) and _is_bundle(path, text)):
         return True
@@ -90,7 +92,7 @@ def _ask_git(root: Path) -> list[str]:
 
 
 def _walk(root: Path) -> Iterator[str]:
-    """Breadth first and bounded, since the folder may be a whole home directory."""
+    """Yield the files breadth first, up to a limit, since the folder may be a home directory."""
     pending: deque[tuple[str, list[tuple[str, _Matcher]]]] = deque([("", [])])
     budget = MAX_WALKED_ENTRIES
     while pending and budget > 0:
@@ -104,8 +106,8 @@ def _walk(root: Path) -> Iterator[str]:
             rules = [(folder, _matcher(patterns)), *rules]
         for name, is_folder in entries:
             path = f"{folder}{name}/" if is_folder else f"{folder}{name}"
-            verdicts = (matches(path.removeprefix(base)) for base, matches in rules)
-            if name.startswith(".") or next((v for v in verdicts if v is not None), False):
+            results = (matches(path.removeprefix(base)) for base, matches in rules)
+            if name.startswith(".") or next((v for v in results if v is not None), False):
                 continue
             if not is_folder:
                 yield path
@@ -123,7 +125,7 @@ def _entries(folder: Path, limit: int) -> list[tuple[str, bool]]:
 
 
 def _matcher(patterns: list[str]) -> _Matcher:
-    """Tells if gitignore patterns take a path (True), give it back (False) or are silent."""
+    """Return a function that says if gitignore patterns ignore a path, or None if none match."""
     if not patterns:
         return lambda _: None
     from pathspec import GitIgnoreSpec

@@ -18,11 +18,13 @@ _FILLERS = frozenset(
 @functools.lru_cache(maxsize=100_000)
 def _terms_of_word(word: str) -> tuple[int, ...]:
     parts = parts_of(word).split() if len(word) <= _LONGEST else []
-    telling = (part for part in parts if len(part) > 2 and part.isalpha() and part not in _FILLERS)
+    meaningful = (
+        part for part in parts if len(part) > 2 and part.isalpha() and part not in _FILLERS
+    )
     whole = ["_".join(parts)] if len(parts) > 1 else []
-    return tuple(map(word_hash, [*(_ENDING.sub("", part) for part in telling), *whole]))
+    return tuple(map(word_hash, [*(_ENDING.sub("", part) for part in meaningful), *whole]))
 
 
 def terms_in(text: str) -> frozenset[int]:
-    """Hashes of each identifier of several words, and of each word without its ending."""
+    """Return hashes of each compound identifier, and of each word without its ending."""
     return frozenset().union(*map(_terms_of_word, words_in(text)))

@@ -27,7 +27,7 @@ class Unreadable(Enum):
 
 
 class FileChange(NamedTuple):
-    """Each version is a blob's id or `COMMIT:PATH`. An empty one stands for no file."""
+    """A changed file. Each version is a blob id or `COMMIT:PATH`, or empty if there is no file."""
 
     old_path: str
     new_path: str
@@ -112,6 +112,7 @@ def uncommitted(root: Path, path: str) -> FileChange:
 
 
 def _being_merged(root: Path, path: str) -> tuple[str, ...]:
+    """Return the file's version in the commit that is being merged, if a merge is under way."""
     return (f"MERGE_HEAD:{path}",) if (own_git_dir(root) / "MERGE_HEAD").exists() else ()
 
 
@@ -169,6 +170,7 @@ def texts(root: Path, commit: str, paths: Iterable[str]) -> dict[str, str]:
 
 
 def _named_in(file: Path, prefix: str = "") -> str:
+    """Return the name that one of git's small files holds, or "" if it cannot be read."""
     try:
         return os.fsdecode(file.read_bytes()).removeprefix(prefix).strip()
     except OSError:
