@@ -1,1 +1,1 @@
-"""Coding agents' own configuration: adding our hooks and MCP server to it, and taking them out."""
+"""Adds our hooks and MCP server to a coding agent's configuration, and removes them again."""

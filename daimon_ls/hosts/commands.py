@@ -1,7 +1,8 @@
-"""The commands that we give to hosts, and how to tell one of them from a command of the user's.
+"""Builds the commands that agent hosts run, and tells them from the user's own commands.
 
-A program is the words that start daimon-ls. Some hosts block a tool when a hook fails, so no hook
-command may fail. Each is also read in containers, where daimon-ls is at another path.
+A "program" is the list of words that starts daimon-ls. Some hosts block a tool when a hook fails,
+so no hook command may fail. The commands also run in containers, where daimon-ls is at another
+path.
 """
 
 import os
@@ -77,6 +78,7 @@ def program_in_server(words: list[str]) -> list[str] | None:
 
 
 def _is_daimon_ls(program: list[str]) -> bool:
+    """Tell whether the words start daimon-ls, by name, by absolute path or as a module."""
     if program in ([], [NAME]):
         return bool(program)
     path = PureWindowsPath(program[0])  # which takes either kind of slash

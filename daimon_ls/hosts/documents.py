@@ -19,7 +19,7 @@ Keys = Sequence[str | int]
 
 
 class TomlDocument:
-    """Checks each change, because tomlkit can move a value into another table."""
+    """A TOML file. Each change is checked, because tomlkit can move a value into another table."""
 
     def __init__(self, text: str) -> None:
         self._is_crlf = 0 < text.count("\n") == text.count("\r\n")
@@ -49,20 +49,22 @@ class TomlDocument:
 
     def remove(self, keys: Keys) -> None:
         document = tomlkit.parse(self.text)
-        del _holder(document, keys)[keys[-1]], _holder(self.value, keys)[keys[-1]]
+        del _parent(document, keys)[keys[-1]], _parent(self.value, keys)[keys[-1]]
         text = _with_closing_comments(self.text, document.as_string())
         if not self.text.endswith(("\n\n", "\n\r\n")):  # `add` put a blank line before its table
             text = re.sub(r"(?<=\n)\r?\n\Z", "", text)
         self._accept(text)
 
     def _accept(self, text: str) -> None:
+        """Take the new text, or raise ValueError if it does not hold the intended values."""
         value = tomllib.loads(text, parse_float=str)  # nan would not equal itself
         if _without_empty(value) != _without_empty(self.value):
             raise ValueError("its layout cannot be changed safely; give each server its own table")
         self.text, self.value = re.sub(r"\r?\n", "\r\n", text) if self._is_crlf else text, value
 
 
-def _holder(top: Any, keys: Keys) -> Any:
+def _parent(top: Any, keys: Keys) -> Any:
+    """Return the table or list that holds the last key, creating tables as needed."""
     for key in keys[:-1]:
         top = top.setdefault(key, {})
     return top
@@ -70,9 +72,9 @@ def _holder(top: Any, keys: Keys) -> Any:
 
 def _put(top: Any, keys: Keys, value: object) -> None:
     if isinstance(keys[-1], int):
-        _holder(top, keys).append(value)
+        _parent(top, keys).append(value)
     else:
-        _holder(top, keys)[keys[-1]] = value
+        _parent(top, keys)[keys[-1]] = value
 
 
 def _without_empty(value: dict[str, Any]) -> dict[str, Any]:
@@ -93,11 +95,11 @@ def _with_closing_comments(before: str, after: str) -> str:
 
 
 class JsonDocument:
-    """Some hosts allow comments and last commas, so it is parsed as JavaScript."""
+    """A JSON file. It is parsed as JavaScript, since some hosts allow comments and final commas."""
 
     def __init__(self, text: str) -> None:
         self._newline = "\r\n" if "\r\n" in text else "\n"
-        self._step = indent[1] if (indent := re.search(r'\n([ \t]+)"', text)) else "  "
+        self._indent = indent[1] if (indent := re.search(r'\n([ \t]+)"', text)) else "  "
         whole = text if text.strip() else "{}" + self._newline
         self._parse(b"(" + whole.encode(errors="surrogateescape") + b"\n)")
 
@@ -120,19 +122,19 @@ class JsonDocument:
         return self._source[1:-2].decode(errors="surrogateescape")
 
     def add(self, keys: Keys, value: object) -> None:
-        """At the end of what holds it, which is made if need be. A number stands for a list."""
-        holder, depth = self._top, 0
-        while depth < len(keys) - 1 and (member := _member(holder, keys[depth])):
-            holder, depth = _inside(member), depth + 1
+        """Append a value to its parent, which is created if needed. A numeric key means a list."""
+        parent, depth = self._top, 0
+        while depth < len(keys) - 1 and (member := _member(parent, keys[depth])):
+            parent, depth = _value_node(member), depth + 1
         for key in reversed(keys[depth + 1 :]):
             value = [value] if isinstance(key, int) else {key: value}
         name = "" if isinstance(keys[depth], int) else f"{json.dumps(keys[depth])}: "
-        margin, members = self._newline + self._step * depth, _members(holder)
-        written = name + json.dumps(value, indent=self._step, ensure_ascii=False)
-        written = f"\n{written}".replace("\n", margin + self._step)
-        end = holder.children[-2].end_byte  # after any comment
+        margin, members = self._newline + self._indent * depth, _members(parent)
+        written = name + json.dumps(value, indent=self._indent, ensure_ascii=False)
+        written = f"\n{written}".replace("\n", margin + self._indent)
+        end = parent.children[-2].end_byte  # after any comment
         if not members:
-            is_open = b"\n" in self._source[end : holder.end_byte]
+            is_open = b"\n" in self._source[end : parent.end_byte]
             self._splice((end, end, written if is_open else written + margin))
         elif _comma(members[-1], after=True):
             self._splice((end, end, f"{written},"))
@@ -147,16 +149,16 @@ class JsonDocument:
             if not (member := _member(node, key)):
                 self.add(keys, value)
                 return
-            node = _inside(member)
+            node = _value_node(member)
         self._splice((node.start_byte, node.end_byte, json.dumps(value, ensure_ascii=False)))
 
     def remove(self, keys: Keys) -> None:
-        member = holder = self._top
+        member = parent = self._top
         for key in keys:
-            holder = _inside(member)
-            member = _member(holder, key) or holder
-        if holder.named_child_count == 1:
-            self._splice((holder.start_byte + 1, holder.end_byte - 1, ""))
+            parent = _value_node(member)
+            member = _member(parent, key) or parent
+        if parent.named_child_count == 1:
+            self._splice((parent.start_byte + 1, parent.end_byte - 1, ""))
             return
         start = len(self._source[: member.start_byte].rstrip())
         cuts = [(start, member.end_byte, "")]
@@ -168,7 +170,7 @@ class JsonDocument:
         self._splice(*sorted(cuts, reverse=True))
 
     def _splice(self, *changes: tuple[int, int, str]) -> None:
-        """They are given last first."""
+        """Replace ranges of bytes, which must be given last first, and parse the result."""
         source = self._source
         for start, end, text in changes:
             source = source[:start] + text.encode(errors="surrogateescape") + source[end:]
@@ -179,18 +181,20 @@ def _members(node: Node) -> list[Node]:
     return [child for child in node.named_children if child.type != "comment"]
 
 
-def _member(holder: Node, key: str | int) -> Node | None:
-    members = _members(holder)
+def _member(parent: Node, key: str | int) -> Node | None:
+    members = _members(parent)
     if isinstance(key, int):
         return members[key]
     return next((pair for pair in reversed(members) if _value(_members(pair)[0]) == key), None)
 
 
-def _inside(member: Node) -> Node:
+def _value_node(member: Node) -> Node:
+    """Return the value of an object's member, or a list's element itself."""
     return _members(member)[-1] if member.type == "pair" else member
 
 
 def _comma(member: Node, *, after: bool) -> Node | None:
+    """Return the comma after or before a member, skipping comments."""
     node = member.next_sibling if after else member.prev_sibling
     while node and node.type == "comment":
         node = node.next_sibling if after else node.prev_sibling

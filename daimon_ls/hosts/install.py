@@ -1,4 +1,4 @@
-"""Planning and making the changes to a host's files, and checking later that they still hold."""
+"""Plans and makes the changes to a host's files, and checks later that they are still there."""
 
 import json
 import os
@@ -22,19 +22,20 @@ if TYPE_CHECKING:
     from daimon_ls.hosts.documents import Document, Keys
 
 _SCRIPT = "daimon-ls.exe" if sys.platform == "win32" else "daimon-ls"
-_SWITCHES = {
+_HOOK_SWITCHES = {
     ("disableAllHooks",): True,
     ("hooksConfig", "enabled"): False,
     ("features", "hooks"): False,
 }
 
 
-def _record(settings: Settings) -> StateFile:
+def _state_file(settings: Settings) -> StateFile:
     return StateFile(settings.state_dir / "agents.json")
 
 
 def _recorded(settings: Settings, host: str) -> Setup | None:
-    entry = _record(settings).read().get(host)
+    """Return the setup that was last installed for the host, if any."""
+    entry = _state_file(settings).read().get(host)
     if not (isinstance(entry, dict) and len(paths := strings(entry, "files")) == 2):
         return None
     hooks, servers = map(Path, paths)
@@ -43,8 +44,11 @@ def _recorded(settings: Settings, host: str) -> Setup | None:
 
 
 def wanted(settings: Settings, host: str, *, installed: bool) -> Setup:
-    """Hosts start from launchers that lack the user's PATH, so the program is named in full."""
-    # As it was run, if that was by a launcher: pipx's, or the extension's, outlasts an upgrade.
+    """Return the setup that the host should have after installing or uninstalling.
+
+    Hosts start from launchers that lack the user's PATH, so the program is named in full.
+    """
+    # Prefer the launcher that started us, since pipx's and the extension's survive an upgrade.
     run_as = Path(sys.argv[0]).absolute()
     folders = [str(run_as.parent)] if run_as.stem == commands.NAME else []
     folders.append(sysconfig.get_path("scripts"))
@@ -52,11 +56,11 @@ def wanted(settings: Settings, host: str, *, installed: bool) -> Setup:
     scripts = (os.path.join(folder, _SCRIPT) for folder in folders)
     script = next((path for path in scripts if os.access(path, os.X_OK)), None)
     program = [script] if script else [sys.executable, *commands.AS_MODULE]
-    setup = Setup(host, program if installed else [], *table.files_of(host), [], [])
+    setup = Setup(host, program if installed else [], *table.config_paths(host), [], [])
     earlier = _recorded(settings, host)
     if earlier and earlier.paths == setup.paths:
         return setup._replace(theirs=earlier.theirs, earlier_program=earlier.program)
-    return setup._replace(theirs=[name for path in setup.paths for name in _found_at(path)])
+    return setup._replace(theirs=[name for path in setup.paths for name in _existing_parts(path)])
 
 
 def _folders_of(path: Path) -> list[Path]:
@@ -64,31 +68,36 @@ def _folders_of(path: Path) -> list[Path]:
     return list(path.parents[: 2 if path.parent.name == "hooks" else 1])
 
 
-def _found_at(path: Path) -> Iterator[str]:
-    """Name what is there already, and would otherwise be tidied away by an uninstall."""
+def _existing_parts(path: Path) -> Iterator[str]:
+    """Yield the folders, files and empty values that exist already, so an uninstall keeps them."""
     yield from (str(folder) for folder in _folders_of(path) if folder.exists())
     value = _document(path, _text(path)).value
     if path.exists() and path.stem != commands.NAME:
         yield str(path)
         if "version" not in value:
             yield _without_version(path)
-    yield from (f"{path} {keys}" for keys in _holders(value) if not _at(value, keys))
+    yield from (f"{path} {keys}" for keys in _container_keys(value) if not _value_at(value, keys))
 
 
 def _without_version(path: Path) -> str:
+    """Return the entry of `Setup.theirs` which records that the file had no version."""
     return f"{path} without a version"
 
 
 def plan(setup: Setup) -> dict[Path, list[str]]:
-    """Say what would change in each file, quoting none of the user's values: they may be secret."""
+    """Describe the changes to each file, without quoting the user's values, which may be secret."""
     changes = {path: _edited(setup, path, _text(path))[1] for path in setup.paths}
     return {path: lines for path, lines in changes.items() if lines}
 
 
 def apply(settings: Settings, setup: Setup) -> None:
-    """Change every file or none. Each is read again: its host may have written it meanwhile."""
-    record, earlier, paths = _record(settings), _recorded(settings, setup.host), list(plan(setup))
-    with saving.Changes() as changes:
+    """Change every file or none. Each is read again, in case its host has written to it."""
+    record, earlier, paths = (
+        _state_file(settings),
+        _recorded(settings, setup.host),
+        list(plan(setup)),
+    )
+    with saving.FileTransaction() as changes:
         changes.protect(record.path)
         if setup.program:  # first, so that `doctor` finds an installation that was killed
             entry = {"program": setup.program, "theirs": setup.theirs}
@@ -110,29 +119,30 @@ def _text(path: Path) -> str:
 
 
 def _document(path: Path, text: str) -> "Document":
+    """Parse a configuration file, or raise BadInput if it is malformed."""
     from daimon_ls.hosts.documents import JsonDocument, TomlDocument  # slow to import
 
     try:
         document = TomlDocument(text) if path.suffix == ".toml" else JsonDocument(text)
         if not isinstance(document.value, dict):
             raise ValueError("it is not a JSON object")
-        for keys in _holders(document.value):
+        for keys in _container_keys(document.value):
             expected = list if len(keys) == 2 else dict
-            if not isinstance(_at(document.value, keys), expected):
+            if not isinstance(_value_at(document.value, keys), expected):
                 raise ValueError(f"{'.'.join(keys)} is not {'a list' if keys[1:] else 'an object'}")
     except (ValueError, RecursionError) as error:
         raise BadInput(f"{path}: {error}; mend it first. Nothing was changed") from None
     return document
 
 
-def _holders(value: Json) -> Iterator[tuple[str, ...]]:
-    """Those that are there, of the values that we may add to. Each comes before what it holds."""
+def _container_keys(value: Json) -> Iterator[tuple[str, ...]]:
+    """Yield the keys of the existing tables and lists that we may add to, parents first."""
     yield from ((key,) for key in ("hooks", "mcpServers", "mcp_servers") if key in value)
     events = {event for host in table.HOSTS.values() for event in host.events}
     yield from (("hooks", event) for event in value.get("hooks", ()) if event in events)
 
 
-def _at(value: Any, keys: "Keys") -> Any:
+def _value_at(value: Any, keys: "Keys") -> Any:
     for key in keys:
         value = value.get(key) if isinstance(value, dict) else None
     return value
@@ -151,37 +161,38 @@ def _edited(setup: Setup, path: Path, text: str) -> tuple[str, list[str]]:
     """Return the file's new text, and a line about each change."""
     document = _document(path, text)
     try:
-        said = _edit(setup, path, document)
+        described = _edit(setup, path, document)
     except ValueError as error:
         raise BadInput(f"{path}: {error}. Nothing was changed") from None
-    return document.text, said
+    return document.text, described
 
 
 def _edit(setup: Setup, path: Path, document: "Document") -> list[str]:
-    said = []
+    """Change the document, and return a line about each change."""
+    described = []
     needed = list(_steps(setup, path, document.value))
     for action, keys, value in needed:
         name = ".".join(key for key in keys[:3] if isinstance(key, str))
         if action == "remove":
             document.remove(keys)
-            said.append(f"remove from {name}" if keys[0] == "hooks" else f"remove {name}")
+            described.append(f"remove from {name}" if keys[0] == "hooks" else f"remove {name}")
         elif action == "add":
             document.add(keys, value)
-            said.append(f"add {name}: {json.dumps(value, ensure_ascii=False)}")
+            described.append(f"add {name}: {json.dumps(value, ensure_ascii=False)}")
         else:
             document.set(keys, value)
             if isinstance(value, list):  # the user's own arguments follow ours
                 value = value[: value.index("mcp") + 1]
-            said.append(f"update {name}: {json.dumps(value, ensure_ascii=False)}")
+            described.append(f"update {name}: {json.dumps(value, ensure_ascii=False)}")
     emptied = {step.keys[:depth] for step in needed for depth in (1, 2)}
     for keys in sorted(emptied, key=len, reverse=True):
-        if _at(document.value, keys) in ({}, []) and f"{path} {keys}" not in setup.theirs:
+        if _value_at(document.value, keys) in ({}, []) and f"{path} {keys}" not in setup.theirs:
             document.remove(keys)
     added_version = setup.host in table.WITH_VERSION and _without_version(path) in setup.theirs
     left = document.value
     if added_version and ("hooks",) in emptied and "version" in left and not left.get("hooks"):
         document.remove(("version",))
-    return said
+    return described
 
 
 def _edited_text(setup: Setup, path: Path, text: str) -> str:
@@ -189,12 +200,15 @@ def _edited_text(setup: Setup, path: Path, text: str) -> str:
 
 
 def check(settings: Settings) -> dict[str, str | None]:
-    """Each host that was set up from here, with what is wrong now. No other's files are read."""
+    """Return each host that was set up from here, with its problem or None.
+
+    The files of other hosts are not read.
+    """
     setups = filter(None, (_recorded(settings, host) for host in table.HOSTS))
-    return {setup.host: _fault(setup) for setup in setups}
+    return {setup.host: _problem(setup) for setup in setups}
 
 
-def _fault(setup: Setup) -> str | None:
+def _problem(setup: Setup) -> str | None:
     if not (setup.program and os.access(setup.program[0], os.X_OK)):
         return f"it runs {' '.join(setup.program)}, which is gone"
     try:
@@ -202,8 +216,8 @@ def _fault(setup: Setup) -> str | None:
             return f"what was added to {next(iter(changed))} is missing or out of date"
         for path in setup.paths:
             value = _document(path, _text(path)).value
-            for keys, off in _SWITCHES.items():
-                if _at(value, keys) is off:
+            for keys, off in _HOOK_SWITCHES.items():
+                if _value_at(value, keys) is off:
                     return f"{'.'.join(keys)} in {path} turns its hooks off"
     except (BadInput, OSError) as error:
         return str(error).partition(";")[0]

@@ -1,4 +1,4 @@
-"""Changing several of a user's files, so that either all of them change or none does."""
+"""Changes several of a user's files, so that either all of them change or none does."""
 
 import errno
 import os
@@ -15,15 +15,15 @@ _CANNOT_REPLACE = (errno.EBUSY, errno.EXDEV, errno.EACCES, errno.EPERM, errno.ER
 
 
 def read(path: Path) -> bytes | None:
-    """Return None for a missing file. Raise OSError for a folder, a device or a pipe."""
+    """Return a file's bytes, or None if it is missing. Raise OSError for a folder or a device."""
     try:
         return files.read_bounded(path, sys.maxsize, follow=True)
     except FileNotFoundError:
         return None
 
 
-class Changes(ExitStack):
-    """Puts back every file that was saved through it, if its block raises."""
+class FileTransaction(ExitStack):
+    """A context manager that restores every file saved through it if its block raises."""
 
     def on_failure(self, undo: Callable[[], object]) -> None:
         def finish(kind: type[BaseException] | None, *_: object) -> None:

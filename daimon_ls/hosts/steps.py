@@ -1,4 +1,4 @@
-"""Which values of a host's configuration must change. Only those that are ours ever do."""
+"""Works out which values of a host's configuration must change. Only our own values ever do."""
 
 import os
 import re
@@ -16,7 +16,7 @@ _COMMAND_FIELDS = ("command", "bash", "powershell")
 
 
 class Setup(NamedTuple):
-    """One host as it should be. Without a program, that is with nothing of ours."""
+    """The configuration that one host should have. An empty program means uninstalled."""
 
     host: str
     program: list[str]
@@ -36,8 +36,8 @@ class Step(NamedTuple):
     value: object = None
 
 
-def _is_another_systems(setup: Setup, program: list[str]) -> bool:
-    """Say whether it was installed on a host or in a container that shares the file with us.
+def _belongs_to_another_system(setup: Setup, program: list[str]) -> bool:
+    """Tell whether the program was installed by a machine or container that shares the file.
 
     Such a command works here through PATH, and changing it could break it there.
     """
@@ -60,15 +60,17 @@ def _hooks_in(entry: Any) -> list[tuple[tuple[str | int, ...], Any]]:
 
 
 def _entries(value: Json) -> Iterator[tuple[tuple[str, str, int], Any]]:
+    """Yield each entry of each hook event, with its keys."""
     for event, listed in value.get("hooks", {}).items():
         if isinstance(listed, list):
             yield from ((("hooks", event, at), entry) for at, entry in enumerate(listed))
 
 
 def to_install_hooks(setup: Setup, value: Json) -> Iterator[Step]:
-    """Update our hooks where they stand, since Codex trusts each hook by its text and its place.
+    """Yield the steps that add our hooks, or update them in place.
 
-    Their matchers, timeouts and events are the user's to change.
+    Codex trusts each hook by its text and its position. Matchers, timeouts and events are the
+    user's to change.
     """
     missing = table.hook_entries(setup.host, setup.program)
     if setup.host in table.WITH_VERSION and "version" not in value:
@@ -85,7 +87,7 @@ def _to_update_hook(
     setup: Setup, keys: tuple[str | int, ...], hook: Json, program: list[str]
 ) -> Iterator[Step]:
     is_current = table.hook_command(setup.host, program).items() <= hook.items()
-    if is_current and _is_another_systems(setup, program):
+    if is_current and _belongs_to_another_system(setup, program):
         return
     fields = table.hook_command(setup.host, setup.program)
     yield from (Step("set", (*keys, k), new) for k, new in fields.items() if hook.get(k) != new)
@@ -94,7 +96,7 @@ def _to_update_hook(
 
 
 def to_remove_hooks(value: Json) -> Iterator[Step]:
-    """Yield the last first, so that the places of the others still hold."""
+    """Yield the steps that remove our hooks, last first so that positions stay valid."""
     for place, entry in reversed(list(_entries(value))):
         hooks = _hooks_in(entry)
         ours = [inside for inside, hook in hooks if _program_of(hook)]
@@ -104,17 +106,23 @@ def to_remove_hooks(value: Json) -> Iterator[Step]:
             yield from (Step("remove", (*place, *inside)) for inside in reversed(ours))
 
 
-def _words(server: object) -> list[str]:
+def _command_line(server: object) -> list[str]:
+    """Return a server entry's command and arguments."""
     if not (isinstance(server, dict) and isinstance(server.get("args", []), list)):
         return []
     return [str(word) for word in (server.get("command"), *server.get("args", []))]
 
 
 def for_server(setup: Setup, value: Json) -> Iterator[Step]:
-    """Keep whatever the user has added to our entry, and any server that they set up themselves."""
+    """Yield the steps that add, update or remove our MCP server.
+
+    Whatever the user added to our entry is kept, as is any server that they set up themselves.
+    """
     key = "mcp_servers" if setup.host == "codex" else "mcpServers"
     servers = value.get(key, {})
-    found = {name: commands.program_in_server(_words(servers.get(name))) for name in _SERVER_NAMES}
+    found = {
+        name: commands.program_in_server(_command_line(servers.get(name))) for name in _SERVER_NAMES
+    }
     ours = {name: program for name, program in found.items() if program}
     if not setup.program:
         yield from (Step("remove", (key, name)) for name in ours)
@@ -122,7 +130,7 @@ def for_server(setup: Setup, value: Json) -> Iterator[Step]:
     for name, program in ours.items():
         yield from _to_update_server(setup, (key, name), servers[name], program)
     # The user may start it in their own way, such as with `uvx daimon-ls mcp`.
-    lines = (" ".join(_words(server)) for server in servers.values())
+    lines = (" ".join(_command_line(server)) for server in servers.values())
     if ours or any(re.search(r"(^|[\s/\\])daimon-ls(\.exe)? mcp$", line) for line in lines):
         return
     if not (free := [name for name in _SERVER_NAMES if name not in servers]):
@@ -133,9 +141,9 @@ def for_server(setup: Setup, value: Json) -> Iterator[Step]:
 def _to_update_server(
     setup: Setup, keys: tuple[str, str], server: Json, program: list[str]
 ) -> Iterator[Step]:
-    words = _words(server)
+    words = _command_line(server)
     start = words[: words.index("mcp") + 1]
-    if not (start == commands.server(program) and _is_another_systems(setup, program)):
+    if not (start == commands.server(program) and _belongs_to_another_system(setup, program)):
         program = setup.program
     entry = table.server_entry(setup.host, program)
     fields = {"command": entry["command"], "args": [*entry["args"], *words[len(start) :]]}

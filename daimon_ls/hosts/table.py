@@ -18,9 +18,11 @@ _SYSTEM_VARIABLES = (
 
 
 class Host(NamedTuple):
+    """A coding agent, and where it keeps its configuration."""
+
     title: str
-    variable: str  # moves its folder
-    hooks: str  # the file, in its folder
+    variable: str  # the environment variable that moves its folder
+    hooks: str  # the hook file, relative to its folder
     events: dict[str, str]  # each with its matcher
     servers: str
     advice: str = "Start a new session to use it."
@@ -78,8 +80,8 @@ HOSTS = {
 }
 
 
-def files_of(name: str) -> tuple[Path, Path]:
-    """Of its hooks, and of its MCP servers."""
+def config_paths(name: str) -> tuple[Path, Path]:
+    """Return the paths of the host's hook file and MCP server file."""
     host = HOSTS[name]
     moved = os.environ.get(host.variable)
     home = Path(moved).expanduser().absolute() if moved else Path.home()
