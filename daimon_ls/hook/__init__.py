@@ -1,1 +1,1 @@
-"""`hook`: one event of a coding agent in, and notes for its model out."""
+"""The `hook` command, which answers one event of a coding agent with notes for its model."""

@@ -1,6 +1,6 @@
-"""An event of any host in one form, and the shape in which that host takes text.
+"""Reads the events of every host into one form, and formats the answer for that host.
 
-Several hosts also run each other's hook files, so only the payload can tell which one this is.
+Several hosts also run each other's hook files, so only the payload can tell which host this is.
 """
 
 import os
@@ -23,14 +23,14 @@ _KINDS: dict[str, Kind] = {
 class Event(NamedTuple):
     kind: Kind
     session: str  # a subagent has its own, since it has its own context
-    call: str  # what tells this call from a like one, where the host says
-    folders: list[str]  # the agent's, first the one that it works in
+    call: str  # the host's id for this tool call, if it gives one
+    folders: list[str]  # the agent's folders, starting with its working folder
     touches: list[Touch]  # with absolute paths
     forgets: bool  # the model has lost what it was told
 
 
 def read(payload: dict[str, Any]) -> Event | None:
-    """None for an event that we have no part in."""
+    """Return the event that a payload describes, or None if it needs no answer."""
     kind = _KINDS.get(_name(payload).lower())
     if kind is None:
         return None
@@ -62,7 +62,10 @@ def _root(given: object) -> object:
 
 
 def _last_summary(transcript: str) -> str | None:
-    """Gemini CLI announces a compression before every turn. Only a real one leaves a summary."""
+    """Return the last summary in a Gemini CLI transcript, "" if none, or None if no transcript.
+
+    Gemini CLI announces a compression before every turn, but only a real one leaves a summary.
+    """
     if not os.path.isfile(transcript):
         return None
     with open(transcript, "rb") as file:
@@ -72,14 +75,14 @@ def _last_summary(transcript: str) -> str | None:
 
 
 def _name(payload: dict[str, Any]) -> str:
-    """Copilot CLI's own events are known only by their fields."""
+    """Return the event's name. Copilot CLI sends none, so it is inferred from the fields."""
     by_field = {"toolResult": "postToolUse", "source": "sessionStart", "trigger": "preCompact"}
     implied = next((name for field, name in by_field.items() if field in payload), "")
     return text_of(payload, "hook_event_name", "hookEventName") or implied
 
 
 def answer(payload: dict[str, Any], text: str) -> dict[str, object]:
-    """Only ever text: any word on permission could approve a tool for the user."""
+    """Wrap text in the host's answer format. A permission is never set: it could approve a tool."""
     name = text_of(payload, "hook_event_name", "hookEventName")
     if "cursor_version" in payload or "conversation_id" in payload:
         return {"additional_context": text}

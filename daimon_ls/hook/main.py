@@ -13,6 +13,7 @@ _SECONDS = 8  # `agent install` gives hosts a longer timeout, after which they s
 
 
 def run() -> NoReturn:
+    """Read one event from standard input, print the answer if it is ready in time, and exit."""
     gc.disable()
     answers: list[str] = []
     work = threading.Thread(target=_answer, args=[answers], daemon=True)

@@ -1,4 +1,4 @@
-"""What an event calls for. Most call for nothing, which is found out before notes are opened."""
+"""Decides how to answer an event. Most need no answer, which is known before notes are opened."""
 
 from daimon_ls import settings
 from daimon_ls.hook.events import Event
@@ -7,6 +7,7 @@ from daimon_ls.memory.change.sessions import Session
 
 
 def respond(event: Event) -> str | None:
+    """Return the text to give to the agent's model, if any."""
     loaded = settings.load()
     if loaded.disabled:
         return None

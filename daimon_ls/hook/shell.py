@@ -1,4 +1,4 @@
-"""The files that a shell command shows or overwrites. Some agents have no other way to read."""
+"""Finds the files that a shell command shows or overwrites. Some agents read only this way."""
 
 import os
 import re
@@ -13,7 +13,7 @@ _LONGEST = 4000  # characters; a longer command holds a file's text, after its n
 
 
 def touches(command: str) -> list[Touch]:
-    """Some of the paths may be other words of the command, which name no file."""
+    """Return the files that a command reads or writes. Some may be words that name no file."""
     found: list[Touch] = []
     folder = ""
     for first, *filters in _pipelines(command):
@@ -22,7 +22,8 @@ def touches(command: str) -> list[Touch]:
         if program == "cd" and words:
             folder = words[0]
         elif program in _SHELLS:
-            found += touches(first[-1]) if len(first) > 2 else []
+            if len(first) > 2:
+                found += touches(first[-1])
         elif program == "sed" and any(word.startswith(("-i", "--in-place")) for word in first):
             found += map(Touch, words[1:])
         elif ">" in first[:-1]:
@@ -34,6 +35,7 @@ def touches(command: str) -> list[Touch]:
 
 
 def _pipelines(command: str) -> Iterator[list[list[str]]]:
+    """Yield each pipeline of a command, as the words of each of its stages."""
     before_text = re.sub(r"(?s)<<-?\s*\S+([^\n]*).*", r"\1", command[:_LONGEST])
     script = re.sub(r"\s2>(?:&1|\s*[^\s;|&]+)", "", before_text)
     lexer = shlex.shlex(f"{script}\n", posix=True, punctuation_chars="();|&>\n")
@@ -47,13 +49,15 @@ def _pipelines(command: str) -> Iterator[list[list[str]]]:
             elif word.strip("();|&\n"):
                 stages[-1].append(word)
             else:
-                yield from [stages] if all(stages) else ()
+                if all(stages):
+                    yield stages
                 stages = [[]]
     except ValueError:  # an open quote
         return
 
 
 def _lines_shown(words: list[str]) -> tuple[Span, ...]:
+    """Return the lines that `sed`, `head` or `tail` prints. A negative one counts from the end."""
     program, options = os.path.basename(words[0]), " " + " ".join(words[1:])
     if program == "sed":
         ranges = re.findall(r"[ ;](\d+)(?:,(\d+|\$))?p\b", options)

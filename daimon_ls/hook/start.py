@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from daimon_ls.hook.tell import COUNT_CHARS, name_of, size
+from daimon_ls.hook.tell import COUNT_CHARS, note_key, text_length
 from daimon_ls.mcp import render
 from daimon_ls.memory.change import files_with_notes, for_agents
 from daimon_ls.memory.change.sessions import Session
@@ -17,41 +17,46 @@ _MOST = 15  # more never fit
 
 
 def at_start(settings: Settings, folders: list[str], session: Session) -> str | None:
-    """Of several folders, the first that has something to tell."""
-    return next(filter(None, (_about(settings, Path(f), session) for f in folders)), None)
+    """Return the opening text for the first of the folders that has any."""
+    return next(filter(None, (_opening_text(settings, Path(f), session) for f in folders)), None)
 
 
-def _about(settings: Settings, folder: Path, session: Session) -> str | None:
+def _opening_text(settings: Settings, folder: Path, session: Session) -> str | None:
+    """Return the news and top decisions of one project that the session has not yet been given."""
     memory = for_agents.opened(settings, folder)
     best, count = for_agents.top_decisions(memory, _MOST)
     news = acts.for_you(memory.snapshot())
     memory.start_sync()
     files_with_notes.start_update(settings, memory.project.root, [])
 
-    told = _fitting(map(render.told, news[:_MOST]), _FOR_YOU_CHARS)
-    room = _CHARS - size([render.QUOTED, *told]) - 2 * COUNT_CHARS
+    news_lines = _fitting(map(render.event_line, news[:_MOST]), _FOR_YOU_CHARS)
+    room = _CHARS - text_length([render.QUOTED, *news_lines]) - 2 * COUNT_CHARS
     lines = _fitting((render.fitted(note, _NOTE_CHARS) for note in best), room)
-    names = [*told, *map(name_of, best[: len(lines)])]
+    names = [*news_lines, *map(note_key, best[: len(lines)])]
     if not session.claim(str(names)):  # the host has fired twice, or the session is resumed
         return None
-    new = [line for line, name in zip(told + lines, names, strict=True) if session.claim(name)]
+    new = [
+        line for line, name in zip(news_lines + lines, names, strict=True) if session.claim(name)
+    ]
     parts = [
-        *_section("For the user:", told, new, len(news), "brief"),
+        *_section("For the user:", news_lines, new, len(news), "brief"),
         *_section("The team's standing decisions:", lines, new, count, "recall"),
     ]
     return "\n".join([render.QUOTED, *parts]) if parts else None
 
 
 def _fitting(lines: Iterable[str], room: int) -> list[str]:
+    """Return the leading lines that fit in that many characters."""
     kept: list[str] = []
     for line in lines:
-        if size([*kept, line]) > room:
+        if text_length([*kept, line]) > room:
             break
         kept.append(line)
     return kept
 
 
 def _section(title: str, lines: list[str], new: list[str], count: int, tool: str) -> list[str]:
+    """Return a title, the new lines, and a count of the rest, or nothing if no line is new."""
     shown, rest = [line for line in lines if line in new], count - len(lines)
     more = [f"({rest} more; the {tool} tool finds them)"] if rest else []
     return [title, *shown, *more] if shown else []

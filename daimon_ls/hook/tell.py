@@ -14,24 +14,25 @@ _CHARS = 1500
 _MOST = 3
 
 
-def name_of(note: Note) -> str:
+def note_key(note: Note) -> str:
     return f"{note.author} {note.item_id}"
 
 
-def size(lines: Iterable[str]) -> int:
+def text_length(lines: Iterable[str]) -> int:
     return sum(len(line) + 1 for line in lines)
 
 
 def after_tool(
     settings: Settings, wanted: files_with_notes.ByProject, session: Session
 ) -> str | None:
+    """Return a few notes on the code that a tool used, which the session has not yet been given."""
     notes, was_cut = for_agents.notes_on(settings, wanted)
-    given = list(islice((note for note in notes if session.claim(name_of(note))), _MOST))
+    given = list(islice((note for note in notes if session.claim(note_key(note))), _MOST))
     lines = [render.QUOTED, "The team's notes on the code that was just read or changed:"]
     for at, note in enumerate(given):
-        room = _CHARS - COUNT_CHARS - size(lines)
+        room = _CHARS - COUNT_CHARS - text_length(lines)
         lines.append(render.fitted(note, room // (len(given) - at) - 1))
-    if rest := session.count_unknown(map(name_of, notes)):
+    if rest := session.count_unknown(map(note_key, notes)):
         count = f"at least {rest}" if was_cut else rest
         lines.append(f"({count} more on those lines; the notes_for_file tool lists them)")
     return "\n".join(lines) if given else None

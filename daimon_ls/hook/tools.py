@@ -20,7 +20,7 @@ _PATCH = "*** Begin Patch"
 
 
 def touches(tool: str, given: Any) -> list[Touch]:
-    """Paths are as the agent wrote them."""
+    """Return the files and lines that a tool call used, with paths as the agent wrote them."""
     name = tool.lower().replace("_", "")
     if name not in _READ | _EDIT | _SHELL:
         return []
@@ -46,7 +46,7 @@ def touches(tool: str, given: Any) -> list[Touch]:
 
 
 def text_of(record: dict[str, Any], *keys: str) -> str:
-    """The first of them that holds text."""
+    """Return the first non-empty string among the values of those keys."""
     return next((text for text in map(record.get, keys) if text and isinstance(text, str)), "")
 
 
@@ -62,7 +62,7 @@ def _lines_read(given: dict[str, Any]) -> Span:
 
 
 def _patched(patch: str) -> Iterator[Touch]:
-    """Codex's format: a heading for each file, and hunks that have no line numbers."""
+    """Yield the files that a Codex patch changes. Its hunks have no line numbers."""
     parts = re.split(r"(?m)^\*\*\* (Update|Add|Delete) File: (.+)\n?", patch.replace("\r\n", "\n"))
     for verb, path, body in zip(parts[1::3], parts[2::3], parts[3::3], strict=True):
         body = body.partition("*** End Patch")[0]
@@ -75,4 +75,5 @@ def _patched(patch: str) -> Iterator[Touch]:
 
 
 def _side(lines: list[str], without: str) -> str:
+    """Return a hunk's old or new text, by leaving out the lines with that sign."""
     return "\n".join(line[1:] for line in lines if not line.startswith(without))

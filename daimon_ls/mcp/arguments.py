@@ -1,4 +1,4 @@
-"""Tool arguments as real hosts send them, and schemas that every host accepts."""
+"""Normalises the tool arguments that hosts send, and makes schemas that every host accepts."""
 
 from collections.abc import Iterator
 from difflib import get_close_matches
@@ -8,8 +8,8 @@ from typing import Any
 from daimon_ls.model.errors import BadInput
 from daimon_ls.model.notes import Json
 
-# What a model writes when it means one of ours. Any other key may be the host's own.
-_MEANT = {
+# Names that a model uses by mistake for our arguments. Any other key may be the host's own.
+_MISTAKEN_NAMES = {
     **dict.fromkeys(("reason", "reasons", "why", "rationale", "justification"), "because"),
     **dict.fromkeys(("path", "file", "file_path", "location", "pin"), "at"),
     **dict.fromkeys(("type", "category"), "kind"),
@@ -18,7 +18,7 @@ _PLACES = ("path", "at")
 
 
 def plain_schema(schema: Json) -> Json:
-    """One type for each argument: Gemini's hosts reject `anyOf` with null."""
+    """Give each argument one type, because Gemini's hosts reject `anyOf` with null."""
 
     def plain(argument: Json) -> Json:
         [kind] = [one for one in argument.get("anyOf", [{}]) if one.get("type") != "null"]
@@ -29,7 +29,10 @@ def plain_schema(schema: Json) -> Json:
 
 
 def tidy(tool: str, schema: Json, sent: Json) -> tuple[Json, list[str]]:
-    """The arguments to call with, and the names of the unknown ones that held something."""
+    """Return the arguments to call with, and the names of non-empty ones that were ignored.
+
+    Raise BadInput for an unknown argument that seems to be meant as one of the tool's own.
+    """
     known: Json = schema["properties"]
     given = {
         name: _coerced(value, known[name])
@@ -39,7 +42,7 @@ def tidy(tool: str, schema: Json, sent: Json) -> tuple[Json, list[str]]:
     unknown = sorted(name for name in sent.keys() - known.keys() if sent[name])
     missing = [name for name in known if name not in given]
     for name in unknown:
-        if _MEANT.get(name) in missing or get_close_matches(name, missing, cutoff=0.8):
+        if _MISTAKEN_NAMES.get(name) in missing or get_close_matches(name, missing, cutoff=0.8):
             raise BadInput(f"unknown argument {name!r:.60}; {tool} takes {', '.join(known)}")
     return given, [name for name in unknown if sent[name] is not True]
 
@@ -51,7 +54,7 @@ def _without_nulls(value: Any) -> Any:
 
 
 def _coerced(value: object, schema: Json) -> object:
-    """The SDK already reads numbers, lists and objects that are sent as JSON text."""
+    """Normalise a choice, or wrap a lone string in a list. The SDK itself decodes JSON text."""
     if isinstance(value, str) and "enum" in schema:
         return value.strip().lower()
     if isinstance(value, str) and schema.get("type") == "array" and not value.startswith("["):
@@ -60,7 +63,7 @@ def _coerced(value: object, schema: Json) -> object:
 
 
 def absolute_paths(value: object) -> Iterator[Path]:
-    """The files that a call names in full, also in a checkpoint. A place keeps its `:LINES`."""
+    """Yield the absolute paths in a call's arguments, at any depth. Any `:LINES` suffix stays."""
     if isinstance(value, list):
         for one in value:
             yield from absolute_paths(one)

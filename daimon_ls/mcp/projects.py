@@ -1,4 +1,4 @@
-"""Which project a call is about. Hosts do not all start the server inside one."""
+"""Decides which project a call is about. Not every host starts the server inside one."""
 
 import os
 import threading
@@ -15,26 +15,35 @@ _SYNC_EVERY = 300.0
 
 
 class Projects:
-    """A server that was started in a project serves only that one, in any of its worktrees."""
+    """The projects being served. A server started in one serves only it and its worktrees."""
 
     def __init__(self, start: Memory, is_chosen: bool) -> None:
         self._start = root = start.project.root
         # The home folder can be a repository of dotfiles.
-        self._is_nowhere = not is_chosen and root in (Path.home().resolve(), Path(root.anchor))
-        self.is_fixed = is_chosen or bool(start.project.git.git_dir and not self._is_nowhere)
+        self._started_outside_project = not is_chosen and root in (
+            Path.home().resolve(),
+            Path(root.anchor),
+        )
+        self.is_fixed = is_chosen or bool(
+            start.project.git.git_dir and not self._started_outside_project
+        )
         self._memories = {root: start}
         self._named: set[Path] = set()  # by earlier calls
         self._synced: float | None = None
         self._lock = threading.Lock()
 
     def for_call(self, paths: Iterable[Path], roots: list[Path], given: Path | None) -> Memory:
-        """`paths` are the absolute ones in the call, and `roots` the host's folders."""
+        """Return the project for a call, from its absolute paths and the host's open folders."""
         with self._lock:
-            holders = [self._holder(path) for path in paths]
+            candidates = [self._project_holding(path) for path in paths]
             if self.is_fixed:
-                memory = self._worktree_among(holders)
+                memory = self._worktree_among(candidates)
             else:
-                memory = self._holder(given) if given else self._likeliest(holders, roots)
+                memory = (
+                    self._project_holding(given)
+                    if given
+                    else self._infer_project(candidates, roots)
+                )
                 self._named.add(memory.project.root)
             self._sync(memory)
             return memory
@@ -47,8 +56,8 @@ class Projects:
             self._synced = time.monotonic()
             memory.start_sync()
 
-    def _at(self, folder: Path) -> Memory:
-        """Settings are read again each time: turning the team off must hold at once."""
+    def _open(self, folder: Path) -> Memory:
+        """Open a folder's project with fresh settings, so turning the team off works at once."""
         loaded, memory = settings.load(), self._memories.get(folder)
         if memory is None or memory.settings != loaded:
             fresh = Memory(loaded, folder, AGENT)
@@ -57,30 +66,35 @@ class Projects:
                 memory = self._memories[fresh.project.root] = fresh
         return memory
 
-    def _holder(self, path: Path) -> Memory:
-        return self._at(next(filter(os.path.isdir, (path, *path.parents)), self._start))
+    def _project_holding(self, path: Path) -> Memory:
+        """Open the project that holds a path."""
+        return self._open(next(filter(os.path.isdir, (path, *path.parents)), self._start))
 
-    def _worktree_among(self, holders: list[Memory]) -> Memory:
-        start = self._at(self._start)
+    def _worktree_among(self, candidates: list[Memory]) -> Memory:
+        """Return the first that is a worktree of the server's project, or else that project."""
+        start = self._open(self._start)
         ours = start.project.git.git_dir
-        return next((one for one in holders if ours and one.project.git.git_dir == ours), start)
+        return next((one for one in candidates if ours and one.project.git.git_dir == ours), start)
 
-    def _likeliest(self, holders: list[Memory], roots: list[Path]) -> Memory:
-        """Never a guess between two: a note in the wrong one could reach the wrong people."""
-        if repositories := [one for one in holders if self._is_repository(one)]:
+    def _infer_project(self, candidates: list[Memory], roots: list[Path]) -> Memory:
+        """Return the one project that the call can mean, or raise BadInput.
+
+        It never guesses between two, since a note in the wrong one could reach the wrong people.
+        """
+        if repositories := [one for one in candidates if self._is_repository(one)]:
             return min(repositories, key=lambda one: len(one.project.root.parts))
-        open_folders = {self._holder(root).project.root for root in roots}
+        open_folders = {self._project_holding(root).project.root for root in roots}
         holding = {
             folder
             for folder in open_folders
-            if any(one.project.root.is_relative_to(folder) for one in holders)
+            if any(one.project.root.is_relative_to(folder) for one in candidates)
         }
-        fallback = self._named if self._is_nowhere else {self._start}
+        fallback = self._named if self._started_outside_project else {self._start}
         folders = holding or open_folders or fallback
         if len(folders) != 1:
             raise BadInput("say which project: give `project`, the absolute path of its folder")
-        return self._at(next(iter(folders)))
+        return self._open(next(iter(folders)))
 
     def _is_repository(self, memory: Memory) -> bool:
-        is_home = self._is_nowhere and memory.project.root == self._start
+        is_home = self._started_outside_project and memory.project.root == self._start
         return memory.project.git.git_dir is not None and not is_home

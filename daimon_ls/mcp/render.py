@@ -1,4 +1,4 @@
-"""Notes as short, bounded text for a model. What people wrote is always a JSON string."""
+"""Formats notes as short text for a model. What people wrote is always quoted as a JSON string."""
 
 import json
 import re
@@ -30,7 +30,7 @@ def _quoted(text: str, width: int = _FIELD_CHARS) -> str:
 
 
 def _id(note: Note) -> str:
-    """A teammate chooses their ids too."""
+    """Return a note's id, quoted if it is unusual, since a teammate can choose any id."""
     is_plain = re.fullmatch(r"[A-Za-z0-9-]{1,20}", note.item_id)
     return note.item_id if is_plain else _quoted(note.item_id)
 
@@ -60,7 +60,7 @@ def _line(note: Note, *, in_block: bool = False, width: int = _FIELD_CHARS) -> s
 
 
 def fitted(note: Note, most: int) -> str:
-    """With as much of its text and its reason as fits in that many characters."""
+    """Return a note's line, with its text and reason shortened to fit that many characters."""
     for width in range(min(most, _FIELD_CHARS), 0, -20):
         if len(line := _line(note, width=width)) <= most:
             return line
@@ -68,6 +68,7 @@ def fitted(note: Note, most: int) -> str:
 
 
 def _bounded(lines: Iterable[str]) -> str:
+    """Join the lines, cutting them off at the size limit of an answer."""
     kept, size = [], 0
     for line in lines:
         if (size := size + len(line)) > _ANSWER_CHARS:
@@ -89,6 +90,7 @@ def _listed(found: Sequence[Note], most: int) -> list[str]:
 def notes(
     found: list[Note], most: int, nothing: str, notices: list[str], around: Sequence[Note] = ()
 ) -> str:
+    """Format a list of notes, or the text `nothing` if there are none."""
     lines = [heading] if (heading := labels.matches_heading(found)) else []
     lines += _listed(found, most)
     if around:
@@ -96,7 +98,7 @@ def notes(
     return _bounded([QUOTED if lines else nothing, *_notices(notices), *lines])
 
 
-def _block(block: PersonBrief) -> Iterator[str]:
+def _person_lines(block: PersonBrief) -> Iterator[str]:
     who = _quoted(block.author, _NAME_CHARS)
     yield f"{'The user,' if block.own else 'Teammate'} {who}, as of {stamp(block.updated)[:10]}:"
     for note in filter(None, (block.topic, *block.notes)):
@@ -107,21 +109,27 @@ def _block(block: PersonBrief) -> Iterator[str]:
         yield f"({labels.more_label(block)}; use recall)"
 
 
-def _deed(act: Act) -> str:
-    who = _quoted(act.by, _NAME_CHARS) + "'s agent" * act.agent
+def _event_heading(act: Act) -> str:
+    """Return the start of an event's line: when, who, and what they did."""
+    who = _quoted(act.by, _NAME_CHARS)
+    if act.agent:
+        who += "'s agent"
     return f"- {stamp(act.when)[:10]}, {who} {labels.ACTS[act.what]}"
 
 
-def _said(act: Act, width: int) -> str:
+def _event_text(act: Act, width: int) -> str:
+    """Return the text that came with an event, such as a reply or a reason."""
     return f"; {labels.said_label(act)}: {_quoted(act.said.text, width)}" if act.said else ""
 
 
-def told(act: Act) -> str:
+def event_line(act: Act) -> str:
     text = f" {_quoted(act.note.text, _BRIEF_CHARS)}" if act.note.text else ""
-    return f"{_deed(act)} the {act.note.kind} {_id(act.note)}{text}{_said(act, _BRIEF_CHARS)}"
+    note = f"the {act.note.kind} {_id(act.note)}{text}"
+    return f"{_event_heading(act)} {note}{_event_text(act, _BRIEF_CHARS)}"
 
 
 def whole(found: "Whole") -> str:
+    """Format one note with its places, earlier revisions and events."""
     lines = [QUOTED, _line(found.note, width=_WHOLE_CHARS)]
     lines += [
         f"Also at {_quoted(labels.place_label(at))}"
@@ -129,14 +137,16 @@ def whole(found: "Whole") -> str:
         if at != found.note.location
     ]
     lines += [f"Earlier wording: {_quoted(earlier.text)}" for earlier in found.wordings]
-    return _bounded(lines + [f"{_deed(act)} it{_said(act, _FIELD_CHARS)}" for act in found.acts])
+    lines += [f"{_event_heading(act)} it{_event_text(act, _FIELD_CHARS)}" for act in found.acts]
+    return _bounded(lines)
 
 
 def brief(result: Brief) -> str:
-    lines = ["For the user:", *map(told, result.for_you)] if result.for_you else []
-    lines += _block(result.own) if result.own else ["The user has no notes here yet."]
-    lines += [line for block in result.teammates for line in _block(block)]
-    lines += [labels.FIRST_DAY] * result.is_first_day
+    lines = ["For the user:", *map(event_line, result.for_you)] if result.for_you else []
+    lines += _person_lines(result.own) if result.own else ["The user has no notes here yet."]
+    lines += [line for block in result.teammates for line in _person_lines(block)]
+    if result.is_first_day:
+        lines.append(labels.FIRST_DAY)
     if result.more_teammates:
         lines.append(f"({result.more_teammates} more teammates; use recall with author:NAME)")
     project = f"Project {_quoted(result.project, _NAME_CHARS)}."

@@ -56,7 +56,7 @@ _ROOTS_SECONDS = 5
 
 
 class _Server(MCPServer[Any]):
-    """Tidies each call, and finds its project, before the SDK hands it to a tool."""
+    """An MCP server that normalises each call and finds its project before the tool runs."""
 
     def __init__(self, projects: Projects) -> None:
         # An agent's host keeps standard error in its logs, where no note belongs.
@@ -89,13 +89,13 @@ class _Server(MCPServer[Any]):
             raise ToolError(redact(explain(error))) from None
         result = await super().call_tool(name, given, context)
         if ignored and isinstance(result, types.CallToolResult):
-            said = f"Ignored, since {name} has no such argument: {', '.join(ignored):.200}"
-            result.content.append(types.TextContent(type="text", text=said))
+            notice = f"Ignored, since {name} has no such argument: {', '.join(ignored):.200}"
+            result.content.append(types.TextContent(type="text", text=notice))
         return result
 
 
 async def _roots(context: Context[Any, Any]) -> list[Path] | None:
-    """The folders that the host has open. None if it must be asked in the call's answer."""
+    """Return the host's open folders, or None if it must be asked for them in the call's answer."""
     offered, answer = context.client_capabilities, (context.input_responses or {}).get("roots")
     if not (offered and offered.roots):
         return []

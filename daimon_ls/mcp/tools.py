@@ -33,6 +33,7 @@ _NOTES_ON_A_FILE = 20
 
 @contextmanager
 def _call() -> Iterator[Memory]:
+    """Yield the call's refreshed project, and turn any error into a redacted tool error."""
     try:
         memory = MEMORY.get()
         memory.refresh()
@@ -42,7 +43,10 @@ def _call() -> Iterator[Memory]:
 
 
 def brief() -> str:
-    """Where the user and their newest teammates left off: topics, decisions, open questions."""
+    """Show where the user and their newest teammates left off.
+
+    It lists their topics, decisions and open questions.
+    """
     with _call() as memory:
         file_notes.index_code(memory)
         result = briefing.brief(memory, team=True, room=_STANDING_NOTES, most_teammates=_TEAMMATES)
@@ -71,7 +75,7 @@ def notes_for_file(
     start_line: Line = None,
     end_line: Line = None,
 ) -> str:
-    """Before you edit: what the team decided or still asks about a file, or lines of it."""
+    """Before you edit, list what the team decided or still asks about a file, or lines of it."""
     with _call() as memory:
         first, last = start_line or 1, end_line or start_line
         if last is not None and last < first:
@@ -86,14 +90,14 @@ def notes_for_file(
 
 
 def show(id: Id) -> str:
-    """One note whole: its reason, places, earlier wordings, replies, and who confirmed it."""
+    """Show one whole note: its reason, places, earlier revisions, replies, and who confirmed it."""
     with _call() as memory:
         file_notes.index_code(memory)
         return render.whole(showing.show(memory, id))
 
 
 def reply(id: Id, text: str) -> str:
-    """Write under a note, as an agent. Its author is told."""
+    """Reply to a note, as an agent. Its author is notified."""
     with _call() as memory:
         return replying.reply(memory, id, text).message
 
