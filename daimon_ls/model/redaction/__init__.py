@@ -29,7 +29,7 @@ _RECURRING_CHARS = 24  # keys, dates and names come again in every checkpoint, s
 
 
 def redact(text: str, counts: Counter[str] | None = None) -> str:
-    """The text without secrets, or the very same string when it holds none."""
+    """Return the text with its secrets replaced, or the very same string if it has none."""
     if len(text) <= _RECURRING_CHARS and _is_clean(text):
         return text
     kinds: list[str] = []
@@ -60,7 +60,7 @@ def redact_json(value: Any, counts: Counter[str] | None = None) -> Any:
 
 
 def _redact_member(key: str, value: Any, counts: Counter[str] | None) -> Any:
-    """`{"password": "…"}` is an assignment too, though neither string shows it alone."""
+    """Redact an object's value, also when only its key shows that it is a secret."""
     value = redact_json(value, counts)
     if isinstance(value, str) and assignments.is_secret_member(key, value):
         if counts is not None:
@@ -77,9 +77,10 @@ def _is_clean(text: str) -> bool:
 
 
 def _mark_secrets(text: str, kinds: list[str]) -> str:
+    """Replace secrets with markers in one pass, and append the kind of each to `kinds`."""
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text)
-    lower = _lower_in_place(text)
+    lower = _lower_keeping_offsets(text)
     for find in (*_FINDERS, _find_encoded):
         if not (findings := find(text, lower)):
             continue
@@ -90,7 +91,7 @@ def _mark_secrets(text: str, kinds: list[str]) -> str:
                 kinds.append(kind)
             done = max(done, end)
         text = "".join(pieces) + text[done:]
-        lower = _lower_in_place(text)
+        lower = _lower_keeping_offsets(text)
     return text
 
 
@@ -99,14 +100,14 @@ def _find_encoded(text: str, lower: str, depth: int = _MOST_ENCODINGS) -> list[S
     if "%" not in text or not depth or not (decoding := encoded.decode(text)):
         return []
     plain, offsets = decoding
-    lower = _lower_in_place(plain)
+    lower = _lower_keeping_offsets(plain)
     findings = [finding for find in _FINDERS for finding in find(plain, lower)]
     findings += _find_encoded(plain, lower, depth - 1)
     return [Secret(offsets[start], offsets[end], kind) for start, end, kind in findings]
 
 
-def _lower_in_place(text: str) -> str:
-    """Lower case with the same offsets: İ is the one letter that would become two."""
+def _lower_keeping_offsets(text: str) -> str:
+    """Return the text in lower case with the same offsets. Only İ would become two letters."""
     return text.replace("İ", "i").lower()
 
 

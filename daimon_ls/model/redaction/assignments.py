@@ -1,4 +1,4 @@
-"""The forms in which code, configuration and notes give a value to the name of a secret."""
+"""Finds values that code, configuration or prose assigns to the name of a secret."""
 
 import functools
 import re
@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from daimon_ls.model.redaction import names, values, words
 from daimon_ls.model.redaction.finding import MARKER_START, Secret, compiled, holds_any, one_of
-from daimon_ls.model.redaction.names import Sort
-from daimon_ls.model.redaction.values import JUDGED_CHARS, Setting
+from daimon_ls.model.redaction.names import SecretKind
+from daimon_ls.model.redaction.values import JUDGED_CHARS, ValueContext
 
 _KIND = "api-key"
 _CONTEXT_CHARS = 40  # of what precedes a name; a bound keeps the time linear
@@ -22,11 +22,11 @@ _TYPE = r"[&*\[\]\w.:<>?|' ,]{1,40}?"
 
 
 class _Form(NamedTuple):
-    """What stands between a name and its value."""
+    """One syntax of assignment: the text that stands between a name and its value."""
 
     between: str
-    bare: Setting | None  # of a value without quotes; None if it needs them, QUOTED if tags do
-    quoted: Setting = Setting.QUOTED
+    bare: ValueContext | None  # of a value without quotes; None if it needs them, QUOTED if tags do
+    quoted: ValueContext = ValueContext.QUOTED
     before: str = ""  # what must precede the name
 
 
@@ -40,44 +40,48 @@ _FORMS = (
     # key="Password" value="…" in XML, and `name:` then `value:` in YAML or JSON
     _Form(
         rf"{_CLOSING}{_ATTRIBUTES},?{_SPACE}{_QUOTE}?[Vv]alue{_QUOTE}?{_GAP}[=:]{_GAP}",
-        Setting.ALONE,
+        ValueContext.ALONE,
     ),
     # <name>password</name><value>…
-    _Form(rf"(?:</\w+>|{_QUOTE}>){_SPACE}<(?:value|string)>", Setting.QUOTED),
+    _Form(rf"(?:</\w+>|{_QUOTE}>){_SPACE}<(?:value|string)>", ValueContext.QUOTED),
     # A declaration with a type, in TypeScript, Python, Rust, Go, C or C#
     _Form(rf"[?!]?{_GAP}:(?!:){_TYPE}(?<![<>])(?:>>?)?{_GAP}={_GAP}", None),
     _Form(r"(?: (?:string|\[\]byte)|\[\w{0,20}\]| ?\{ ?get;[\w; ]{0,20}\}) *= *", None),
     # ${PASSWORD:-default}
-    _Form(r":?[-=]|:(?=\w)", Setting.LITERAL, before=r"\$\{[\w.]*$"),
-    _Form(rf"{_CLOSING}=(?![=>~\s])", Setting.LITERAL),
-    _Form(rf"{_CLOSING}{_GAP}(?:=>|(?::|\?\??|\|\|)?=(?![=~])){_GAP}", Setting.ALONE),
-    _Form(rf"{_CLOSING}{_GAP}:(?:\*\*|__|\*(?= )|</(?:b|strong)>)?[ \t]{{1,40}}+", Setting.ALONE),
-    _Form(rf"{_CLOSING}{_GAP}:(?![a-z]{{0,20}}:)(?:\*\*)?", Setting.UNSURE),
-    # After a remark in brackets, or a YAML tag or anchor
-    _Form(rf"(?: \([\w ]{{1,20}}\){_CLOSING}:\**|: (?:!!|&)\w{{1,40}}) ", Setting.UNSURE),
+    _Form(r":?[-=]|:(?=\w)", ValueContext.LITERAL, before=r"\$\{[\w.]*$"),
+    _Form(rf"{_CLOSING}=(?![=>~\s])", ValueContext.LITERAL),
+    _Form(rf"{_CLOSING}{_GAP}(?:=>|(?::|\?\??|\|\|)?=(?![=~])){_GAP}", ValueContext.ALONE),
+    _Form(
+        rf"{_CLOSING}{_GAP}:(?:\*\*|__|\*(?= )|</(?:b|strong)>)?[ \t]{{1,40}}+", ValueContext.ALONE
+    ),
+    _Form(rf"{_CLOSING}{_GAP}:(?![a-z]{{0,20}}:)(?:\*\*)?", ValueContext.UNSURE),
+    # After a comment in brackets, or a YAML tag or anchor
+    _Form(rf"(?: \([\w ]{{1,20}}\){_CLOSING}:\**|: (?:!!|&)\w{{1,40}}) ", ValueContext.UNSURE),
     # The value is on the next line, as in a YAML block.
-    _Form(rf"{_CLOSING}{_GAP}[:=]{_GAP}[|>][+-]?\r?\n{_GAP}", Setting.ALONE),
-    _Form(rf"{_CLOSING}{_GAP}[:=]{_GAP}\(?\r?\n{_SPACE}", Setting.UNSURE, Setting.UNSURE),
+    _Form(rf"{_CLOSING}{_GAP}[:=]{_GAP}[|>][+-]?\r?\n{_GAP}", ValueContext.ALONE),
+    _Form(rf"{_CLOSING}{_GAP}[:=]{_GAP}\(?\r?\n{_SPACE}", ValueContext.UNSURE, ValueContext.UNSURE),
     # A comparison, or the fallback of a look-up
-    _Form(rf"{_QUOTE}?[)\]]?{_GAP}(?:[=!]==?|\|\||\?\?|or\b){_GAP}(?!`)", None, Setting.UNSURE),
-    _Form(_SPACES, Setting.LITERAL, before=_COMMAND),
-    _Form(_SPACES, Setting.ALONE, before=r"(?<![\w-])--?$|\blogin \S+\s+$"),
+    _Form(
+        rf"{_QUOTE}?[)\]]?{_GAP}(?:[=!]==?|\|\||\?\?|or\b){_GAP}(?!`)", None, ValueContext.UNSURE
+    ),
+    _Form(_SPACES, ValueContext.LITERAL, before=_COMMAND),
+    _Form(_SPACES, ValueContext.ALONE, before=r"(?<![\w-])--?$|\blogin \S+\s+$"),
     _Form(_SPACES, None, before=r"#define +$"),
     # setenv("PASSWORD", "…"), and arguments in a list
     _Form(rf"{_QUOTE}?,{_GAP}", None, before=rf"{_CALL_THAT_SETS}|[\"']--$"),
-    _Form(rf"{_QUOTE},{_GAP}", None, Setting.UNSURE, before=r"\(\s*\\*[\"'][\w.:]*$"),
+    _Form(rf"{_QUOTE},{_GAP}", None, ValueContext.UNSURE, before=r"\(\s*\\*[\"'][\w.:]*$"),
     # setPassword("…"), password{"…"}, and SQL's PASSWORD '…'
-    _Form(r" ?[({] ?| ", None, Setting.UNSURE),
+    _Form(r" ?[({] ?| ", None, ValueContext.UNSURE),
     # "The password is …", where only a value that is no word can be told from the sentence
-    _Form(rf"{_CLOSING} (?:is|was):? (?:now )?", Setting.UNSURE, Setting.UNSURE),
+    _Form(rf"{_CLOSING} (?:is|was):? (?:now )?", ValueContext.UNSURE, ValueContext.UNSURE),
     # <password>…</password>
     _Form(
         rf"{_QUOTE}?{_ATTRIBUTES}>{_SPACE}(?:<!\[CDATA\[)?",
-        Setting.QUOTED,
+        ValueContext.QUOTED,
         before=r"<(?:[\w.]+[:.])?$|\b(?:name|key)=\\?[\"'][\w.:]*$",
     ),
     # | password | … |
-    _Form(rf"{_CLOSING}{_GAP}\|{_GAP}", Setting.UNSURE, Setting.UNSURE, r"\|[\w `*]*$"),
+    _Form(rf"{_CLOSING}{_GAP}\|{_GAP}", ValueContext.UNSURE, ValueContext.UNSURE, r"\|[\w `*]*$"),
 )
 # Skipped on the way to a string: conversions that hand it on as it is.
 _WRAPPER = (
@@ -104,12 +108,13 @@ _LINE_ENDS = r"[`*.\"']{0,3}[ \t]*+(?:$|[\r\n#]|\\n|//|--?\w|&&|\\\r?\n)"
 
 class _Name(NamedTuple):
     text: str
-    sort: Sort
+    sort: SecretKind
     before: str
     end: int
 
 
 def find(text: str, lower: str) -> list[Secret]:
+    """Return the secrets that are assigned to a name. `lower` is the text in lower case."""
     stems = names.ASCII_STEMS if text.isascii() else names.STEMS
     if not holds_any(lower, stems):
         return []
@@ -131,10 +136,10 @@ def find(text: str, lower: str) -> list[Secret]:
 
 
 def is_secret_member(key: str, value: str) -> bool:
-    """The same judgement for a member of a JSON object."""
-    if not (sort := names.sort_of(_folded(key[-_LONGEST_NAME:]))):
+    """Tell whether a JSON object's member assigns a secret."""
+    if not (sort := names.secret_kind_of(_folded(key[-_LONGEST_NAME:]))):
         return False
-    return values.is_secret(_folded(value), key, sort, Setting.QUOTED)
+    return values.is_secret(_folded(value), key, sort, ValueContext.QUOTED)
 
 
 @functools.cache
@@ -147,7 +152,7 @@ def _folded(text: str) -> str:
 
 
 def _is_in_a_sentence(text: str, hit: re.Match[str]) -> bool:
-    """Clears an ordinary word at a fraction of the cost of trying each form."""
+    """Tell whether the name is just a word in a sentence. This saves trying each form."""
     if not compiled(_SENTENCE_GOES_ON).match(text, hit.end()):
         return False
     before = text[max(0, hit.start() - 2 * _CONTEXT_CHARS) : hit.start()]
@@ -155,17 +160,18 @@ def _is_in_a_sentence(text: str, hit: re.Match[str]) -> bool:
 
 
 def _name_at(text: str, lower: str, hit: re.Match[str]) -> _Name | None:
+    """Return the whole name around a match, if it is the name of a secret."""
     if hit.end() - hit.start() > _LONGEST_NAME:
         return None
     earliest = max(0, hit.start() - _CONTEXT_CHARS)
     lead = compiled(r"[\w-]*").match(text[earliest : hit.start()][::-1])
     start = hit.end() - len(text[hit.start() - (lead.end() if lead else 0) : hit.end()].lstrip("-"))
-    sort = names.sort_of(text[start : hit.end()])
+    sort = names.secret_kind_of(text[start : hit.end()])
     if sort is None and (spaced := _spaced_name(lower, start, hit.end())):
-        start, sort = spaced.start(), names.sort_of(spaced[0])
+        start, sort = spaced.start(), names.secret_kind_of(spaced[0])
     before = text[max(0, start - _CONTEXT_CHARS) : start]
     if sort is None and lower[start : hit.end()] == "key" and before.endswith(("?", "&")):
-        sort = Sort.DOUBTFUL
+        sort = SecretKind.DOUBTFUL
     if sort is None or before.endswith((MARKER_START, "://")):
         return None
     dashes = "--" if before.endswith("--") else ""
@@ -179,6 +185,7 @@ def _spaced_name(lower: str, start: int, end: int) -> re.Match[str] | None:
 
 
 def _value_of(name: _Name, text: str) -> Secret | None:
+    """Return the secret that is assigned to the name, in the first form that fits."""
     for form in _FORMS:
         between = compiled(form.between).match(text, name.end)
         if not between or (form.before and not compiled(form.before).search(name.before)):
@@ -193,29 +200,30 @@ def _value_of(name: _Name, text: str) -> Secret | None:
 
 
 def _quoted(name: _Name, form: _Form, opening: re.Match[str]) -> Secret | None:
+    """Return the quoted value after a name, if it is a secret."""
     text, quote, start = opening.string, opening["quote"], opening.end()
     is_block = quote in ('"""', "'''")
     if not is_block and compiled(_AFTER_A_STRING).match(text, start):
         return None
     end = _end_of_string(text, start, quote, is_block)
     value = text[start : min(end, start + JUDGED_CHARS)].strip()
-    setting = form.quoted
+    context = form.quoted
     if name.text.lower().startswith(("set", "with")) and text[name.end] == "(":
-        setting = Setting.QUOTED
-    if setting is Setting.UNSURE and name.sort is not Sort.CHOSEN and len(value) < 16:
+        context = ValueContext.QUOTED
+    if context is ValueContext.UNSURE and name.sort is not SecretKind.CHOSEN and len(value) < 16:
         return None  # a short argument is more often the name of the thing looked up
-    if quote == "`" and setting is Setting.QUOTED and "=" not in text[name.end : start]:
-        setting = Setting.ALONE  # a code span holds a type or a variable as often as a value
+    if quote == "`" and context is ValueContext.QUOTED and "=" not in text[name.end : start]:
+        context = ValueContext.ALONE  # a code span holds a type or a variable as often as a value
         if " " in value and not compiled(r"[\w !-]+").fullmatch(value):
             return None
-    if not values.is_secret(value, name.text, name.sort, setting):
+    if not values.is_secret(value, name.text, name.sort, context):
         return None
     # daimon's marker takes the place of the opening quote, and ids depend on the stored text.
     return Secret(start if quote in "`“‘«" else opening.start("opening"), end, _KIND)
 
 
 def _end_of_string(text: str, start: int, quote: str, is_block: bool) -> int:
-    """Where its closing quote is; for a string that is cut short, the end of the line."""
+    """Return where a string's closing quote is, or the end of the line if it has none."""
     closing = re.escape(_CLOSING_QUOTES.get(quote, quote))
     stop = closing if is_block else rf"{closing}|{re.escape(quote)}|[\r\n]"
     doubled = "|''(?=\\w)" if quote == "'" else ""
@@ -224,18 +232,20 @@ def _end_of_string(text: str, start: int, quote: str, is_block: bool) -> int:
 
 
 def _element_text(name: _Name, text: str, start: int) -> Secret | None:
+    """Return the text of an XML element, if it is a secret."""
     element = compiled(r"([^<>]*+)(?:</|(?<=\]\])>)").match(text, start)
     value = element[1].removesuffix("]]").rstrip() if element else ""
-    is_secret = values.is_secret(value, name.text, name.sort, Setting.QUOTED)
+    is_secret = values.is_secret(value, name.text, name.sort, ValueContext.QUOTED)
     return Secret(start, start + len(value), _KIND) if is_secret else None
 
 
 def _bare(name: _Name, form: _Form, text: str, start: int) -> Secret | None:
+    """Return the unquoted value after a name, if it is a secret."""
     if form.bare is None:
         return None
-    if form.bare is Setting.QUOTED:
+    if form.bare is ValueContext.QUOTED:
         return _element_text(name, text, start)
-    if name.sort is Sort.CHOSEN and form.bare is not Setting.UNSURE and not form.before:
+    if name.sort is SecretKind.CHOSEN and form.bare is not ValueContext.UNSURE and not form.before:
         phrase = compiled(_BARE_PHRASE).match(text, start)
         if phrase and values.is_bare_pass_phrase(phrase[0], name.text):
             return Secret(*phrase.span(), _KIND)
@@ -243,13 +253,14 @@ def _bare(name: _Name, form: _Form, text: str, start: int) -> Secret | None:
     # What leads up to a marker is a call or another name, as in `Some([redacted:…`.
     if not value or value.endswith(":") or text.startswith(MARKER_START, start + len(value)):
         return None
-    setting = _setting_of(name, form.bare, text, start + len(value))
-    if not values.is_secret(value, name.text, name.sort, setting):
+    context = _context_of(name, form.bare, text, start + len(value))
+    if not values.is_secret(value, name.text, name.sort, context):
         return None
     return Secret(start, start + len(_bare_value(name, text, start, len(text))), _KIND)
 
 
 def _bare_value(name: _Name, text: str, start: int, limit: int) -> str:
+    """Return the unquoted value that begins at `start`, without closing punctuation."""
     in_url = compiled(_URL_PARAMETER).search(name.before)
     stop = _BARE_END + ("|[&#]" if in_url else "")
     run = compiled(rf"(?:(?!{stop})(?:{_BARE_CHAR}))*+").match(text, start, limit)
@@ -265,33 +276,33 @@ def _bare_value(name: _Name, text: str, start: int, limit: int) -> str:
     return value
 
 
-def _setting_of(name: _Name, setting: Setting, text: str, end: int) -> Setting:
-    """The form's own setting, unless what follows shows the value to be in a sentence or a call."""
-    if setting is Setting.LITERAL:
+def _context_of(name: _Name, context: ValueContext, text: str, end: int) -> ValueContext:
+    """Return the form's context, or UNSURE if the value turns out to be in a sentence or a call."""
+    if context is ValueContext.LITERAL:
         is_argument = text[end : end + 1] in (",", ")") and compiled(r"[(,]\s*$").search(
             name.before
         )
-        return Setting.UNSURE if is_argument and not name.text.isupper() else setting
-    if setting is Setting.ALONE and not name.before.endswith("/"):
-        return setting if compiled(_LINE_ENDS).match(text, end) else Setting.UNSURE
-    return Setting.UNSURE
+        return ValueContext.UNSURE if is_argument and not name.text.isupper() else context
+    if context is ValueContext.ALONE and not name.before.endswith("/"):
+        return context if compiled(_LINE_ENDS).match(text, end) else ValueContext.UNSURE
+    return ValueContext.UNSURE
 
 
 def _in_values_before_names(text: str) -> list[Secret]:
-    """XML attributes come in any order: <add value="…" key="Password"/>."""
+    """Find secrets in XML whose value comes first, as in <add value="…" key="Password"/>."""
     pairs = compiled(r'\bvalue=("([^"<>]*+))"\s++(?:key|name)="([^"<>]*+)"').finditer(text)
     return [Secret(*pair.span(1), _KIND) for pair in pairs if is_secret_member(pair[3], pair[2])]
 
 
 def _in_table_columns(text: str) -> list[Secret]:
-    """The cells of a Markdown table under a heading such as Password."""
+    """Find secrets in the cells of a Markdown table under a heading such as Password."""
     findings = []
     for table in compiled(r"(?m)^(\|.*+)\n\|[ :|-]++\r?\n((?:\|.*+\n?)++)").finditer(text):
         headings = [cell.strip(" *`\r")[-_LONGEST_NAME:] for cell in table[1].split("|")[1:]]
         for row in compiled(r".+").finditer(text, *table.span(2)):
             cells = compiled(r"\|[ `*]*+([^\s|`*]*+)[^|]*+").finditer(text, *row.span())
             for heading, cell in zip(headings, cells, strict=False):
-                sort = names.sort_of(heading) if len(words.split(heading)) <= 3 else None
-                if sort and values.is_secret(cell[1], heading, sort, Setting.UNSURE):
+                sort = names.secret_kind_of(heading) if len(words.split(heading)) <= 3 else None
+                if sort and values.is_secret(cell[1], heading, sort, ValueContext.UNSURE):
                     findings.append(Secret(*cell.span(1), _KIND))
     return findings

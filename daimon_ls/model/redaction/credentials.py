@@ -1,12 +1,12 @@
-"""Secrets known by their place: in an HTTP header, a URL, or a command that signs in."""
+"""Finds secrets by their position: in an HTTP header, a URL, or a command that signs in."""
 
 import binascii
 import re
 
 from daimon_ls.model.redaction import names, values, words
 from daimon_ls.model.redaction.finding import Secret, compiled, holds_any
-from daimon_ls.model.redaction.names import Sort
-from daimon_ls.model.redaction.values import JUDGED_CHARS, Setting
+from daimon_ls.model.redaction.names import SecretKind
+from daimon_ls.model.redaction.values import JUDGED_CHARS, ValueContext
 
 _CREDENTIAL = r"(?P<value>[a-z0-9_.~+/=-]{8,}+)"
 _SCHEME = r"(?:bearer|basic|token|bot|api-?key|negotiate|ntlm|oauth|dpop|ssws|key)"
@@ -27,7 +27,7 @@ _USERINFO = (
     r"jdbc:oracle:\w++:\w++/(?P<value>[^\s@]{1,256})@",
 )
 _TOKEN_AS_USER = r"https?://([A-Za-z0-9_-]{20,}+)@"
-_STAND_INS = ("pass", "pw", "password", "passwd", "pwd", "token")
+_PLACEHOLDERS = ("pass", "pw", "password", "passwd", "pwd", "token")
 _ARGUMENTS = r"\b[^\n|;&]{0,200}? "
 _WORD = r"""(?P<value>(?<=")[^"\n]{1,256}(?=")|(?<=')[^'\n]{1,256}(?=')|[^\s"'`]++)"""
 _COMMANDS = {
@@ -46,7 +46,7 @@ def find_in_headers(text: str, lower: str) -> list[Secret]:
         findings += filter(None, (_header(m, text) for m in compiled(_HEADER).finditer(lower)))
     if "bearer" in lower or "basic" in lower:
         for match in compiled(_SCHEME_ALONE).finditer(lower):
-            if _follows_its_scheme(match["scheme"], text[match.start("value") : match.end()]):
+            if _is_credential_of(match["scheme"], text[match.start("value") : match.end()]):
                 findings.append(Secret(*match.span(), "bearer"))
     if "cookie" in lower:
         for header in compiled(_COOKIES).finditer(lower):
@@ -70,22 +70,26 @@ def find_in_logins(text: str, lower: str) -> list[Secret]:
     if " -" in text and holds_any(text, _COMMAND_NAMES):
         for pattern in _COMMANDS.values():
             for match in compiled(pattern).finditer(text):
-                if values.is_secret(match["value"], "password", Sort.CHOSEN, Setting.LITERAL):
+                if values.is_secret(
+                    match["value"], "password", SecretKind.CHOSEN, ValueContext.LITERAL
+                ):
                     findings.append(Secret(*match.span("value"), "api-key"))
     return findings
 
 
 def _header(match: re.Match[str], text: str) -> Secret | None:
+    """Return the credential in an Authorization header, if it is a secret."""
     lead, group = ("plain", "value") if match["plain"] else ("scheme", "quoted")
     value = text[match.start(group) : match.end()].rstrip(".=")
     # A lone word is the sentence going on, as in "Authorization: Bearer <word>".
-    setting = Setting.UNSURE if len(value) < _SHORTEST_BEARER else Setting.LITERAL
-    if _is_basic_login(value) or values.is_secret(value, "TOKEN", Sort.ISSUED, setting):
+    context = ValueContext.UNSURE if len(value) < _SHORTEST_BEARER else ValueContext.LITERAL
+    if _is_basic_login(value) or values.is_secret(value, "TOKEN", SecretKind.ISSUED, context):
         return Secret(match.start(lead), match.end(), "bearer")
     return None
 
 
-def _follows_its_scheme(scheme: str, value: str) -> bool:
+def _is_credential_of(scheme: str, value: str) -> bool:
+    """Tell whether the word after "Basic" or "Bearer" is a credential of that scheme."""
     return _is_basic_login(value) if scheme == "basic" else _is_random(value.rstrip(".="))
 
 
@@ -99,11 +103,11 @@ def _is_basic_login(value: str) -> bool:
 
 def _is_random(value: str) -> bool:
     is_long = len(value) >= _SHORTEST_BEARER
-    return is_long and values.is_secret(value, "", Sort.DOUBTFUL, Setting.UNSURE)
+    return is_long and values.is_secret(value, "", SecretKind.DOUBTFUL, ValueContext.UNSURE)
 
 
 def _is_password(value: str) -> bool:
-    """Its place leaves no doubt, so anything but a stand-in is one."""
+    """Tell whether a URL's password is real, and not a placeholder or a variable."""
     value = value[:JUDGED_CHARS]
-    is_variable = value.isupper() and words.reads_as_words(value) and names.sort_of(value)
-    return not (value.lower() in _STAND_INS or is_variable or values.stands_for_another(value))
+    is_variable = value.isupper() and words.reads_as_words(value) and names.secret_kind_of(value)
+    return not (value.lower() in _PLACEHOLDERS or is_variable or values.is_placeholder(value))

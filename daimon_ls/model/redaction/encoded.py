@@ -1,4 +1,4 @@
-"""Decoding percent-encoded text, so that a secret found in it can be marked in the original."""
+"""Decodes percent-encoded text, so that a secret found in it can be marked in the original."""
 
 from urllib.parse import unquote
 

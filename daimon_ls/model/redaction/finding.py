@@ -15,13 +15,13 @@ class Secret(NamedTuple):
     kind: str
 
 
-# Given a text and its lower case, which has the same offsets.
+# A finder takes a text, and the same text in lower case with the same offsets.
 Finder = Callable[[str, str], list[Secret]]
 
 
 @functools.cache
 def compiled(pattern: str) -> re.Pattern[str]:
-    """Compiled on first use, because every command imports these rules and few need them."""
+    """Compile a pattern on first use, since every command imports these rules and few need them."""
     return re.compile(pattern)
 
 
@@ -33,11 +33,11 @@ def holds_any(text: str, parts: tuple[str, ...]) -> bool:
 
 
 def one_of(literals: Iterable[str]) -> str:
-    """A pattern for any of them, grouped by first letter, which `re` searches faster."""
+    """Return a pattern for any of the literals, grouped by first letter so that it runs faster."""
     groups = itertools.groupby(sorted(literals), key=lambda literal: re.escape(literal[0]))
     branches = (f"{first}(?:{'|'.join(re.escape(s[1:]) for s in same)})" for first, same in groups)
     return f"(?:{'|'.join(branches)})"
 
 
-def listed(words: str) -> frozenset[str]:
+def word_set(words: str) -> frozenset[str]:
     return frozenset(words.split())

@@ -1,4 +1,4 @@
-"""PEM blocks: to their END line, or to the end of the text when they are cut short."""
+"""Finds PEM blocks, up to their END line or to the end of the text if they are cut short."""
 
 from daimon_ls.model.redaction import words
 from daimon_ls.model.redaction.finding import Secret, compiled
@@ -27,9 +27,10 @@ def find(text: str, lower: str) -> list[Secret]:
 
 
 def _starts_a_body(after: str) -> bool:
+    """Tell whether the text after a BEGIN line is encoded data, and not prose about it."""
     if compiled(_BODY_START).match(after):
         return True
-    # On a line of its own a scrap of base64 is enough; in a sentence it takes more.
+    # On a line of its own a little base64 is enough; in a sentence it takes more.
     first = compiled(rf"{_LINE_BREAK}({_BASE64}{{4,}})|\s*+({_BASE64}{{8,}})").match(after)
     if first and _is_encoded(first[1] or first[2]):
         return True

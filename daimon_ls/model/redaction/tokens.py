@@ -1,4 +1,4 @@
-"""Tokens that their providers mark with a fixed prefix."""
+"""Finds tokens that their providers mark with a fixed prefix or shape."""
 
 from typing import NamedTuple
 
@@ -138,7 +138,7 @@ def find(text: str, lower: str) -> list[Secret]:
 
 
 def _has_a_long_word(text: str) -> bool:
-    """Most prose has no word as long as a token, and this tells so faster than the prefixes do."""
+    """Tell whether any word is as long as a token, which rules out most prose quickly."""
     return _LONG_WORD in text.encode(errors="replace").translate(_BLANK_OR_X)
 
 
@@ -149,6 +149,6 @@ def _find_format(format: _Format, text: str) -> list[Secret]:
 
 
 def _is_a_name(body: str) -> bool:
-    """`sk-button-group-component` is a file or a class, whatever it starts with."""
+    """Tell whether the text after a prefix is words, as in the class `sk-button-group`."""
     is_joined = compiled(r"[A-Za-z][a-z]{2}[_.-][A-Za-z0-9]").search(body)
     return bool(is_joined) and words.reads_as_words(body.rstrip("0123456789"))

@@ -1,22 +1,22 @@
-"""Whether a value is a secret, or a word, a type, a variable, a placeholder or an expression."""
+"""Tells a secret from a word, a type, a variable, a placeholder or an expression."""
 
 import enum
 
 from daimon_ls.model.redaction import names, words
-from daimon_ls.model.redaction.finding import MARKER_START, compiled, listed
-from daimon_ls.model.redaction.names import Sort
+from daimon_ls.model.redaction.finding import MARKER_START, compiled, word_set
+from daimon_ls.model.redaction.names import SecretKind
 
 
-class Setting(enum.Enum):
-    """What the text around a value says of it."""
+class ValueContext(enum.Enum):
+    """The kind of text that surrounds a value."""
 
     QUOTED = enum.auto()  # a string literal: never a variable or a type
     LITERAL = enum.auto()  # a shell, a URL or a connection string, which need no quotes
-    ALONE = enum.auto()  # the rest of its line: YAML or INI, but perhaps code or a remark
+    ALONE = enum.auto()  # the rest of its line: YAML or INI, but perhaps code or a comment
     UNSURE = enum.auto()  # code or a sentence, where words are only words
 
 
-_MAYBE_CODE = (Setting.ALONE, Setting.UNSURE)
+_MAYBE_CODE = (ValueContext.ALONE, ValueContext.UNSURE)
 JUDGED_CHARS = 100  # enough to tell; a bound keeps the time linear when values overlap
 _SHORTEST = 8  # the specification's limit
 _SHORTEST_PASSWORD = 6  # people do choose `hunter2` and `123456`
@@ -46,7 +46,7 @@ _QUANTITY = (
 _FRACTION = r"[-+$€£]?(?:[\d,_]{0,12}\.\d{1,20}|\d(?:\.\d{1,20})?[eE][-+]\d{1,3})[%fF]?"
 _GROUPED = r"[-+$€£]?\d{1,3}(?:[,_]\d{3}){1,4}"
 _WHOLE = r"[-+$€£]?\d{1,12}(?:[eE]\d{1,2}|[kKM])?"
-_MEASURES = listed(
+_MEASURES = word_set(
     """average avg budget completion cost count fee input limit max maximum mean min minimum num
     output per price prompt quota rate ratio threshold total usd weight"""
 )
@@ -55,43 +55,48 @@ _CODE = (
     r"(?P<path>[A-Za-z_]\w*+(?:(?:\.|::|->|\?\.|!\.|[#|\\+=])[$@]?[A-Za-z_]\w*+)*+)"
     r"(?:(?P<opening>!?[(\[<{]).*|[?!*&>)\]}]*)$"
 )
-_BOASTS = listed("my super top very")  # how made-up passwords begin, and variables seldom do
-_MESSAGE_WORDS = listed(
+_PASSWORD_OPENERS = word_set(
+    "my super top very"
+)  # how made-up passwords begin, and variables seldom do
+_MESSAGE_WORDS = word_set(
     """can cannot characters confirm doesn enter expired forgot incorrect invalid match missing must
     please required reset should wrong your"""
 )
 
 
-def is_secret(value: str, name: str, sort: Sort, setting: Setting) -> bool:
+def is_secret(value: str, name: str, sort: SecretKind, context: ValueContext) -> bool:
+    """Tell whether a value is a secret, given its name and the text around it."""
     value = value[:JUDGED_CHARS]
-    if len(value) < _shortest(sort, setting) or stands_for_another(value):
+    if len(value) < _least_length(sort, context) or is_placeholder(value):
         return False
     if _is_plain_number(value, name, sort):
         return False
     if len(value) == JUDGED_CHARS and not compiled(r"[\s(\[]").search(value):
         return True  # no word or variable is this long
-    if setting is not Setting.QUOTED and _is_expression(value):
+    if context is not ValueContext.QUOTED and _is_expression(value):
         return False
-    if sort is not Sort.CHOSEN and setting in _MAYBE_CODE and _is_numbered_type(value):
+    if sort is not SecretKind.CHOSEN and context in _MAYBE_CODE and _is_numbered_type(value):
         return False
     if " " in value:
-        return sort is not Sort.DOUBTFUL and _is_pass_phrase(value, sort, setting)
+        return sort is not SecretKind.DOUBTFUL and _is_pass_phrase(value, sort, context)
     if not words.reads_as_words(value):
-        return (sort is Sort.CHOSEN and setting is Setting.QUOTED) or not _is_quantity(value)
-    if sort is Sort.DOUBTFUL or setting is Setting.UNSURE:
+        return (sort is SecretKind.CHOSEN and context is ValueContext.QUOTED) or not _is_quantity(
+            value
+        )
+    if sort is SecretKind.DOUBTFUL or context is ValueContext.UNSURE:
         return False
-    return _are_chosen_words(value, name, sort, setting)
+    return _are_chosen_words(value, name, sort, context)
 
 
 def is_bare_pass_phrase(phrase: str, name: str) -> bool:
-    """Lower-case words to the end of a line, none of which a remark would use."""
+    """Tell whether unquoted words are a pass phrase, and not a comment about one."""
     parts = phrase.split()
-    fewest = 3 if "phrase" in name.lower() or name.isupper() else 4  # fewer are often a remark
+    fewest = 3 if "phrase" in name.lower() or name.isupper() else 4  # fewer are often a comment
     return len(parts) >= fewest and not any(map(words.describes, parts))
 
 
-def stands_for_another(value: str) -> bool:
-    """A marker, a template's variable, a placeholder, or the place where the secret is kept."""
+def is_placeholder(value: str) -> bool:
+    """Tell whether a value is a marker, a variable, a placeholder, or where a secret is kept."""
     return bool(
         MARKER_START in value
         or compiled(_INTERPOLATION).search(value)
@@ -101,20 +106,21 @@ def stands_for_another(value: str) -> bool:
     )
 
 
-def _shortest(sort: Sort, setting: Setting) -> int:
-    is_stated = setting in (Setting.QUOTED, Setting.LITERAL)
-    if sort is Sort.CHOSEN:
+def _least_length(sort: SecretKind, context: ValueContext) -> int:
+    """Return the least length at which a value can be a secret."""
+    is_stated = context in (ValueContext.QUOTED, ValueContext.LITERAL)
+    if sort is SecretKind.CHOSEN:
         return _SHORTEST_STATED_PASSWORD if is_stated else _SHORTEST_PASSWORD
-    return _SHORTEST_PASSWORD if is_stated and sort is Sort.ISSUED else _SHORTEST
+    return _SHORTEST_PASSWORD if is_stated and sort is SecretKind.ISSUED else _SHORTEST
 
 
-def _is_plain_number(value: str, name: str, sort: Sort) -> bool:
-    """Return whether it is an amount. Bare digits may be a PIN, unless the name measures."""
+def _is_plain_number(value: str, name: str, sort: SecretKind) -> bool:
+    """Tell whether a value is an amount. Bare digits may be a PIN, unless the name is a measure."""
     is_amount = bool(compiled(f"{_FRACTION}|{_GROUPED}").fullmatch(value))
     if not is_amount and not compiled(_WHOLE).fullmatch(value):
         return False
     measures = not _MEASURES.isdisjoint(words.split(name))
-    return (is_amount and measures) if sort is Sort.CHOSEN else (is_amount or measures)
+    return (is_amount and measures) if sort is SecretKind.CHOSEN else (is_amount or measures)
 
 
 def _is_quantity(value: str) -> bool:
@@ -122,13 +128,13 @@ def _is_quantity(value: str) -> bool:
 
 
 def _is_numbered_type(value: str) -> bool:
-    """`ERC20Token`, `tokenV2Response`: one number, and whole words around it."""
+    """Tell whether a value is whole words around one number, as `ERC20Token` is."""
     shape = compiled(r"([A-Za-z]+)\d{1,3}((?:[A-Z][a-z]{3,})+)\d?").fullmatch(value)
     return bool(shape and len(shape[2]) > 4 and all(map(words.reads_as_words, shape.groups())))
 
 
 def _is_expression(value: str) -> bool:
-    """A call, an index, a generic type, a member, or a variable with a sigil."""
+    """Tell whether a value is a call, an index, a generic type, a member or a `$variable`."""
     if not (code := compiled(_CODE).match(value)):
         return False
     steps = compiled(r"\w+").findall(code["path"])
@@ -144,7 +150,7 @@ def _is_expression(value: str) -> bool:
 
 
 def _is_call_or_index(head: str, rest: str) -> bool:
-    """A generated password can hold a bracket too, but among other signs and scraps."""
+    """Tell whether a value with a bracket is code, and not a generated password."""
     if compiled(r"\w[#^%@$!~&]|[#^~]\w").search(rest):
         return False
     if rest.endswith((*")]>}([<{", "?")):
@@ -152,63 +158,70 @@ def _is_call_or_index(head: str, rest: str) -> bool:
     return words.reads_as_words(" ".join(compiled(r"\w+").findall(head + rest)))
 
 
-def _is_pass_phrase(value: str, sort: Sort, setting: Setting) -> bool:
-    """Quoted words are one, unless they are what a form or an error says about it."""
+def _is_pass_phrase(value: str, sort: SecretKind, context: ValueContext) -> bool:
+    """Tell whether several words are a pass phrase, and not a label or an error message."""
     parts = words.split(value)
-    if setting is Setting.UNSURE or _is_label(value):
+    if context is ValueContext.UNSURE or _is_label(value):
         return False
     is_about_it = words.names_code(value) or not _MESSAGE_WORDS.isdisjoint(parts[:1])
     is_message = is_about_it and not _MESSAGE_WORDS.isdisjoint(parts)
     is_message = is_message or all(map(words.is_status, parts[-2:]))
     if is_message and words.reads_as_words(compiled(r"[!?]$").sub("", value)):
         return False
-    return sort is Sort.CHOSEN or not value[0].isupper() or not words.reads_as_words(value)
+    return sort is SecretKind.CHOSEN or not value[0].isupper() or not words.reads_as_words(value)
 
 
 def _is_label(value: str) -> bool:
-    """`Password`, `API key`, `Mot de passe`: the name again, as a form shows it."""
+    """Tell whether a value is a form's label, such as `Password` or `API key`."""
     parts = words.split(value)
-    is_short = 0 < len(parts) <= 3 and parts[0] not in _BOASTS and "secret" not in parts[:-1]
+    is_short = (
+        0 < len(parts) <= 3 and parts[0] not in _PASSWORD_OPENERS and "secret" not in parts[:-1]
+    )
     is_titled = not value[0].islower() and value.replace(" ", "").isalpha()
-    return is_short and is_titled and names.sort_of(value) is not None
+    return is_short and is_titled and names.secret_kind_of(value) is not None
 
 
-def _are_chosen_words(value: str, name: str, sort: Sort, setting: Setting) -> bool:
+def _are_chosen_words(value: str, name: str, sort: SecretKind, context: ValueContext) -> bool:
+    """Tell whether a value that reads as words was nevertheless chosen as a secret."""
     parts = words.split(value)
     is_term = len(parts) < 2 and not value.isalpha()  # sha256, 2FA
-    if is_term or _repeats_its_name(value, name, setting):
+    if is_term or _repeats_its_name(value, name, context):
         return False
-    if parts[0] in _BOASTS and len(parts) > 2:
+    if parts[0] in _PASSWORD_OPENERS and len(parts) > 2:
         return True
-    is_stated_password = sort is Sort.CHOSEN and setting is not Setting.ALONE
+    is_stated_password = sort is SecretKind.CHOSEN and context is not ValueContext.ALONE
     describes = words.is_status if is_stated_password else words.describes
     if _is_label(value) or (len(parts) <= 3 and describes(parts[-1])):
         return False
     if len(parts) == 1:
-        return sort is Sort.CHOSEN or _is_configuration(name, setting)
+        return sort is SecretKind.CHOSEN or _is_configuration(name, context)
     is_identifier = "-" not in value
     if is_identifier and words.names_code(value):
-        return setting is Setting.QUOTED and sort is Sort.CHOSEN and not value.isupper()
-    if setting is Setting.ALONE and len(parts) <= 3:
+        return context is ValueContext.QUOTED and sort is SecretKind.CHOSEN and not value.isupper()
+    if context is ValueContext.ALONE and len(parts) <= 3:
         if any(map(words.describes, parts)):
             return False
-        if is_identifier and sort is Sort.ISSUED:
+        if is_identifier and sort is SecretKind.ISSUED:
             return False
-    if sort is Sort.CHOSEN or setting is Setting.QUOTED:
+    if sort is SecretKind.CHOSEN or context is ValueContext.QUOTED:
         return True
-    return _is_configuration(name, setting) or (not is_identifier and len(parts) > 3)
+    return _is_configuration(name, context) or (not is_identifier and len(parts) > 3)
 
 
-def _repeats_its_name(value: str, name: str, setting: Setting) -> bool:
-    """`password=password` passes a variable; `FieldSecret = "secret"` names a field."""
-    said, named = words.split(value), words.split(name)
-    names_a_field = setting is Setting.QUOTED and name[0].isupper() and not name.isupper()
-    is_its_end = said == named[-len(said) :]
-    return said == named or (names_a_field and is_its_end) or ("_" in name and name in value)
+def _repeats_its_name(value: str, name: str, context: ValueContext) -> bool:
+    """Tell whether a value only repeats its name, as in `password=password`."""
+    value_words, name_words = words.split(value), words.split(name)
+    names_a_field = context is ValueContext.QUOTED and name[0].isupper() and not name.isupper()
+    is_its_end = value_words == name_words[-len(value_words) :]
+    return (
+        value_words == name_words
+        or (names_a_field and is_its_end)
+        or ("_" in name and name in value)
+    )
 
 
-def _is_configuration(name: str, setting: Setting) -> bool:
-    """A bare `token` may be a lexer's; `API_TOKEN=` and `api_key = "…"` leave no such doubt."""
-    if setting is Setting.ALONE:
+def _is_configuration(name: str, context: ValueContext) -> bool:
+    """Tell whether a name is surely a setting, as `API_TOKEN` is and a lexer's `token` is not."""
+    if context is ValueContext.ALONE:
         return False
     return name.isupper() or name.startswith("-") or name.lower().endswith("key")
