@@ -1,4 +1,4 @@
-"""The model that the user has chosen, if any."""
+"""Finds and loads the model that the user has chosen, if any."""
 
 import threading
 from functools import lru_cache
@@ -19,25 +19,30 @@ _loading = threading.Lock()
 
 
 class Chosen(NamedTuple):
+    """An installed model."""
+
     name: str
     id: str  # a digest of its files
     folder: Path
 
 
 def home(settings: Settings) -> Path:
-    """Not in the cache, which anyone may delete: nothing downloads it again unasked."""
+    """Return the model's folder. It is outside the cache, since it is never fetched unasked."""
     return settings.state_dir / "meaning"
 
 
 def record(settings: Settings) -> StateFile:
+    """Return the state file that names the chosen model."""
     return StateFile(home(settings) / "model.json")
 
 
 def has_extra() -> bool:
+    """Tell whether the packages of the `meaning` extra are installed."""
     return all(map(find_spec, ("onnxruntime", "tokenizers", "numpy", "huggingface_hub")))
 
 
 def chosen(settings: Settings) -> Chosen | None:
+    """Return the model that the user installed, if any."""
     saved = record(settings).read()
     name, model_id = saved.get("name"), saved.get("id")
     if not (isinstance(name, str) and isinstance(model_id, str)):
@@ -46,11 +51,12 @@ def chosen(settings: Settings) -> Chosen | None:
 
 
 def in_use(settings: Settings) -> Chosen | None:
+    """Return the chosen model, if the packages that run it are installed."""
     return found if (found := chosen(settings)) and has_extra() else None
 
 
 def load(folder: Path) -> "SentenceModel":
-    """Once for each process. Raises UserError."""
+    """Load a model, once for each process. Raise UserError if it does not work."""
     with _loading:
         return _load(folder)
 

@@ -1,4 +1,4 @@
-"""Turning search by meaning on and off. This holds the only download that daimon-ls makes."""
+"""Turns search by meaning on and off. This holds the only download that daimon-ls makes."""
 
 import hashlib
 import logging
@@ -52,7 +52,7 @@ def status(memory: Memory) -> MeaningStatus:
 
 
 def turn_on(memory: Memory, source: Path | None, progress: Progress | None = None) -> None:
-    """Copies the model from that folder, or downloads it. A failure leaves things as they were."""
+    """Copy the model from that folder or download it, then index. A failure changes nothing."""
     if not model.has_extra():
         raise Refused(_NO_EXTRA)
     if source or not _is_downloaded(memory.settings):
@@ -70,6 +70,7 @@ def _is_downloaded(settings: Settings) -> bool:
 
 
 def _install(settings: Settings, source: Path | None, scratch: Path) -> None:
+    """Fetch a model into `scratch`, check it, and put it in place of any other."""
     staged = files.private_dir(scratch / "model")
     found = _files_in(source or _download(scratch / "download"))
     for name, path in zip((model.WEIGHTS, model.TOKENIZER), found, strict=True):
@@ -87,6 +88,7 @@ def _install(settings: Settings, source: Path | None, scratch: Path) -> None:
 
 
 def _files_in(folder: Path) -> tuple[Path, Path]:
+    """Return the paths of the weights and the tokenizer in a model's folder."""
     if not folder.is_dir():
         raise BadInput(f"{folder} is not a folder")
     weights = next(filter(Path.is_file, map(folder.joinpath, _LAYOUTS)), None)
@@ -116,7 +118,7 @@ def _download(folder: Path) -> Path:
 
 
 def turn_off(memory: Memory) -> None:
-    """Removes the model and the vectors."""
+    """Remove the model and the vectors."""
     if model.home(memory.settings).exists():
         shutil.rmtree(model.home(memory.settings))
     memory.snapshot().vectors("").clear()

@@ -1,4 +1,4 @@
-"""Using the model: for one question, and for the standing notes in the background."""
+"""Runs the model: on one question, and on the standing notes in the background."""
 
 import os
 from contextlib import suppress
@@ -20,13 +20,16 @@ _BATCH = 100
 
 
 def _suits_model(query: Query) -> bool:
-    """It would take good matches in other languages for noise, and quotes ask for those words."""
+    """Tell whether the query is English and not all quoted.
+
+    The model would drop good matches in other languages, and quotes ask for exact words.
+    """
     words = [word.joined for word in query.words if word.units]
     return languages.could_be_english(words) and not all(word.quoted for word in query.words)
 
 
 class Reranker:
-    """For one search. Without a usable model it changes nothing."""
+    """Reorders one search's results by meaning. Without a usable model it changes nothing."""
 
     def __init__(self, memory: Memory, snapshot: Snapshot) -> None:
         self._memory, self._snapshot = memory, snapshot
@@ -49,7 +52,7 @@ class Reranker:
 
 
 def catch_up(memory: Memory) -> None:
-    """Have the missing vectors made, by a process that nobody waits for."""
+    """Start a background process to make the missing vectors, if there are any."""
     chosen = model.in_use(memory.settings)
     if chosen and any(memory.snapshot().vectors(chosen.id).missing()):
         _start_making(memory)
@@ -63,7 +66,7 @@ def _start_making(memory: Memory) -> None:
 
 
 def make_for(parent: Parent, root: str) -> None:
-    """In that process. If another is at work, it will find these notes too."""
+    """Make the missing vectors, as the background process, unless another is doing so already."""
     if hasattr(os, "nice"):
         os.nice(10)
     memory = Memory.at(root)
@@ -72,7 +75,7 @@ def make_for(parent: Parent, root: str) -> None:
 
 
 def make(memory: Memory, progress: Progress | None = None) -> None:
-    """For every project, until none is missing."""
+    """Make vectors for the standing notes of every project, until none is missing."""
     while chosen := model.in_use(memory.settings):
         memory.refresh()
         vectors = memory.of_all_projects().vectors(chosen.id)

@@ -1,4 +1,4 @@
-"""The languages that are stemmed, and the small words by which a text shows which it is in."""
+"""The languages that are stemmed, and the stop words that show which language a text is in."""
 
 import unicodedata
 from collections import Counter
@@ -17,7 +17,7 @@ PREFIXES = {
 }
 _QUESTION_WORDS = "how what when where which who whom whose why"
 # Words that programmers use in English, such as `bin`, `man` and `os`, are left out.
-_SMALL_WORDS = {
+_STOP_WORDS = {
     "english": f"{_QUESTION_WORDS} a about am an and any anybody anyone are arent as at be been"
     " being but by can cant could did didnt do does doesnt dont for from had has have he her his"
     " hows i if im in into is isnt it its me might my no not of on or our she should shouldnt so"
@@ -83,10 +83,10 @@ _SCRIPTS = {
 
 
 @cache
-def _speakers() -> dict[str, list[str]]:
-    """Each small word, folded, and the languages that have it."""
+def _languages_by_stop_word() -> dict[str, list[str]]:
+    """Map each folded stop word to the languages that have it."""
     found: dict[str, list[str]] = {}
-    for language, words in _SMALL_WORDS.items():
+    for language, words in _STOP_WORDS.items():
         for word in set(fold(words).split()):
             found.setdefault(word, []).append(language)
     return found
@@ -97,22 +97,28 @@ def _script(word: str) -> str:
 
 
 def candidates(word: str) -> tuple[tuple[str, ...], list[str]]:
-    """The languages that a word is taken to be in, and those that it is in if a note is."""
+    """Return the languages that a word is always stemmed in, and the other possible ones."""
     if _script(word) != "LATIN" and not word.isascii():
         first, *others = _SCRIPTS.get(_script(word), ("",))
         return (first,) if first else (), others
     taken = {*ALWAYS, *(language for written in _SCRIPTS.values() for language in written)}
-    return ALWAYS, [name for name in _SMALL_WORDS if name not in taken or name == "serbian"]
+    return ALWAYS, [name for name in _STOP_WORDS if name not in taken or name == "serbian"]
 
 
 def _likeliest(words: Iterable[str]) -> set[str]:
-    votes = Counter(language for word in set(words) for language in _speakers().get(word, ()))
+    """Return the languages that have the most stop words among these words."""
+    votes = Counter(
+        language for word in set(words) for language in _languages_by_stop_word().get(word, ())
+    )
     most = max(votes.values(), default=0)
     return {language for language, count in votes.items() if count == most}
 
 
 def of_text(words: Iterable[str]) -> set[str]:
-    """Several if they tie. A tie with English shows nothing: `in` and `a` are everybody's."""
+    """Return a text's likeliest languages. A tie with English counts as UNKNOWN.
+
+    Words such as `in` and `a` belong to many languages.
+    """
     found = _likeliest(words)
     return {UNKNOWN} if not found or ("english" in found and len(found) > 1) else found
 
@@ -123,14 +129,17 @@ def could_be_english(words: list[str]) -> bool:
 
 
 def small_words(words: list[str]) -> set[str]:
-    """Those of a query's words that say nothing of its subject."""
+    """Return the stop words among a query's words."""
     languages = {"english", *_likeliest(words)}
-    return {word for word in words if not languages.isdisjoint(_speakers().get(word, ()))}
+    return {
+        word for word in words if not languages.isdisjoint(_languages_by_stop_word().get(word, ()))
+    }
 
 
 def is_small_in_english(word: str) -> bool:
-    return "english" in _speakers().get(word, ())
+    return "english" in _languages_by_stop_word().get(word, ())
 
 
 def asks(first_word: str) -> bool:
+    """Tell whether a word opens a question in English."""
     return first_word in _QUESTION_WORDS.split()

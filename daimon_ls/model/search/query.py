@@ -1,4 +1,4 @@
-"""A search query. No query is a syntax error: what is not a filter is words to find."""
+"""Parses a search query. There are no syntax errors: whatever is not a filter is words to find."""
 
 import re
 import time
@@ -19,7 +19,7 @@ _PLURALS = {"uncertainties": "uncertainty"}
 
 
 class Word(NamedTuple):
-    """A blank-free piece of a query, or a quoted phrase."""
+    """A piece of a query between spaces, or a quoted phrase."""
 
     literal: str  # folded, with its punctuation
     units: tuple[Unit, ...]  # none when it is all punctuation
@@ -51,12 +51,12 @@ class Query(NamedTuple):
 
     @property
     def text(self) -> str:
-        """Without its filters."""
+        """Return the query without its filters."""
         return " ".join(piece.written for piece in self.words)
 
     @property
     def is_question(self) -> bool:
-        """A sentence, whose answer need not have all of its words."""
+        """Tell whether the query is a question, whose answer need not have all of its words."""
         if len(self.words) < 3 or any(piece.quoted for piece in self.words):
             return False
         return self.text.endswith(("?", "？", "؟")) or languages.asks(self.words[0].joined)
@@ -67,13 +67,13 @@ def word(text: str, quoted: bool = False) -> Word:
 
 
 def parse_kind(text: str) -> str | None:
-    """A kind, its plural, or its first letters."""
+    """Return the kind that is named in full, in the plural, or by its first letters."""
     typed = _PLURALS.get(text.lower(), text.lower())
     return next((kind for kind in KINDS if typed and f"{kind}s".startswith(typed)), None)
 
 
 def parse_since(text: str, now: float | None = None) -> float | None:
-    """`2026-03-01`, `2026-03`, `today`, `yesterday`, or a span such as `12h`, `3d`, `2w`, `6m`."""
+    """Return the time meant by a date, a month, `today`, `yesterday`, or a span such as `3d`."""
     now, text = now or time.time(), text.strip().lower()
     if span := re.fullmatch(r"([0-9]{1,5}) ?([hdwmy])(?:ours?|ays?|eeks?|onths?|ears?)?", text):
         return max(1.0, now - int(span[1]) * _SPANS[span[2]])
@@ -85,6 +85,7 @@ def parse_since(text: str, now: float | None = None) -> float | None:
 
 
 def required_since(text: str) -> float:
+    """Return the time that a `--since` value means, or raise BadInput."""
     if (moment := parse_since(text)) is None:
         raise BadInput("--since must be a date such as 2026-03-01, or a span such as 3d or 2w")
     return moment
@@ -112,11 +113,12 @@ def parse(text: str) -> Query:
 
 
 def distinct(words: Iterable[Word]) -> list[Word]:
+    """Drop the words that differ from another only in case or accents."""
     return list({piece._replace(written=""): piece for piece in words}.values())
 
 
 def names_author(typed: str, author: str) -> bool:
-    """`ada`, `love` and `ada-lovelace` all name Ada Lovelace."""
+    """Tell whether typed text names an author, as `ada` and `love` name Ada Lovelace."""
     wanted, name = parts_of(typed), parts_of(author)
     joined = name.replace(" ", "")
     return bool(wanted) and (f" {wanted}" in f" {name}" or joined.startswith(wanted))

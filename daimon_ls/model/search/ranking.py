@@ -1,4 +1,4 @@
-"""Whether a note matches a query, and how well. It judges only what the gate let through."""
+"""Decides whether a note matches a query, and how well. It sees only notes that are visible."""
 
 import math
 import re
@@ -21,6 +21,8 @@ Rank = tuple[int, int, bool, bool, float, float, str, str]
 
 
 class Term(NamedTuple):
+    """A word of a query, with what the index knows of it."""
+
     word: Word
     inflections: frozenset[str] = frozenset()
     prefix: bool = False
@@ -34,7 +36,10 @@ class Term(NamedTuple):
 
 
 def loosened(query_words: tuple[Word, ...]) -> list[Word]:
-    """For when no note has everything: each part alone, without filler. Phrases stay whole."""
+    """Split a query's words into parts and drop stop words, for when no note has them all.
+
+    Quoted phrases stay whole.
+    """
     filler = languages.small_words([w for one in query_words for w in (one.joined, *one.parts)])
     loose: list[Word] = []
     for whole in (one for one in query_words if one.units):
@@ -51,20 +56,25 @@ def loosened(query_words: tuple[Word, ...]) -> list[Word]:
 
 
 class Field:
+    """One text of a note, prepared for matching."""
+
     def __init__(self, text: str, *, any_language: bool = False) -> None:
-        """With `any_language`, a text that does not show its language may be in any."""
+        """Prepare a text. With `any_language`, one of unknown language may be in any."""
         self.text, self._any_language = text, any_language
         self.sequence = f" {parts_of(text)} "
         self.terms = f" {terms_of(text)} "
 
     def quality(self, term: Term) -> float:
+        """Return how closely the text matches a term, from as typed down to a prefix, or else 0."""
         found = term.word
         if not found.units:
-            return _EXACT * (found.literal in fold(self.text))
+            return _EXACT if found.literal in fold(self.text) else 0.0
         parts = found.parts
         signed = found.units[0].whole if len(parts) == 1 else None  # such as `c++`
         spaced, joined = signed or " ".join(parts), signed or "".join(parts)
-        if f" {spaced} " in self.sequence or (f" {joined} " in self.terms and self._joins(found)):
+        if f" {spaced} " in self.sequence or (
+            f" {joined} " in self.terms and self._may_join(found)
+        ):
             return _AS_TYPED if self._holds_as_typed(found, joined) else _EXACT
         for inflection in term.inflections:
             if f" {inflection} " in self.terms:
@@ -77,7 +87,7 @@ class Field:
         return 0.0
 
     def presence(self, term: Term) -> float:
-        """1 for the word in any form, and less for a longer word that it begins."""
+        """Return 1 if the text has the word in any form, and less if it only has a longer word."""
         return quality if (quality := self.quality(term)) < _INFLECTED else 1
 
     @cached_property
@@ -86,8 +96,8 @@ class Field:
         return shown if self._any_language else shown - {languages.UNKNOWN}
 
     @staticmethod
-    def _joins(found: Word) -> bool:
-        """`rate-limit` finds `ratelimit`, but `1.2` does not find `12`."""
+    def _may_join(found: Word) -> bool:
+        """Tell whether parts may be joined: `rate-limit` finds `ratelimit`, `1.2` never `12`."""
         return len(found.units) == 1
 
     def _holds_as_typed(self, found: Word, joined: str) -> bool:
@@ -101,6 +111,7 @@ class QueryMatch(NamedTuple):
 
 
 def match(note: Note, terms: list[Term]) -> QueryMatch:
+    """Return how well a note's text, reason and quote match the terms."""
     text = Field(note.text)
     rest = None
     matched, guessed, relevance = 0, 0, 0.0
@@ -109,8 +120,10 @@ def match(note: Note, terms: list[Term]) -> QueryMatch:
         if not quality and (note.because or note.quote):
             rest = rest or Field(f"{note.because or ''} \0 {note.quote or ''}")
             quality = rest.quality(term) * _OUTSIDE_TEXT
-        matched += quality > 0
-        guessed += quality in (_PREFIX, _PREFIX * _OUTSIDE_TEXT)
+        if quality:
+            matched += 1
+        if quality in (_PREFIX, _PREFIX * _OUTSIDE_TEXT):
+            guessed += 1
         relevance += quality * term.weight
     if len(terms) > 1 and " ".join(p for t in terms for p in t.word.parts) in text.sequence:
         relevance *= _IN_SEQUENCE
@@ -119,7 +132,7 @@ def match(note: Note, terms: list[Term]) -> QueryMatch:
 
 
 def rank(note: Note, found: QueryMatch, now: float) -> Rank:
-    """A sort key, best first. Recency and importance only part notes of like relevance."""
+    """Return a sort key, best first. Recency and importance only order notes of like relevance."""
     recency = 0.10 * 0.5 ** (max(0.0, now - note.first_seen) / _HALF_LIFE)
     importance = 0.008 * ((note.importance or 5) - 5) if found.terms else 0
     score = (found.relevance or 1) * (1 + recency + importance)
@@ -128,7 +141,7 @@ def rank(note: Note, found: QueryMatch, now: float) -> Rank:
 
 
 def highlights(text: str, terms: list[Term]) -> list[tuple[int, int]]:
-    """The spans of the text that a reader should see as the match."""
+    """Return the spans of the text to highlight as the match."""
     spans = []
     parts = [
         Term(word(part), term.inflections | {w for w, _ in term.foreign}, term.prefix)

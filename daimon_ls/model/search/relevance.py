@@ -1,4 +1,4 @@
-"""Ranking the notes that have only some of a query's words: BM25, and meaning if it is known.
+"""Ranks the notes that have only some of a query's words, by BM25 and by meaning if it is known.
 
 The constants were tuned with `benchmarks/search.py`.
 """
@@ -36,22 +36,27 @@ class Candidate:
 
 
 def rarity(term: Term, notes: int) -> float:
+    """Return a term's inverse document frequency among that many notes."""
     return math.log(1 + (notes + _IMAGINED_NOTES - term.notes + 0.5) / (term.notes + 0.5))
 
 
 def _damped(frequency: float, text_chars: int, reason_chars: int) -> float:
+    """Return BM25's term frequency, corrected for the note's length."""
     length = (text_chars + _REASON * reason_chars) / _USUAL_CHARS
     damping = _SATURATION * (1 - _LENGTH_COST + _LENGTH_COST * length)
     return frequency * (_SATURATION + 1) / (frequency + damping)
 
 
 def estimate(rarities: float, text_chars: int, reason_chars: int) -> float:
-    """A note's score from the index alone, for choosing which notes to read."""
+    """Estimate a note's score from the index alone, for choosing which notes to read."""
     return rarities * _damped(1, text_chars, reason_chars)
 
 
 def by_words(note: Note, terms: list[Term], notes: int) -> Candidate:
-    """`notes` is how many were searched. A word counts once in a field: repeats ranked worse."""
+    """Score a note by BM25, where `notes` is how many were searched.
+
+    A word counts once in each field, because counting repeats ranked worse.
+    """
     reason = f"{note.because or ''} \0 {note.quote or ''}" if note.because or note.quote else ""
     text, rest = Field(note.text, any_language=True), Field(reason, any_language=True)
     score = held = whole = 0.0
@@ -59,11 +64,14 @@ def by_words(note: Note, terms: list[Term], notes: int) -> Candidate:
         weight = rarity(term, notes)
         frequency = text.presence(term) + (_REASON * rest.presence(term) if reason else 0)
         score += weight * _damped(frequency, len(note.text), len(reason))
-        held, whole = held + weight * (frequency > 0), whole + weight
+        whole += weight
+        if frequency:
+            held += weight
     return Candidate(note, score, held / whole)
 
 
-def _weighted(one: Candidate, best_by_words: float) -> float:
+def _final_score(one: Candidate, best_by_words: float) -> float:
+    """Return a candidate's final score, from its words, its meaning and its state."""
     score, standing = one.score / best_by_words, _STANDING
     if one.cosine is not None:
         score, standing = _MEANING * one.cosine + (1 - _MEANING) * score, _STANDING_BY_MEANING
@@ -73,34 +81,45 @@ def _weighted(one: Candidate, best_by_words: float) -> float:
 def best_first(candidates: Iterable[Candidate], best_by_words: float = 1) -> list[Candidate]:
     def order(one: Candidate) -> tuple[float, float, str, str]:
         note = one.note
-        return -_weighted(one, best_by_words), -note.first_seen, note.item_id, note.author
+        return -_final_score(one, best_by_words), -note.first_seen, note.item_id, note.author
 
     return sorted(candidates, key=order)
 
 
 def stands_out(cosines: list[float]) -> int:
-    """How many of the standing notes, nearest first, need share no word with the question."""
+    """Count the standing notes whose meaning is so close that they need share no word.
+
+    `cosines` must be sorted nearest first.
+    """
     rival = cosines[_RIVAL] if len(cosines) > _RIVAL else 0
     return sum(cosine >= max(_ALONE, rival + _CLEAR_LEAD) for cosine in cosines)
 
 
-def _reaches(one: Candidate, cosine: float) -> bool:
-    """The model does not know a team's own names, so it cannot overrule most of the words."""
+def _is_relevant(one: Candidate, cosine: float) -> bool:
+    """Tell whether a candidate is relevant enough, given the least cosine that counts.
+
+    The model does not know a team's own names, so it cannot overrule a match of most words.
+    """
     if one.cosine is None:
         return one.share >= _NOISE_SHARE
     return one.cosine >= cosine or one.share >= _SURE_SHARE or not one.score
 
 
 def chosen(candidates: list[Candidate], limit: int) -> list[Note]:
-    """Best first, with few weak matches. One that has no score must stand out by its meaning."""
-    if not any(_reaches(one, _ON_TOPIC) for one in candidates):
+    """Return the notes to show, best first, with only a few weak matches.
+
+    A candidate that shares no word must have been picked for its meaning.
+    """
+    if not any(_is_relevant(one, _ON_TOPIC) for one in candidates):
         return []
     most = max(one.score for one in candidates) or 1
-    related = best_first((one for one in candidates if _reaches(one, _UNRELATED)), most)
+    related = best_first((one for one in candidates if _is_relevant(one, _UNRELATED)), most)
     notes: list[Note] = []
     for one in related:
         is_close = one.share >= _WEAK_SHARE or (one.share and (one.cosine or 0) >= _CLOSE)
-        weak = not is_close or _weighted(one, most) < _FAR_BEHIND * _weighted(related[0], most)
+        weak = not is_close or _final_score(one, most) < _FAR_BEHIND * _final_score(
+            related[0], most
+        )
         if not weak or len(notes) < _WEAK_PLACES:
             notes.append(replace(one.note, partial=True, weak=weak))
     return notes[:limit]

@@ -1,4 +1,4 @@
-"""Which words a mistyped one could have been."""
+"""Decides which words a mistyped one could have been."""
 
 from itertools import pairwise
 
@@ -8,26 +8,26 @@ _LONGEST = 40
 
 
 def most_errors(typed: str) -> int:
-    """None in a short word, a number or an id."""
+    """Return how many typing errors to allow. A short word, a number or an id gets none."""
     if not _SHORTEST <= len(typed) <= _LONGEST or any(map(str.isdigit, typed)):
         return 0
     return 2 if len(typed) >= _TWO_ERRORS_FROM else 1
 
 
 def pieces(typed: str) -> list[str]:
-    """Every word that is near enough holds one of these unharmed. A swap cannot reach two."""
+    """Split a word so that every near match contains one piece intact, even after a swap."""
     count = most_errors(typed) + 1
     cuts = [(len(typed) + 1) * n // count for n in range(count + 1)]
     return [typed[start : end - 1] for start, end in pairwise(cuts)]
 
 
 def is_evident(typed: str, meant: str) -> bool:
-    """Letters swapped or doubled seldom make another word, nor does an error in a long one."""
+    """Tell whether a typo is obvious: swapped or doubled letters, or one error in a long word."""
     return (set(typed) == set(meant) or len(typed) >= _LONG) and _within(typed, meant, 1)
 
 
 def errors(typed: str, meant: str) -> int | None:
-    """How many letters are wrong, missing, extra or swapped. None if it is too many."""
+    """Count the letters that are wrong, missing, extra or swapped. Return None if too many are."""
     if len(typed) == _SHORTEST and len(meant) <= _SHORTEST and not is_evident(typed, meant):
         return None
     if _within(typed, meant, 1):
@@ -37,6 +37,7 @@ def errors(typed: str, meant: str) -> int | None:
 
 
 def _within(a: str, b: str, edits: int) -> bool:
+    """Tell whether that many edits or fewer turn one word into the other."""
     if not edits or abs(len(a) - len(b)) > edits:
         return a == b
     same = next((n for n, (x, y) in enumerate(zip(a, b, strict=False)) if x != y), None)

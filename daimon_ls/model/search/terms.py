@@ -1,4 +1,4 @@
-"""Text as search terms. Notes and queries go through the same functions."""
+"""Turns text into search terms. Notes and queries go through the same functions."""
 
 import re
 import unicodedata
@@ -33,11 +33,12 @@ def _unaccented(text: str) -> str:
 
 
 def fold(text: str) -> str:
-    """Without case or accents; punctuation stays."""
+    """Return the text without case or accents. Punctuation stays."""
     return _unaccented(text).casefold().replace("’", "'")
 
 
 def units(text: str) -> list[Unit]:
+    """Split text into words and identifiers. In an unspaced script, each character is one."""
     found = []
     text = _unaccented(text)
     for unspaced, name, sign in re.findall(_ASCII_UNIT if text.isascii() else _UNIT, text):
@@ -51,7 +52,7 @@ def units(text: str) -> list[Unit]:
 
 
 def accented(text: str) -> list[str]:
-    """The words that folding changes by more than their case, as a stemmer needs them."""
+    """Return the words that have accents, in lower case, as a stemmer needs them."""
     if text.isascii():
         return []
     found = re.findall(r"[^\W\d_]+", unicodedata.normalize("NFC", text).lower())
@@ -59,36 +60,37 @@ def accented(text: str) -> list[str]:
 
 
 def spellings(term: str) -> tuple[str, str]:
-    """An indexed word folded, and as it was written. The term `cafe+café` holds both."""
+    """Return an indexed term's folded and written forms. The term `cafe+café` holds both."""
     bare, _, written = term.partition("+")
     return (bare, written) if written.isalpha() else (term, term)
 
 
 def is_unspaced(part: str) -> bool:
+    """Tell whether a word is in a script that is written without spaces."""
     return not part.isascii() and re.match(f"[{_UNSPACED}]", part) is not None
 
 
 def pairs(parts: list[str]) -> list[str]:
-    """A word of an unspaced script is found through its adjacent characters."""
+    """Return the pairs of adjacent characters by which words of unspaced scripts are found."""
     return [a + b for a, b in pairwise(parts) if is_unspaced(a) and is_unspaced(b)]
 
 
-class _Spelling(dict[str, str]):
-    """Maps a blank-free chunk to its terms. Words repeat, so most are one lookup."""
+class _TermCache(dict[str, str]):
+    """A cache of the terms of each piece of text between spaces."""
 
     def __init__(self, with_wholes: bool) -> None:
         self.with_wholes = with_wholes
 
     def __missing__(self, chunk: str) -> str:
         is_plain = chunk.isascii() and chunk.isalpha() and chunk[1:].islower()
-        spelled = chunk.lower()[:_TERM_CHARS] if is_plain else self._spell(chunk)
+        terms = chunk.lower()[:_TERM_CHARS] if is_plain else self._split(chunk)
         if len(self) >= _CACHED_CHUNKS:
             self.clear()
         if len(chunk) <= _TERM_CHARS:
-            self[chunk] = spelled
-        return spelled
+            self[chunk] = terms
+        return terms
 
-    def _spell(self, chunk: str) -> str:
+    def _split(self, chunk: str) -> str:
         found = units(chunk)
         terms = [part for unit in found for part in unit.parts]
         if self.with_wholes:
@@ -97,16 +99,16 @@ class _Spelling(dict[str, str]):
         return " ".join(terms)
 
 
-_PARTS, _TERMS = _Spelling(with_wholes=False), _Spelling(with_wholes=True)
+_PARTS, _TERMS = _TermCache(with_wholes=False), _TermCache(with_wholes=True)
 
 
 def parts_of(text: str) -> str:
-    """The parts of every word, in order and separated by single blanks."""
+    """Return the parts of every word, in order and separated by single spaces."""
     return " ".join(filter(None, map(_PARTS.__getitem__, text.split())))
 
 
 def terms_of(text: str) -> str:
-    """Everything that the text is indexed under, separated by blanks."""
+    """Return every term that the text is indexed under, separated by spaces."""
     return terms_of_chunks(text.split())
 
 
