@@ -1,4 +1,4 @@
-"""Both versions of each file that a change alters, as far as they can be read."""
+"""Reads both versions of each file that a change alters, as far as they can be read."""
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Whether a note has been confirmed on the new version of a change."""
+"""Decides whether a note has been confirmed on the new version of a change."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -23,7 +23,7 @@ class _Versions(NamedTuple):
 
 
 class ConfirmedCode:
-    """Tells whether somebody has vouched for a note on the new version of these files."""
+    """Tells whether somebody has confirmed a note on the new version of these files."""
 
     def __init__(self, files: Iterable[ComparedFile]) -> None:
         self._by_path: dict[str, _Versions] = {}  # by the hash of the old path and of the new
@@ -37,7 +37,7 @@ class ConfirmedCode:
                 self._by_path[path_hash(path)] = _Versions(file, old, new)
 
     def covers(self, note: Note) -> bool:
-        """Say so of a note that has been placed on changed lines of the old version."""
+        """Tell whether a note on changed lines has been confirmed on their new version."""
         versions = self._by_path.get(path_hash(note.location.path)) if note.location else None
         if versions is None:
             return False
@@ -48,7 +48,7 @@ class ConfirmedCode:
         )
 
     def covers_file(self, note: Note, file: ComparedFile) -> bool:
-        """Say so of a file that cannot be read, by the id of its new version."""
+        """Tell whether a note on an unreadable file was confirmed on the file's new blob."""
         if isinstance(file.old, str) and isinstance(file.new, str):
             return False
         if not file.change.new:
@@ -57,13 +57,17 @@ class ConfirmedCode:
         return file.change.new[:ID_DIGITS] in blobs
 
     def _was_pinned_on_new_code(self, note: Note) -> bool:
-        """Say whether the note was written for this change, as one that replaces another is."""
+        """Tell whether the note was written for this change, as one that replaces another is."""
         pin = note.pin or {}
         versions = self._by_path.get(path_hash(str(pin.get("path"))))
-        return bool(versions and _holds(versions.new, pin) and not _holds(versions.old, pin))
+        return bool(
+            versions
+            and _has_pinned_lines(versions.new, pin)
+            and not _has_pinned_lines(versions.old, pin)
+        )
 
     def _is_of_new_code(self, note: Note, confirmation: Confirmation, at: _Versions) -> bool:
-        """Say whether all that was confirmed is in the new version, and some of it only there."""
+        """Tell whether all that was confirmed is in the new version, and some of it only there."""
         is_new = _accepts_removal(note, confirmation, at.new)
         for place in places_of(confirmation):
             if versions := self._by_path.get(place.path):
@@ -74,8 +78,8 @@ class ConfirmedCode:
         return is_new
 
 
-def _holds(source: SourceText, pin: Json) -> bool:
-    """Say whether the text has the pinned lines. An older pin does not know their exact form."""
+def _has_pinned_lines(source: SourceText, pin: Json) -> bool:
+    """Tell whether the text has the pinned lines. An older pin does not know their exact form."""
     known = format.from_json(pin)
     found = match_in_own_file(known, hashed_file_of(source)) if known else None
     if not (found and found.exact):
@@ -84,7 +88,7 @@ def _holds(source: SourceText, pin: Json) -> bool:
 
 
 def _accepts_removal(note: Note, confirmation: Confirmation, new: SourceText) -> bool:
-    """Say whether the note's code is gone, and was gone when it was confirmed."""
+    """Tell whether the note's code is gone, and was gone when it was confirmed."""
     where = note.location
     if where and where.via != "mention":
         is_unpinned = not (note.pin or note.anchor) and confirmation is note.confirmations[-1]

@@ -1,7 +1,7 @@
-"""Which of a project's files have no notes, found ahead of time so that a hook need not look.
+"""A cache of which files have notes, so that a hook for any other file can end early.
 
-A detached process makes the survey. It holds paths and hashes, and stands only while no note,
-ledger, setting or commit has changed.
+A detached process fills it. It holds paths and hashes, and is valid only while no note, ledger,
+setting or commit has changed.
 """
 
 import os
@@ -20,7 +20,7 @@ from daimon_ls.settings import Settings
 from daimon_ls.system import files
 from daimon_ls.system.state_files import StateFile
 
-_STANDS_SECONDS = 600  # an edit to one file can move a note to another
+_VALID_SECONDS = 600  # an edit to one file can move a note to another
 
 ByProject = dict[Path, list[Touch]]  # with paths relative to the project
 
@@ -46,9 +46,9 @@ def text_hash(text: str) -> int:
 
 
 def read_current(settings: Settings, root: Path) -> dict[str, Any]:
-    """Empty if there is none that still stands."""
+    """Return the project's cache, or an empty one if it is missing or out of date."""
     record = state_file(settings, root).read()
-    is_recent = 0 <= time.time() - record.get("made", 0) < _STANDS_SECONDS
+    is_recent = 0 <= time.time() - record.get("made", 0) < _VALID_SECONDS
     if not is_recent or record["terms"] != settings_digest(settings):
         return {}
     return (
@@ -59,7 +59,7 @@ def read_current(settings: Settings, root: Path) -> dict[str, Any]:
 
 
 def start_update(settings: Settings, root: Path, near: list[str]) -> None:
-    """It first brings the index up to date, however long that takes."""
+    """Start a process that updates the index, however long that takes, and then the cache."""
     from daimon_ls.system import spawn
 
     with suppress(OSError):
@@ -71,16 +71,21 @@ def start_update(settings: Settings, root: Path, near: list[str]) -> None:
 def files_that_may_have_notes(
     settings: Settings, folders: list[str], touches: list[Touch]
 ) -> Iterator[ByProject]:
-    """Those that may have notes. Afterwards, what the survey did not know is surveyed."""
+    """Yield the touched files, except those known to have no notes.
+
+    Afterwards, start an update for the files that the cache does not know.
+    """
     wanted: ByProject = {}
     unknown: dict[Path, list[str]] = {}
     for root, in_project in _by_project(folders, touches).items():
         record = read_current(settings, root)
-        for touch in in_project if not record.get("empty") else ():
+        if record.get("empty"):
+            continue
+        for touch in in_project:
             text = unify_newlines(read_text(root, touch.path) or "")
             known, has_notes = record.get("files", {}).get(touch.path, (None, True))
             before = touch.before(text) if touch.lines or touch.edits else None
-            # Where a change cannot be undone, a survey of any other text came before it.
+            # Where a change cannot be undone, any other cached text must be from before it.
             saw_it_before = (
                 text_hash(text) != known if before is None else text_hash(before) == known
             )
@@ -96,15 +101,14 @@ def files_that_may_have_notes(
 
 
 def _by_project(folders: list[str], touches: list[Touch]) -> ByProject:
-    """The innermost repository that holds each file, or else the agent's folder that does."""
+    """Group files by their innermost repository, or else by the agent's folder that holds them."""
     found: ByProject = {}
     for touch in touches:
         file = Path(os.path.realpath(touch.path))
         repositories = [top for top in file.parents if os.path.lexists(top / ".git")]
         plain = [top for top in map(Path, map(os.path.realpath, folders)) if top in file.parents]
         # A file that was read is there. One that was changed may be gone.
-        for root in (repositories or plain)[:1] if file.is_file() or not touch.lines else ():
-            found.setdefault(root, []).append(
-                touch._replace(path=file.relative_to(root).as_posix())
-            )
+        if (roots := repositories or plain) and (file.is_file() or not touch.lines):
+            relative = file.relative_to(roots[0]).as_posix()
+            found.setdefault(roots[0], []).append(touch._replace(path=relative))
     return found

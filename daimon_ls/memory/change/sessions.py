@@ -16,11 +16,11 @@ from daimon_ls.system import files
 
 # A host that fires twice does so within this. A call without an id may really come again soon.
 _SAME_SECONDS, _SAME_WITHOUT_ID_SECONDS = 60, 5
-_KEPT = 30 * DAY
+_KEPT_SECONDS = 30 * DAY
 
 
 class Session:
-    """It has a numbered folder for each context that the model has had."""
+    """One agent session. It has a numbered folder for each context that the model has had."""
 
     def __init__(self, settings: Settings, name: str) -> None:
         self._folder = settings.state_dir / "sessions" / digest(name)
@@ -29,34 +29,38 @@ class Session:
             self._context += 1
 
     @property
-    def _marks(self) -> Path:
+    def _context_folder(self) -> Path:
         return self._folder / str(self._context)
 
     def forget(self) -> None:
         """Begin a new context, unless this is the second report of one compaction."""
-        is_new = self._context and _age(self._marks) < _SAME_SECONDS
-        self._context += not is_new or any(self._marks.glob("call-*"))
-        files.private_dir(self._marks)
+        is_new = self._context and _age(self._context_folder) < _SAME_SECONDS
+        if not is_new or any(self._context_folder.glob("call-*")):
+            self._context += 1
+        files.private_dir(self._context_folder)
 
     def is_repeat(self, call_id: str, what: str) -> bool:
-        mark = self._marks / f"call-{digest(call_id + what)}"
-        if self._create(mark):
+        """Record a tool call, and tell whether the host has just reported the same one."""
+        file = self._context_folder / f"call-{digest(call_id + what)}"
+        if self._create(file):
             return False
-        repeated = _age(mark) < (_SAME_SECONDS if call_id else _SAME_WITHOUT_ID_SECONDS)
-        mark.touch()
+        repeated = _age(file) < (_SAME_SECONDS if call_id else _SAME_WITHOUT_ID_SECONDS)
+        file.touch()
         return repeated
 
     def count_unknown(self, names: Iterable[str]) -> int:
-        return len(set(map(digest, names)).difference(os.listdir(self._marks)))
+        """Count the names that have not been claimed in this context."""
+        return len(set(map(digest, names)).difference(os.listdir(self._context_folder)))
 
     def claim(self, name: str) -> bool:
-        """Whether it falls to this process to tell it."""
-        return self._create(self._marks / digest(name))
+        """Record that something is being told to the agent. Return False if it was told before."""
+        return self._create(self._context_folder / digest(name))
 
-    def _create(self, mark: Path) -> bool:
-        files.private_dir(self._marks)
+    def _create(self, file: Path) -> bool:
+        """Create an empty file, and return False if it existed."""
+        files.private_dir(self._context_folder)
         try:
-            mark.touch(0o600, exist_ok=False)
+            file.touch(0o600, exist_ok=False)
         except FileExistsError:
             return False
         return True
@@ -67,9 +71,13 @@ def _age(path: Path) -> float:
 
 
 def remove_old(settings: Settings) -> None:
+    """Delete the folders of sessions that have been idle for 30 days."""
     from shutil import rmtree  # slow to import
 
     for folder in (settings.state_dir / "sessions").glob("*"):
         with suppress(OSError):
-            if max(map(os.path.getmtime, [folder, *folder.iterdir()])) < time.time() - _KEPT:
+            if (
+                max(map(os.path.getmtime, [folder, *folder.iterdir()]))
+                < time.time() - _KEPT_SECONDS
+            ):
                 rmtree(folder)
