@@ -63,7 +63,7 @@ def test_a_hook_that_only_holds_our_command_is_the_users(here, host):
     hooks += [{"type": "prompt", "prompt": "Run daimon-ls hook"}, "daimon-ls hook"]
     hooks += [{"bash": "daimon-ls hook", "powershell": "./mine.ps1"}]
     theirs = [*hooks, {"hooks": hooks}, {"hooks": []}]
-    path, event = table.files_of(host)[0], next(iter(table.HOSTS[host].events))
+    path, event = table.config_paths(host)[0], next(iter(table.HOSTS[host].events))
     put(path, {"version": 1, "hooks": {event: theirs}})
     before = configuration(here)
     change(host)
@@ -96,7 +96,7 @@ def test_what_a_release_installed_and_the_user_tuned_is_updated_in_place(here, h
     record = (FROZEN / "state" / "agents.json").read_text()
     home = json.dumps(str(here.home))[1:-1]
     put(settings.load().state_dir / "agents.json", record.replace("/srv/sample/home1", home))
-    hooks_file, servers_file = table.files_of(host)
+    hooks_file, servers_file = table.config_paths(host)
     value = read(hooks_file)
     for listed in value["hooks"].values():
         listed[0]["matcher"] = "Read"
