@@ -9,7 +9,7 @@ from machines import Tool
 
 
 def join(team, runs):
-    """Returns the pairs of runs, and the last two machines."""
+    """Time joining beside cloning. Return the pairs of runs, and the last two machines."""
     url, pairs, tools = Path(team.remote).as_uri(), [], []
     for _ in range(runs):
         for old in tools:

@@ -13,11 +13,11 @@ CHANGED_FILES = 30
 
 
 class Agent:
-    """Each of its calls is the first of a new session."""
+    """A simulated coding agent. Each of its calls is the first of a new session."""
 
     def __init__(self, tool):
         self.tool, self.root = tool, Path(tool.team.project)
-        self.surveys = tool.home / ".cache" / "daimon-ls" / "surveys"
+        self.cache_dir = tool.home / ".cache" / "daimon-ls" / "surveys"
 
     def call(self, name, expects_notes=False, **given):
         event = {"session_id": str(uuid.uuid4()), "cwd": str(self.root)}
@@ -29,7 +29,7 @@ class Agent:
 
     def read(self, file, expects_notes=False):
         run = self.call("Read", expects_notes, file_path=str(file))
-        self.wait_for_survey(file)
+        self.wait_for_cache(file)
         return run
 
     def edit(self, file, expects_notes=False):
@@ -37,28 +37,28 @@ class Agent:
         old = "\n".join(text.splitlines()[:3])
         file.write_text(text.replace(old, new := f"{old} + 1", 1))
         run = self.call("Edit", expects_notes, file_path=str(file), old_string=old, new_string=new)
-        self.wait_for_survey(file)
+        self.wait_for_cache(file)
         file.write_text(text)
         return run
 
-    def read_unsurveyed(self, file):
-        for survey in self.surveys.glob("*.json"):
-            survey.unlink()
+    def read_uncached(self, file):
+        for cache_file in self.cache_dir.glob("*.json"):
+            cache_file.unlink()
         return self.read(file)
 
-    def wait_for_survey(self, file):
-        """Or the process that a hook leaves behind would slow the next row."""
+    def wait_for_cache(self, file):
+        """Wait for the hook's background process, which would otherwise slow the next row."""
         name, known = file.relative_to(self.root).as_posix(), text_hash(file.read_text())
         for _ in range(1200):
-            for survey in self.surveys.glob("*.json"):
-                if json.loads(survey.read_text())["files"].get(name, [0])[0] == known:
+            for cache_file in self.cache_dir.glob("*.json"):
+                if json.loads(cache_file.read_text())["files"].get(name, [0])[0] == known:
                     return
             time.sleep(0.1)
-        raise SystemExit(f"no survey of {name} came")
+        raise SystemExit(f"the hook never cached {name}")
 
 
 def measure(tool):
-    """The median seconds of each row. No file is read or edited twice in one row."""
+    """Return the median seconds of each row. No file is read or edited twice in one row."""
     agent, team = Agent(tool), tool.team
     modules = sorted(agent.root.glob("shop/*/*.py"))
     plain = [agent.root / f"plain{n}.py" for n in range(2 * RUNS)]
@@ -76,7 +76,7 @@ def measure(tool):
 
     rows = {
         "`recall`, rare word": lambda n: tool.recall(team.summary["queries"]["rare"]),
-        "`hook`, file without notes, no survey": lambda n: agent.read_unsurveyed(plain[0]),
+        "`hook`, file without notes, no survey": lambda n: agent.read_uncached(plain[0]),
         "`hook`, read, file without notes": lambda n: agent.read(plain[n + 1]),
         "`hook`, edit, file without notes": lambda n: agent.edit(plain[-n - 1]),
         "`hook`, another tool": lambda n: agent.call("Bash", command="make test"),

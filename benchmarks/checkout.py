@@ -44,7 +44,7 @@ class Checkout:
         self.code.refresh()
 
     def mainline(self) -> list[tuple[str, list[str]]]:
-        """Each first-parent commit, oldest first, with all the commits that it brought in."""
+        """Return each first-parent commit, oldest first, with the commits that it brought in."""
         rows = [line.split() for line in self.git("rev-list", "--parents", self.head).splitlines()]
         parents = {commit: rest for commit, *rest in rows}
         steps = []
@@ -73,7 +73,7 @@ def print_table(
     tallies: Iterable[tuple[Path, Counter[T]]],
     cells: Callable[[Counter[T]], list[object]],
 ) -> None:
-    """A Markdown row for each repository as soon as it is measured, and one for them all."""
+    """Print a Markdown row for each repository as soon as it is measured, and then a total."""
 
     def row(*values: object) -> None:
         print(f"| {' | '.join(map(str, values))} |", flush=True)

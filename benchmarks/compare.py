@@ -57,7 +57,7 @@ def brief(tool):
 
 
 def check_same_notes(ours, theirs, word):
-    """We also find inflections and longer words, so ours must hold all of daimon's."""
+    """Check that we find all of daimon's notes. We also find inflections and longer words."""
     found = [
         {note["text"] for note in json.loads(tool.recall(word, "--limit", "500").output)}
         for tool in (ours, theirs)
@@ -67,7 +67,7 @@ def check_same_notes(ours, theirs, word):
 
 
 def measure(team, size):
-    """The median of each row, for daimon-ls and for daimon, which take turns."""
+    """Return the median of each row, for daimon-ls and for daimon, which take turns."""
     samples = {program: [[] for _ in ROWS] for program in ("daimon-ls", "daimon")}
     tools = []
     for _ in range(min(size.slow_runs, 3)):

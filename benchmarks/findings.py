@@ -1,4 +1,4 @@
-"""How well notes by coding agents find the file and the definition that the agent itself named.
+"""Measure how well agents' notes find the file and the definition that the agent itself named.
 
 It takes any repository that the Entire tool has recorded with summaries. Each finding is written
 as a note with its commit's changes uncommitted, and is placed at the head of the default branch.
@@ -41,7 +41,7 @@ class Finding(NamedTuple):
 
 
 def commits_by_checkpoint(repository: Path) -> dict[str, str]:
-    """One of the default branch where there is one, else of any branch."""
+    """Return a commit for each checkpoint, preferring one on the default branch."""
     found = {}
     for revisions in ("--all", "HEAD"):
         log = git(repository, "log", "-z", "--format=%H %B", "--min-parents=1", revisions)
@@ -51,7 +51,7 @@ def commits_by_checkpoint(repository: Path) -> dict[str, str]:
 
 
 def read_findings(repository: Path) -> dict[str, list[Finding]]:
-    """By the commit that holds their work."""
+    """Return the agents' findings, grouped by the commit that holds their work."""
     commits, found = commits_by_checkpoint(repository), defaultdict(dict)
     listed = git(repository, "grep", "-lz", '"learnings"', BRANCH, "--", "*metadata.json")
     for name in filter(None, listed.split("\0")):
@@ -68,14 +68,14 @@ def read_findings(repository: Path) -> dict[str, list[Finding]]:
 
 
 def file_meant(written: str, files: list[str]) -> str | None:
-    """Agents give absolute paths and the ends of paths too."""
+    """Return the one file that a path means. Agents also give absolute and partial paths."""
     found = [path for path in files if f"/{written}".endswith(f"/{path}")]
     found = [max(found, key=len)] if found else [p for p in files if p.endswith(f"/{written}")]
     return found[0] if len(found) == 1 else None
 
 
 def definitions_meant(checkout: Checkout, commit: str, path: str, finding: Finding) -> set[str]:
-    """Those that the agent's lines touch, as the file was committed."""
+    """Return the definitions that the agent's lines touch, in the file as it was committed."""
     if not finding.line or finding.line == 1:
         return set()
     last = max(finding.end or 0, finding.line)
@@ -98,7 +98,7 @@ def replay(checkout: Checkout, commit: str, findings: list[Finding], settings: S
 
 
 def judge(memory: Memory, note: Note, path: str | None, meant: set[str]) -> Counter[str]:
-    """A stale note is placed as a person's would be. In the `shown` figures it has no lens."""
+    """Count how a note is placed. A stale one is placed too, but is not counted as `shown`."""
     links = memory.placer.links(replace(note, standing=bool(note.stale)))
     right = [link for link in links if link.path == path]
     tally = Counter(findings=1, lenses=len(links), right=len(right), covered=bool(right))

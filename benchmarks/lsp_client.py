@@ -1,4 +1,4 @@
-"""The least that an editor does, so that a timing is the server's and not the client's."""
+"""A minimal LSP client, so that a timing is the server's and not the client's."""
 
 import itertools
 import json
@@ -65,7 +65,7 @@ class Client:
             (self.working.discard if ended else self.working.add)(message["params"]["token"])
 
     def _ask_for_lenses_again(self):
-        """As an editor does. It is work that a hover has to compete with."""
+        """Request lenses again as an editor would, which is work that a hover competes with."""
         for number in self._redrawing:
             if self.answers.pop(number, False) is False:
                 self.notify("$/cancelRequest", {"id": number})
@@ -115,11 +115,11 @@ class Client:
         return self.request("workspace/symbol", {"query": query}) or []
 
     def megabytes(self):
-        """Resident memory. Like `cpu_seconds`, it needs Linux."""
+        """Return the server's resident memory. Like `cpu_seconds`, this needs Linux."""
         pages = int(Path(f"/proc/{self.process.pid}/statm").read_text().split()[1])
         return pages * os.sysconf("SC_PAGE_SIZE") / 1e6
 
     def cpu_seconds(self):
-        """Its own, and that of the children that it has waited for."""
+        """Return the CPU time of the server, and of the children that it has waited for."""
         fields = Path(f"/proc/{self.process.pid}/stat").read_text().rpartition(")")[2].split()
         return sum(map(int, fields[11:15])) / os.sysconf("SC_CLK_TCK")

@@ -32,7 +32,7 @@ class Team:
         self._pushed = 0
 
     def push_one(self):
-        """A teammate pushes a checkpoint of the usual size. Returns a word that only it holds."""
+        """Push a teammate's checkpoint of the usual size, and return a word that only it holds."""
         self._pushed += 1
         word, session = f"freshword{self._pushed}x", f"pushed-{self._pushed}"
         folder = f"projects/acme/shop/authors/{NEWCOMER.replace(' ', '-')}"
@@ -45,7 +45,7 @@ class Team:
         return word
 
     def push(self, files):
-        """One commit with these texts, by path."""
+        """Push one commit with these texts, which are given by path."""
         commit = (
             f"commit refs/heads/main\ncommitter {NEWCOMER} <dev@example.invalid> now\n"
             "data 4\nadd\nfrom refs/heads/main^0\n"
@@ -58,7 +58,7 @@ class Team:
 
 
 class Tool:
-    """Every command is timed as a whole process."""
+    """A program in a scratch HOME. Every command is timed as a whole process."""
 
     def __init__(self, team, program):
         self.team, self.program = team, program

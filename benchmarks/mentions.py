@@ -1,4 +1,4 @@
-"""How well notes find their code by name, with a repository's commit messages as the notes.
+"""Measure how well notes find their code by name, with commit messages as the notes.
 
 A link is right if the commit touched that file. Precision is the share of links that are right;
 coverage is the share of notes with a right link. Each message is tried as its subject line and in
@@ -29,7 +29,7 @@ class Note(NamedTuple):
 
 
 def read_notes(checkout: Checkout, count: int, lag: int, every: bool) -> Iterator[Note]:
-    """The newest commits that have `lag` more after them, leaving out merges and bots."""
+    """Read as notes the newest commits that have `lag` more after them, except merges and bots."""
     steps = checkout.mainline()
     later = len(steps) - 1
     for at in reversed(range(len(steps))):
@@ -51,7 +51,7 @@ def read_notes(checkout: Checkout, count: int, lag: int, every: bool) -> Iterato
 
 
 def touched_now(checkout: Checkout, note: Note, tree: str) -> set[str]:
-    """The files that the commit touched, under the names they have in `tree`."""
+    """Return the files that the commit touched, under the names they have in `tree`."""
     options = ["-z", "--name-status", "--find-renames", "--diff-filter=R"]
     fields = checkout.git("diff", *options, note.commit, tree).split("\0")
     renamed = dict(zip(fields[1::3], fields[2::3], strict=True))

@@ -1,4 +1,4 @@
-"""How well pins survive a repository's history, judged by git blame.
+"""Measure how well pins survive a repository's history, judged by git blame.
 
 Random ranges of 1 to 8 lines are pinned in source files that later change, move or go, and are
 looked for some hundreds of commits later.
@@ -35,7 +35,7 @@ class Sample(NamedTuple):
 
 
 class Blame:
-    """Which old line each new line is. Whitespace is ignored, and moves are followed."""
+    """Maps old lines to new ones with git blame. Whitespace is ignored, and moves are followed."""
 
     def __init__(self, checkout: Checkout, old: str, new: str) -> None:
         # One step from tree to tree: a line that was changed and changed back has survived.
@@ -53,7 +53,7 @@ class Blame:
                     self.heirs[old_path, int(old_line)].append((path, int(new_line)))
 
     def survived(self, lines: list[Line]) -> bool:
-        """Whether every line is still there, in one file and within 20 lines of the rest."""
+        """Tell whether every line is still there, in one file and within 20 lines of the rest."""
         return any(
             all(
                 any(path == home and abs(n - first) <= 20 for path, n in self.heirs[line])
@@ -77,7 +77,7 @@ def filled_lines(checkout: Checkout, path: str, start: int, end: int) -> list[Li
 
 
 def draw(checkout: Checkout, paths: list[str], count: int, rng: random.Random) -> Iterator[Sample]:
-    """Every non-blank line is as likely to begin a range."""
+    """Yield random ranges. Every non-blank line is equally likely to begin one."""
     own = sorted(set(paths) & set(checkout.code.files()))
     starts = [line for path in own for line in filled_lines(checkout, path, 1, 10**9)]
     for path, start in sorted(rng.sample(starts, min(count, len(starts)))):
@@ -101,7 +101,7 @@ def judge(checkout: Checkout, blame: Blame, sample: Sample, spot: Spot | None) -
 
 
 def windows(checkout: Checkout, distance: int, count: int) -> Iterator[tuple[str, str]]:
-    """Back-to-back pairs of mainline commits at least `distance` commits apart, newest first."""
+    """Yield consecutive pairs of mainline commits at least `distance` apart, newest first."""
     steps = checkout.mainline()
     totals = list(itertools.accumulate(len(landed) for _, landed in steps))
     new = len(steps) - 1

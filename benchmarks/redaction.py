@@ -10,7 +10,7 @@ from daimon_ls.model.redaction import redact
 
 
 def messages(repository):
-    """The distinct messages of HEAD's history, each with a commit that has it."""
+    """Return the distinct messages of HEAD's history, each with a commit that has it."""
     log = ["git", "-C", repository, "log", "-z", "--format=%h %B", "HEAD"]
     output = subprocess.run(log, check=True, capture_output=True).stdout.decode(errors="replace")
     entries = (entry.partition(" ") for entry in output.split("\0") if entry)

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""How often `recall` answers a question, on public data. Prints a Markdown table."""
+"""Measure how often `recall` answers a question, on public data, and print a Markdown table."""
 
 import argparse
 import json
@@ -28,7 +28,7 @@ def stamp(seconds):
 
 
 def memory_with(notes, home, model):
-    """A teammate wrote them over the last month."""
+    """Return a project in which a teammate wrote these notes over the last month."""
     now, project = time.time(), home / "project"
     items = [
         {"trust": "inferred", "first_seen": stamp(now - MONTH * n / len(notes)), **note}
@@ -52,7 +52,7 @@ def memory_with(notes, home, model):
 
 
 def mistyped(question, rng):
-    """With one letter of its longest word dropped, doubled, replaced or swapped."""
+    """Drop, double, replace or swap one letter of the question's longest word."""
     word = max(re.findall("[a-z]+", question), key=len, default="")
     if len(word) < 5:
         return question
@@ -63,7 +63,7 @@ def mistyped(question, rng):
 
 
 def measure(memory, questions, off_topic):
-    """For each question: is it answered, and with a typo; for each other: is nothing returned."""
+    """Return which questions are answered, also with a typo, and which others find nothing."""
 
     def answered(question, right):
         return any(n.text in right for n in recall.find(memory, question).notes[:TOP])
@@ -77,7 +77,7 @@ def measure(memory, questions, off_topic):
 
 
 def rows(args):
-    """Each row's name, its corpora, and questions that they cannot answer."""
+    """Return each row's name, its corpora, and questions that they cannot answer."""
     talks = [sets.conversation(args.locomo, number) for number in (26, 30, 41, 42, 43)]
     pytest, pip = sets.changelog(args.pytest), sets.changelog(args.pip)
     on_people, on_code = (

@@ -29,7 +29,7 @@ def _text(repository, *args):
 
 
 def conversation(repository, number):
-    """LoCoMo: observations are the notes. One answers a question if it cites the same turn."""
+    """Read a LoCoMo conversation. An observation answers a question that cites the same turn."""
     archive = zipfile.ZipFile(io.BytesIO(_git(repository, "show", "HEAD:data/locomo10.zip")))
     data = json.loads(archive.read(f"data/multimodal_dialog/locomo10_v2/{number}.json"))
     turns = {
@@ -57,7 +57,7 @@ def _first_paragraph(text):
 
 
 def changelog(repository):
-    """Commits are the notes. The first sentence of the entry that one adds is the query for it."""
+    """Read commits as notes, each with the first sentence of its changelog entry as the query."""
     form = "--format=%x01%H%x00%s%x00%b%x00"
     log = _text(repository, "log", f"-{_COMMITS}", "--no-merges", "--no-renames", "--raw", form)
     notes, questions = {}, []
@@ -77,7 +77,7 @@ def changelog(repository):
 
 
 def team(repository, name):
-    """Twenty typed decisions, under every agent summary of entireio/cli."""
+    """Return twenty typed decisions among all the agent summaries of entireio/cli."""
     branch = next(iter(_text(repository, "branch", "-a", "--list", "*checkpoints/v1").split()))
     texts = []
     for path in _text(repository, "grep", "-l", '"learnings"', branch, "--", "*.json").split():

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""The CPU time of one question, as a whole process, among 220,000 notes."""
+"""Measure the CPU time of one question, as a whole process, among 220,000 notes."""
 
 import argparse
 import json
@@ -19,7 +19,7 @@ _ONE_IN_THIRTY = r'"id": "\w-0[0-8]\w+",'
 
 
 def prepare(root):
-    """A clone in which a person typed one note in thirty. Returns the questions to ask of it."""
+    """Make a clone in which one note in thirty is standing, and return questions to ask of it."""
     clone = root / "home/.daimon/team/team"
     if not clone.exists():
         subprocess.run(["git", "clone", "-q", Team(root, 100, 20_000).remote, clone], check=True)

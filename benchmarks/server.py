@@ -85,7 +85,7 @@ def open_probes(client, probes):
 
 
 def first_answer(name, project, env, path, ask, *, placed_before=False):
-    """From `initialize` to the answer, beside the time that the other server takes to get there."""
+    """Time both servers from `initialize` to a first answer. Return the figure and our answer."""
     pairs, answer = [], None
     for _ in range(7):
         if not placed_before:
@@ -115,7 +115,7 @@ def first_answers(project, env, hottest):
 
 
 def hover_until(client, probes, finished):
-    """Hover at a quick human pace until `finished()`. Returns the times."""
+    """Hover at a quick human pace until `finished()`, and return the times."""
     times, deadline = [], time.monotonic() + PATIENCE
     while len(times) < 20 or not finished():
         times.append(timed(partial(client.hover, probes[len(times) % len(probes)]))[0])
@@ -125,7 +125,7 @@ def hover_until(client, probes, finished):
 
 
 def settled(client, probes):
-    """Whether indexing has ended, and every probe has its notes and its lens."""
+    """Tell whether indexing has ended, and every probe has its notes and its lens."""
     return (
         not client.working
         and all(names_it(client.hover(probe), probe) for probe in probes)
@@ -164,7 +164,7 @@ def symbols(name, ours, baseline, queries, samples):
 
 
 def lenses_after_edits(ours, baseline, probes, samples):
-    """Each edit adds a line above every definition, so every lens must move."""
+    """Time the lenses after edits that add a line above every definition, so that all move."""
     text, times = (ours.project / BIG_FILE).read_text(), []
     lines = [probe["line"] for probe in probes if probe["file"] == BIG_FILE]
 
@@ -214,7 +214,7 @@ def first_indexing(project, env, probes, hover_baseline):
 
 
 def measure(project, env, summary, *, before_sync=lambda: None, samples=200, idle=65):
-    """The figures, in a list. `before_sync` can push something for each timed sync to bring.
+    """Return the figures. `before_sync` can push something for each timed sync to fetch.
 
     The server's first indexing is timed in a cache of its own; the one in `env` is kept.
     """

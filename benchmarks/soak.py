@@ -28,7 +28,7 @@ def on_the_remote(world):
 
 
 def race(world, args):
-    """Eight authors sync at the same moment; a round is one sync by each."""
+    """Have eight authors sync at the same moment, and count rounds of one sync by each."""
     people, rounds = [world.member(f"Racer {n}") for n in range(8)], []
     for trial in range(args.races):
         waiting = {f"race-{trial}-{n}": person for n, person in enumerate(people)}
@@ -43,7 +43,7 @@ def race(world, args):
 
 
 def crowd(world, args):
-    """Thirty authors write and sync together, three times each."""
+    """Have thirty authors write and sync together, three times each."""
     people = [world.member(f"Author {n}") for n in range(30)]
     sessions = {f"crowd-{n}-{turn}" for n in range(len(people)) for turn in range(3)}
 
@@ -75,7 +75,7 @@ def descendants(pid):
 
 
 def kill(process, *, with_git):
-    """A kill of the process alone leaves git running; a crash of the machine does not."""
+    """Kill a process alone, or `with_git` its children too, as a crash of the machine would."""
     process.send_signal(signal.SIGSTOP)
     if with_git and process.returncode is None:
         # The remote's side of a push would be on another machine, so it is spared.
@@ -101,7 +101,7 @@ def is_whole(world, person, sessions, rows):
 
 
 def kills(world, args):
-    """Each killed pass had a commit to make, a ledger to unite, a merge and a push."""
+    """Kill syncs at random moments. Each has a commit, a ledger, a merge and a push to handle."""
     rng = random.Random(args.seed)
     desk, laptop = world.member("Ada"), world.member("Ada")
     sessions, durations, killed, stuck = set(), [], 0, 0

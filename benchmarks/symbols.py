@@ -1,4 +1,4 @@
-"""How fast code is read: outlines, the project index, links and pins.
+"""Measure how fast code is read: outlines, the project index, links and pins.
 
 The project is generated, in all ten languages. Repositories given as arguments are indexed too.
 """
@@ -75,7 +75,7 @@ def source(extension: str, lines: int, label: int) -> str:
 
 
 def seconds(work: Callable[..., object], *args: object) -> float:
-    """CPU time, with that of git, so that a busy machine gives much the same figures."""
+    """Return the CPU time of a call, including git's, which a busy machine changes little."""
     started = cpu_time()
     work(*args)
     return cpu_time() - started

@@ -1,4 +1,4 @@
-"""Typed notes for a generated team, and what its members then do to them."""
+"""Generates standing notes for a team, and its members' edits, replies and other events."""
 
 import hashlib
 import json
@@ -18,7 +18,7 @@ SHARES = {"edit": 2, "confirm": 3, "reply": 3, "retire": 2}
 
 
 class Acts:
-    """Everything is dated before its author's newest checkpoint, which so stays their newest."""
+    """Generates events, all dated before their author's newest checkpoint so it stays newest."""
 
     def __init__(self, project, authors, now):
         self.rng, self.now = random.Random(1), now
@@ -37,7 +37,7 @@ class Acts:
         return make_pin(self._code, self.rng.choice(self._paths), start, start + 2)
 
     def _checkpoint(self, author, days, kind, item):
-        """Returns the stored item, and the file that holds it."""
+        """Return the stored item, and the file that holds it."""
         when = _stamp(self.now - self.rng.uniform(*days) * DAY)
         session = f"typed-{self.rng.getrandbits(64):016x}"
         digits = hashlib.sha1(item["text"].encode()).hexdigest()[:12]
@@ -51,7 +51,7 @@ class Acts:
         }
 
     def standing(self, count):
-        """The files of that many typed decisions, half of them pinned."""
+        """Return the files of that many typed decisions, half of them pinned."""
         files = {}
         for number in range(count):
             author, item = (
@@ -65,7 +65,7 @@ class Acts:
         return files
 
     def acts(self, count):
-        """The files of that many acts on them."""
+        """Return the files of that many events on those decisions."""
         files, ledgers = {}, defaultdict(str)
         for act in self.rng.choices(list(SHARES), list(SHARES.values()), k=count):
             author, item = self.rng.choice(self.notes)
@@ -75,7 +75,9 @@ class Acts:
                 edited = {**item, "text": self._text(), "links": links}
                 files.update(self._checkpoint(author, (100, 150), "recent_decisions", edited)[1])
             if role := {"reply": "replies", "retire": "retires"}.get(act):
-                links = [link(role, target), *[link("supersedes", target)] * (act == "retire")]
+                links = [link(role, target)]
+                if act == "retire":
+                    links.append(link("supersedes", target))
                 said = {"text": stored_text(self._text(), role, target), "links": links}
                 files.update(self._checkpoint(by, (60, 100), "strong_beliefs", said)[1])
             if act in ("confirm", "retire"):

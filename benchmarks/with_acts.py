@@ -1,4 +1,4 @@
-"""What edits, confirmations, replies and retirements cost a reader."""
+"""Measure what edits, confirmations, replies and retirements cost a reader."""
 
 import statistics
 
@@ -9,7 +9,7 @@ RUNS = 15
 
 
 def measure(team, count):
-    """Two machines of one member: each has that many typed notes, and one as many acts too."""
+    """Compare two machines with that many typed notes, one of which has as many events too."""
     acts = Acts(team.project, team.summary["authors"], team.summary["now"])
     tools = []
     for make in (acts.standing, acts.acts):

@@ -1,4 +1,4 @@
-"""CPU time of the commands that read a project's code, with git's own included.
+"""Measure the CPU time of the commands that read a project's code, including git's.
 
 `--against` names another copy of the source, which takes turns with this one.
 """
@@ -21,7 +21,7 @@ HERE = Path(__file__).resolve().parents[1]
 
 
 def run(source: Path, home: Path, root: Path, *args: str, stdin: str = "") -> tuple[float, float]:
-    """CPU and elapsed seconds."""
+    """Run a command, and return its CPU and elapsed seconds."""
     env = {"PATH": os.environ["PATH"], "HOME": str(home), "PYTHONPATH": str(source)}
     command = [sys.executable, "-P", "-m", "daimon_ls", *args]
     before, started = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]), time.monotonic()
@@ -56,7 +56,7 @@ def large_project(root: Path) -> Path:
 
 
 def compare(label: str, sources: list[Path], root: Path, turns: int, command: list[str]) -> None:
-    """Each source has a home of its own, with a warm cache and two notes."""
+    """Time a command for each source, in a home of its own with a warm cache and two notes."""
     time.sleep(1)
     git(root, "status")  # until its index is newer than the files, git reads them all each time
     homes = [root.parent / f"home-{label}-{n}" for n in range(len(sources))]
