@@ -5,7 +5,7 @@
 ;;; Commentary:
 
 ;; Registers daimon-ls with lsp-mode as an add-on server for every file.
-;; Notes are lenses, the acts on them are code actions, and `M-x daimon-ls' has the rest.
+;; Notes are lenses, the actions on them are code actions, and `M-x daimon-ls' has the rest.
 
 ;;; Code:
 
@@ -42,7 +42,8 @@ It does not wait, since the user may take long over a confirmation."
 
 (defun daimon-ls--show (workspace params)
   "Open the page or draft that WORKSPACE names in PARAMS.
-Its text sets no variable, and reaches no backup, which forgetting would miss."
+File-local variables are ignored, and no backup is made, since a backup would
+outlive a note that is forgotten."
   (let* ((file (lsp--uri-to-path (lsp-get params :uri)))
          (is-page (string-match-p "/notes/[[:xdigit:]]+/[^/]+\\.md\\'" file))
          (enable-local-variables nil)

@@ -83,7 +83,7 @@ async function pinLost(server: Server): Promise<void> {
   }
 }
 
-/** Between `off` and whatever the user had before, wherever they set it. */
+/** Switches lenses between `off` and the user's earlier setting, wherever they made it. */
 async function toggleLenses(memory: vscode.Memento): Promise<void> {
   const settings = vscode.workspace.getConfiguration("daimon");
   const current = settings.get<string>("lenses");

@@ -1,4 +1,4 @@
-/** Writing a note in place: its text, then its reason, in a comment box on the code. */
+/** Lets the user write a note's text and then its reason, in a comment box on the code. */
 import * as vscode from "vscode";
 
 import { goTo } from "./project";
@@ -11,7 +11,7 @@ const BUTTONS = ["next", "save", "back", "keepPrivate", "share", "cancel"] as co
 
 type Button = (typeof BUTTONS)[number];
 
-/** VS Code puts what was typed in `body`, and hands the box to the button's command. */
+/** An input box. VS Code puts the typed text in `body`, and gives it to the button's command. */
 interface Box extends vscode.Comment {
   press(button: Button): void;
 }
@@ -92,7 +92,7 @@ async function fill(
 
 type Unmoded = Omit<vscode.Comment, "mode">;
 
-/** A comment that is being edited takes the focus, which a reply box does not. */
+/** Shows an input box as a comment in editing mode, since a reply box would not take the focus. */
 function edit(
   thread: vscode.CommentThread,
   above: Unmoded[],
@@ -112,7 +112,7 @@ function edit(
   });
 }
 
-/** At its code; else at the cursor; else, since a box needs a document, in an empty one. */
+/** Returns where the box goes: at the note's code, at the cursor, or in an empty document. */
 async function placeFor(title: string, target: Target | null): Promise<[vscode.Uri, number]> {
   const active = vscode.window.activeTextEditor;
   if (target) {

@@ -13,7 +13,7 @@ export interface Surfaces {
   toggleThreads(lens: Target): Promise<void>;
 }
 
-/** The stock client's toasts do not say what to do, so its errors go to the log alone. */
+/** A client that only logs its errors, since the standard notifications do not say what to do. */
 class QuietClient extends lsp.LanguageClient {
   override error(message: string, data?: unknown): void {
     super.error(message, data, false);
@@ -63,7 +63,7 @@ export function createClient(
   client.onRequest("daimon/input", async (request: InputRequest) => {
     const typed = await surfaces.ask(request);
     if (typed && !client.isRunning()) {
-      await rescue(typed);
+      await openUnsentText(typed);
     }
     return typed;
   });
@@ -73,14 +73,14 @@ export function createClient(
   return client;
 }
 
-/** The server that asked for these words is gone. */
-async function rescue({ text, because }: Typed): Promise<void> {
+/** Opens typed text in a new document, because the server that asked for it has stopped. */
+async function openUnsentText({ text, because }: Typed): Promise<void> {
   const content = [text, because].filter(Boolean).join("\n\n");
   await vscode.window.showTextDocument(await vscode.workspace.openTextDocument({ content }));
   void vscode.window.showWarningMessage("Not saved: Daimon restarted. Your words are in this tab.");
 }
 
-/** A dialog, because a toast would cut short the words that the user is agreeing to. */
+/** Asks in a dialog, because a notification would cut short what the user is agreeing to. */
 async function confirm(
   params: lsp.ShowMessageRequestParams,
 ): Promise<lsp.MessageActionItem | null> {

@@ -20,7 +20,7 @@ interface Demo {
   env: Record<string, string>;
 }
 
-/** In a window of its own, which then has the sample's notes in place of the user's. */
+/** Opens the demo in a new window, which shows the sample's notes in place of the user's. */
 export async function tryDemo(server: Server, memory: vscode.Memento): Promise<void> {
   const options = { location: vscode.ProgressLocation.Notification, title: "Building the demo…" };
   try {
@@ -37,7 +37,7 @@ export async function tryDemo(server: Server, memory: vscode.Memento): Promise<v
   }
 }
 
-/** The variables that point this window at the sample's files; none, unless it is the demo's. */
+/** Returns the variables that point the demo's window at the sample, or none in any other. */
 export function enterDemo(context: vscode.ExtensionContext): Record<string, string> {
   const demo = context.globalState.get<Demo>(DEMO);
   const folder = vscode.workspace.workspaceFolders?.[0]?.uri.fsPath;
@@ -51,7 +51,7 @@ export function enterDemo(context: vscode.ExtensionContext): Record<string, stri
   return demo.env;
 }
 
-/** In a terminal, where the program shows what it will write, and asks. */
+/** Runs the setup in a terminal, where the program shows what it will write and asks first. */
 export async function setUpAgent(server: Server): Promise<void> {
   const chosen = await vscode.window.showQuickPick(HOSTS, { title: "Set up a coding agent" });
   if (chosen && server.program) {

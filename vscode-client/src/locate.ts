@@ -33,7 +33,8 @@ export async function locate(
 
   const installed = await privateCopy.find();
   if (installed && !installed.current) {
-    // The user agreed to a private copy, so it follows the extension. Offline, the old one serves.
+    // The user agreed to a private copy, so it is updated with the extension.
+    // If that fails, as it does offline, the old copy is used.
     try {
       return await privateCopy.install();
     } catch (error) {
@@ -53,7 +54,7 @@ async function checkConfigured(program: string, needed: string): Promise<string>
   });
 }
 
-/** An older server lacks commands that this extension sends. */
+/** Checks the program's version, since an older server lacks commands that we send. */
 async function check(program: string, needed: string): Promise<string> {
   const version = await probe(program, ["--version"]);
   const isOlder = version.localeCompare(`daimon-ls ${needed}`, "en", { numeric: true }) < 0;

@@ -20,7 +20,7 @@ export function iconOf(note: Note, color?: vscode.ThemeColor): vscode.ThemeIcon 
   return new vscode.ThemeIcon(ICONS[note.kind] ?? "note", color);
 }
 
-/** Such as `decision · Ada Lovelace · 3 days ago · billing/retry.py:10`, as plain text. */
+/** Returns plain text such as `decision · Ada Lovelace · 3 days ago · billing/retry.py:10`. */
 export function byline(note: Note): string {
   const who = note.agent ? `${note.author}'s agent` : note.own ? "you" : note.author;
   const place = note.target
@@ -33,7 +33,7 @@ export async function readNote(server: Server, note: Note): Promise<void> {
   await server.execute("daimon.show", { uri: note.home, id: note.item_id });
 }
 
-/** As a thread on its code; a note without any opens as a page. */
+/** Opens a note as a thread on its code, or as a page if it has no code. */
 export async function openNote(server: Server, threads: Threads, note: Note): Promise<void> {
   if (note.target) {
     await goTo(note.target);

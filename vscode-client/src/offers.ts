@@ -1,4 +1,4 @@
-/** Running what the server offers: from a toast's buttons, a menu or a picker. */
+/** Runs the server's actions, from a notification's buttons, a menu or a picker. */
 import * as vscode from "vscode";
 
 import { currentSelection } from "./project";
@@ -6,7 +6,7 @@ import type { Message, Offer } from "./protocol";
 import type { Server } from "./server";
 import { oneLine, withoutLinks } from "./text";
 
-/** Each has a command, `daimon-ls.<name>Note`, and an icon for pickers. */
+/** The actions on a note, with their icons. Each has a command, `daimon-ls.<name>Note`. */
 export const ACTS: Record<string, string> = {
   answer: "comment",
   resolve: "pass",
@@ -30,7 +30,7 @@ export interface Subject {
   offers: Offer[];
 }
 
-/** For `when` clauses, which match a name between spaces. */
+/** Returns the names of the available actions, between spaces, for `when` clauses to match. */
 export function contextOf({ offers }: Pick<Subject, "offers">): string {
   return ["", ...offers.map((offer) => offer.name), ""].join(" ");
 }
@@ -44,7 +44,7 @@ export async function run(server: Server, offer: Offer, more: object = {}): Prom
   await server.execute(offer.command, { ...offer.arguments, ...selection, ...more });
 }
 
-/** Without a name, the user picks. */
+/** Runs the named action, or lets the user pick one if no name is given. */
 export async function act(
   server: Server,
   subject: Subject,

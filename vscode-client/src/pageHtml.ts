@@ -1,4 +1,4 @@
-/** A page's Markdown as HTML that loads and runs nothing, with each note's acts as links. */
+/** Renders a page as HTML that loads and runs nothing, with each note's actions as links. */
 import MarkdownIt, { type Token } from "markdown-it";
 
 import type { Note, Page } from "./protocol";
@@ -20,7 +20,7 @@ export function pageHtml(page: Page, uri: string, stylesheet: string, source: st
     }
     const note = map && notes.get(map[0]);
     if (note && children) {
-      putActsForId(children, note, map[0]);
+      replaceIdWithActions(children, note, map[0]);
     }
   }
   return `<!DOCTYPE html><html><head><meta charset="utf-8">
@@ -33,14 +33,14 @@ function commandLink(command: string, ...args: unknown[]): string {
   return `command:${command}?${encodeURIComponent(encodeURIComponent(JSON.stringify(args)))}`;
 }
 
-/** The server's links are relative, and end in `#L<line>`. */
+/** Turns one of the server's relative links, which end in `#L<line>`, into a command link. */
 function linkToCode(href: string, page: string): string {
   const [uri, line] = new URL(href, page).href.split("#L");
   return commandLink(GO_TO, { uri, line: Number(line) - 1 });
 }
 
-/** An id is for the command line. */
-function putActsForId(tokens: Token[], note: Note, line: number): void {
+/** Replaces a note's id, which only the command line needs, with links to its actions. */
+function replaceIdWithActions(tokens: Token[], note: Note, line: number): void {
   const links = note.offers
     .filter(({ name }) => LINKED.includes(name))
     .map(({ name, title }) => ({ title, args: [line, name] }))

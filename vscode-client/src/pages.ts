@@ -1,4 +1,4 @@
-/** The server's pages take turns in one panel beside the code, and are kept current. */
+/** Shows the server's pages one at a time in a panel beside the code, and keeps them current. */
 import * as vscode from "vscode";
 
 import { act } from "./offers";
@@ -36,7 +36,7 @@ export class Pages implements vscode.Disposable {
     this.parts.dispose();
   }
 
-  /** Any other file opens as text. */
+  /** Shows a page in the panel, or opens any other file as text. */
   async show(uri: string): Promise<void> {
     const page = await this.server.call("page", { uri });
     if (!page) {

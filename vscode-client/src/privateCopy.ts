@@ -35,7 +35,7 @@ export class PrivateCopy {
     this.launcher = executable(path.join(this.root, "bin"), "daimon-ls");
   }
 
-  /** The newest install's program, and whether it came from the wheel that we carry now. */
+  /** Returns the newest install's program, and whether it came from the current wheel. */
   async find(): Promise<{ program: string; current: boolean } | undefined> {
     const [newest] = await this.installs();
     if (!newest) {
@@ -56,7 +56,7 @@ export class PrivateCopy {
     }
   }
 
-  /** A launcher names its Python in full, so a copy of it works anywhere. */
+  /** Copies the launcher to `bin`. It names its Python in full, so a copy works anywhere. */
   private async publish(folder: string): Promise<string> {
     const wanted = await fs.readFile(programIn(folder, "daimon-ls"));
     const present = await fs.readFile(this.launcher).catch(() => undefined);
@@ -73,7 +73,7 @@ export class PrivateCopy {
     return this.launcher;
   }
 
-  /** Resolves to the installed program. */
+  /** Installs the wheel in a new environment, and resolves to the installed program. */
   async install(): Promise<string> {
     const installer = await findInstaller((line) => {
       this.log.info(line);
@@ -132,7 +132,7 @@ export class PrivateCopy {
     return { file, digest: createHash("sha256").update(bytes).digest("hex") };
   }
 
-  /** Finished installs, newest first. */
+  /** Lists the finished installs, newest first. */
   private async installs(): Promise<Install[]> {
     const names = await fs.readdir(this.root).catch(() => []);
     const results = await Promise.allSettled(

@@ -1,4 +1,4 @@
-/** Finding and running programs, in a way that no file in a workspace can influence. */
+/** Finds and runs programs in a way that no file in a workspace can influence. */
 import { execFile } from "node:child_process";
 import { lstatSync } from "node:fs";
 import { homedir } from "node:os";
@@ -17,7 +17,7 @@ export function executable(directory: string, name: string): string {
   return path.join(directory, windows ? `${name}.exe` : name);
 }
 
-/** Every program of that name on PATH, then where pipx, uv and Homebrew install, then in `more`. */
+/** Finds a program on PATH, then where pipx, uv and Homebrew install, then in `more`. */
 export function findAll(name: string, more: string[] = []): string[] {
   const directories = (process.env.PATH ?? "").split(path.delimiter);
   const usual = [path.join(homedir(), ".local", "bin"), ...(mac ? MAC_FOLDERS : [])];
@@ -27,7 +27,7 @@ export function findAll(name: string, more: string[] = []): string[] {
     .filter(isFile);
 }
 
-/** Links are not followed: a Windows app alias is one that only running it can follow. */
+/** Tells whether a file exists. Links are not followed, since a Windows app alias cannot be. */
 function isFile(file: string): boolean {
   try {
     return !lstatSync(file).isDirectory();

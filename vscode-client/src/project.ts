@@ -5,7 +5,7 @@ import type { Target } from "./protocol";
 
 let lastUsed: vscode.Uri | undefined;
 
-/** That of the last file edited: a brief or a settings page in front does not change it. */
+/** Returns the folder of the last file edited, even while a page is in front of it. */
 export function currentFolder(): string | undefined {
   const folderOf = (uri?: vscode.Uri) => uri && vscode.workspace.getWorkspaceFolder(uri)?.uri;
   lastUsed =
@@ -15,7 +15,7 @@ export function currentFolder(): string | undefined {
   return lastUsed?.toString();
 }
 
-/** The code that the user is at, also while a page or a comment beside it has the focus. */
+/** Returns the user's code editor, even while a page or a comment beside it has the focus. */
 export function codeEditor(): vscode.TextEditor | undefined {
   const { activeTextEditor, visibleTextEditors } = vscode.window;
   return [activeTextEditor, ...visibleTextEditors].find(
@@ -32,13 +32,13 @@ export function currentSelection(editor = codeEditor()): object | undefined {
   return { uri: editor.document.uri.toString(), range };
 }
 
-/** Where a new note goes: on the selection if there is one, else in the project at large. */
+/** Returns where a new note goes: on the selection if there is one, or else on the project. */
 export function currentPlace(): object {
   const isInCode = codeEditor() === vscode.window.activeTextEditor;
   return (isInCode ? currentSelection() : undefined) ?? { uri: currentFolder() };
 }
 
-/** In the column that has code, so that a page beside it stays. */
+/** Opens a line in the column that has code, so that a page beside it stays open. */
 export async function goTo({ uri, line }: Target): Promise<vscode.TextEditor> {
   const selection = new vscode.Range(line, 0, line, 0);
   const viewColumn = codeEditor()?.viewColumn ?? vscode.ViewColumn.One;

@@ -1,4 +1,4 @@
-/** Finding what can make the server's environment: a Python that is new enough, or else uv. */
+/** Finds what can create the server's environment: a Python that is new enough, or else uv. */
 import { readdirSync } from "node:fs";
 import { homedir } from "node:os";
 import path from "node:path";
@@ -11,10 +11,10 @@ const NAMES = [
   "py",
   ...[15, 14, 13, 12, 11].map((n) => `python3.${String(n)}`),
 ];
-// As JSON, which is ASCII: on Windows, Python would print the path in the system's code page.
+// The check prints JSON, which is ASCII, since on Windows Python would use the code page.
 const CHECK =
   "import ensurepip, json, sys; assert sys.version_info >= (3, 11); print(json.dumps(sys.executable))";
-// It is 3.9, and without the command-line tools it only opens a dialog that offers them.
+// Apple's Python is 3.9, and without the command-line tools it only opens a dialog.
 const APPLES_PYTHON = /^\/usr\/bin\//;
 
 export interface Installer {
@@ -46,7 +46,7 @@ export function whatToInstall(): string {
   return `Daimon needs Python 3.11 or later. Install ${python}, or install uv, and try again.`;
 }
 
-/** Where the usual installers put it. They often leave PATH alone. */
+/** Returns the folders where the usual installers put Python. They often leave PATH alone. */
 function pythonFolders(): string[] {
   if (windows) {
     const { LOCALAPPDATA: local = "", ProgramFiles: shared = "", SystemRoot = "" } = process.env;

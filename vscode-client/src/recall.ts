@@ -1,4 +1,4 @@
-/** Search as you type, in the server's order. */
+/** Searches as the user types, and keeps the server's order. */
 import * as vscode from "vscode";
 
 import { byline, iconOf, openNote, readNote } from "./notes";

@@ -1,4 +1,4 @@
-/** The server's life: install, start, restart, stop. Everything else asks it through `call`. */
+/** Installs, starts, restarts and stops the server. All other code reaches it through `call`. */
 import * as vscode from "vscode";
 import { ExecuteCommandRequest, type LanguageClient } from "vscode-languageclient/node";
 
@@ -59,7 +59,7 @@ export class Server {
     return this.starting;
   }
 
-  /** For a user's command: a stopped server gets another try, which explains any failure. */
+  /** Tries to start a stopped server for a user's command, and explains any failure. */
   async revive(): Promise<boolean> {
     await (this.health.state === "stopped" ? this.start({ asked: true }) : this.starting);
     return this.client !== undefined;

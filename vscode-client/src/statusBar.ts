@@ -37,7 +37,7 @@ export function createStatusBar(server: Server): vscode.Disposable {
   const render = (health: Health) => {
     const unpushed = "unpushed" in health && health.unpushed > 0 ? ` ${health.unpushed}↑` : "";
     const forYou = "forYou" in health && health.forYou > 0 ? ` $(inbox) ${health.forYou}` : "";
-    item.text = lookOf(health).text + unpushed + forYou;
+    item.text = appearanceOf(health).text + unpushed + forYou;
     item.tooltip = describe(health);
     item.accessibilityInformation = { label: item.tooltip, role: "button" };
     item.backgroundColor =
@@ -57,8 +57,8 @@ function unsharedOf(health: Health): Unshared[] {
   return "unshared" in health ? health.unshared : [];
 }
 
-/** A check mark says that the team has your notes, so it gives way when some stay here. */
-function lookOf(health: Health): { text: string; summary: string } {
+/** Returns the item's text and summary. It has no check mark while some notes are unshared. */
+function appearanceOf(health: Health): { text: string; summary: string } {
   const [unshared] = unsharedOf(health);
   if (health.state === "fresh" && unshared) {
     return { text: `$(lock) Daimon: ${unshared.label}`, summary: "Not everything is shared" };
@@ -67,9 +67,9 @@ function lookOf(health: Health): { text: string; summary: string } {
   return isQueued ? QUEUED : LOOKS[health.state];
 }
 
-/** A string, not Markdown: warnings quote teammates' file names. */
+/** Returns the tooltip as plain text, not Markdown, since warnings quote teammates' files. */
 function describe(health: Health): string {
-  const lines = [`Daimon — ${lookOf(health).summary}`];
+  const lines = [`Daimon — ${appearanceOf(health).summary}`];
   if (health.state === "stopped") {
     lines.push(health.advice);
   } else if (health.state !== "starting") {
@@ -105,7 +105,7 @@ async function showMenu(health: Health): Promise<void> {
     health.state === "stopped"
       ? [START, LOG]
       : [...cures, ...news, health.state === "off" ? JOIN : SYNC, BRIEF, STATUS, LOG];
-  const title = `Daimon — ${lookOf(health).summary}`;
+  const title = `Daimon — ${appearanceOf(health).summary}`;
   const chosen = await vscode.window.showQuickPick(entries, { title });
   if (chosen) {
     await vscode.commands.executeCommand(chosen.command, chosen.offer);

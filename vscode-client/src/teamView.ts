@@ -51,7 +51,7 @@ export function createTeamView(server: Server): vscode.Disposable {
     server.onHealth(({ state }) => (state === "stopped" ? refresh() : undefined)),
     // Marks stay while the user reads, and go when they leave the view.
     view.onDidChangeVisibility(({ visible }) => (visible ? refresh() : markSeen())),
-    // Ages move on, and a save can part a note from its code.
+    // The notes' ages change with time, and a save can separate a note from its code.
     vscode.window.onDidChangeWindowState(({ focused }) => (focused ? refresh() : undefined)),
     vscode.workspace.onDidSaveTextDocument(() => (view.visible ? refresh() : undefined)),
     vscode.window.onDidChangeActiveTextEditor(followFolder),

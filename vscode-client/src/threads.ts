@@ -57,7 +57,7 @@ export class Threads implements vscode.Disposable {
     return this.shown.get(thread as vscode.CommentThread)?.note;
   }
 
-  /** A second click on the lens puts them away. */
+  /** Opens the threads of a lens, or closes them if they are open. */
   async toggle(lens: Target): Promise<void> {
     const notes = (await this.server.call("threads", lens)) ?? [];
     const isTheirs = (thread: vscode.CommentThread) =>
@@ -96,7 +96,7 @@ export class Threads implements vscode.Disposable {
       new vscode.Range(place.line, 0, place.line, 0),
     ];
     notes.forEach((note, at) => {
-      // One that starts empty would start with its reply box open.
+      // A thread that starts empty would start with its reply box open.
       const thread = this.controller.createCommentThread(uri, range, this.comments(note));
       this.draw(thread, { note, rank: firstRank + at, group });
       thread.collapsibleState = Expanded;
@@ -129,7 +129,7 @@ export class Threads implements vscode.Disposable {
     };
   }
 
-  /** Those that can still be seen, as they are now. */
+  /** Fetches the notes again, and leaves out those that are no longer visible. */
   private async current(notes: Note[]): Promise<Discussed[]> {
     const found = notes.map(async (note) => {
       const all = await this.server.call("threads", { uri: note.home, ids: [note.item_id] });
@@ -138,7 +138,7 @@ export class Threads implements vscode.Disposable {
     return (await Promise.all(found)).flat();
   }
 
-  /** A forgotten note leaves the screen. A settled one stays, so that it can be reopened. */
+  /** Updates the threads. A forgotten note goes, and a settled one stays so it can be reopened. */
   private async refresh(): Promise<void> {
     const turn = ++this.turn;
     const updates = [...this.shown].map(async ([thread, before]) => {

@@ -1,10 +1,11 @@
---- The subcommands that act on a note. The server's offers say what may be done to each.
+--- The subcommands that act on a note. The server says which actions each note allows.
 local client = require('daimon.client')
 local message = require('daimon.message')
 local notes = require('daimon.notes')
 local picker = require('daimon.picker')
 
--- The argument that gets the words after an act. After any other act, they search for the note.
+-- The argument that takes the words typed after an action.
+-- After any other action, those words search for the note.
 local TEXT_KEYS = {
   answer = 'answer',
   edit = 'text',
@@ -14,7 +15,7 @@ local TEXT_KEYS = {
   retire = 'because',
 }
 
--- What to say if none of the notes has that offer.
+-- What to say if none of the notes allows that action.
 local ONLY_FOR = {
   accept = "only a note with an agent's proposal can be accepted",
   answer = 'only an open question can be answered',
@@ -50,7 +51,8 @@ end
 ---@field misfit? string what to say if there are notes, and none fits
 ---@field elsewhere? fun(call: daimon.Call, on_found: fun(notes: table[])) for notes that code does not show
 
---- The only fitting note under the cursor is taken. Any that the user cannot see is picked.
+--- Chooses the note to act on. If exactly one suitable note is under the cursor, that is used.
+--- Otherwise the user picks one.
 ---@param aim daimon.Aim
 local function with_note(call, aim, on_note)
   local function pick(found, remark)
@@ -79,7 +81,7 @@ local function with_note(call, aim, on_note)
   end)
 end
 
---- The subcommand that takes up the offer of that name.
+--- Returns the subcommand that runs the server's action of that name.
 local function act(name, verb, elsewhere)
   return function(call)
     local text = TEXT_KEYS[name] and call.text

@@ -4,14 +4,14 @@ local message = require('daimon.message')
 
 local M = { name = 'daimon_ls' }
 
---- The checkout that holds a buffer's file. Git's own files, such as a commit message, have none.
+--- Returns the checkout that holds a buffer's file, or nil for git's own files.
 local function project_of(buf)
   local path = vim.fs.normalize(vim.api.nvim_buf_get_name(buf))
   local is_file = vim.bo[buf].buftype == '' and path ~= '' and not path:find('^%a[%w+.-]+:/')
   return is_file and not path:find('/%.git/') and vim.fs.root(buf, '.git') or nil
 end
 
---- Neovim lets each server's symbols replace the last one's, so the user's own server has the say.
+--- Leaves symbols to the user's own server, since Neovim keeps only the last server's.
 local function leave_symbols_to_others(client)
   local supports_method = client.supports_method
   function client.supports_method(self, method, buf, ...)
@@ -68,7 +68,7 @@ local function start(root, options)
   return id and vim.lsp.get_client_by_id(id), 'the server did not start. See :checkhealth daimon.'
 end
 
---- Every edit sends the server the whole text, which would make typing in a dump or a log stutter.
+--- Tells whether a buffer is too large to attach. Every edit sends the server the whole text.
 local function is_huge(buf)
   return vim.api.nvim_buf_get_offset(buf, vim.api.nvim_buf_line_count(buf)) > 8 * 1024 * 1024
 end
@@ -87,7 +87,7 @@ local function attach_all()
   vim.iter(vim.api.nvim_list_bufs()):each(M.attach)
 end
 
---- The project that a command is about: the buffer's, else the working directory's.
+--- Returns the project that a command is about: the buffer's, or else the working directory's.
 function M.root()
   local cwd = vim.fn.getcwd()
   return vim.b.daimon_root or project_of(0) or vim.fs.root(cwd, '.git') or cwd
@@ -129,12 +129,12 @@ function M.call(root, name, arguments, on_answer, on_none)
   end)
 end
 
---- Our clients, including those that are still starting.
+--- Returns our clients, including those that are still starting.
 function M.all()
   return vim.lsp.get_clients({ name = M.name, _uninitialized = true })
 end
 
---- The user is back at the window. The server decides whether it is time to sync.
+--- Tells the servers that the window has the focus again. Each decides whether to sync.
 function M.focus()
   for _, client in ipairs(vim.lsp.get_clients({ name = M.name })) do
     client:request('workspace/executeCommand', { command = 'daimon.focus' }, function() end)
@@ -156,7 +156,7 @@ function M.restart()
     client:stop()
   end
   attach_all()
-  -- A page is no file of a project, but needs a server to keep it current.
+  -- A page is not a file of a project, but it needs a server to keep it current.
   for _, buf in ipairs(vim.api.nvim_list_bufs()) do
     if vim.b[buf].daimon_page then
       start(vim.b[buf].daimon_root, { bufnr = buf })

@@ -24,7 +24,7 @@ local function remember(note)
   end
 end
 
---- `key` is the argument that takes the text, if there is any.
+--- Returns a subcommand that runs a server command. `key` is the argument that takes any text.
 local function forward(command, key)
   return function(call)
     client.call(call.root, command, key and { [key] = call.text } or {})

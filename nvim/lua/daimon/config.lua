@@ -1,4 +1,4 @@
---- Settings: the defaults, under `vim.g.daimon`, under what `setup()` was given.
+--- Settings. `setup()` overrides `vim.g.daimon`, which overrides the defaults.
 local M = {}
 
 ---@class daimon.Config
@@ -39,7 +39,7 @@ local checks = {
 
 local overrides = {}
 
---- A bad value is passed over, and named in the second result.
+--- Returns the settings. A bad value is ignored, and is named in the second result.
 ---@return daimon.Config config, string[] problems
 function M.read()
   local config, problems = vim.deepcopy(defaults), {}
@@ -67,7 +67,7 @@ function M.set(options)
   overrides = vim.tbl_extend('force', overrides, options)
 end
 
---- The settings under the server's names for them.
+--- Returns the settings under the server's names for them.
 function M.for_server()
   local config, problems = M.read()
   for _, problem in ipairs(problems) do
@@ -82,7 +82,7 @@ function M.for_server()
   }
 end
 
---- How to install the server. By path, because the name is not ours on any registry.
+--- Returns how to install the server. It uses a path, since the name is not ours on any registry.
 function M.install_advice()
   local this_file = debug.getinfo(1, 'S').source:sub(2)
   local checkout = vim.fn.fnamemodify(this_file, ':p:h:h:h:h')

@@ -77,7 +77,7 @@ local function draw(form)
   end
 end
 
---- Waits for the outcome as any write does, so that `:wq` neither drops words nor outruns them.
+--- Sends the form and waits for the outcome, so that `:wq` never loses what was typed.
 local function send(form)
   local words, reply = typed(form), form.reply
   if form.client:is_stopped() or form.client.rpc.is_closing() then
@@ -96,7 +96,7 @@ local function send(form)
   form.is_writing = false
 end
 
---- Not in the middle of `:wq`, which would then close another window.
+--- Closes the form. During `:wq` it waits, or that command would close another window.
 local function close(form)
   if form.is_writing then
     vim.defer_fn(function()
@@ -107,7 +107,7 @@ local function close(form)
   end
 end
 
---- The end of its command means that the words were taken: refused ones are asked for again.
+--- Closes a form when its command ends. Had the text been refused, the server would ask again.
 local function on_request(event)
   local request = event.data
   for _, form in pairs(forms) do

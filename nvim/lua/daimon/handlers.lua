@@ -5,7 +5,7 @@ local function client_of(context)
   return assert(vim.lsp.get_client_by_id(context.client_id))
 end
 
---- Requests run in a coroutine, which lets the user answer whenever they like.
+--- Asks the user for text. Requests run in a coroutine, so the user can take their time.
 local function ask_for_text(_, asked, context)
   local request = coroutine.running()
   local reply = vim.schedule_wrap(function(typed)
@@ -23,7 +23,7 @@ local function ask_for_text(_, asked, context)
   return coroutine.yield()
 end
 
---- Each with a key of its own. Cancel, the last, chooses first.
+--- Returns the buttons for `confirm()`, each with its own key. The last, Cancel, chooses first.
 local function buttons(actions)
   local titles, taken = {}, ''
   for index = #actions, 1, -1 do
@@ -35,7 +35,7 @@ local function buttons(actions)
   return table.concat(titles, '\n')
 end
 
---- Not `vim.ui.select`: pickers cut a prompt to one line, and these words must be read.
+--- Asks the user to confirm. `vim.ui.select` is not used, since it cuts a prompt to one line.
 local function confirm(_, params)
   message.dismiss()
   vim.cmd.redraw()
@@ -47,7 +47,7 @@ end
 
 local levels = { vim.log.levels.ERROR, vim.log.levels.WARN }
 
---- An offer with a message has the name of the subcommand that takes it up.
+--- Shows a message. Each action that comes with it has the name of the subcommand that runs it.
 local function show_message(_, params)
   local commands = vim.tbl_map(function(offer)
     return ':Daimon ' .. offer.name

@@ -8,13 +8,13 @@ function M.setup(options)
   require('daimon.client').send_settings()
 end
 
---- The sync state of the current buffer's project, ready for 'statusline'. Empty without a server.
+--- Returns the current project's sync state for 'statusline', or '' without a server.
 ---@return string
 function M.statusline()
   return require('daimon.status').line()
 end
 
---- The server's last word on the current buffer's project.
+--- Returns the latest status that the server sent for the current buffer's project.
 ---@return daimon.Status?
 function M.status()
   return require('daimon.status').current()

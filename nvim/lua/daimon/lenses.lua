@@ -3,7 +3,7 @@ local M = {}
 
 local codelens = vim.lsp.codelens
 
---- Neovim 0.11 asks for lenses only when told to.
+--- Requests the lenses, which Neovim 0.11 does not do by itself.
 local function request(client, buf)
   local params = { textDocument = vim.lsp.util.make_text_document_params(buf) }
   client:request('textDocument/codeLens', params, codelens.on_codelens, buf)

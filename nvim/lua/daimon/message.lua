@@ -11,7 +11,7 @@ local function close(win)
   end
 end
 
---- Above the command line, until the user goes on with their work.
+--- Shows a message above the command line, until the user goes on with their work.
 local function pop_up(text, level)
   local buf = vim.api.nvim_create_buf(false, true)
   vim.bo[buf].bufhidden = 'wipe'
@@ -43,7 +43,7 @@ local function pop_up(text, level)
   return win
 end
 
---- For `:messages`. With that flag, `:echomsg` keeps a long text whole and shows one line of it.
+--- Adds a message to `:messages`. With that flag, `:echomsg` keeps it whole but shows one line.
 local function add_to_history(text)
   local shortmess = vim.o.shortmess
   vim.opt.shortmess:append('T')
@@ -57,7 +57,7 @@ local function is_stock_notify()
   return type(vim.notify) == 'function' and debug.getinfo(vim.notify, 'S').source:find('vim/_')
 end
 
---- With line breaks between words, for where Neovim would cut a line off or break it anywhere.
+--- Returns the text wrapped between words, for where Neovim would cut or break a line anywhere.
 function M.wrapped(text, width)
   return (
     text:gsub('[^\n]+', function(paragraph)
@@ -95,7 +95,7 @@ function M.show(text, level)
     add_to_history(text)
     popup = pop_up(text, level)
   else
-    -- Not as an error, which would abort a macro and drop the keys that were typed ahead.
+    -- The level is never ERROR, which would abort a macro and drop the keys typed ahead.
     vim.notify(text, math.min(level, vim.log.levels.WARN))
   end
 end

@@ -7,7 +7,7 @@ local function key_of(note)
   return note.author .. '\0' .. note.item_id
 end
 
---- Each note once, and after it what was said under it.
+--- Returns each note once, followed by its replies.
 local function with_replies(threads)
   local notes, seen = {}, {}
   for _, thread in ipairs(threads) do
@@ -21,7 +21,7 @@ local function with_replies(threads)
   return notes
 end
 
---- One note as it is now. Several people can have written the same words, which share an id.
+--- Fetches one note. Its author is matched too, since notes with the same words share an id.
 local function thread_of(root, note, on_found)
   client.call(root, 'threads', { ids = { note.item_id } }, function(threads)
     local its_own = vim.tbl_filter(function(thread)
@@ -39,7 +39,7 @@ local function thread_of(root, note, on_found)
   end)
 end
 
---- Our diagnostics name notes too, whose code the user may just have deleted.
+--- Returns the ids that our diagnostics name on a line, such as for code that was just deleted.
 local function flagged_ids(line)
   local ids = {}
   for _, server in ipairs(vim.lsp.get_clients({ name = client.name, bufnr = 0 })) do
@@ -71,7 +71,7 @@ local function on_page(root, line, on_found)
   end)
 end
 
---- Those under the cursor, or at the start of the range: in code, a page or the quickfix list.
+--- Finds the notes at the cursor or the start of the range, in code, a page or the quickfix list.
 ---@param call daimon.Call
 function M.here(call, on_found)
   local line = call.range and call.range.start.line or vim.fn.line('.') - 1
@@ -87,7 +87,7 @@ function M.here(call, on_found)
   end
 end
 
---- What could be pinned to lines of this file: notes that have lost their code, then its own.
+--- Finds notes to pin in this file: first those that have lost their code, then the file's own.
 function M.movable(call, on_found)
   client.call(call.root, 'team', {}, function(team)
     client.call(call.root, 'threads', { uri = call.file }, function(threads)
@@ -96,7 +96,7 @@ function M.movable(call, on_found)
   end)
 end
 
---- The rows of one section of the server's Team view.
+--- Fetches the rows of one section of the server's Team view.
 function M.section(root, role, on_found)
   client.call(root, 'view', {}, function(view)
     local section = vim.iter(view.rows):find(function(row)

@@ -31,7 +31,7 @@ local function is_file(buf)
   return vim.bo[buf].buftype == ''
 end
 
---- The current window, else the previous one, else any in this tab whose buffer passes `test`.
+--- Returns a window whose buffer passes `test`: the current, the previous, or any in this tab.
 local function find_window(test)
   local windows = { vim.fn.win_getid(), vim.fn.win_getid(vim.fn.winnr('#')) }
   return vim.iter(vim.list_extend(windows, vim.api.nvim_tabpage_list_wins(0))):find(function(win)
@@ -39,7 +39,7 @@ local function find_window(test)
   end)
 end
 
---- Whether the server wrote that file. It also shows others, which are for editing.
+--- Tells whether the server wrote that file. The server also shows others, which are for editing.
 function M.is_ours(path)
   return vim.fs.normalize(path):find('/notes/%x+/[^/]+%.md$') ~= nil
 end
@@ -91,7 +91,7 @@ local function fill(buf)
   pcall(conceal_escapes, buf) -- some builds have no Markdown parser
 end
 
---- A scratch buffer, so that notes reach no swap or undo file and no modeline in one is obeyed.
+--- Returns a page's scratch buffer, so notes reach no swap or undo file and no modeline is obeyed.
 --- It bears the file's name, by which the server offers code actions on the notes in it.
 local function buffer_for(path, client)
   local buf = vim.fn.bufadd(path)
@@ -125,13 +125,13 @@ function M.open(path, client)
   vim.keymap.set('n', 'q', '<Cmd>bwipeout<CR>', { buffer = buf, nowait = true, desc = 'Close' })
 end
 
---- A page that Neovim opened by itself, from a search for symbols or a saved session.
+--- Tells whether Neovim opened a page as a file, from a search for symbols or a saved session.
 local function is_page_as_file(buf)
   local path = vim.api.nvim_buf_get_name(buf)
   return is_file(buf) and M.is_ours(path) and vim.fn.filereadable(path) == 1
 end
 
---- The server rewrites its files when notes change, so that a forgotten note leaves the screen.
+--- Reloads the open pages when notes change, so that a forgotten note leaves the screen.
 function M.reload()
   vim.iter(vim.api.nvim_list_bufs()):filter(is_page):each(fill)
   for buf in vim.iter(vim.api.nvim_list_bufs()):filter(is_page_as_file) do

@@ -1,4 +1,4 @@
---- Choosing with `vim.ui.select`. Rows are plain text, on one line.
+--- Lets the user choose with `vim.ui.select`. Each row is one line of plain text.
 local M = {}
 
 local WIDEST_TITLE, NARROWEST_TITLE = 100, 40
@@ -31,7 +31,7 @@ local function facts_of(note, with_place)
   return facts
 end
 
---- In a narrow window the last facts give way to the note's words.
+--- Returns a note's row. In a narrow window, the last details are dropped to fit its text.
 local function describe(note, with_place)
   local facts, title = facts_of(note, with_place), (note.is_reply and '↳ ' or '') .. note.title
   local least = math.min(NARROWEST_TITLE, vim.fn.strdisplaywidth(title))
@@ -44,7 +44,7 @@ local function describe(note, with_place)
   end
 end
 
---- `on_choice` is not called if the user cancels.
+--- Lets the user pick an item. `on_choice` is not called if they cancel.
 function M.choose(items, prompt, label, on_choice)
   require('daimon.message').dismiss()
   vim.cmd.redraw()
@@ -62,7 +62,7 @@ function M.choose(items, prompt, label, on_choice)
   end)
 end
 
---- Their places are named only where they may differ.
+--- Lets the user pick a note. Places are shown only if they may differ.
 function M.note(notes, prompt, on_choice, are_together)
   M.choose(notes, prompt, function(note)
     return describe(note, not are_together)

@@ -4,7 +4,7 @@ local message = require('daimon.message')
 
 local M = {}
 
---- A note whose code is gone leads to its file, if that is still there.
+--- Returns a note's entry. If its code is gone, the entry leads to its file, if that exists.
 local function entry(root, note, text)
   local item = { text = vim.fn.strtrans(text) }
   if not note then
@@ -56,7 +56,7 @@ local sources = {
   end,
 }
 
---- What we put in the quickfix list of that number, or in the current one.
+--- Returns our context and the id of the quickfix list of that number, or of the current one.
 local function ours(number)
   local found = vim.fn.getqflist({ nr = number or 0, id = 0, context = true })
   return type(found.context) == 'table' and found.context.daimon or nil, found.id
@@ -128,13 +128,13 @@ function M.reload(root)
   end
 end
 
---- The project of our list, if the cursor is in it.
+--- Returns the project of our list, if the cursor is in it.
 function M.root()
   local list = vim.fn.win_gettype() == 'quickfix' and ours()
   return list and list.root or nil
 end
 
---- The id and author of the note on that line of our list, if the cursor is in it.
+--- Returns the id and author of the note on that line of our list, if the cursor is in it.
 function M.note_at(line)
   return M.root() and (vim.fn.getqflist()[line] or {}).user_data
 end

@@ -1,4 +1,4 @@
---- Search, and go to a result.
+--- Searches the notes, and goes to a result.
 local client = require('daimon.client')
 
 local M = {}
@@ -6,7 +6,7 @@ local M = {}
 local LIMIT = 20
 local PARTIAL = 'No note has all of those words. These have some'
 
---- `on_found` gets the notes, and what must be said of them, if anything.
+--- Searches, and calls `on_found` with the notes and any notice about the search.
 function M.search(root, query, on_found)
   client.call(root, 'recall', { query = query, limit = LIMIT, remarks = true }, function(found)
     local notes = found.notes or found -- a server that knows no `remarks` answers a list
@@ -19,7 +19,7 @@ function M.search(root, query, on_found)
   end)
 end
 
---- A note that no lens shows opens as a page, where it can be read and acted on.
+--- Goes to a note's code. A note that no lens shows opens as a page, where it can be acted on.
 local function open(root, note)
   local has_code = type(note.target) == 'table'
   if has_code then
