@@ -13,7 +13,7 @@ _TASKS = {
     "prepare batches": "index.ingest.workers:serve",
     "index": "memory.read.keep_current:index_for",
     "vectors": "memory.meaning.vectors:make_for",
-    "survey": "memory.change.for_agents:survey_for",
+    "survey": "memory.change.for_agents:update_files_with_notes",
     "background sync": "memory.teams.sync:sync_in_background",
     "sync": "memory.teams.sync:sync_for",
     "join": "memory.teams.join:join_for",

@@ -109,7 +109,6 @@ class CodeIndex:
             return self._linker.absent(text) if self._can_link() else {}
 
     def files_by_hash(self) -> dict[str, str]:
-        """Return the path of each of the project's files, by the hash of that path."""
         with self._lock:
             return self._linker.files_by_hash() if self._can_link() else {}
 

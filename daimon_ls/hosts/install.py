@@ -92,11 +92,8 @@ def plan(setup: Setup) -> dict[Path, list[str]]:
 
 def apply(settings: Settings, setup: Setup) -> None:
     """Change every file or none. Each is read again, in case its host has written to it."""
-    record, earlier, paths = (
-        _state_file(settings),
-        _recorded(settings, setup.host),
-        list(plan(setup)),
-    )
+    record, earlier = _state_file(settings), _recorded(settings, setup.host)
+    paths = list(plan(setup))
     with saving.FileTransaction() as changes:
         changes.protect(record.path)
         if setup.program:  # first, so that `doctor` finds an installation that was killed

@@ -106,7 +106,7 @@ def to_remove_hooks(value: Json) -> Iterator[Step]:
             yield from (Step("remove", (*place, *inside)) for inside in reversed(ours))
 
 
-def _command_line(server: object) -> list[str]:
+def _words(server: object) -> list[str]:
     """Return a server entry's command and arguments."""
     if not (isinstance(server, dict) and isinstance(server.get("args", []), list)):
         return []
@@ -120,9 +120,7 @@ def for_server(setup: Setup, value: Json) -> Iterator[Step]:
     """
     key = "mcp_servers" if setup.host == "codex" else "mcpServers"
     servers = value.get(key, {})
-    found = {
-        name: commands.program_in_server(_command_line(servers.get(name))) for name in _SERVER_NAMES
-    }
+    found = {name: commands.program_in_server(_words(servers.get(name))) for name in _SERVER_NAMES}
     ours = {name: program for name, program in found.items() if program}
     if not setup.program:
         yield from (Step("remove", (key, name)) for name in ours)
@@ -130,7 +128,7 @@ def for_server(setup: Setup, value: Json) -> Iterator[Step]:
     for name, program in ours.items():
         yield from _to_update_server(setup, (key, name), servers[name], program)
     # The user may start it in their own way, such as with `uvx daimon-ls mcp`.
-    lines = (" ".join(_command_line(server)) for server in servers.values())
+    lines = (" ".join(_words(server)) for server in servers.values())
     if ours or any(re.search(r"(^|[\s/\\])daimon-ls(\.exe)? mcp$", line) for line in lines):
         return
     if not (free := [name for name in _SERVER_NAMES if name not in servers]):
@@ -141,7 +139,7 @@ def for_server(setup: Setup, value: Json) -> Iterator[Step]:
 def _to_update_server(
     setup: Setup, keys: tuple[str, str], server: Json, program: list[str]
 ) -> Iterator[Step]:
-    words = _command_line(server)
+    words = _words(server)
     start = words[: words.index("mcp") + 1]
     if not (start == commands.server(program) and _belongs_to_another_system(setup, program)):
         program = setup.program

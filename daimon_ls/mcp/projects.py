@@ -20,13 +20,8 @@ class Projects:
     def __init__(self, start: Memory, is_chosen: bool) -> None:
         self._start = root = start.project.root
         # The home folder can be a repository of dotfiles.
-        self._started_outside_project = not is_chosen and root in (
-            Path.home().resolve(),
-            Path(root.anchor),
-        )
-        self.is_fixed = is_chosen or bool(
-            start.project.git.git_dir and not self._started_outside_project
-        )
+        self._is_outside = not is_chosen and root in (Path.home().resolve(), Path(root.anchor))
+        self.is_fixed = is_chosen or bool(start.project.git.git_dir and not self._is_outside)
         self._memories = {root: start}
         self._named: set[Path] = set()  # by earlier calls
         self._synced: float | None = None
@@ -35,14 +30,12 @@ class Projects:
     def for_call(self, paths: Iterable[Path], roots: list[Path], given: Path | None) -> Memory:
         """Return the project for a call, from its absolute paths and the host's open folders."""
         with self._lock:
-            candidates = [self._project_holding(path) for path in paths]
+            candidates = [self._project_at(path) for path in paths]
             if self.is_fixed:
                 memory = self._worktree_among(candidates)
             else:
                 memory = (
-                    self._project_holding(given)
-                    if given
-                    else self._infer_project(candidates, roots)
+                    self._project_at(given) if given else self._infer_project(candidates, roots)
                 )
                 self._named.add(memory.project.root)
             self._sync(memory)
@@ -66,8 +59,7 @@ class Projects:
                 memory = self._memories[fresh.project.root] = fresh
         return memory
 
-    def _project_holding(self, path: Path) -> Memory:
-        """Open the project that holds a path."""
+    def _project_at(self, path: Path) -> Memory:
         return self._open(next(filter(os.path.isdir, (path, *path.parents)), self._start))
 
     def _worktree_among(self, candidates: list[Memory]) -> Memory:
@@ -83,18 +75,18 @@ class Projects:
         """
         if repositories := [one for one in candidates if self._is_repository(one)]:
             return min(repositories, key=lambda one: len(one.project.root.parts))
-        open_folders = {self._project_holding(root).project.root for root in roots}
+        open_folders = {self._project_at(root).project.root for root in roots}
         holding = {
             folder
             for folder in open_folders
             if any(one.project.root.is_relative_to(folder) for one in candidates)
         }
-        fallback = self._named if self._started_outside_project else {self._start}
+        fallback = self._named if self._is_outside else {self._start}
         folders = holding or open_folders or fallback
         if len(folders) != 1:
             raise BadInput("say which project: give `project`, the absolute path of its folder")
         return self._open(next(iter(folders)))
 
     def _is_repository(self, memory: Memory) -> bool:
-        is_home = self._started_outside_project and memory.project.root == self._start
+        is_home = self._is_outside and memory.project.root == self._start
         return memory.project.git.git_dir is not None and not is_home

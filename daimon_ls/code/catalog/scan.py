@@ -24,10 +24,8 @@ def scan(root: Path, catalog: Catalog, seconds: float | None, progress: Progress
     started = time.monotonic()
     was_ready = catalog.state().ready
     known = catalog.signatures()
-    signatures = {
-        path: file_signature(f"{root}/{path}") for path in project_files.project_files(root)
-    }
-    present = {path: found for path, found in signatures.items() if found is not None}
+    listed = {path: file_signature(f"{root}/{path}") for path in project_files.project_files(root)}
+    present = {path: found for path, found in listed.items() if found is not None}
     stale = [path for path, now in present.items() if now == UNSETTLED or known.get(path) != now]
     stale.sort(key=known.__contains__)
     gone = known.keys() - present.keys()

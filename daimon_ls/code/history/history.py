@@ -22,11 +22,8 @@ class HistoryCache:
     """Calls functions of a `Past` and caches their results. It is thread-safe."""
 
     def __init__(self, root: Path, cache_dir: Path) -> None:
-        self._root, self._git, self.cache = (
-            root,
-            LocalGit(root, _TIMEOUT_SECONDS),
-            LogCache(root, cache_dir),
-        )
+        self._root, self._git = root, LocalGit(root, _TIMEOUT_SECONDS)
+        self.cache = LogCache(root, cache_dir)
         self.on_question: Callable[[], object] | None = None  # must lead to a `catch_up`
         self.version = 0  # changes with any answer that was given before
         self._asking, self._thread = threading.RLock(), threading.local()
@@ -43,7 +40,6 @@ class HistoryCache:
 
     @property
     def may_wait(self) -> bool:
-        """Tell whether this thread may wait for git."""
         return not (self.on_question and getattr(self._thread, "in_a_hurry", False))
 
     @contextmanager

@@ -66,9 +66,8 @@ class LogCache:
     """The disk cache of what was read from git, as JSON values by name."""
 
     def __init__(self, root: Path, cache_dir: Path) -> None:
-        self._cache = Cache(
-            cache_dir / f"history-{digest(str(root))}.sqlite", _SCHEMA, _CACHE_VERSION
-        )
+        path = cache_dir / f"history-{digest(str(root))}.sqlite"
+        self._cache = Cache(path, _SCHEMA, _CACHE_VERSION)
 
     def close(self) -> None:
         self._cache.close()
@@ -92,8 +91,6 @@ class LogCache:
 
 
 class Log:
-    """The newest commits, read from the cache or else from git."""
-
     def __init__(self, git: LocalGit, cache: LogCache, refs: str) -> None:
         """Load the commits. `refs` is the output of `git show-ref --head`."""
         self._git, self._log_cache, self.refs = git, cache, refs

@@ -93,7 +93,6 @@ class Past:
         return pending + [each for each in committed if each[0].id in self.log.here]
 
     def removed(self, commits: list[LoggedCommit]) -> list[tuple[LoggedCommit, Removed]]:
-        """Return each commit with the words that it removed."""
         pending = [(c, self._removed_on_disk) for c in commits if c is self.uncommitted]
         return pending + self.log.removed(c for c in commits if c is not self.uncommitted)
 

@@ -66,7 +66,7 @@ def find_file_removal(past: Past, written: str, moment: Moment) -> Removal | Non
         return Removal(
             past.newest_paths[path] or None,
             None,
-            _may_be_described_by_note(past, changes[0][0], moment),
+            _is_notes_own_change(past, changes[0][0], moment),
         )
     return None
 
@@ -85,19 +85,17 @@ def find_name_removal(past: Past, name: str, moment: Moment) -> Removal | None:
         return Removal(None) if is_lost and not _is_outside_sparse_checkout(past, name) else None
     losses = losses[:_FILES_TRIED]
     home = next(
-        ((c, change) for c, change in losses if _find_definition(past.before(change), name)), None
+        ((c, change) for c, change in losses if _definition(past.before(change), name)), None
     )
     if not (home or SURELY_CODE.search(name)) or _is_outside_sparse_checkout(past, name):
         return None
     changes = [change for _, change in ([home] if home else []) + losses]
-    if not (
-        _was_recorded(name, moment) or any(_file_had_name(past, c, name, moment) for c in changes)
-    ):
+    if not (_was_recorded(name, moment) or any(_had_name(past, c, name, moment) for c in changes)):
         return None
     successor = _successor(past, home[1], name) if home else None
     path = home and past.newest_paths.get(home[1].old_path, home[1].old_path)
     return Removal(
-        successor, path or None, _may_be_described_by_note(past, (home or losses[0])[0], moment)
+        successor, path or None, _is_notes_own_change(past, (home or losses[0])[0], moment)
     )
 
 
@@ -115,7 +113,7 @@ def _was_recorded(name: str, moment: Moment) -> bool:
     return moment.work is not None and name_hash(name) in moment.work.names
 
 
-def _may_be_described_by_note(past: Past, commit: LoggedCommit, moment: Moment) -> bool:
+def _is_notes_own_change(past: Past, commit: LoggedCommit, moment: Moment) -> bool:
     """Tell whether the commit may be the change that the note was written about."""
     if moment.work:
         return False
@@ -137,7 +135,7 @@ def _is_outside_sparse_checkout(past: Past, name: str) -> bool:
     return any(outside) or not (having or lacking)
 
 
-def _file_had_name(past: Past, removal: PathChange, name: str, moment: Moment) -> bool:
+def _had_name(past: Past, removal: PathChange, name: str, moment: Moment) -> bool:
     """Tell whether the file had the name at that moment. Git cannot tell for a file in progress."""
     paths = past.paths_of(removal.old_path)
     if any(map(moment.worked_on, paths)):
@@ -150,10 +148,10 @@ def _file_had_name(past: Past, removal: PathChange, name: str, moment: Moment) -
         versions = [past.before(min(changes[::-1], key=lambda each: each[0].written)[1])]
     if is_code_shaped(name):
         return any(source and uses(source.text, name) for source in versions)
-    return any(_find_definition(source, name) for source in versions)
+    return any(_definition(source, name) for source in versions)
 
 
-def _find_definition(source: SourceText | None, name: str) -> Definition | None:
+def _definition(source: SourceText | None, name: str) -> Definition | None:
     """Return the definition of the name. A field that is named by a plain word does not count."""
     found = source.outline.definitions if source and name in source.text else ()
     is_distinctive = is_code_shaped(name)
@@ -165,8 +163,8 @@ def _find_definition(source: SourceText | None, name: str) -> Definition | None:
 def _successor(past: Past, change: PathChange, name: str) -> str | None:
     """Return the name of the one new definition in the file whose body resembles the old one's."""
     before, after = past.before(change), past.after(change)
-    old = _find_definition(before, name)
-    if not (before and after and old) or _find_definition(after, name):
+    old = _definition(before, name)
+    if not (before and after and old) or _definition(after, name):
         return None
     known, words = {d.name for d in before.outline.definitions}, _body_words(before, old)
     ranked = sorted(
@@ -192,6 +190,5 @@ def _is_in_place(before: SourceText, old: Definition, after: SourceText, new: De
 
 
 def _body_words(source: SourceText, found: Definition) -> list[str]:
-    """Return the first words of a definition, without its name."""
     body = "\n".join(split_lines(source.text)[found.start - 1 : found.end])
     return [word for word in re.findall(r"\w+", body) if word != found.name][:_COMPARED_WORDS]

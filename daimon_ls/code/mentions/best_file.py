@@ -52,9 +52,8 @@ def best_file(
     is_enough = scores[best] >= _ENOUGH
     is_clear = all(scores[best] - scores[path] >= _MARGIN for path in others)
     if best in named:
-        is_in_passing = (
-            in_progress and best not in in_progress and sentence.is_aside(named[best], text)
-        )
+        is_untouched = in_progress and best not in in_progress
+        is_in_passing = is_untouched and sentence.is_aside(named[best], text)
         return best if is_enough or not is_in_passing else None
     if best in opening:
         words = fit.shared(weights, best)
@@ -77,9 +76,7 @@ def clear_best(fit: Fit, text: str, paths: Collection[str]) -> str | None:
     return ranked[0][1] if is_clear else None
 
 
-def _naming_bonus(candidate: LinkCandidate, text: str) -> float:
+def _naming_bonus(found: LinkCandidate, text: str) -> float:
     """Return what a file gains from the way in which the note names it."""
-    is_named_as_place = sentence.is_named_as_place(candidate.written, text) and not is_test(
-        candidate.link.path
-    )
-    return _NAMED[candidate.strength] + (_AFTER_IN if is_named_as_place else 0)
+    is_place = sentence.follows_in(found.written, text) and not is_test(found.link.path)
+    return _NAMED[found.strength] + (_AFTER_IN if is_place else 0)

@@ -69,15 +69,11 @@ class Linker:
         subject = self._subject(meanings, text)
         path = self._test_file_meant(text, meanings, candidates, in_progress)
         if not (path or in_progress or subject or len(candidates) > 1):
-            return [
-                candidate.link for candidate in candidates if within in (None, candidate.link.path)
-            ]
+            return [each.link for each in candidates if within in (None, each.link.path)]
         path = path or best_file(self._fit, text, candidates, subject, in_progress)
         if path is None:
             return []
-        if here := [
-            candidate for candidate in (*subject, *candidates) if candidate.link.path == path
-        ]:
+        if here := [each for each in (*subject, *candidates) if each.link.path == path]:
             links = _with_joined_names(_main_candidate(here, subject), candidates, text)
             return [link for link in links if within in (None, link.path)]
         return [self._by_words(text, path, meanings)] if within in (None, path) else []
@@ -113,7 +109,7 @@ class Linker:
         names = [part for m in mentions for part in m.parts[-1:] if is_code_shaped(part)]
         if not (names and sentence.opens_on_tests(text)):
             return None
-        if any(file_names.is_test(candidate.link.path) for candidate in candidates):
+        if any(file_names.is_test(each.link.path) for each in candidates):
             return None
         users = {path for name in names[:_MOST_NAMES_TRIED] for path in self._names.users(name)}
         tests = {path for path in users if file_names.is_test(path) and file_names.is_source(path)}
@@ -160,7 +156,7 @@ class Linker:
 
 def _main_candidate(here: list[LinkCandidate], subject: list[LinkCandidate]) -> LinkCandidate:
     """Return the first definition, or only its file if the subject is defined there repeatedly."""
-    lead = min(here, key=lambda candidate: candidate.link.symbol is None)
+    lead = min(here, key=lambda each: each.link.symbol is None)
     is_split = lead in subject and sum(each.link.path == lead.link.path for each in subject) > 1
     return lead._replace(link=CodeLink(lead.link.path, None)) if is_split else lead
 
@@ -170,11 +166,11 @@ def _with_joined_names(
 ) -> list[CodeLink]:
     """Return the main link, and those whose names the note joins to it with "and"."""
     chosen = [lead]
-    for candidate in candidates:
-        is_new = all(candidate.link != other.link for other in chosen)
-        if is_new and any(sentence.are_joined(candidate.written, c.written, text) for c in chosen):
-            chosen.append(candidate)
-    return [candidate.link for candidate in chosen[:_MOST_LENSES]]
+    for each in candidates:
+        is_new = all(each.link != other.link for other in chosen)
+        if is_new and any(sentence.are_joined(each.written, c.written, text) for c in chosen):
+            chosen.append(each)
+    return [each.link for each in chosen[:_MOST_LENSES]]
 
 
 def _choose(meaning: Meaning, mention: Mention, text: str) -> CodeLink | None:
@@ -186,11 +182,9 @@ def _choose(meaning: Meaning, mention: Mention, text: str) -> CodeLink | None:
     ending = mention.parts[-1] + (following if following in "?!" else "") if mention.parts else ""
     # Ruby's `save` and `save!`.
     options = tuple(link for link in options if (link.symbol or "").endswith(ending)) or options
-    other_words = set(_NAME.findall(text.replace(mention.written, " ")))
-    hinted = [link for link in options if not other_words.isdisjoint(_owners(link))]
-    hinted = hinted or [
-        link for link in options if file_names.module_name(link.path) in other_words
-    ]
+    words = set(_NAME.findall(text.replace(mention.written, " ")))
+    hinted = [link for link in options if not words.isdisjoint(_owners(link))]
+    hinted = hinted or [link for link in options if file_names.module_name(link.path) in words]
     if not hinted and meaning.needs_context:
         return None
     return _outermost(hinted or list(options), is_code_shaped(mention.written))

@@ -76,14 +76,14 @@ def _bare_name(name: str, marked: bool, names: Names) -> Meaning:
         sites = [site for site in sites if site.kind != "field" and not _in_test(site)]
         is_everyday = name.lower() in EVERYDAY
         return Meaning(
-            _links(sites), Strength.NAME, is_everyday, not is_everyday and _is_likely_subject(sites)
+            _links(sites), Strength.NAME, is_everyday, not is_everyday and _can_be_subject(sites)
         )
     if sites:
         is_everywhere = _is_used_widely(name, sites[0], marked, names)
         is_special = name.startswith("__") and name.endswith("__")
         is_vague = is_everywhere or is_special
         return Meaning(
-            _links(sites), Strength.NAME, is_vague, not is_special and _is_likely_subject(sites)
+            _links(sites), Strength.NAME, is_vague, not is_special and _can_be_subject(sites)
         )
     if modules := _prefer_product(names.files.with_stem(name)):
         return Meaning(tuple(CodeLink(path, None) for path in modules), Strength.NAME)
@@ -141,7 +141,7 @@ def _owned(sites: list[Site], owner: str) -> list[Site]:
     return members or outermost or [site for site in inner if site.kind != "field"]
 
 
-def _is_likely_subject(sites: list[Site]) -> bool:
+def _can_be_subject(sites: list[Site]) -> bool:
     """Tell whether a name is a likely subject: it is not only a field, and few files define it."""
     return 0 < len(sites) <= _MOST_SUBJECTS and any(site.kind != "field" for site in sites)
 

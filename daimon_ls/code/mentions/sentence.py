@@ -42,7 +42,7 @@ def starts_with(written: str, text: str) -> bool:
     return _ARTICLE.fullmatch(text, 0, max(text.find(written), 0)) is not None
 
 
-def is_named_as_place(written: str, text: str) -> bool:
+def follows_in(written: str, text: str) -> bool:
     """Tell whether the name follows "in", as in "Hide the sentinel in lookup_default"."""
     return _follows(_AS_A_PLACE, written, text)
 
@@ -76,11 +76,7 @@ def describes_a_removal(text: str) -> bool:
 
 def likely_subjects(candidates: list[LinkCandidate], text: str) -> list[LinkCandidate]:
     """Return the candidates that the note may be about."""
-    candidates = [
-        candidate
-        for candidate in candidates
-        if not _follows(_AS_AN_ARGUMENT, candidate.written, text)
-    ]
+    candidates = [each for each in candidates if not _follows(_AS_AN_ARGUMENT, each.written, text)]
     if len(candidates) > 1 or len(text) > _LONG_NOTE:
         candidates = _strongest(_without_tools(_in_opening(candidates, text), text))
     return candidates
@@ -96,38 +92,30 @@ def _in_opening(candidates: list[LinkCandidate], text: str) -> list[LinkCandidat
     """Keep the files that the first sentence names, and in a short note explicit ones too."""
     end = _SENTENCE_END.search(text)
     opening = text[: end.start()] if end else text
-    paths = {candidate.link.path for candidate in candidates if candidate.written in opening}
+    paths = {each.link.path for each in candidates if each.written in opening}
     if len(text) > _LONG_NOTE:
-        return [candidate for candidate in candidates if candidate.link.path in paths]
+        return [each for each in candidates if each.link.path in paths]
     return [
-        candidate
-        for candidate in candidates
-        if not paths or candidate.link.path in paths or candidate.strength is Strength.EXPLICIT
+        each
+        for each in candidates
+        if not paths or each.link.path in paths or each.strength is Strength.EXPLICIT
     ]
 
 
 def _without_tools(candidates: list[LinkCandidate], text: str) -> list[LinkCandidate]:
     """Drop names used as a tool: "Use RetryPolicy in charge_card" is about charge_card."""
-    paths = {
-        candidate.link.path
-        for candidate in candidates
-        if not _follows(_AS_A_TOOL, candidate.written, text)
-    }
-    return [candidate for candidate in candidates if candidate.link.path in paths] or candidates
+    paths = {each.link.path for each in candidates if not _follows(_AS_A_TOOL, each.written, text)}
+    return [each for each in candidates if each.link.path in paths] or candidates
 
 
 def _strongest(candidates: list[LinkCandidate]) -> list[LinkCandidate]:
     """Keep the candidates that are named most clearly, or whose file is named repeatedly."""
-    times = Counter(candidate.link.path for candidate in candidates)
+    times = Counter(each.link.path for each in candidates)
     if len(times) > _MOST_FILES:
         needed = Strength.EXPLICIT
     else:
         needed = min(
             Strength.NAME,
-            max((candidate.strength for candidate in candidates), default=Strength.NAME),
+            max((each.strength for each in candidates), default=Strength.NAME),
         )
-    return [
-        candidate
-        for candidate in candidates
-        if candidate.strength >= needed or times[candidate.link.path] > 1
-    ]
+    return [each for each in candidates if each.strength >= needed or times[each.link.path] > 1]

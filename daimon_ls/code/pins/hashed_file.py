@@ -82,9 +82,7 @@ class HashedFile:
         if len(found) != 1:
             return None
         first, last = found[0]
-        while starts[last + 1] == starts[min(last + 2, self.last + 1)] and self._has_open_bracket(
-            first, last
-        ):
+        while self._has_open_bracket(first, last) and starts[last + 1] == starts[last + 2]:
             last += 1  # a line of closing brackets
         return (first, last) if last - first + 1 != pin.size else None
 

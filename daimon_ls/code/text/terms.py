@@ -18,11 +18,9 @@ _FILLERS = frozenset(
 @functools.lru_cache(maxsize=100_000)
 def _terms_of_word(word: str) -> tuple[int, ...]:
     parts = parts_of(word).split() if len(word) <= _LONGEST else []
-    meaningful = (
-        part for part in parts if len(part) > 2 and part.isalpha() and part not in _FILLERS
-    )
+    kept = (part for part in parts if len(part) > 2 and part.isalpha() and part not in _FILLERS)
     whole = ["_".join(parts)] if len(parts) > 1 else []
-    return tuple(map(word_hash, [*(_ENDING.sub("", part) for part in meaningful), *whole]))
+    return tuple(map(word_hash, [*(_ENDING.sub("", part) for part in kept), *whole]))
 
 
 def terms_in(text: str) -> frozenset[int]:

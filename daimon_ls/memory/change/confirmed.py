@@ -60,11 +60,7 @@ class ConfirmedCode:
         """Tell whether the note was written for this change, as one that replaces another is."""
         pin = note.pin or {}
         versions = self._by_path.get(path_hash(str(pin.get("path"))))
-        return bool(
-            versions
-            and _has_pinned_lines(versions.new, pin)
-            and not _has_pinned_lines(versions.old, pin)
-        )
+        return bool(versions and _has_pin(versions.new, pin) and not _has_pin(versions.old, pin))
 
     def _is_of_new_code(self, note: Note, confirmation: Confirmation, at: _Versions) -> bool:
         """Tell whether all that was confirmed is in the new version, and some of it only there."""
@@ -78,7 +74,7 @@ class ConfirmedCode:
         return is_new
 
 
-def _has_pinned_lines(source: SourceText, pin: Json) -> bool:
+def _has_pin(source: SourceText, pin: Json) -> bool:
     """Tell whether the text has the pinned lines. An older pin does not know their exact form."""
     known = format.from_json(pin)
     found = match_in_own_file(known, hashed_file_of(source)) if known else None

@@ -23,16 +23,16 @@ from daimon_ls.system.spawn import Parent
 _INLINE_FILES = 60
 _INLINE_CODE_SECONDS = 0.2
 _PLACING_SECONDS = 2
-_SURVEY_SECONDS = 3  # of processor time; the next survey goes on from the file that asks for it
+_UPDATE_SECONDS = 3  # of processor time; the next update goes on from the file that asks for it
 
 
-def opened(settings: Settings, root: Path, *, is_surveyed: bool = False) -> Memory:
+def opened(settings: Settings, root: Path, *, is_cached: bool = False) -> Memory:
     """With much to index, it answers from the index as it stands, through today's ledgers.
 
-    A survey that stands has seen to the index, unless that has been thrown away since.
+    If the files-with-notes cache is valid, the index is current too, unless it was deleted since.
     """
     memory = Memory(settings, root, AGENT)
-    is_current = is_surveyed and not memory.snapshot().is_empty
+    is_current = is_cached and not memory.snapshot().is_empty
     if not is_current and 0 < memory.backlog() <= _INLINE_FILES:
         memory.refresh()
     return memory
@@ -51,21 +51,21 @@ def notes_on(settings: Settings, wanted: files_with_notes.ByProject) -> tuple[li
     """Best first, and whether there may be more working notes than there was time to place."""
     found, limit = [], touched.Limit(time.monotonic() + _PLACING_SECONDS)
     for root, touches in wanted.items():
-        surveyed = files_with_notes.read_current(settings, root).get("files", {})
-        memory = opened(settings, root, is_surveyed=bool(surveyed))
+        cached = files_with_notes.read_current(settings, root).get("files", {})
+        memory = opened(settings, root, is_cached=bool(cached))
         for touch in touches if not memory.snapshot().is_empty else ():
-            found += _on_one(memory, touch, surveyed.get(touch.path), limit)
+            found += _on_one(memory, touch, cached.get(touch.path), limit)
     return touched.distinct(found), limit.was_reached
 
 
 def _on_one(
-    memory: Memory, touch: Touch, surveyed: list[int] | None, limit: touched.Limit
+    memory: Memory, touch: Touch, cached: list[int] | None, limit: touched.Limit
 ) -> list[Note]:
     """An edit's notes are placed in the text before it, or it could have removed their code."""
     path, project = touch.path, memory.project
     now = unify_newlines(memory.placer.code.text(path) or "")
-    if surveyed:
-        is_indexed = surveyed[0] == files_with_notes.text_hash(now)
+    if cached:
+        is_indexed = cached[0] == files_with_notes.text_hash(now)
     else:
         is_indexed = file_notes.index_code(memory, _INLINE_CODE_SECONDS)
 
@@ -89,7 +89,7 @@ def _on_one(
     return found if touch.edits else found + on_lines(now, [(1, END)])
 
 
-def survey_for(parent: Parent, root: str, near: list[str]) -> None:
+def update_files_with_notes(parent: Parent, root: str, near: list[str]) -> None:
     """In a detached process: index notes and code, then look at the files nearest to those."""
     if hasattr(os, "nice"):
         os.nice(5)
@@ -135,5 +135,5 @@ def _looked_at(
         text = unify_newlines(placer.code.text(path) or "")
         has_notes = any(placer.pins_in(snapshot, path)) or any(placer.mentioning(snapshot, path))
         yield path, (files_with_notes.text_hash(text), has_notes)
-        if time.process_time() - started > _SURVEY_SECONDS:
+        if time.process_time() - started > _UPDATE_SECONDS:
             return

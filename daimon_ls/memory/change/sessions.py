@@ -16,7 +16,7 @@ from daimon_ls.system import files
 
 # A host that fires twice does so within this. A call without an id may really come again soon.
 _SAME_SECONDS, _SAME_WITHOUT_ID_SECONDS = 60, 5
-_KEPT_SECONDS = 30 * DAY
+_KEPT = 30 * DAY
 
 
 class Session:
@@ -76,8 +76,5 @@ def remove_old(settings: Settings) -> None:
 
     for folder in (settings.state_dir / "sessions").glob("*"):
         with suppress(OSError):
-            if (
-                max(map(os.path.getmtime, [folder, *folder.iterdir()]))
-                < time.time() - _KEPT_SECONDS
-            ):
+            if max(map(os.path.getmtime, [folder, *folder.iterdir()])) < time.time() - _KEPT:
                 rmtree(folder)

@@ -18,9 +18,7 @@ WEIGHTS, TOKENIZER = "model.onnx", "tokenizer.json"
 _loading = threading.Lock()
 
 
-class Chosen(NamedTuple):
-    """An installed model."""
-
+class InstalledModel(NamedTuple):
     name: str
     id: str  # a digest of its files
     folder: Path
@@ -41,16 +39,16 @@ def has_extra() -> bool:
     return all(map(find_spec, ("onnxruntime", "tokenizers", "numpy", "huggingface_hub")))
 
 
-def chosen(settings: Settings) -> Chosen | None:
+def chosen(settings: Settings) -> InstalledModel | None:
     """Return the model that the user installed, if any."""
     saved = record(settings).read()
     name, model_id = saved.get("name"), saved.get("id")
     if not (isinstance(name, str) and isinstance(model_id, str)):
         return None
-    return Chosen(name, model_id, home(settings) / model_id)
+    return InstalledModel(name, model_id, home(settings) / model_id)
 
 
-def in_use(settings: Settings) -> Chosen | None:
+def in_use(settings: Settings) -> InstalledModel | None:
     """Return the chosen model, if the packages that run it are installed."""
     return found if (found := chosen(settings)) and has_extra() else None
 

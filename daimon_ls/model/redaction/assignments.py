@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from daimon_ls.model.redaction import names, values, words
 from daimon_ls.model.redaction.finding import MARKER_START, Secret, compiled, holds_any, one_of
-from daimon_ls.model.redaction.names import SecretKind
-from daimon_ls.model.redaction.values import JUDGED_CHARS, ValueContext
+from daimon_ls.model.redaction.names import Sort
+from daimon_ls.model.redaction.values import JUDGED_CHARS, Context
 
 _KIND = "api-key"
 _CONTEXT_CHARS = 40  # of what precedes a name; a bound keeps the time linear
@@ -25,8 +25,8 @@ class _Form(NamedTuple):
     """One syntax of assignment: the text that stands between a name and its value."""
 
     between: str
-    bare: ValueContext | None  # of a value without quotes; None if it needs them, QUOTED if tags do
-    quoted: ValueContext = ValueContext.QUOTED
+    bare: Context | None  # of a value without quotes; None if it needs them, QUOTED if tags do
+    quoted: Context = Context.QUOTED
     before: str = ""  # what must precede the name
 
 
@@ -40,48 +40,44 @@ _FORMS = (
     # key="Password" value="…" in XML, and `name:` then `value:` in YAML or JSON
     _Form(
         rf"{_CLOSING}{_ATTRIBUTES},?{_SPACE}{_QUOTE}?[Vv]alue{_QUOTE}?{_GAP}[=:]{_GAP}",
-        ValueContext.ALONE,
+        Context.ALONE,
     ),
     # <name>password</name><value>…
-    _Form(rf"(?:</\w+>|{_QUOTE}>){_SPACE}<(?:value|string)>", ValueContext.QUOTED),
+    _Form(rf"(?:</\w+>|{_QUOTE}>){_SPACE}<(?:value|string)>", Context.QUOTED),
     # A declaration with a type, in TypeScript, Python, Rust, Go, C or C#
     _Form(rf"[?!]?{_GAP}:(?!:){_TYPE}(?<![<>])(?:>>?)?{_GAP}={_GAP}", None),
     _Form(r"(?: (?:string|\[\]byte)|\[\w{0,20}\]| ?\{ ?get;[\w; ]{0,20}\}) *= *", None),
     # ${PASSWORD:-default}
-    _Form(r":?[-=]|:(?=\w)", ValueContext.LITERAL, before=r"\$\{[\w.]*$"),
-    _Form(rf"{_CLOSING}=(?![=>~\s])", ValueContext.LITERAL),
-    _Form(rf"{_CLOSING}{_GAP}(?:=>|(?::|\?\??|\|\|)?=(?![=~])){_GAP}", ValueContext.ALONE),
-    _Form(
-        rf"{_CLOSING}{_GAP}:(?:\*\*|__|\*(?= )|</(?:b|strong)>)?[ \t]{{1,40}}+", ValueContext.ALONE
-    ),
-    _Form(rf"{_CLOSING}{_GAP}:(?![a-z]{{0,20}}:)(?:\*\*)?", ValueContext.UNSURE),
+    _Form(r":?[-=]|:(?=\w)", Context.LITERAL, before=r"\$\{[\w.]*$"),
+    _Form(rf"{_CLOSING}=(?![=>~\s])", Context.LITERAL),
+    _Form(rf"{_CLOSING}{_GAP}(?:=>|(?::|\?\??|\|\|)?=(?![=~])){_GAP}", Context.ALONE),
+    _Form(rf"{_CLOSING}{_GAP}:(?:\*\*|__|\*(?= )|</(?:b|strong)>)?[ \t]{{1,40}}+", Context.ALONE),
+    _Form(rf"{_CLOSING}{_GAP}:(?![a-z]{{0,20}}:)(?:\*\*)?", Context.UNSURE),
     # After a comment in brackets, or a YAML tag or anchor
-    _Form(rf"(?: \([\w ]{{1,20}}\){_CLOSING}:\**|: (?:!!|&)\w{{1,40}}) ", ValueContext.UNSURE),
+    _Form(rf"(?: \([\w ]{{1,20}}\){_CLOSING}:\**|: (?:!!|&)\w{{1,40}}) ", Context.UNSURE),
     # The value is on the next line, as in a YAML block.
-    _Form(rf"{_CLOSING}{_GAP}[:=]{_GAP}[|>][+-]?\r?\n{_GAP}", ValueContext.ALONE),
-    _Form(rf"{_CLOSING}{_GAP}[:=]{_GAP}\(?\r?\n{_SPACE}", ValueContext.UNSURE, ValueContext.UNSURE),
+    _Form(rf"{_CLOSING}{_GAP}[:=]{_GAP}[|>][+-]?\r?\n{_GAP}", Context.ALONE),
+    _Form(rf"{_CLOSING}{_GAP}[:=]{_GAP}\(?\r?\n{_SPACE}", Context.UNSURE, Context.UNSURE),
     # A comparison, or the fallback of a look-up
-    _Form(
-        rf"{_QUOTE}?[)\]]?{_GAP}(?:[=!]==?|\|\||\?\?|or\b){_GAP}(?!`)", None, ValueContext.UNSURE
-    ),
-    _Form(_SPACES, ValueContext.LITERAL, before=_COMMAND),
-    _Form(_SPACES, ValueContext.ALONE, before=r"(?<![\w-])--?$|\blogin \S+\s+$"),
+    _Form(rf"{_QUOTE}?[)\]]?{_GAP}(?:[=!]==?|\|\||\?\?|or\b){_GAP}(?!`)", None, Context.UNSURE),
+    _Form(_SPACES, Context.LITERAL, before=_COMMAND),
+    _Form(_SPACES, Context.ALONE, before=r"(?<![\w-])--?$|\blogin \S+\s+$"),
     _Form(_SPACES, None, before=r"#define +$"),
     # setenv("PASSWORD", "…"), and arguments in a list
     _Form(rf"{_QUOTE}?,{_GAP}", None, before=rf"{_CALL_THAT_SETS}|[\"']--$"),
-    _Form(rf"{_QUOTE},{_GAP}", None, ValueContext.UNSURE, before=r"\(\s*\\*[\"'][\w.:]*$"),
+    _Form(rf"{_QUOTE},{_GAP}", None, Context.UNSURE, before=r"\(\s*\\*[\"'][\w.:]*$"),
     # setPassword("…"), password{"…"}, and SQL's PASSWORD '…'
-    _Form(r" ?[({] ?| ", None, ValueContext.UNSURE),
+    _Form(r" ?[({] ?| ", None, Context.UNSURE),
     # "The password is …", where only a value that is no word can be told from the sentence
-    _Form(rf"{_CLOSING} (?:is|was):? (?:now )?", ValueContext.UNSURE, ValueContext.UNSURE),
+    _Form(rf"{_CLOSING} (?:is|was):? (?:now )?", Context.UNSURE, Context.UNSURE),
     # <password>…</password>
     _Form(
         rf"{_QUOTE}?{_ATTRIBUTES}>{_SPACE}(?:<!\[CDATA\[)?",
-        ValueContext.QUOTED,
+        Context.QUOTED,
         before=r"<(?:[\w.]+[:.])?$|\b(?:name|key)=\\?[\"'][\w.:]*$",
     ),
     # | password | … |
-    _Form(rf"{_CLOSING}{_GAP}\|{_GAP}", ValueContext.UNSURE, ValueContext.UNSURE, r"\|[\w `*]*$"),
+    _Form(rf"{_CLOSING}{_GAP}\|{_GAP}", Context.UNSURE, Context.UNSURE, r"\|[\w `*]*$"),
 )
 # Skipped on the way to a string: conversions that hand it on as it is.
 _WRAPPER = (
@@ -108,7 +104,7 @@ _LINE_ENDS = r"[`*.\"']{0,3}[ \t]*+(?:$|[\r\n#]|\\n|//|--?\w|&&|\\\r?\n)"
 
 class _Name(NamedTuple):
     text: str
-    sort: SecretKind
+    sort: Sort
     before: str
     end: int
 
@@ -137,9 +133,9 @@ def find(text: str, lower: str) -> list[Secret]:
 
 def is_secret_member(key: str, value: str) -> bool:
     """Tell whether a JSON object's member assigns a secret."""
-    if not (sort := names.secret_kind_of(_folded(key[-_LONGEST_NAME:]))):
+    if not (sort := names.sort_of(_folded(key[-_LONGEST_NAME:]))):
         return False
-    return values.is_secret(_folded(value), key, sort, ValueContext.QUOTED)
+    return values.is_secret(_folded(value), key, sort, Context.QUOTED)
 
 
 @functools.cache
@@ -166,12 +162,12 @@ def _name_at(text: str, lower: str, hit: re.Match[str]) -> _Name | None:
     earliest = max(0, hit.start() - _CONTEXT_CHARS)
     lead = compiled(r"[\w-]*").match(text[earliest : hit.start()][::-1])
     start = hit.end() - len(text[hit.start() - (lead.end() if lead else 0) : hit.end()].lstrip("-"))
-    sort = names.secret_kind_of(text[start : hit.end()])
+    sort = names.sort_of(text[start : hit.end()])
     if sort is None and (spaced := _spaced_name(lower, start, hit.end())):
-        start, sort = spaced.start(), names.secret_kind_of(spaced[0])
+        start, sort = spaced.start(), names.sort_of(spaced[0])
     before = text[max(0, start - _CONTEXT_CHARS) : start]
     if sort is None and lower[start : hit.end()] == "key" and before.endswith(("?", "&")):
-        sort = SecretKind.DOUBTFUL
+        sort = Sort.DOUBTFUL
     if sort is None or before.endswith((MARKER_START, "://")):
         return None
     dashes = "--" if before.endswith("--") else ""
@@ -209,11 +205,11 @@ def _quoted(name: _Name, form: _Form, opening: re.Match[str]) -> Secret | None:
     value = text[start : min(end, start + JUDGED_CHARS)].strip()
     context = form.quoted
     if name.text.lower().startswith(("set", "with")) and text[name.end] == "(":
-        context = ValueContext.QUOTED
-    if context is ValueContext.UNSURE and name.sort is not SecretKind.CHOSEN and len(value) < 16:
+        context = Context.QUOTED
+    if context is Context.UNSURE and name.sort is not Sort.CHOSEN and len(value) < 16:
         return None  # a short argument is more often the name of the thing looked up
-    if quote == "`" and context is ValueContext.QUOTED and "=" not in text[name.end : start]:
-        context = ValueContext.ALONE  # a code span holds a type or a variable as often as a value
+    if quote == "`" and context is Context.QUOTED and "=" not in text[name.end : start]:
+        context = Context.ALONE  # a code span holds a type or a variable as often as a value
         if " " in value and not compiled(r"[\w !-]+").fullmatch(value):
             return None
     if not values.is_secret(value, name.text, name.sort, context):
@@ -235,7 +231,7 @@ def _element_text(name: _Name, text: str, start: int) -> Secret | None:
     """Return the text of an XML element, if it is a secret."""
     element = compiled(r"([^<>]*+)(?:</|(?<=\]\])>)").match(text, start)
     value = element[1].removesuffix("]]").rstrip() if element else ""
-    is_secret = values.is_secret(value, name.text, name.sort, ValueContext.QUOTED)
+    is_secret = values.is_secret(value, name.text, name.sort, Context.QUOTED)
     return Secret(start, start + len(value), _KIND) if is_secret else None
 
 
@@ -243,9 +239,9 @@ def _bare(name: _Name, form: _Form, text: str, start: int) -> Secret | None:
     """Return the unquoted value after a name, if it is a secret."""
     if form.bare is None:
         return None
-    if form.bare is ValueContext.QUOTED:
+    if form.bare is Context.QUOTED:
         return _element_text(name, text, start)
-    if name.sort is SecretKind.CHOSEN and form.bare is not ValueContext.UNSURE and not form.before:
+    if name.sort is Sort.CHOSEN and form.bare is not Context.UNSURE and not form.before:
         phrase = compiled(_BARE_PHRASE).match(text, start)
         if phrase and values.is_bare_pass_phrase(phrase[0], name.text):
             return Secret(*phrase.span(), _KIND)
@@ -276,16 +272,16 @@ def _bare_value(name: _Name, text: str, start: int, limit: int) -> str:
     return value
 
 
-def _context_of(name: _Name, context: ValueContext, text: str, end: int) -> ValueContext:
+def _context_of(name: _Name, context: Context, text: str, end: int) -> Context:
     """Return the form's context, or UNSURE if the value turns out to be in a sentence or a call."""
-    if context is ValueContext.LITERAL:
+    if context is Context.LITERAL:
         is_argument = text[end : end + 1] in (",", ")") and compiled(r"[(,]\s*$").search(
             name.before
         )
-        return ValueContext.UNSURE if is_argument and not name.text.isupper() else context
-    if context is ValueContext.ALONE and not name.before.endswith("/"):
-        return context if compiled(_LINE_ENDS).match(text, end) else ValueContext.UNSURE
-    return ValueContext.UNSURE
+        return Context.UNSURE if is_argument and not name.text.isupper() else context
+    if context is Context.ALONE and not name.before.endswith("/"):
+        return context if compiled(_LINE_ENDS).match(text, end) else Context.UNSURE
+    return Context.UNSURE
 
 
 def _in_values_before_names(text: str) -> list[Secret]:
@@ -302,7 +298,7 @@ def _in_table_columns(text: str) -> list[Secret]:
         for row in compiled(r".+").finditer(text, *table.span(2)):
             cells = compiled(r"\|[ `*]*+([^\s|`*]*+)[^|]*+").finditer(text, *row.span())
             for heading, cell in zip(headings, cells, strict=False):
-                sort = names.secret_kind_of(heading) if len(words.split(heading)) <= 3 else None
-                if sort and values.is_secret(cell[1], heading, sort, ValueContext.UNSURE):
+                sort = names.sort_of(heading) if len(words.split(heading)) <= 3 else None
+                if sort and values.is_secret(cell[1], heading, sort, Context.UNSURE):
                     findings.append(Secret(*cell.span(1), _KIND))
     return findings

@@ -5,8 +5,8 @@ import re
 
 from daimon_ls.model.redaction import names, values, words
 from daimon_ls.model.redaction.finding import Secret, compiled, holds_any
-from daimon_ls.model.redaction.names import SecretKind
-from daimon_ls.model.redaction.values import JUDGED_CHARS, ValueContext
+from daimon_ls.model.redaction.names import Sort
+from daimon_ls.model.redaction.values import JUDGED_CHARS, Context
 
 _CREDENTIAL = r"(?P<value>[a-z0-9_.~+/=-]{8,}+)"
 _SCHEME = r"(?:bearer|basic|token|bot|api-?key|negotiate|ntlm|oauth|dpop|ssws|key)"
@@ -70,9 +70,7 @@ def find_in_logins(text: str, lower: str) -> list[Secret]:
     if " -" in text and holds_any(text, _COMMAND_NAMES):
         for pattern in _COMMANDS.values():
             for match in compiled(pattern).finditer(text):
-                if values.is_secret(
-                    match["value"], "password", SecretKind.CHOSEN, ValueContext.LITERAL
-                ):
+                if values.is_secret(match["value"], "password", Sort.CHOSEN, Context.LITERAL):
                     findings.append(Secret(*match.span("value"), "api-key"))
     return findings
 
@@ -82,8 +80,8 @@ def _header(match: re.Match[str], text: str) -> Secret | None:
     lead, group = ("plain", "value") if match["plain"] else ("scheme", "quoted")
     value = text[match.start(group) : match.end()].rstrip(".=")
     # A lone word is the sentence going on, as in "Authorization: Bearer <word>".
-    context = ValueContext.UNSURE if len(value) < _SHORTEST_BEARER else ValueContext.LITERAL
-    if _is_basic_login(value) or values.is_secret(value, "TOKEN", SecretKind.ISSUED, context):
+    context = Context.UNSURE if len(value) < _SHORTEST_BEARER else Context.LITERAL
+    if _is_basic_login(value) or values.is_secret(value, "TOKEN", Sort.ISSUED, context):
         return Secret(match.start(lead), match.end(), "bearer")
     return None
 
@@ -103,11 +101,11 @@ def _is_basic_login(value: str) -> bool:
 
 def _is_random(value: str) -> bool:
     is_long = len(value) >= _SHORTEST_BEARER
-    return is_long and values.is_secret(value, "", SecretKind.DOUBTFUL, ValueContext.UNSURE)
+    return is_long and values.is_secret(value, "", Sort.DOUBTFUL, Context.UNSURE)
 
 
 def _is_password(value: str) -> bool:
     """Tell whether a URL's password is real, and not a placeholder or a variable."""
     value = value[:JUDGED_CHARS]
-    is_variable = value.isupper() and words.reads_as_words(value) and names.secret_kind_of(value)
+    is_variable = value.isupper() and words.reads_as_words(value) and names.sort_of(value)
     return not (value.lower() in _PLACEHOLDERS or is_variable or values.is_placeholder(value))

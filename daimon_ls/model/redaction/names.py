@@ -1,4 +1,4 @@
-"""Decides whether a name is that of a secret, and of which kind."""
+"""Decides whether a name is that of a secret, and of which sort."""
 
 import enum
 import functools
@@ -7,8 +7,8 @@ from daimon_ls.model.redaction import words
 from daimon_ls.model.redaction.finding import word_set
 
 
-class SecretKind(enum.Enum):
-    """The kind of secret that a name suggests."""
+class Sort(enum.Enum):
+    """The sort of secret that a name suggests."""
 
     CHOSEN = enum.auto()  # a person picks it, so it may be words
     ISSUED = enum.auto()  # a machine makes it, so words are rarely one
@@ -59,8 +59,8 @@ SPACED = rf"{'|'.join(_PHRASES)}|(?:{'|'.join(sorted(_KEY_OWNERS))}) key"
 
 
 @functools.lru_cache(maxsize=1024)
-def secret_kind_of(name: str) -> SecretKind | None:
-    """Return the kind of secret that a name suggests, or None if it suggests none."""
+def sort_of(name: str) -> Sort | None:
+    """Return the sort of secret that a name suggests, or None if it suggests none."""
     parts = words.split(name if name.isascii() else name.replace("İ", "i").lower())
     while len(parts) > 1 and parts[-1] in _VARIANTS:
         parts.pop()
@@ -68,20 +68,20 @@ def secret_kind_of(name: str) -> SecretKind | None:
         return None
     joined, last = "".join(parts), parts[-1]
     if joined.endswith((*_PASSWORD, "palavrapasse")) or name.endswith(_PASSWORD):
-        return SecretKind.CHOSEN
+        return Sort.CHOSEN
     if joined.endswith(_TOKEN) or _is_owned(parts, "key", _KEY_OWNERS):
-        return SecretKind.ISSUED
+        return Sort.ISSUED
     is_constant = name.isupper() and len(parts) > 1
     if last in ("pass", "pw") and is_constant:
-        return SecretKind.CHOSEN
+        return Sort.CHOSEN
     if _is_owned(parts, "pass", _PASS_OWNERS) or _is_owned(parts, "pw", _PASS_OWNERS):
-        return SecretKind.CHOSEN
+        return Sort.CHOSEN
     if last in _AMBIGUOUS or joined.endswith(("passwords", "secrets", "apikeys")):
-        return SecretKind.DOUBTFUL
+        return Sort.DOUBTFUL
     # STRIPE_KEY, TOKEN_GITHUB: environment variables put the provider on either side.
     if is_constant and _NOT_SECRET.isdisjoint(parts):
         has_secret_word = last == "key" or not {"token", "secret", "password"}.isdisjoint(parts)
-        return SecretKind.DOUBTFUL if has_secret_word or "apikey" in joined else None
+        return Sort.DOUBTFUL if has_secret_word or "apikey" in joined else None
     return None
 
 

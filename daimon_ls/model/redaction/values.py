@@ -4,10 +4,10 @@ import enum
 
 from daimon_ls.model.redaction import names, words
 from daimon_ls.model.redaction.finding import MARKER_START, compiled, word_set
-from daimon_ls.model.redaction.names import SecretKind
+from daimon_ls.model.redaction.names import Sort
 
 
-class ValueContext(enum.Enum):
+class Context(enum.Enum):
     """The kind of text that surrounds a value."""
 
     QUOTED = enum.auto()  # a string literal: never a variable or a type
@@ -16,7 +16,7 @@ class ValueContext(enum.Enum):
     UNSURE = enum.auto()  # code or a sentence, where words are only words
 
 
-_MAYBE_CODE = (ValueContext.ALONE, ValueContext.UNSURE)
+_MAYBE_CODE = (Context.ALONE, Context.UNSURE)
 JUDGED_CHARS = 100  # enough to tell; a bound keeps the time linear when values overlap
 _SHORTEST = 8  # the specification's limit
 _SHORTEST_PASSWORD = 6  # people do choose `hunter2` and `123456`
@@ -55,16 +55,14 @@ _CODE = (
     r"(?P<path>[A-Za-z_]\w*+(?:(?:\.|::|->|\?\.|!\.|[#|\\+=])[$@]?[A-Za-z_]\w*+)*+)"
     r"(?:(?P<opening>!?[(\[<{]).*|[?!*&>)\]}]*)$"
 )
-_PASSWORD_OPENERS = word_set(
-    "my super top very"
-)  # how made-up passwords begin, and variables seldom do
+_OPENERS = word_set("my super top very")  # how made-up passwords begin, and variables seldom do
 _MESSAGE_WORDS = word_set(
     """can cannot characters confirm doesn enter expired forgot incorrect invalid match missing must
     please required reset should wrong your"""
 )
 
 
-def is_secret(value: str, name: str, sort: SecretKind, context: ValueContext) -> bool:
+def is_secret(value: str, name: str, sort: Sort, context: Context) -> bool:
     """Tell whether a value is a secret, given its name and the text around it."""
     value = value[:JUDGED_CHARS]
     if len(value) < _least_length(sort, context) or is_placeholder(value):
@@ -73,17 +71,15 @@ def is_secret(value: str, name: str, sort: SecretKind, context: ValueContext) ->
         return False
     if len(value) == JUDGED_CHARS and not compiled(r"[\s(\[]").search(value):
         return True  # no word or variable is this long
-    if context is not ValueContext.QUOTED and _is_expression(value):
+    if context is not Context.QUOTED and _is_expression(value):
         return False
-    if sort is not SecretKind.CHOSEN and context in _MAYBE_CODE and _is_numbered_type(value):
+    if sort is not Sort.CHOSEN and context in _MAYBE_CODE and _is_numbered_type(value):
         return False
     if " " in value:
-        return sort is not SecretKind.DOUBTFUL and _is_pass_phrase(value, sort, context)
+        return sort is not Sort.DOUBTFUL and _is_pass_phrase(value, sort, context)
     if not words.reads_as_words(value):
-        return (sort is SecretKind.CHOSEN and context is ValueContext.QUOTED) or not _is_quantity(
-            value
-        )
-    if sort is SecretKind.DOUBTFUL or context is ValueContext.UNSURE:
+        return (sort is Sort.CHOSEN and context is Context.QUOTED) or not _is_quantity(value)
+    if sort is Sort.DOUBTFUL or context is Context.UNSURE:
         return False
     return _are_chosen_words(value, name, sort, context)
 
@@ -106,21 +102,21 @@ def is_placeholder(value: str) -> bool:
     )
 
 
-def _least_length(sort: SecretKind, context: ValueContext) -> int:
+def _least_length(sort: Sort, context: Context) -> int:
     """Return the least length at which a value can be a secret."""
-    is_stated = context in (ValueContext.QUOTED, ValueContext.LITERAL)
-    if sort is SecretKind.CHOSEN:
+    is_stated = context in (Context.QUOTED, Context.LITERAL)
+    if sort is Sort.CHOSEN:
         return _SHORTEST_STATED_PASSWORD if is_stated else _SHORTEST_PASSWORD
-    return _SHORTEST_PASSWORD if is_stated and sort is SecretKind.ISSUED else _SHORTEST
+    return _SHORTEST_PASSWORD if is_stated and sort is Sort.ISSUED else _SHORTEST
 
 
-def _is_plain_number(value: str, name: str, sort: SecretKind) -> bool:
+def _is_plain_number(value: str, name: str, sort: Sort) -> bool:
     """Tell whether a value is an amount. Bare digits may be a PIN, unless the name is a measure."""
     is_amount = bool(compiled(f"{_FRACTION}|{_GROUPED}").fullmatch(value))
     if not is_amount and not compiled(_WHOLE).fullmatch(value):
         return False
     measures = not _MEASURES.isdisjoint(words.split(name))
-    return (is_amount and measures) if sort is SecretKind.CHOSEN else (is_amount or measures)
+    return (is_amount and measures) if sort is Sort.CHOSEN else (is_amount or measures)
 
 
 def _is_quantity(value: str) -> bool:
@@ -158,60 +154,58 @@ def _is_call_or_index(head: str, rest: str) -> bool:
     return words.reads_as_words(" ".join(compiled(r"\w+").findall(head + rest)))
 
 
-def _is_pass_phrase(value: str, sort: SecretKind, context: ValueContext) -> bool:
+def _is_pass_phrase(value: str, sort: Sort, context: Context) -> bool:
     """Tell whether several words are a pass phrase, and not a label or an error message."""
     parts = words.split(value)
-    if context is ValueContext.UNSURE or _is_label(value):
+    if context is Context.UNSURE or _is_label(value):
         return False
     is_about_it = words.names_code(value) or not _MESSAGE_WORDS.isdisjoint(parts[:1])
     is_message = is_about_it and not _MESSAGE_WORDS.isdisjoint(parts)
     is_message = is_message or all(map(words.is_status, parts[-2:]))
     if is_message and words.reads_as_words(compiled(r"[!?]$").sub("", value)):
         return False
-    return sort is SecretKind.CHOSEN or not value[0].isupper() or not words.reads_as_words(value)
+    return sort is Sort.CHOSEN or not value[0].isupper() or not words.reads_as_words(value)
 
 
 def _is_label(value: str) -> bool:
     """Tell whether a value is a form's label, such as `Password` or `API key`."""
     parts = words.split(value)
-    is_short = (
-        0 < len(parts) <= 3 and parts[0] not in _PASSWORD_OPENERS and "secret" not in parts[:-1]
-    )
+    is_short = 0 < len(parts) <= 3 and parts[0] not in _OPENERS and "secret" not in parts[:-1]
     is_titled = not value[0].islower() and value.replace(" ", "").isalpha()
-    return is_short and is_titled and names.secret_kind_of(value) is not None
+    return is_short and is_titled and names.sort_of(value) is not None
 
 
-def _are_chosen_words(value: str, name: str, sort: SecretKind, context: ValueContext) -> bool:
+def _are_chosen_words(value: str, name: str, sort: Sort, context: Context) -> bool:
     """Tell whether a value that reads as words was nevertheless chosen as a secret."""
     parts = words.split(value)
     is_term = len(parts) < 2 and not value.isalpha()  # sha256, 2FA
     if is_term or _repeats_its_name(value, name, context):
         return False
-    if parts[0] in _PASSWORD_OPENERS and len(parts) > 2:
+    if parts[0] in _OPENERS and len(parts) > 2:
         return True
-    is_stated_password = sort is SecretKind.CHOSEN and context is not ValueContext.ALONE
+    is_stated_password = sort is Sort.CHOSEN and context is not Context.ALONE
     describes = words.is_status if is_stated_password else words.describes
     if _is_label(value) or (len(parts) <= 3 and describes(parts[-1])):
         return False
     if len(parts) == 1:
-        return sort is SecretKind.CHOSEN or _is_configuration(name, context)
+        return sort is Sort.CHOSEN or _is_configuration(name, context)
     is_identifier = "-" not in value
     if is_identifier and words.names_code(value):
-        return context is ValueContext.QUOTED and sort is SecretKind.CHOSEN and not value.isupper()
-    if context is ValueContext.ALONE and len(parts) <= 3:
+        return context is Context.QUOTED and sort is Sort.CHOSEN and not value.isupper()
+    if context is Context.ALONE and len(parts) <= 3:
         if any(map(words.describes, parts)):
             return False
-        if is_identifier and sort is SecretKind.ISSUED:
+        if is_identifier and sort is Sort.ISSUED:
             return False
-    if sort is SecretKind.CHOSEN or context is ValueContext.QUOTED:
+    if sort is Sort.CHOSEN or context is Context.QUOTED:
         return True
     return _is_configuration(name, context) or (not is_identifier and len(parts) > 3)
 
 
-def _repeats_its_name(value: str, name: str, context: ValueContext) -> bool:
+def _repeats_its_name(value: str, name: str, context: Context) -> bool:
     """Tell whether a value only repeats its name, as in `password=password`."""
     value_words, name_words = words.split(value), words.split(name)
-    names_a_field = context is ValueContext.QUOTED and name[0].isupper() and not name.isupper()
+    names_a_field = context is Context.QUOTED and name[0].isupper() and not name.isupper()
     is_its_end = value_words == name_words[-len(value_words) :]
     return (
         value_words == name_words
@@ -220,8 +214,8 @@ def _repeats_its_name(value: str, name: str, context: ValueContext) -> bool:
     )
 
 
-def _is_configuration(name: str, context: ValueContext) -> bool:
+def _is_configuration(name: str, context: Context) -> bool:
     """Tell whether a name is surely a setting, as `API_TOKEN` is and a lexer's `token` is not."""
-    if context is ValueContext.ALONE:
+    if context is Context.ALONE:
         return False
     return name.isupper() or name.startswith("-") or name.lower().endswith("key")

@@ -83,7 +83,7 @@ _SCRIPTS = {
 
 
 @cache
-def _languages_by_stop_word() -> dict[str, list[str]]:
+def _stop_words() -> dict[str, list[str]]:
     """Map each folded stop word to the languages that have it."""
     found: dict[str, list[str]] = {}
     for language, words in _STOP_WORDS.items():
@@ -107,9 +107,7 @@ def candidates(word: str) -> tuple[tuple[str, ...], list[str]]:
 
 def _likeliest(words: Iterable[str]) -> set[str]:
     """Return the languages that have the most stop words among these words."""
-    votes = Counter(
-        language for word in set(words) for language in _languages_by_stop_word().get(word, ())
-    )
+    votes = Counter(language for word in set(words) for language in _stop_words().get(word, ()))
     most = max(votes.values(), default=0)
     return {language for language, count in votes.items() if count == most}
 
@@ -131,13 +129,11 @@ def could_be_english(words: list[str]) -> bool:
 def small_words(words: list[str]) -> set[str]:
     """Return the stop words among a query's words."""
     languages = {"english", *_likeliest(words)}
-    return {
-        word for word in words if not languages.isdisjoint(_languages_by_stop_word().get(word, ()))
-    }
+    return {word for word in words if not languages.isdisjoint(_stop_words().get(word, ()))}
 
 
 def is_small_in_english(word: str) -> bool:
-    return "english" in _languages_by_stop_word().get(word, ())
+    return "english" in _stop_words().get(word, ())
 
 
 def asks(first_word: str) -> bool:

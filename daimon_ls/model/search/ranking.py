@@ -72,9 +72,7 @@ class Field:
         parts = found.parts
         signed = found.units[0].whole if len(parts) == 1 else None  # such as `c++`
         spaced, joined = signed or " ".join(parts), signed or "".join(parts)
-        if f" {spaced} " in self.sequence or (
-            f" {joined} " in self.terms and self._may_join(found)
-        ):
+        if f" {spaced} " in self.sequence or (f" {joined} " in self.terms and self._joins(found)):
             return _AS_TYPED if self._holds_as_typed(found, joined) else _EXACT
         for inflection in term.inflections:
             if f" {inflection} " in self.terms:
@@ -96,7 +94,7 @@ class Field:
         return shown if self._any_language else shown - {languages.UNKNOWN}
 
     @staticmethod
-    def _may_join(found: Word) -> bool:
+    def _joins(found: Word) -> bool:
         """Tell whether parts may be joined: `rate-limit` finds `ratelimit`, `1.2` never `12`."""
         return len(found.units) == 1
 

@@ -70,7 +70,7 @@ def by_words(note: Note, terms: list[Term], notes: int) -> Candidate:
     return Candidate(note, score, held / whole)
 
 
-def _final_score(one: Candidate, best_by_words: float) -> float:
+def _total(one: Candidate, best_by_words: float) -> float:
     """Return a candidate's final score, from its words, its meaning and its state."""
     score, standing = one.score / best_by_words, _STANDING
     if one.cosine is not None:
@@ -81,7 +81,7 @@ def _final_score(one: Candidate, best_by_words: float) -> float:
 def best_first(candidates: Iterable[Candidate], best_by_words: float = 1) -> list[Candidate]:
     def order(one: Candidate) -> tuple[float, float, str, str]:
         note = one.note
-        return -_final_score(one, best_by_words), -note.first_seen, note.item_id, note.author
+        return -_total(one, best_by_words), -note.first_seen, note.item_id, note.author
 
     return sorted(candidates, key=order)
 
@@ -117,9 +117,7 @@ def chosen(candidates: list[Candidate], limit: int) -> list[Note]:
     notes: list[Note] = []
     for one in related:
         is_close = one.share >= _WEAK_SHARE or (one.share and (one.cosine or 0) >= _CLOSE)
-        weak = not is_close or _final_score(one, most) < _FAR_BEHIND * _final_score(
-            related[0], most
-        )
+        weak = not is_close or _total(one, most) < _FAR_BEHIND * _total(related[0], most)
         if not weak or len(notes) < _WEAK_PLACES:
             notes.append(replace(one.note, partial=True, weak=weak))
     return notes[:limit]
