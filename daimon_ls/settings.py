@@ -10,6 +10,7 @@ from typing import NamedTuple
 from daimon_ls.model import limits
 from daimon_ls.model.errors import Problem, Refused
 from daimon_ls.model.formats import envfile
+from daimon_ls.model.keys import digest
 from daimon_ls.system import files
 
 _TRUE = ("1", "true", "yes", "on")
@@ -60,6 +61,15 @@ class Settings:
         if self.unreadable:
             return f"the settings cannot be read ({self.unreadable[0]})"
         return "DAIMON_DISABLE is on" if self.disabled else None
+
+    @property
+    def stores_id(self) -> str:
+        """Return a digest of the two folders that hold notes, to name what is derived from them."""
+        return digest(f"{self.checkpoint_dir}\0{self.team_dir}")
+
+    @property
+    def journal_file(self) -> Path:
+        return self.state_dir / "writing" / f"{self.stores_id}.json"
 
     def require_readable(self) -> None:
         """Raise Refused if a setting that decides where notes go could not be read."""

@@ -2,15 +2,19 @@
 
 import os
 import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from daimon_ls import settings
 from daimon_ls.cli.output import Output, at_terminal
 from daimon_ls.cli.parser import Args
-from daimon_ls.memory.memory import Memory
 from daimon_ls.model.actor import SCRIPT, TERMINAL, Actor, agent_variable
 from daimon_ls.model.errors import Refused
 from daimon_ls.model.printable import message_line
 from daimon_ls.system.terminal import is_terminal
+
+if TYPE_CHECKING:
+    from daimon_ls.memory.memory import Memory
 
 
 def actor_of(args: Args) -> Actor:
@@ -22,20 +26,30 @@ def actor_of(args: Args) -> Actor:
     return TERMINAL if at_terminal() else SCRIPT
 
 
+def load_settings(output: Output) -> settings.Settings:
+    loaded = settings.load()
+    output.warn(*map(str, loaded.unreadable))
+    return loaded
+
+
+def folder_of(args: Args) -> Path | None:
+    return args.project.expanduser() if args.project else None
+
+
 def open_memory(
     args: Args, output: Output, *, refresh: bool = True, thorough: bool = False
-) -> Memory:
+) -> "Memory":
     """The project's memory, by default with its index brought up to date."""
-    folder = args.project.expanduser() if args.project else None
-    memory = Memory(settings.load(), folder, actor_of(args))
-    output.warn(*map(str, memory.settings.unreadable))
+    from daimon_ls.memory.memory import Memory  # an idle sync does without it
+
+    memory = Memory(load_settings(output), folder_of(args), actor_of(args))
     if refresh:
         with output.progress("Indexing notes") as progress:
             memory.refresh(progress, thorough=thorough)
     return memory
 
 
-def open_with_code(args: Args, output: Output) -> Memory:
+def open_with_code(args: Args, output: Output) -> "Memory":
     """For a command that places notes, if only to tell which are stale."""
     memory = open_memory(args, output)
     if not memory.snapshot().is_empty:

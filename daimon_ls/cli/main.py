@@ -7,10 +7,12 @@ import os
 import sys
 from contextlib import suppress
 from importlib import import_module
+from itertools import takewhile
 
 from daimon_ls import __version__
+from daimon_ls.cli import overview
 from daimon_ls.cli.output import Output, at_terminal, prepare_streams
-from daimon_ls.cli.parser import Parser, nearest
+from daimon_ls.cli.parser import Parser
 from daimon_ls.model.errors import (
     Refused,
     UserError,
@@ -20,42 +22,23 @@ from daimon_ls.model.errors import (
 )
 from daimon_ls.system import git
 
-# Only the module of the command that was typed is imported.
-_COMMANDS = (
-    *("brief", "recall", "notes", "show", "remember", "write-checkpoint"),
-    *("reply", "edit", "confirm", "retire", "review", "resolve", "reverify"),
-    *("forget", "unforget", "trust", "ledger", "team", "meaning", "doctor"),
-    *("diff", "agent", "hook", "serve", "mcp", "demo", "completion"),
-)
-_CALLED = {
-    **{word: f"team {word}" for word in ("init", "sync", "status", "backfill", "rejoin", "leave")},
-    **{"join": "team init", "search": "recall", "ask": "remember --kind question"},
-}
-_EXAMPLES = """\
-examples:
-  daimon-ls demo
-  daimon-ls team init git@github.com:acme/team-memory.git --enable
-  daimon-ls remember "Cap retries at three" --at billing/retry.py:10-14
-  daimon-ls recall retries"""
 _INTERRUPTED = 130
-_VERSION = f"daimon-ls {__version__}"
 
 
 def build_parser(command: str | None = None) -> argparse.ArgumentParser:
-    """The parser of every command, or just enough for that one."""
-    parser = Parser(
-        "daimon-ls", description="A team's memory, inside the editor.", epilog=_EXAMPLES
-    )
-    parser.add_argument("--version", action="version", version=_VERSION)
+    """Return a parser for that command, importing only its module, or else for all of them."""
+    parser = Parser("daimon-ls", add_help=False)
+    parser.add_argument("-h", "--help", action="store_true", help="list the commands")
+    parser.add_argument("--version", action="version", version=f"daimon-ls {__version__}")
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
-    for word in [command] if command in _COMMANDS else _COMMANDS:
+    for word in [command] if command in overview.COMMANDS else overview.COMMANDS:
         import_module(f"daimon_ls.cli.commands.{word.replace('-', '_')}").register(commands)
     return parser
 
 
 def _parse(argv: list[str]) -> argparse.Namespace:
-    if argv[0] not in _COMMANDS and (meant := nearest(argv[0], [*_COMMANDS, *_CALLED])):
-        raise Refused(f"invalid choice: {argv[0]!r}; did you mean {_CALLED.get(meant, meant)}?")
+    if argv[0] not in overview.COMMANDS and not argv[0].startswith("-"):
+        raise Refused(overview.advice(argv[0], argv[1:]))
     parser = build_parser(argv[0])
     # Git must see `--` and what follows it, which argparse would not keep as it was typed.
     end = argv.index("--") if argv[0] == "diff" and "--" in argv else len(argv)
@@ -69,6 +52,10 @@ def _parse(argv: list[str]) -> argparse.Namespace:
     return args
 
 
+def _is_option(word: str) -> bool:
+    return word.startswith("-")
+
+
 def _run(argv: list[str], output: Output) -> int:
     if "_ARGCOMPLETE" in os.environ:
         import argcomplete
@@ -76,11 +63,8 @@ def _run(argv: list[str], output: Output) -> int:
         argcomplete.autocomplete(build_parser())
     if argv[:1] == ["--stdio"] or not (argv or at_terminal()):
         argv = ["serve", *argv]
-    if argv == ["--version"]:  # editors ask at every start, so no command is imported for it
-        print(_VERSION)
-        return 0
-    if argv in ([], ["help"]):
-        build_parser().print_help()
+    if argv in ([], ["help"]) or {"-h", "--help"} & {*takewhile(_is_option, argv)}:
+        print(overview.help_text(), end="")
         return 0
     args = _parse(argv)
     output.wants_json = getattr(args, "json", False)

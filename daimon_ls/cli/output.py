@@ -8,13 +8,14 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from typing import TextIO
+from typing import TYPE_CHECKING, TextIO
 
-from daimon_ls.memory.write.outcome import Outcome
 from daimon_ls.model.errors import NotPublished
 from daimon_ls.model.printable import message_line, revealed_json, visible
-from daimon_ls.model.redaction import redact
 from daimon_ls.system.terminal import is_terminal
+
+if TYPE_CHECKING:
+    from daimon_ls.memory.write.outcome import Outcome
 
 Span = tuple[str, str]  # text, and a style such as "bold" or "dim"; "" for none
 
@@ -86,6 +87,8 @@ class Output:
             self.say(*lines)
 
     def fail(self, message: str, status: int) -> int:
+        from daimon_ls.model.redaction import redact
+
         message = redact(message)
         if self.wants_json:
             self.print_json({"error": message, "exit_code": status})
@@ -108,7 +111,7 @@ class Output:
         with ExitStack() as stack:
             yield update
 
-    def tell(self, outcome: Outcome) -> int:
+    def tell(self, outcome: "Outcome") -> int:
         """Returns the exit status."""
         self.report(outcome.as_json(), outcome.lines)
         self.warn(*outcome.notices, *outcome.failures)

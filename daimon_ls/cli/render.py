@@ -2,16 +2,19 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from itertools import groupby
+from typing import TYPE_CHECKING
 
 from daimon_ls.cli.output import Span
-from daimon_ls.memory.read.review import ToReview
-from daimon_ls.memory.read.show import Whole
 from daimon_ls.model import labels
 from daimon_ls.model.briefs import Act
 from daimon_ls.model.notes import Note
 from daimon_ls.model.printable import capital, one_line
 from daimon_ls.model.search.ranking import Term, highlights
 from daimon_ls.model.times import age
+
+if TYPE_CHECKING:  # these load all that reads code
+    from daimon_ls.memory.read.review import ToReview
+    from daimon_ls.memory.read.show import Whole
 
 Line = list[Span]
 
@@ -94,7 +97,7 @@ def _history(act: Act) -> Iterator[Line]:
         yield field("    ", labels.said_label(act), act.said.text)
 
 
-def whole(found: Whole) -> Iterator[Line]:
+def whole(found: "Whole") -> Iterator[Line]:
     note = found.note
     answers = [said.item_id for said in note.thread]
     yield from note_lines(note, listed=answers)
@@ -114,7 +117,7 @@ def whole(found: Whole) -> Iterator[Line]:
         yield from _history(act)
 
 
-def to_review(item: ToReview, position: str = "") -> Iterator[Line]:
+def to_review(item: "ToReview", position: str = "") -> Iterator[Line]:
     yield [(position, "dim"), (one_line(capital(item.reason)), "bold")]
     yield from note_lines(item.note, place_of(item.note), "  ")
     if item.proposal:

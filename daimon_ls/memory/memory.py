@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
+import os
 import threading
 import time
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from daimon_ls.code.text.locations import relative_path
 from daimon_ls.index import refresh
 from daimon_ls.index.schema import Index
 from daimon_ls.memory.snapshot import page_files
 from daimon_ls.memory.snapshot.disk_state import DiskState
 from daimon_ls.model.actor import SCRIPT, Actor
 from daimon_ls.model.errors import BadInput, Problem
-from daimon_ls.model.keys import digest
 from daimon_ls.model.notes import Json, Note, Progress
 from daimon_ls.model.path_names import author_slug
 from daimon_ls.model.people import folder_keys, person_key
@@ -23,12 +22,10 @@ from daimon_ls.model.times import DAY
 from daimon_ls.settings import Settings
 from daimon_ls.settings import load as load_settings
 from daimon_ls.store import layout, ledgers
-from daimon_ls.team.membership.stage import finish_interrupted
-from daimon_ls.team.scope import authors
 from daimon_ls.team.scope.git_checkout import top_of
-from daimon_ls.team.scope.project import author_of, identify
+from daimon_ls.team.scope.project import Project, author_of, identify
 from daimon_ls.team.scope.reads import read_scope
-from daimon_ls.team.sync.background import last_sync, start_sync
+from daimon_ls.team.sync.state import last_sync
 
 if TYPE_CHECKING:
     from daimon_ls.memory.snapshot.placement import Placer
@@ -39,29 +36,32 @@ class Memory:
     """Safe in several threads. Answers come from the snapshot of the last refresh."""
 
     def __init__(
-        self, settings: Settings, folder: Path | None = None, actor: Actor = SCRIPT
+        self, settings: Settings, folder: Path | Project | None = None, actor: Actor = SCRIPT
     ) -> None:
         self.settings, self.actor = settings, actor
         self._identify(folder)
-        stores = digest(f"{settings.checkpoint_dir}\0{settings.team_dir}")
-        self.journal_file = settings.state_dir / "writing" / f"{stores}.json"
-        self._index = Index(settings.cache_dir / "index", stores)
+        self.journal_file = settings.journal_file
+        self._index = Index(settings.cache_dir / "index", settings.stores_id)
         self._ledgers = ledgers.Reader()
         self._layout_problems: list[Problem] = []
         self._reading, self._indexing = threading.RLock(), threading.Lock()
         self._snapshot: Snapshot | None = None
         self._seen: object = None
         self.last_thorough = time.monotonic()  # when every file was last looked at
-        self.finished_leaving = finish_interrupted(settings, self.clear_removed_teams)
+        self.finished_leaving = False
+        if os.path.isdir(settings.team_dir / layout.STAGING):
+            from daimon_ls.team.membership.stage import finish_interrupted
+
+            self.finished_leaving = finish_interrupted(settings, self.clear_removed_teams)
 
     def clear_removed_teams(self) -> None:
         """Take the notes of a clone that is gone out of the editors' pages and the index."""
         page_files.empty_all(self.settings)
         self.refresh()
 
-    def _identify(self, folder: Path | None) -> None:
-        self.project = identify(self.settings, folder)
-        self.author, self.author_source = author_of(self.settings, self.project.root)
+    def _identify(self, folder: Path | Project | None) -> None:
+        self.project = folder if isinstance(folder, Project) else identify(self.settings, folder)
+        self.author, self.author_source = author_of(self.settings, self.project)
         self.slug = author_slug(self.author)
 
     @cached_property
@@ -72,6 +72,8 @@ class Memory:
 
     def holding(self, path: str | Path, cwd: Path | None = None) -> Memory:
         """The memory of the innermost repository that holds a file: this one, or one inside it."""
+        from daimon_ls.code.text.locations import relative_path
+
         try:
             file = self.project.root / relative_path(self.project.root, path, cwd)
         except BadInput:  # whoever reads the file says what is wrong with its path
@@ -92,10 +94,14 @@ class Memory:
         return last_sync(self.settings)
 
     def start_sync(self) -> bool:
+        from daimon_ls.team.sync.background import start_sync
+
         return start_sync(self.settings, self.project.root)
 
     def own_authors(self) -> set[str]:
         """The names of the folders that this machine writes to."""
+        from daimon_ls.team.scope import authors
+
         return authors.own_authors(self.settings, self.author)
 
     @property

@@ -2,14 +2,18 @@
 
 import errno
 import os
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
 from daimon_ls.model.errors import Problem
+from daimon_ls.model.keys import digest
 from daimon_ls.model.path_names import AUTHORS, is_pointer
 from daimon_ls.model.people import person_key
+from daimon_ls.system import files
 
 MIRROR = "local"
+STAGING = ".joining"  # in the team directory, while a clone is being made or removed
 PROJECTS = "projects"
 TOMBSTONES = "tombstones.jsonl"
 QUARANTINES = "quarantines.jsonl"
@@ -18,6 +22,7 @@ CONFIRMATIONS = "confirmations.jsonl"
 PUBLISHED_LEDGERS = (TOMBSTONES, QUARANTINES, RESOLUTIONS, CONFIRMATIONS)
 EVENTS = "events.jsonl"
 TRUST = "trust.jsonl"
+LOCAL_LEDGERS = (EVENTS, TRUST, CONFIRMATIONS)
 POINTER_LOCK = ".pointer.lock"
 LINK_CAUSE = "is a symbolic link, which is never followed"
 
@@ -133,3 +138,26 @@ def scratch_dir(sidecar: Path) -> Path:
     """For temporary files and locks: daimon would commit any that lay in an author directory."""
     git_dir = sidecar / ".git"
     return git_dir / "daimon-ls" if git_dir.is_dir() else sidecar / ".daimon-ls"
+
+
+def signatures(directory: Path, names: Iterable[str]) -> tuple[object, ...]:
+    """Return the name and signature of each of those files that exists."""
+    found = []
+    for name in names:
+        try:
+            found.append((name, *files.stamp(os.lstat(f"{directory}{os.sep}{name}"))))
+        except (FileNotFoundError, NotADirectoryError):
+            continue
+        except OSError:
+            found.append((name, 0, 0, 0, 0))  # reading it will name the cause
+    return tuple(found)
+
+
+def signature(checkpoint_dir: Path, team_dir: Path) -> str:
+    """Return a digest that changes when a checkpoint comes or goes, or a ledger is written."""
+    stores = [store.path for store in local_folders(checkpoint_dir)]
+    buckets = [bucket for store in stores for bucket in directories(store)]
+    shared = [folder.path for folder in team_folders(team_dir, [])]
+    found = [(path, signatures(path, (".", *LOCAL_LEDGERS))) for path in (*stores, *buckets)]
+    found += [(path, signatures(path, (".", *PUBLISHED_LEDGERS))) for path in shared]
+    return digest(ascii(found))

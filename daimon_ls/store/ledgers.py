@@ -1,6 +1,5 @@
 """Every ledger on the machine, read and folded."""
 
-import os
 from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 from typing import NamedTuple, TypeVar
@@ -10,10 +9,8 @@ from daimon_ls.model.formats import confirmations, ledger_folds
 from daimon_ls.model.notes import Json
 from daimon_ls.store import jsonl, layout
 from daimon_ls.store.layout import Folder
-from daimon_ls.system import files
 
 _T = TypeVar("_T")
-_LOCAL_NAMES = (layout.EVENTS, layout.TRUST, layout.CONFIRMATIONS)
 
 
 class Local(NamedTuple):
@@ -136,19 +133,6 @@ class Ledgers(NamedTuple):
         return frozenset(self.own_forgotten(own).union(*others))
 
 
-def _stamps(directory: Path, names: Iterable[str]) -> tuple[object, ...]:
-    """What identifies the present contents of those files; empty when none exists."""
-    stamps = []
-    for name in names:
-        try:
-            stamps.append((name, *files.stamp(os.lstat(f"{directory}{os.sep}{name}"))))
-        except (FileNotFoundError, NotADirectoryError):
-            continue
-        except OSError:
-            stamps.append((name, 0, 0, 0, 0))  # reading it will name the cause
-    return tuple(stamps)
-
-
 class Reader:
     """Reads a directory's ledgers again only when they have changed."""
 
@@ -161,7 +145,10 @@ class Reader:
         buckets = {b: store.private for store in stores for b in layout.directories(store.path)}
         by_path = {folder.path: folder for folder in folders}
         self._local = _refreshed(
-            self._local, buckets, _LOCAL_NAMES, lambda path: read_local(path, private=buckets[path])
+            self._local,
+            buckets,
+            layout.LOCAL_LEDGERS,
+            lambda path: read_local(path, private=buckets[path]),
         )
         self._published = _refreshed(
             self._published,
@@ -183,10 +170,10 @@ def _refreshed(
 ) -> dict[Path, tuple[object, _T]]:
     current = {}
     for directory in directories:
-        if stamps := _stamps(directory, names):
+        if signatures := layout.signatures(directory, names):
             before = known.get(directory)
             current[directory] = (
-                before if before and before[0] == stamps else (stamps, read(directory))
+                before if before and before[0] == signatures else (signatures, read(directory))
             )
     return current
 

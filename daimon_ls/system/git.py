@@ -13,6 +13,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO, NamedTuple
 
+from daimon_ls.system import files
+from daimon_ls.system.state_files import StateFile
+
 # Git's own variables that choose a repository, change a command's meaning or add output.
 # Those for credentials, proxies and ssh stay, as do names that are not git's, such as GIT_TOKEN.
 _STEERING = re.compile(
@@ -115,17 +118,25 @@ def is_installed() -> bool:
         return False
 
 
-def why_unfit() -> str | None:
-    """Why this machine's git cannot sync."""
+def why_unfit(cache_dir: Path) -> str | None:
+    """Return why this machine's git cannot sync, or None if it can.
+
+    A version that is new enough is remembered until the day or the program's file changes.
+    """
     if not is_installed():
         return MISSING
-    # With no configuration, since a fault in it would hide the version.
+    # It runs with no configuration, since a fault in that would hide the version.
     unconfigured = {"GIT_CONFIG_GLOBAL": "/dev/null", "GIT_CONFIG_NOSYSTEM": "1"}
-    with suppress(OSError):  # the next command names that
+    record = StateFile(cache_dir / "git.json", durable=False)
+    with suppress(OSError):  # the next git command will report it
+        program = f"{OLDEST} {time.strftime('%Y-%m-%d')} {files.stamp(os.stat(_command([])[0]))}"
+        if record.read().get("fit") == program:
+            return None
         said = run(Path(os.sep), ["version"], unconfigured, patience=_QUERY_SECONDS).out.decode()
-        found = re.search(r"\d+\.\d+", said)
-        if found and [*map(int, found[0].split("."))] < [*map(int, OLDEST.split("."))]:
-            return f"git {found[0]} is too old (sync needs {OLDEST} or later)"
+        if found := re.search(r"\d+\.\d+", said):
+            if [*map(int, found[0].split("."))] < [*map(int, OLDEST.split("."))]:
+                return f"git {found[0]} is too old (sync needs {OLDEST} or later)"
+            record.write({"fit": program})
     return None
 
 

@@ -65,13 +65,12 @@ def test_version_and_no_arguments_at_a_terminal(world):
     ada = world.machine("Ada")
     assert ada.run("--version").stdout == f"daimon-ls {__version__}\n"
     assert "examples:" in ada.at_terminal()
-    assert "invalid choice" in ada.run("zzz", code=2).stderr
+    assert "run: daimon-ls --help" in ada.run("zzz", code=2).stderr
 
 
 @pytest.mark.portable
 def test_a_mistyped_command_option_or_filter_is_named(solo):
-    for typed, meant in (("remeber", "remember"), ("sync", "team sync"), ("search", "recall")):
-        assert f"did you mean {meant}?" in solo.run(typed, code=2).stderr
+    assert "did you mean remember?" in solo.run("remeber", code=2).stderr
     assert "did you mean --limit?" in solo.run("recall", "--limt", "3", "retry").stderr
     assert "since: takes a date" in solo.run("recall", "since:never").stderr
     assert solo.run("recall", "--no-verify", '"kind:x"').stderr == ""

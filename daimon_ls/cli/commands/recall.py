@@ -3,7 +3,7 @@
 import argparse
 from collections.abc import Iterator
 
-from daimon_ls.cli import freshness, render
+from daimon_ls.cli import freshness
 from daimon_ls.cli.invocation import open_memory
 from daimon_ls.cli.output import Output
 from daimon_ls.cli.parser import Args, Commands, add_command, nearest
@@ -67,6 +67,8 @@ def _recall(args: Args, output: Output) -> None:
     if args.json:
         output.print_json([note_json(note) for note in found.notes])
     elif found.notes:
+        from daimon_ls.cli import render
+
         if heading := matches_heading(found.notes):
             output.show([[(heading, "dim")]])
         output.show(render.results(found.notes, found.terms, args.all_projects))

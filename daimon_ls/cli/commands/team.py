@@ -3,7 +3,7 @@
 import sys
 from dataclasses import asdict
 
-from daimon_ls.cli.invocation import actor_of, confirm, open_memory
+from daimon_ls.cli.invocation import actor_of, confirm, folder_of, load_settings, open_memory
 from daimon_ls.cli.output import Output
 from daimon_ls.cli.parser import Args, Commands, add_command, add_group, add_yes
 from daimon_ls.memory.teams import sync
@@ -55,9 +55,9 @@ def _sync(args: Args, output: Output) -> None:
         print("waiting for a sync that is already running", file=sys.stderr, flush=True)
 
     git.end_with_process()
-    memory = open_memory(args, output, refresh=False)
+    settings = load_settings(output)
     with output.progress("Indexing notes") as progress:
-        synced = sync.sync(memory, progress, on_wait)
+        synced = sync.sync(settings, folder_of(args), actor_of(args), progress, on_wait)
     output.report([asdict(report) for report in synced.reports], synced.lines)
     output.warn(*synced.warnings)
 

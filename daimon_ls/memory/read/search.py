@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from daimon_ls.memory.meaning.vectors import Reranker
+from daimon_ls.memory.meaning import model
 from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.snapshot.search.all_words import Found, identity
 from daimon_ls.memory.snapshot.search.questions import Rerank
@@ -18,8 +18,12 @@ _COUNTED = 100  # of the matches that are too old to show
 
 
 def search(memory: Memory, snapshot: Snapshot, query: Query, limit: int, by_meaning: bool) -> Found:
+    if not (by_meaning and model.in_use(memory.settings)):
+        return _search(snapshot, query, limit, None)
+    from daimon_ls.memory.meaning.vectors import Reranker
+
     rerank = Reranker(memory, snapshot)
-    found = _search(snapshot, query, limit, rerank if by_meaning else None)
+    found = _search(snapshot, query, limit, rerank)
     return found._replace(remarks=(*found.remarks, *rerank.remarks))
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Container, Generator, Iterable
 from contextlib import closing
 from functools import cached_property
 from itertools import chain, islice
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from daimon_ls.index import queries
 from daimon_ls.index.queries import Row, Rows
@@ -18,7 +18,6 @@ from daimon_ls.memory.snapshot.roster import Roster
 from daimon_ls.memory.snapshot.rules import Rules, local_ledgers, notices, rules_for
 from daimon_ls.memory.snapshot.search import all_words, questions
 from daimon_ls.memory.snapshot.search.all_words import Found
-from daimon_ls.memory.snapshot.search.vectors import Vectors
 from daimon_ls.memory.snapshot.streams import Person, Streams
 from daimon_ls.model.formats.remarks import REMARKS
 from daimon_ls.model.keys import digest
@@ -26,6 +25,9 @@ from daimon_ls.model.notes import KINDS, Note
 from daimon_ls.model.search.query import Query, Word
 from daimon_ls.model.times import DAY
 from daimon_ls.store.layout import Folder
+
+if TYPE_CHECKING:
+    from daimon_ls.memory.snapshot.search.vectors import Vectors
 
 _PHRASE_ROWS = 5_000  # a file whose name is this common in prose gains nothing from more
 
@@ -257,7 +259,9 @@ class Snapshot:
     def corrections(self, query: Query) -> dict[Word, Word]:
         return questions.corrections(self._rows, query)
 
-    def vectors(self, model_id: str) -> Vectors:
+    def vectors(self, model_id: str) -> "Vectors":
+        from daimon_ls.memory.snapshot.search.vectors import Vectors  # meaning is usually off
+
         return Vectors(self._rows, self.disk.forgotten, model_id)
 
     @cached_property

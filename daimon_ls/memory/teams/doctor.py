@@ -61,7 +61,11 @@ def diagnose(memory: Memory, progress: Progress | None = None) -> Diagnosis:
         "agents": ", ".join(agents) or "none; see `daimon-ls agent install --help`",
         "sync log": str(state.log_path(settings)),
     }
-    findings = [*_about_git(version), *_about_sharing(memory, found), *_about_clocks(memory)]
+    findings = [
+        *_about_git(memory, version),
+        *_about_sharing(memory, found),
+        *_about_clocks(memory),
+    ]
     for remote in found.remotes:
         findings += _about_remote(remote)
     findings += _about_paths(settings.team_dir, settings.checkpoint_dir)
@@ -82,8 +86,8 @@ def diagnose(memory: Memory, progress: Progress | None = None) -> Diagnosis:
     return Diagnosis(facts, sources, found, findings, remarks)
 
 
-def _about_git(version: str | None) -> Iterator[Finding]:
-    for warning in git_warnings():
+def _about_git(memory: Memory, version: str | None) -> Iterator[Finding]:
+    for warning in git_warnings(memory.settings):
         yield Finding(warning, f"install git {git.OLDEST} or later")
     if version is None and git.is_installed():
         yield Finding("git fails to start", "run `git version`, and mend what it names")

@@ -91,7 +91,7 @@ def rejoin(memory: Memory, name: str | None, confirm: Callable[[list[str]], None
     for clone in chosen:
         plan = replace_clone(settings, clone, founder, own, lambda p: confirm(_preview(p)))
         lines.append(one_line(f"{clone.name}: rejoined; the old clone is kept in {plan.aside}"))
-    synced = sync(memory)
+    synced = sync(settings, memory.project.root, memory.actor)
     return Synced(synced.reports, lines + synced.lines)
 
 

@@ -4,8 +4,9 @@ from collections.abc import Callable
 from pathlib import Path
 
 from daimon_ls.memory.memory import Memory
+from daimon_ls.memory.teams.after_sync import finish_interrupted_write
 from daimon_ls.memory.teams.summary import NO_TEAM
-from daimon_ls.memory.teams.sync import finish_interrupted_write, sync
+from daimon_ls.memory.teams.sync import sync
 from daimon_ls.memory.write.outcome import Outcome
 from daimon_ls.model.errors import BadInput, NotPublished
 from daimon_ls.model.notes import Json
@@ -27,7 +28,9 @@ def leave(
     finish_interrupted_write(memory)
     clone, own = _chosen(memory, name), memory.own_authors()
     confirm(_preview(clone, leaving.waiting(clone, own), force))
-    synced = sync(memory) if leaving.waiting(clone, own) else None
+    synced = None
+    if leaving.waiting(clone, own):
+        synced = sync(memory.settings, memory.project.root, memory.actor)
     if left := leaving.remove(memory.settings, clone, own, memory.clear_removed_teams, force=force):
         why = "; ".join([*synced.lines, *synced.warnings]) if synced else "they are new"
         cure = "try again later, or add --force to leave without them"

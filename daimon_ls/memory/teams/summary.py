@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 from daimon_ls.model.printable import one_line
 from daimon_ls.settings import Settings
-from daimon_ls.system import git, spawn
+from daimon_ls.system import git
 from daimon_ls.team.scope import authors, clones, config
-from daimon_ls.team.sync import state, status
+from daimon_ls.team.sync import state
 
 PRIVACY = (
     "The team's repository must be private: whoever can read it can read every note that every "
@@ -23,8 +23,9 @@ class Summary(NamedTuple):
     warnings: list[str]
 
 
-def git_warnings() -> list[str]:
-    return [f"{unfit}, so sync is skipped"] if (unfit := git.why_unfit()) else []
+def git_warnings(settings: Settings) -> list[str]:
+    unfit = git.why_unfit(settings.cache_dir)
+    return [f"{unfit}, so sync is skipped"] if unfit else []
 
 
 def has_team(settings: Settings) -> bool:
@@ -43,11 +44,13 @@ def enabling(settings: Settings) -> str:
 
 def summary(settings: Settings) -> Summary:
     """From files alone, in a few milliseconds for each clone."""
+    from daimon_ls.team.sync import status
+
     found = clones.all_clones(settings)
     if not found:
         return Summary("off", None, 0, [])
     own, unpushed, syncing, fresh = authors.own_authors(settings), 0, False, True
-    warnings, times = git_warnings(), []
+    warnings, times = git_warnings(settings), []
     for clone in found:
         remembered = state.load(settings, clone)
         if status.is_syncing(clone, remembered):
@@ -66,5 +69,7 @@ def summary(settings: Settings) -> Summary:
 
 def in_child(settings: Settings, task: str, root: Path, **arguments: str) -> Any:
     """Wait for a task that reaches a remote. It outlives the caller, and keeps git out of it."""
+    from daimon_ls.system import spawn
+
     request = {"root": str(root), **arguments}
     return spawn.answer_of(spawn.start(task, request, settings.as_variables(), detached=True))

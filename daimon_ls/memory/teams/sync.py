@@ -1,24 +1,29 @@
-"""`team sync`, typed or in the background."""
+"""`team sync`, typed by a person or run in the background."""
 
-import threading
+import os
 from collections.abc import Callable
 from contextlib import suppress
-from importlib import import_module
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.teams.summary import NO_TEAM, git_warnings
-from daimon_ls.model.errors import UserError, explain
+from daimon_ls.model.actor import SCRIPT, Actor
+from daimon_ls.model.errors import explain
 from daimon_ls.model.notes import Json, Progress
 from daimon_ls.model.printable import one_line
+from daimon_ls.settings import Settings
 from daimon_ls.settings import load as load_settings
+from daimon_ls.store import layout
 from daimon_ls.system import git
-from daimon_ls.system.spawn import Parent
+from daimon_ls.system.state_files import StateFile
 from daimon_ls.team.scope import authors, clones
+from daimon_ls.team.scope.project import Project, author_of, identify
 from daimon_ls.team.sync import run, state
 from daimon_ls.team.sync.locks import pass_lock, pass_lock_unless_queued
 from daimon_ls.team.sync.run import Report
+
+if TYPE_CHECKING:
+    from daimon_ls.system.spawn import Parent
 
 
 class Synced(NamedTuple):
@@ -31,72 +36,74 @@ class Synced(NamedTuple):
 
 
 def sync(
-    memory: Memory, progress: Progress | None = None, on_wait: Callable[[], None] = lambda: None
+    settings: Settings,
+    folder: Path | None = None,
+    actor: Actor = SCRIPT,
+    progress: Progress | None = None,
+    on_wait: Callable[[], None] = lambda: None,
 ) -> Synced:
-    """A whole pass on every clone, begun after this call. A degraded one raises nothing."""
-    found = clones.all_clones(memory.settings)
-    if obstacles := git_warnings() if found else [NO_TEAM]:
+    """Run a new pass on every clone. A pass that fails is reported, and raises nothing."""
+    project = identify(settings, folder)
+    _finish_interrupted(settings, project, actor)
+    found = clones.all_clones(settings)
+    if obstacles := git_warnings(settings) if found else [NO_TEAM]:
         return Synced([], obstacles)
-    finish_interrupted_write(memory)
-    reports = [_typed_pass(memory, clone, on_wait) for clone in found]
-    if _take_in(memory, progress):
+    reports = [_typed_pass(settings, project, clone, on_wait) for clone in found]
+    if _index_if_changed(settings, project, actor, progress):
         for report, clone in zip(reports, found, strict=True):
-            again = _typed_pass(memory, clone, on_wait)
+            again = _typed_pass(settings, project, clone, on_wait)
             report.pushed = report.pushed or again.pushed
             report.warnings += [text for text in again.warnings if text not in report.warnings]
     return Synced(reports, [report.line() for report in reports])
 
 
-def _typed_pass(memory: Memory, clone: Path, on_wait: Callable[[], None]) -> Report:
+def _typed_pass(
+    settings: Settings, project: Project, clone: Path, on_wait: Callable[[], None]
+) -> Report:
     try:
         with pass_lock(clone, on_wait):
-            threading.Thread(target=_import_ahead).start()
-            return run.run_pass(memory.settings, clone, _committers(memory), typed=True)
-    except OSError as error:  # the lock itself: a read-only disk, or a suspended pass
+            return run.run_pass(settings, clone, _own_authors(settings, project), typed=True)
+    except OSError as error:  # the lock failed: the disk is read-only, or a pass is suspended
         return Report(one_line(clone.name), state.FAILED, warnings=[one_line(explain(error))])
 
 
-def finish_interrupted_write(memory: Memory) -> None:
-    if memory.journal_file.exists():
-        from daimon_ls.memory.write.transaction import writing
+def _finish_interrupted(settings: Settings, project: Project, actor: Actor) -> None:
+    """Finish a write that was killed. Opening the memory also finishes a killed `team leave`."""
+    if settings.journal_file.exists() or os.path.isdir(settings.team_dir / layout.STAGING):
+        from daimon_ls.memory.memory import Memory
+        from daimon_ls.memory.teams.after_sync import finish_interrupted_write
 
-        with suppress(UserError), writing(memory) as transaction:
-            transaction.needs_sync = False  # this is one
-
-
-def _import_ahead() -> None:
-    """A pass mostly waits for git, so what is needed after it loads meanwhile."""
-    for name in (
-        "system.logs",
-        "index.ingest.update",
-        "memory.meaning.vectors",
-        "memory.write.tombstones",
-    ):
-        import_module(f"daimon_ls.{name}")
+        finish_interrupted_write(Memory(settings, project, actor))
 
 
-def _take_in(memory: Memory, progress: Progress | None) -> bool:
-    """Index what arrived. Returns whether that left something more to push."""
-    from daimon_ls.memory.meaning import vectors
-    from daimon_ls.memory.write import tombstones
+def _index_if_changed(
+    settings: Settings, project: Project, actor: Actor, progress: Progress | None
+) -> bool:
+    """Index unless no file has changed since a sync last did. Tell whether more is to be pushed."""
+    record = StateFile(settings.cache_dir / f"synced-{settings.stores_id}.json", durable=False)
+    stored = layout.signature(settings.checkpoint_dir, settings.team_dir)
+    current = [stored, author_of(settings, project)[0]]
+    if record.read().get("indexed") == current:
+        return False
+    from daimon_ls.memory.memory import Memory
+    from daimon_ls.memory.teams.after_sync import index_arrivals
 
-    memory.refresh(progress)
-    is_to_push = False
-    with suppress(OSError, UserError):  # the next sync tries again
-        is_to_push = tombstones.catch_up(memory)
-    vectors.catch_up(memory)
-    return is_to_push
+    is_to_push = index_arrivals(Memory(settings, project, actor), progress)
+    if is_to_push is not None:
+        with suppress(OSError):
+            record.write({"indexed": current})
+    return bool(is_to_push)
 
 
-def _committers(memory: Memory) -> set[str]:
-    # daimon's pointers name only their newest author, so what they show is remembered.
-    authors.record_authors(memory.settings, authors.writers(memory.settings))
-    return memory.own_authors()
+def _own_authors(settings: Settings, project: Project) -> set[str]:
+    # daimon's pointers name only their newest author, so each name that they show is remembered.
+    authors.record_authors(settings, authors.writers(settings))
+    return authors.own_authors(settings, author_of(settings, project)[0])
 
 
-def sync_for(parent: Parent, root: str) -> Json:
-    """In a child process. Notices are told once, and a sync that the user asked for takes them."""
-    reports = sync(Memory.at(root)).reports
+def sync_for(parent: "Parent", root: str) -> Json:
+    """Sync in a child process, for an editor. The answer holds the notices, which are told once."""
+    reports = sync(load_settings(), Path(root)).reports
     return {
         "pushed": any(report.pushed for report in reports),
         "received": sum(report.received for report in reports),
@@ -104,20 +111,22 @@ def sync_for(parent: Parent, root: str) -> Json:
     }
 
 
-def sync_in_background(parent: Parent, root: str) -> None:
-    """In the child process that `start_sync` detaches."""
+def sync_in_background(parent: "Parent", root: str) -> None:
+    """Sync in the detached process that `start_sync` starts."""
+    from daimon_ls.team.sync.background import start_sync
+
     git.end_with_process()
     settings = load_settings()
     try:
-        memory = Memory(settings, Path(root) if Path(root).is_dir() else Path.cwd())
+        project = identify(settings, Path(root) if Path(root).is_dir() else Path.cwd())
+        _finish_interrupted(settings, project, SCRIPT)
         ran = False
-        finish_interrupted_write(memory)
-        for clone in () if git.why_unfit() else clones.all_clones(settings):
+        for clone in () if git_warnings(settings) else clones.all_clones(settings):
             with suppress(OSError), pass_lock_unless_queued(clone) as is_next:
                 if is_next:
-                    run.run_pass(settings, clone, _committers(memory), typed=False)
+                    run.run_pass(settings, clone, _own_authors(settings, project), typed=False)
                     ran = True
-        if ran and _take_in(memory, None):
-            memory.start_sync()
+        if ran and _index_if_changed(settings, project, SCRIPT, None):
+            start_sync(settings, project.root)
     except Exception as error:  # nobody would see a traceback
         state.log(settings, [f"background sync stopped: {explain(error)}"])

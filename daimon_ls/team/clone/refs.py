@@ -4,6 +4,7 @@ import os
 from typing import NamedTuple
 
 from daimon_ls.team.clone.repo import Repo
+from daimon_ls.team.scope.clones import ref_from_files
 
 ACCEPTED = "refs/daimon-ls/accepted"  # the last tip of the remote that was no rewrite
 INCOMING = "refs/daimon-ls/incoming"
@@ -46,6 +47,12 @@ def read_refs(repo: Repo) -> Refs:
     current = next((row[1] for row in rows if row[-1] == "*"), None)
     current = current or os.fsdecode(repo.attempt("symbolic-ref", "-q", "HEAD").out).strip()
     return Refs(current.removeprefix(_HEADS) or None, {row[1]: row[0] for row in rows})
+
+
+def reread_if_moved(repo: Repo, refs: Refs) -> Refs:
+    """Return the same refs while git's files show that the branch is where they say."""
+    ends = {ref_from_files(repo.path, name) for name in ("HEAD", refs.branch_ref)}
+    return refs if refs.head and ends == {refs.head} else read_refs(repo)
 
 
 def known_tips(repo: Repo, refs: Refs) -> set[str]:

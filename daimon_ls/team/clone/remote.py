@@ -9,6 +9,7 @@ from daimon_ls.system import files, git
 from daimon_ls.team.clone import failures, git_config, stale_locks
 from daimon_ls.team.clone.refs import USUAL_BRANCHES, Refs, is_rewritten
 from daimon_ls.team.clone.repo import Repo
+from daimon_ls.team.scope import clones
 
 SILENCE_SECONDS = 30
 # Runs once the connection is open. A remote that was rewound since the probe would take the
@@ -85,7 +86,7 @@ def _fetch(repo: Repo, branch: str, into: str) -> str:
     done = _transfer(repo, args, git_config.for_network(repo.config, repo.scratch))
     if done.code != 0:
         raise _failure(done, repo.url, SILENCE_SECONDS)
-    return repo.text("rev-parse", "--verify", into)
+    return clones.ref_from_files(repo.path, into) or repo.text("rev-parse", "--verify", into)
 
 
 def look(repo: Repo, refs: Refs, into: str, patience: float | None = None) -> RemoteTip:

@@ -1,6 +1,8 @@
 """The sidecar clones on this machine."""
 
-from contextlib import AbstractContextManager
+import os
+import re
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 
 from daimon_ls.model import urls
@@ -18,6 +20,24 @@ def all_clones(settings: Settings) -> list[Path]:
 def origin_of(clone: Path) -> str | None:
     """The URL as configured. It may hold a password: show it through `without_credentials`."""
     return git.query(clone, "config", "--file", ".git/config", "--get", "remote.origin.url")
+
+
+def ref_from_files(clone: Path, name: str) -> str | None:
+    """Return the commit of a ref without starting git, or None if git must be asked.
+
+    That is so when the ref is missing, or is stored in another format such as reftable.
+    """
+    git_dir = clone / ".git"
+    with suppress(OSError):
+        if name == "HEAD":
+            name = os.fsdecode((git_dir / name).read_bytes()).removeprefix("ref: ").strip()
+        try:
+            found = re.fullmatch(rb"([0-9a-f]{40,64})\n", (git_dir / name).read_bytes())
+        except FileNotFoundError:
+            row = rb"(?m)^([0-9a-f]{40,64}) %s$" % re.escape(os.fsencode(name))
+            found = re.search(row, (git_dir / "packed-refs").read_bytes())
+        return found[1].decode() if found else None
+    return None
 
 
 def by_remote(settings: Settings) -> list[list[Path]]:

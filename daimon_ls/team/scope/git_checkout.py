@@ -18,6 +18,7 @@ class GitCheckout(NamedTuple):
     origins: tuple[str, ...] = ()  # one origin's spellings, without credentials
     fault: str | None = None  # why git cannot read it
     others: tuple[tuple[str, str], ...] = ()  # the name and a spelling of each other remote
+    user: tuple[str, str] | None = None  # the scope and value of user.name; None if not asked
 
 
 def top_of(path: Path) -> Path | None:
@@ -37,18 +38,38 @@ def inspect(start: Path) -> GitCheckout:
     root, git_dir = Path(named).resolve(), (start / common).resolve()
     if not root.is_relative_to(top):  # git stepped over a damaged repository to the one around it
         return _unconfirmed(top, f"{top / '.git'} is not a git repository")
-    remotes = _remotes(root)
+    settings = _settings(root)
+    remotes = _remotes(settings)
     origins = remotes.pop("origin", ())
     others = tuple((name, url) for name, spellings in remotes.items() for url in spellings)
-    return GitCheckout(root, git_dir, origins, None, others)
+    return GitCheckout(root, git_dir, origins, None, others, _user(settings))
 
 
-def _remotes(root: Path) -> dict[str, tuple[str, ...]]:
-    """The URL that each one fetches from, as configured and as `insteadOf` rewrites it."""
-    listed = git.query(root, "config", "-z", "--get-regexp", r"^remote\..*\.url$|\.insteadof$")
+def _settings(root: Path) -> list[tuple[str, str, str]]:
+    """Ask git for the scope, key and value of each setting that names a remote or the user."""
+    keys = r"^remote\..*\.url$|\.insteadof$|^user\.name$"
+    fields = (git.query(root, "config", "-z", "--show-scope", "--get-regexp", keys) or "").split(
+        "\0"
+    )
+    pairs = (field.partition("\n") for field in fields[1::2])
+    return [(scope, key, value) for scope, (key, _, value) in zip(fields[::2], pairs, strict=False)]
+
+
+def _user(settings: list[tuple[str, str, str]]) -> tuple[str, str]:
+    names = [(scope, value.strip()) for scope, key, value in settings if key == "user.name"]
+    return names[-1] if names else ("", "")
+
+
+def user_in(root: Path) -> tuple[str, str]:
+    """Ask git for the scope and value of `user.name` in a folder."""
+    return _user(_settings(root))
+
+
+def _remotes(settings: list[tuple[str, str, str]]) -> dict[str, tuple[str, ...]]:
+    """Return the URL of each remote, as it is configured and as `insteadOf` rewrites it."""
     configured: dict[str, str] = {}
     rewrites: dict[str, str] = {}
-    for key, _, value in (entry.partition("\n") for entry in (listed or "").split("\0")):
+    for _, key, value in settings:
         if key.startswith("remote."):
             configured.setdefault(key.removeprefix("remote.").removesuffix(".url"), value)
         elif key.startswith("url."):

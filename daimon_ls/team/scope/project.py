@@ -151,19 +151,18 @@ def branch_of(project: Project) -> str | None:
     return git.query(project.root, "symbolic-ref", "--quiet", "--short", "HEAD")
 
 
-def user_name(settings: Settings, root: Path) -> str:
-    """Return git's `user.name` in a checkout, or an empty string."""
-    answer = git.query(root, "config", "--show-scope", "user.name") or ""
-    scope, _, name = answer.partition("\t")
+def user_name(settings: Settings, root: Path, known: tuple[str, str] | None = None) -> str:
+    """Return git's `user.name` in a checkout, or an empty string. `known` is git's fresh answer."""
+    scope, name = known or git_checkout.user_in(root)
     record = settings.state_dir / "identities" / f"{digest(str(root))}.json"
-    return git_identity.resolve(record, "user.name", scope, name.strip())
+    return git_identity.resolve(record, "user.name", scope, name)
 
 
-def author_of(settings: Settings, root: Path) -> tuple[str, str]:
+def author_of(settings: Settings, project: Project) -> tuple[str, str]:
     """The name that checkpoints are filed under, and where it came from."""
     if settings.author:
         name, source = settings.author, "DAIMON_AUTHOR"
-    elif configured := user_name(settings, root):
+    elif configured := user_name(settings, project.root, project.git.user):
         name, source = configured, "git config user.name"
     elif login := _login():
         name, source = login, "the operating system's user"

@@ -15,7 +15,7 @@ from daimon_ls.store import layout
 from daimon_ls.store.layout import Folder
 from daimon_ls.system import files, git
 from daimon_ls.system.state_files import StateFile
-from daimon_ls.team.scope import config, writes
+from daimon_ls.team.scope import clones, config, writes
 from daimon_ls.team.scope.project import Project
 
 
@@ -82,7 +82,9 @@ def _past_mappings(settings: Settings, clone: Path) -> config.Config:
             pass
         case _:
             seen, projects = "", {}
-    head = git.query(clone, "rev-parse", "--verify", "--quiet", "HEAD")
+    head = clones.ref_from_files(clone, "HEAD") or git.query(
+        clone, "rev-parse", "--verify", "-q", "HEAD"
+    )
     if head and head != seen:
         versions = _config_versions(clone, f"{seen}..{head}") if seen else None
         if versions is None:

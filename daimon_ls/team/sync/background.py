@@ -6,7 +6,6 @@ from pathlib import Path
 from daimon_ls.settings import Settings
 from daimon_ls.system import spawn
 from daimon_ls.team.scope import clones
-from daimon_ls.team.sync import state
 
 
 def start_sync(settings: Settings, root: Path | None) -> bool:
@@ -23,9 +22,3 @@ def start_sync(settings: Settings, root: Path | None) -> bool:
     except OSError:
         return False
     return True
-
-
-def last_sync(settings: Settings) -> float | None:
-    """Of the clone that has waited longest; 0 if it never synced, and None with no team."""
-    times = (state.load(settings, clone).last_sync or 0 for clone in clones.all_clones(settings))
-    return min(times, default=None)

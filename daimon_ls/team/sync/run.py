@@ -10,15 +10,15 @@ from pathlib import Path
 
 from daimon_ls.model.errors import explain, is_foreseen
 from daimon_ls.model.printable import one_line, plural
+from daimon_ls.model.times import DAY
 from daimon_ls.settings import Settings
 from daimon_ls.team.clone import failures, remote, repair
-from daimon_ls.team.clone.refs import ACCEPTED, INCOMING, Refs, read_refs
+from daimon_ls.team.clone.refs import ACCEPTED, INCOMING, Refs, read_refs, reread_if_moved
 from daimon_ls.team.clone.repo import GitFailed, Repo
 from daimon_ls.team.scope import clones, config
 from daimon_ls.team.scope.authors import is_checkpoint, own_directories, owner_of, record_authors
-from daimon_ls.team.sync import author_check, held_back, purge, pushed, signing, state, worktree
+from daimon_ls.team.sync import state
 from daimon_ls.team.sync.commit import commit_own, git_name, identity, uncommitted
-from daimon_ls.team.sync.merge import Merge
 
 PUSH_ATTEMPTS = 3
 REWRITE_WARNING = (
@@ -47,10 +47,15 @@ class Report:
     notices: list[str] = field(default_factory=list)
 
     def line(self) -> str:
-        done = [f"{self.committed} committed"] if self.committed else []
-        done += [f"{plural(self.received, 'checkpoint')} received"] if self.received else []
-        done += [f"{self.held_back} held back"] if self.held_back else []
-        done += ["pushed"] if self.pushed else []
+        done = []
+        if self.committed:
+            done.append(f"{self.committed} committed")
+        if self.received:
+            done.append(f"{plural(self.received, 'checkpoint')} received")
+        if self.held_back:
+            done.append(f"{self.held_back} held back")
+        if self.pushed:
+            done.append("pushed")
         if self.outcome == state.OFFLINE:
             done.append(f"offline, sync deferred ({self.detail})")
         elif self.outcome != state.FRESH:
@@ -90,6 +95,8 @@ def run_pass(settings: Settings, clone: Path, authors: Collection[str], *, typed
 
 @dataclass
 class _Pass:
+    """The steps of a pass. Each imports what it needs once it has work, since most have none."""
+
     settings: Settings
     repo: Repo
     authors: Collection[str]
@@ -106,8 +113,10 @@ class _Pass:
             self.report.outcome, self.report.detail = state.OFFLINE, str(error)
         except failures.Rejected as error:
             self.end(state.FAILED, self.about(error))
+        except failures.Denied as error:
+            self.end(state.DENIED, self.about(error))
         except failures.Refusal as error:
-            self.end(state.of_refusal(error), self.about(error))
+            self.end(state.REFUSED, self.about(error))
         except GitFailed as error:
             cure = f". To clone it afresh, run: daimon-ls team rejoin -- {self.report.name}"
             self.end(state.FAILED, f"{error}{cure if _DAMAGED_CLONE.search(str(error)) else ''}")
@@ -154,7 +163,9 @@ class _Pass:
                     _back_off(attempt, time.monotonic() - began)
                 refs = read_refs(self.repo)
         self.remembered.refused_push = None
-        if self.report.pushed or self.report.received:
+        is_due = abs(time.time() - self.remembered.last_packed) > DAY
+        if is_due and (self.report.pushed or self.report.received):
+            self.remembered.last_packed = time.time()
             with suppress(OSError):  # git decides whether to pack, and then detaches
                 self.repo.attempt("gc", "--auto", "--quiet")
 
@@ -169,6 +180,8 @@ class _Pass:
             paths = uncommitted(self.repo, self.authors)
         if not paths:
             return None
+        from daimon_ls.team.sync import purge
+
         purge.scrub_files(self.repo, purge.forgotten_by(self.settings, self.authors), paths)
         committed = commit_own(self.settings, self.repo, paths)
         record_authors(self.settings, {owner_of(path) or "" for path in paths})
@@ -186,13 +199,13 @@ class _Pass:
             said = f"this clone syncs the branch {branch}, but new members join {for_newcomers}"
             self.warn(one_line(f"{said}; make the team's branch the default on your git host"))
         self.saw_sound_history = True
+        ancestor = refs.head if refs.head == refs.accepted else None  # or it would be a rewrite
         if branch != self.repo.config.own(repair.BRANCH_KEY) or branch != refs.branch:
             refs = self.follow(refs, branch)
         if tip and {refs.accepted, refs.ids.get(refs.tracking_ref), refs.head} != {tip}:
             self.note_arrivals(refs, tip)
             with clones.worktree_lock(self.repo.path):
-                self.merge(tip)
-            refs = read_refs(self.repo)
+                refs = self.merge(reread_if_moved(self.repo, refs), tip, ancestor)
         self.remembered.last_sync = time.time()
         return refs, tip
 
@@ -207,6 +220,8 @@ class _Pass:
 
     def note_arrivals(self, refs: Refs, tip: str) -> None:
         """Saved before the tip is accepted, so that a kill loses no notice."""
+        from daimon_ls.team.sync import author_check, pushed
+
         since = refs.accepted or refs.head
         commits = self.repo.log(f"{since}..{tip}", "--") if since and since != tip else []
         paths = [path for commit in commits for path in commit.paths]
@@ -218,31 +233,38 @@ class _Pass:
         if len(self.remembered.noticed) != known:
             state.save(self.settings, self.remembered)
 
-    def merge(self, tip: str) -> None:
-        """The caller holds the work tree's lock."""
-        repo, refs = self.repo, read_refs(self.repo)
-        base = repo.merge_base(refs.head, tip) if refs.head else None
+    def merge(self, refs: Refs, tip: str, ancestor: str | None) -> Refs:
+        """Merge the remote's tip into the branch, and return the refs as they are afterwards.
+
+        `ancestor` is a commit that the tip is known to hold. The caller holds the work tree's lock.
+        """
+        from daimon_ls.team.sync import merge, worktree
+
+        repo, base = self.repo, refs.head
+        if refs.head and refs.head != ancestor:
+            base = repo.merge_base(refs.head, tip)
+        accepted = refs.ids | {ACCEPTED: tip, refs.tracking_ref: tip}
         accept = [f"update {ACCEPTED} {tip}", f"update {refs.tracking_ref} {tip}"]
         if base == tip:
             repo.update_refs(*accept)
-            return
+            return refs._replace(ids=accepted)
         target, notices = tip, []
         if refs.head and base != refs.head:
-            merge = Merge(self.settings, repo, self.authors)
+            merging = merge.Merge(self.settings, repo, self.authors)
             name = git_name(self.settings, repo, min(self.authors))
-            tree = merge.tree(base, refs.head, tip)
+            tree = merging.tree(base, refs.head, tip)
             parents = [tip, refs.head] if base else [tip]
             message = "Merge with the team's checkpoints\n"
             target = repo.commit(tree, parents, message, identity(repo, name))
-            notices = merge.notices
+            notices = merging.notices
         changes = repo.diff(refs.head, target)
         if self.collides(changes):
-            self.merge(tip)
-            return
+            return self.merge(read_refs(repo), tip, ancestor)
         for notice in notices + worktree.update(repo, changes, self.authors):
             self.remembered.notice(notice)
         repo.update_refs(*accept, refs.move_to(target))
         self.report.received += sum(not old and is_checkpoint(p) for p, (old, _) in changes.items())
+        return refs._replace(ids=accepted | {refs.branch_ref: target})
 
     def collides(self, paths: Collection[str]) -> bool:
         """Commit what was written during the fetch, if the merge would replace it or its scope."""
@@ -252,6 +274,8 @@ class _Pass:
         return (after := self.commit()) is not None and after.head != before
 
     def hold_back(self) -> None:
+        from daimon_ls.team.sync import held_back
+
         if count := held_back.hold_back(self.settings, self.repo, self.authors):
             self.report.held_back += count
             self.remembered.notice(
@@ -263,6 +287,8 @@ class _Pass:
         try:
             self.send(refs, tip)
         except failures.Rejected as error:
+            from daimon_ls.team.sync import signing
+
             with clones.worktree_lock(self.repo.path):
                 if signing.start_if_asked(self.repo, error):
                     self.remembered.notice(signing.STARTED)
@@ -273,6 +299,8 @@ class _Pass:
     def send(self, refs: Refs, tip: str | None) -> None:
         if refs.head in (None, tip):
             return
+        from daimon_ls.team.sync import purge, signing
+
         with clones.worktree_lock(self.repo.path):
             forgotten = purge.forgotten_by(self.settings, self.authors, anyone=True)
             purge.rebuild(self.repo, forgotten, self.authors)

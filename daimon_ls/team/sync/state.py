@@ -10,7 +10,7 @@ from daimon_ls.model.times import DAY
 from daimon_ls.settings import Settings
 from daimon_ls.system import files
 from daimon_ls.system.state_files import StateFile, strings
-from daimon_ls.team.clone.failures import Denied, Refusal
+from daimon_ls.team.scope import clones
 
 FRESH, OFFLINE, REWRITTEN, FAILED = "fresh", "offline", "rewritten", "failed"
 DENIED, REFUSED = "credentials refused", "refused"
@@ -36,6 +36,7 @@ class SyncState:
     notices: list[Notice] = field(default_factory=list)
     noticed: list[str] = field(default_factory=list)  # digests of what is never said again
     refused_push: str | None = None  # the warning, until nothing is left to push
+    last_packed: float = 0  # when git was last asked to pack the clone
 
     def has_noticed(self, once: str) -> bool:
         return digest(once) in self.noticed
@@ -54,12 +55,8 @@ class SyncState:
         return [n.text for n in self.notices if not n.told and time.time() - n.at < DAY]
 
 
-def of_refusal(refusal: Refusal) -> str:
-    return DENIED if isinstance(refusal, Denied) else REFUSED
-
-
 def just_cloned(clone: Path) -> SyncState:
-    return SyncState(str(clone), outcome=FRESH, last_sync=time.time())
+    return SyncState(str(clone), outcome=FRESH, last_sync=time.time(), last_packed=time.time())
 
 
 def directory(settings: Settings) -> Path:
@@ -83,9 +80,16 @@ def load(settings: Settings, clone: Path) -> SyncState:
             [Notice(str(n["text"]), float(n["at"]), bool(n["told"])) for n in record["notices"]],
             strings(record, "noticed"),
             str(record.get("refused_push") or "") or None,
+            float(record.get("last_packed", 0)),
         )
     except (LookupError, TypeError, ValueError):
         return SyncState(str(clone))
+
+
+def last_sync(settings: Settings) -> float | None:
+    """Of the clone that has waited longest; 0 if it never synced, and None with no team."""
+    times = (load(settings, clone).last_sync or 0 for clone in clones.all_clones(settings))
+    return min(times, default=None)
 
 
 def save(settings: Settings, state: SyncState) -> None:

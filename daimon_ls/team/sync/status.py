@@ -51,7 +51,7 @@ def backlog(repo: Repo, refs: Refs, authors: Collection[str]) -> Backlog:
 
 
 def status_of(settings: Settings, clone: Path, authors: Collection[str]) -> CloneStatus:
-    if unfit := git.why_unfit():
+    if unfit := git.why_unfit(settings.cache_dir):
         return CloneStatus(detail=unfit)
     repo, found, remembered = Repo(clone), CloneStatus(), state.load(settings, clone)
     try:
@@ -68,7 +68,8 @@ def status_of(settings: Settings, clone: Path, authors: Collection[str]) -> Clon
     except (failures.Offline, failures.Refusal) as error:
         found.state, found.detail = state.OFFLINE, str(error)
         if isinstance(error, failures.Refusal):
-            found.state, found.warning = state.of_refusal(error), failures.warning(error, clone)
+            found.state = state.DENIED if isinstance(error, failures.Denied) else state.REFUSED
+            found.warning = failures.warning(error, clone)
         if remembered.outcome == state.REWRITTEN:
             found.state = state.REWRITTEN
     except GitFailed as error:

@@ -3,7 +3,6 @@
 import pytest
 
 from daimon_ls import settings
-from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.teams import sync
 from daimon_ls.memory.teams.summary import summary
 from daimon_ls.system import git
@@ -223,7 +222,7 @@ def test_an_ssh_command_that_waits_for_ever_is_ended(ada, become, monkeypatch):
     note(ada, "a1")
     become(ada)
     monkeypatch.setattr(remote, "SILENCE_SECONDS", 3)
-    [report] = sync.sync(Memory(settings.load())).reports
+    [report] = sync.sync(settings.load()).reports
     assert (report.outcome, report.committed, report.warnings) == ("offline", 1, [])
     assert [is_alive(pid) for pid in pids.read_text().split()] == [False, False]
     assert summary(settings.load())[::2] == ("offline", 1)

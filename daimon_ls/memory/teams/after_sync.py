@@ -1,0 +1,37 @@
+"""The work around a sync that needs the notes themselves. An idle sync never imports it."""
+
+from contextlib import suppress
+
+from daimon_ls.memory.meaning import model
+from daimon_ls.memory.memory import Memory
+from daimon_ls.model.errors import UserError
+from daimon_ls.model.notes import Progress
+
+
+def finish_interrupted_write(memory: Memory) -> None:
+    if memory.settings.journal_file.exists():
+        from daimon_ls.memory.write.transaction import writing
+
+        with suppress(UserError), writing(memory) as transaction:
+            transaction.needs_sync = False  # the caller is about to sync
+
+
+def index_arrivals(memory: Memory, progress: Progress | None) -> bool | None:
+    """Index what arrived, and extend the user's forgets to it.
+
+    Return whether that left more to push, or None if the next sync must try again.
+    """
+    disk = memory.refresh(progress).disk
+    is_to_push: bool | None = False
+    if disk.forgotten:
+        from daimon_ls.memory.write import tombstones
+
+        try:
+            is_to_push = tombstones.catch_up(memory)
+        except (OSError, UserError):
+            is_to_push = None
+    if model.in_use(memory.settings):
+        from daimon_ls.memory.meaning import vectors
+
+        vectors.catch_up(memory)
+    return is_to_push
