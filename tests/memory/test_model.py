@@ -1,4 +1,8 @@
-"""A team does random things. Nothing private leaves, and nothing acknowledged is lost."""
+"""A team and its agents do random things.
+
+Nothing private reaches a remote or an agent, nothing acknowledged is lost, and no agent makes,
+closes or changes a standing note.
+"""
 
 import json
 import os
@@ -6,11 +10,19 @@ import re
 import shutil
 import tempfile
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
+from hypothesis.stateful import (
+    RuleBasedStateMachine,
+    initialize,
+    invariant,
+    precondition,
+    rule,
+    run_state_machine_as_test,
+)
 
 from daimon_ls.model.keys import value_key
 from tests.support import in_process
@@ -21,6 +33,17 @@ from tests.team.helpers import on_remote
 PRIVATE_ORIGINS = ["git@github.com:me/diary.git", ORIGIN.replace("github", "gitlab"), None]
 IS_LONG = os.environ.get("HYPOTHESIS_PROFILE") == "long"
 ACTS = ["edit", "reply", "retire", "confirm", "restore"]
+AGENT_ACTS = ["remember", "supersede", "reply", "write-checkpoint", "resolve", "repeat a secret"]
+AGENT_ATTEMPTS = {  # each is refused
+    "confirm": "confirm {id}",
+    "retire": "retire {id}",
+    "edit": "edit {id} --text changed",
+    "forget": "forget {id} --yes",
+    "backfill": "team backfill --yes",
+}
+AGENT_READS = ["recall note --limit 999 --all-projects", "brief --team", "notes", "review"]
+STANDING_KEYS = ("text", "because", "state", "confirmed_by", "importance", "location", "agent")
+SECRET = " is for my eyes only"  # a very short private text is not recognised when it is repeated
 seats = st.integers(0, 3)
 
 
@@ -51,10 +74,21 @@ class Seat:
         found = self.run("recall", "note", "--limit", "999", *options, where=where)
         return {note["text"]: note for note in found}
 
+    def standing_notes(self):
+        """Return what no agent may change. A topic is left out, since the next one replaces it."""
+        return {
+            (note["author"], note["item_id"]): [note[key] for key in STANDING_KEYS]
+            for note in self.sees().values()
+            if note["standing"] and note["kind"] != "topic"
+        }
+
 
 class Team(RuleBasedStateMachine):
-    def __init__(self):
+    def __init__(self, exercised):
         super().__init__()
+        self.exercised = exercised  # what agents have really done, over all the runs
+        self.secrets = set()  # the texts of private notes, and of what was said under them
+        self.agents_texts = set()  # until a person confirms one
         self.world = World(tempfile.mkdtemp())
         self.seats = [self.join(name) for name in ("Ada", "Ada", "Bob", "Cy")]
         self.architect = self.world.root / "architect"
@@ -86,6 +120,17 @@ class Team(RuleBasedStateMachine):
         if where == "team":
             (seat.queued if seat.sharing and seat.in_scope else seat.held).add(text)
         return text
+
+    @initialize()
+    def start_with_standing_and_private_notes(self):
+        self.remember(2, "team", "question", pinned=False)
+        self.sync(2, "team")
+        self.nothing_private_has_newly_reached_the_remote()
+        self.remember(0, "team", "decision", pinned=True)
+        self.sync(0, "team")
+        self.nothing_private_has_newly_reached_the_remote()
+        for number in range(4):
+            self.remember_privately(number)
 
     @rule(
         number=seats,
@@ -158,10 +203,11 @@ class Team(RuleBasedStateMachine):
     @rule(number=seats)
     def remember_privately(self, number):
         seat = self.seat(number)
-        text = self.new_text(seat, "team")
-        seat.queued.discard(text)
-        seat.held.discard(text)
-        seat.run("remember", text, "--private")
+        self.count += 1
+        text = f"note n{self.count}x{SECRET}"
+        seat.notes[text] = "team"
+        self.secrets.update(texts_in(text))
+        seat.run("remember", text, "--private", "--at", "billing/retry.py:4-6")
 
     @precondition(lambda self: self.count)
     @rule(number=seats, act=st.sampled_from(ACTS), pick=st.integers(0, 50))
@@ -188,16 +234,97 @@ class Team(RuleBasedStateMachine):
                 "restore": ["reverify", item_id],
             }[act]
         )
-        is_known = note["text"] in self.published | seat.queued
-        goes_out = is_known and seat.sharing and seat.in_scope
-        if not goes_out:
-            self.apart.add(note["ids"][-1])
-        if act in ("edit", "reply", "retire") and not note["private"]:
-            (seat.queued if goes_out else seat.held).add(text)
+        self.record_act(seat, note, text if act in ("edit", "reply", "retire") else None)
+        if act in ("confirm", "restore"):
+            self.agents_texts.discard(note["text"])
         if act == "edit":
             assert seat.run("show", item_id)["text"] == text and done["private"] == note["private"]
             self.first_id.update(dict.fromkeys((text, note["text"]), note["ids"][-1]))
             seat.notes[text] = "team"
+
+    def record_act(self, seat, note, text):
+        """Record how far an act on a note may travel, and the text that came with it."""
+        is_known = note["text"] in self.published | seat.queued
+        goes_out = is_known and seat.sharing and seat.in_scope
+        if not goes_out:
+            self.apart.add(note["ids"][-1])
+        if text and note["private"]:
+            self.secrets.add(text)
+        elif text:
+            (seat.queued if goes_out else seat.held).add(text)
+
+    @rule(
+        number=seats,
+        variable=st.sampled_from(["CLAUDECODE", "GEMINI_CLI", "CODEX_THREAD_ID"]),
+        acts=st.permutations([*AGENT_ACTS, *AGENT_ATTEMPTS]),
+        pick=st.integers(0, 50),
+    )
+    def an_agent_works(self, number, variable, acts, pick):
+        seat = self.seat(number)
+        agent = partial(self.run_as_agent, seat, variable)
+        visible = [note for _, note in sorted(seat.sees().items())]
+        private = [note for note in visible if note["private"]]
+        targets = [
+            note
+            for note in visible
+            if note["standing"] and note["state"] == "open"
+            if note["kind"] != "topic" and not note["private"]
+        ]
+        before = seat.standing_notes()
+        for turn, act in enumerate(acts if targets else [], pick):
+            self.act_as_agent(seat, agent, act, targets[turn % len(targets)], private)
+            assert seat.standing_notes() == before, f"an agent's {act} changed what stands"
+        for read in AGENT_READS:
+            agent(*read.split())
+        for note in private:
+            agent("show", note["item_id"], code=1)
+            self.exercised.add("read beside a private note")
+
+    def run_as_agent(self, seat, variable, *args, stdin=None, code=0):
+        """Run a command in an agent's shell, and check that it shows no private text."""
+        if variable == "CLAUDECODE":  # the others count at a terminal too
+            stdin = stdin or {}
+        env = {"DAIMON_TEAM": str(int(seat.sharing)), variable: "1"}
+        status, answer = in_process.run(
+            seat.machine, *args, cwd=seat.team, stdin=stdin, env=env, clock=seat.clock
+        )
+        assert status == code, (args, answer)
+        assert not self.secrets & set(texts_in(json.dumps(answer))), (args, answer)
+        return answer
+
+    def act_as_agent(self, seat, agent, act, note, private):
+        """Do one thing to a standing note, or beside it."""
+        item_id = note["item_id"]
+
+        def new_text():
+            self.agents_texts.add(text := self.new_text(seat, "team"))
+            return text
+
+        if act in AGENT_ATTEMPTS:
+            refusal = agent(*AGENT_ATTEMPTS[act].format(id=item_id).split(), code=2)
+            assert "agent" in refusal["error"]
+        elif act == "remember":
+            agent("remember", new_text())
+        elif act == "supersede":
+            agent("remember", new_text(), "--supersedes", item_id)
+        elif act == "reply":
+            self.count += 1
+            agent("reply", item_id, text := f"note n{self.count}x")
+            self.record_act(seat, seat.run("show", item_id), text)
+        elif act == "resolve":
+            agent("resolve", item_id, "--evidence", "a test passes")
+        elif act == "write-checkpoint":
+            link = {"type": "supersedes", "target": item_id}
+            lists = {"decisions": [{"text": new_text(), "remembered": True, "links": [link]}]}
+            if note["author"] == seat.machine.name and note["text"] in self.published:
+                restated = {"text": note["text"], "because": "an agent says so", "importance": 1}
+                lists.setdefault(f"{note['kind']}s", []).append(restated)
+            agent("write-checkpoint", stdin=checkpoint("a", new_text(), **lists))
+        elif secrets := [each["text"] for each in private if each["text"].endswith(SECRET)]:
+            agent("remember", secrets[0], code=2)
+        else:
+            return
+        self.exercised.add(act)
 
     @precondition(lambda self: self.count and self.is_calm)
     @rule()
@@ -251,6 +378,7 @@ class Team(RuleBasedStateMachine):
         for commit in new:
             for path in on_remote(self.world, "show", "--format=", "--name-only", commit).split():
                 added = self.texts_at(commit, path) - self.texts_at(before, path)
+                assert not added & self.secrets, f"{path} leaks a private note"
                 assert added <= may_leave, f"{path} leaks {added - may_leave}"
 
     def texts_at(self, commit, path):
@@ -258,13 +386,15 @@ class Team(RuleBasedStateMachine):
         return set(texts_in(on_remote(self.world, "show", f"{commit}:{path}") if exists else ""))
 
     @invariant()
-    def every_acknowledged_note_is_found_by_its_author(self):
+    def every_acknowledged_note_is_found_and_no_agents_note_stands(self):
         seat = self.acted
         seen = {
             "team": seat.sees(),
             "private": seat.sees(where="private"),
             "deleted": seat.sees("--all-projects"),
         }
+        standing = {text for text, note in seen["team"].items() if note["standing"]}
+        assert not standing & self.agents_texts, "an agent made a standing note"
         for text, where in seat.notes.items():
             is_there = text in seen[where] or text in self.forgotten or self.was_edited(seat, text)
             assert is_there, f"{text} is lost in {where}"
@@ -282,10 +412,15 @@ def texts_in(stored):
     return re.findall(r"note n\d+x", stored)
 
 
-TestTeam = Team.TestCase
-TestTeam.settings = settings(
+SETTINGS = settings(
     max_examples=50 if IS_LONG else 4,
     stateful_step_count=60 if IS_LONG else 25,
     suppress_health_check=list(HealthCheck),
     phases=[Phase.generate],  # a run is too slow to shrink, and its steps are printed
 )
+
+
+def test_a_team_and_its_agents():
+    exercised = set()
+    run_state_machine_as_test(lambda: Team(exercised), settings=SETTINGS)
+    assert exercised == {*AGENT_ACTS, *AGENT_ATTEMPTS, "read beside a private note"}
