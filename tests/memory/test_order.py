@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from daimon_ls.memory.write import publish, remember
+from daimon_ls.memory.write import remember, transaction
 from daimon_ls.model.errors import Refused
 from daimon_ls.system import files
 from tests.support.clock import DAY, off_by
@@ -24,7 +24,7 @@ def topic_seen_by(machine):
 
 def test_a_write_that_cannot_get_the_lock_is_refused(ada, memory_of, monkeypatch):
     memory = memory_of(ada)
-    monkeypatch.setattr(publish, "_LOCK_SECONDS", 0)
+    monkeypatch.setattr(transaction, "_LOCK_SECONDS", 0)
     lock = files.locked(memory.settings.state_dir / "write.lock")
     with lock, pytest.raises(Refused, match="nothing was written"):
         remember.remember(memory, "Never acknowledged")
