@@ -29,7 +29,7 @@ def test_two_people_with_one_folder(world, names):
     assert "same folder" in second.run("doctor").stdout
     theirs = second.json("recall", "first")[0]["item_id"]
     second.at_terminal("resolve", theirs, code=2)
-    second.run("forget", theirs)
+    second.at_terminal("forget", theirs, "--yes")
     assert files_holding("the first one", second.clone) and second.recall("first") == []
 
 
