@@ -25,6 +25,7 @@ _TASKS = {
 
 
 def main() -> None:
+    """Read one task from the parent process, run it, and send back its result or error."""
     gc.set_threshold(50_000)  # indexing makes millions of objects, and no cycles
     git.prepare_process()
     incoming, outgoing = spawn.claim_streams()

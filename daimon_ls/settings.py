@@ -90,7 +90,7 @@ class Settings:
 
 
 class _Reader:
-    """Only the names that we ask for are kept: the env file also holds API keys."""
+    """Reads only the settings that it is asked for, since the env file also holds API keys."""
 
     def __init__(self, environ: Mapping[str, str]) -> None:
         self.environ = environ
@@ -102,21 +102,22 @@ class _Reader:
         self.unreadable: dict[str, Problem] = {}  # by the name of the setting that is in doubt
         self.file = self.path("ENV_FILE", Path.home() / ".daimon" / "env")
         if self.problems:
-            self._doubt(self.problems[0], *_SAFETY_SETTINGS)
+            self._mark_unreadable(self.problems[0], *_SAFETY_SETTINGS)
         elif cause := self._read_file():
             self._report(Problem(str(self.file), cause), *_SAFETY_SETTINGS - environ.keys())
 
-    def _doubt(self, problem: Problem, *names: str) -> None:
+    def _mark_unreadable(self, problem: Problem, *names: str) -> None:
+        """Record that these settings cannot be trusted, if they decide where notes go."""
         for name in _SAFETY_SETTINGS.intersection(names):
             self.unreadable.setdefault(name, problem)
 
     def _report(self, problem: Problem, *names: str) -> None:
         self.problems.append(problem)
-        self._doubt(problem, *names)
+        self._mark_unreadable(problem, *names)
 
     def _reject(self, short_name: str, cause: str) -> None:
         name = f"DAIMON_{short_name}"
-        self._report(self._about(name, cause), name)
+        self._report(self._problem_with(name, cause), name)
 
     def _read_file(self) -> str | None:
         """Read the entries. Return the cause if the file is there and cannot be read."""
@@ -137,7 +138,7 @@ class _Reader:
             self.differs.append(Problem(str(self.file), cause, 1))
         return None
 
-    def _about(self, name: str, cause: str) -> Problem:
+    def _problem_with(self, name: str, cause: str) -> Problem:
         if name in self.environ:
             return Problem("environment", f"{name} {cause}")
         return Problem(str(self.file), f"{name} {cause}", self.entries[name].line)
@@ -149,7 +150,7 @@ class _Reader:
         elif entry := self.entries.get(name):
             source = SettingValue(entry.value, f"{self.file}:{entry.line}")
             if entry.quirk:
-                self.differs.append(self._about(name, entry.quirk))
+                self.differs.append(self._problem_with(name, entry.quirk))
         else:
             self.sources[name] = SettingValue(str(default), "default")
             return None
@@ -175,7 +176,7 @@ class _Reader:
         to_daimon = value != "0" if default else value in _TRUE
         if to_daimon != meaning and not short_name.startswith("LS_"):
             cause = f"is {'on' if to_daimon else 'off'} to daimon; write {int(meaning)}"
-            self.differs.append(self._about(name, cause))
+            self.differs.append(self._problem_with(name, cause))
         return meaning
 
     def number(self, short_name: str, default: int, least: int = 0) -> int:
@@ -210,7 +211,9 @@ class _Reader:
             self._reject(short_name, "is a relative path; write it in full, or start it with ~/")
             return None
         if with_tilde != value:
-            self.differs.append(self._about(name, "has $HOME, which daimon leaves as is; write ~"))
+            self.differs.append(
+                self._problem_with(name, "has $HOME, which daimon leaves as is; write ~")
+            )
         return Path(os.path.abspath(expanded))
 
     def report_unused_lines(self) -> None:

@@ -12,7 +12,7 @@ _SAY_AFTER_SECONDS = 3600
 
 
 def catch_up(memory: Memory, output: Output) -> None:
-    """After the answer, which never waits for the network."""
+    """Start a background sync if the last one is old. Call it after printing the answer."""
     synced = memory.last_sync()
     if synced is None or (waited := time.time() - synced) < _SYNC_AFTER_SECONDS:
         return

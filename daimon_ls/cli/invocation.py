@@ -1,4 +1,4 @@
-"""What a running command needs: the project's memory, and sometimes a person."""
+"""What a running command needs: the settings, the project's memory, and a person's consent."""
 
 import os
 import sys
@@ -39,7 +39,7 @@ def folder_of(args: Args) -> Path | None:
 def open_memory(
     args: Args, output: Output, *, refresh: bool = True, thorough: bool = False
 ) -> "Memory":
-    """The project's memory, by default with its index brought up to date."""
+    """Return the project's memory, by default with its index brought up to date."""
     from daimon_ls.memory.memory import Memory  # an idle sync does without it
 
     memory = Memory(load_settings(output), folder_of(args), actor_of(args))
@@ -50,7 +50,7 @@ def open_memory(
 
 
 def open_with_code(args: Args, output: Output) -> "Memory":
-    """For a command that places notes, if only to tell which are stale."""
+    """Return the project's memory with its code indexed too, to place notes on it."""
     memory = open_memory(args, output)
     if not memory.snapshot().is_empty:
         with output.progress("Reading code") as progress:

@@ -72,7 +72,7 @@ def _run(argv: list[str], output: Output) -> int:
 
 
 def _leave_ascii_locale() -> None:
-    """Under one, Python can name no accented file or author. UTF-8 is a superset of it."""
+    """Restart in UTF-8 mode under an ASCII locale, where accented names would fail."""
     if sys.getfilesystemencoding() == "ascii" and not sys.flags.utf8_mode:
         command = [sys.executable, "-X", "utf8", *sys.orig_argv[1:]]
         os.execve(sys.executable, command, {**os.environ, "PYTHONUTF8": "1"})

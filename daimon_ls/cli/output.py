@@ -23,7 +23,7 @@ _QUIET_SECONDS = 0.4  # shorter work shows no progress bar
 
 
 def prepare_streams() -> None:
-    """Pipes carry UTF-8 whatever the locale; a terminal gets what it can show."""
+    """Make pipes carry UTF-8 in any locale, and escape what a terminal cannot show."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             encoding = None if is_terminal(stream) else "utf-8"
@@ -40,7 +40,7 @@ def _is_styled(stream: TextIO) -> bool:
 
 
 @contextmanager
-def _bar(title: str) -> Iterator[Callable[[int, int], None]]:
+def _progress_bar(title: str) -> Iterator[Callable[[int, int], None]]:
     from rich.console import Console
     from rich.progress import Progress
 
@@ -54,7 +54,7 @@ class Output:
     wants_json: bool = False
 
     def say(self, *lines: str) -> None:
-        """Plain lines for a person. With `--json` they go to standard error."""
+        """Print plain lines for a person. With `--json` they go to standard error."""
         for line in lines:
             print(message_line(line), file=sys.stderr if self.wants_json else sys.stdout)
 
@@ -64,7 +64,7 @@ class Output:
             print(f"warning: {message_line(line)}", file=sys.stderr)
 
     def show(self, lines: Iterable[list[Span]]) -> None:
-        """Styled at a terminal, plain when piped or with NO_COLOR."""
+        """Print lines with their styles at a terminal, and plain when piped or with NO_COLOR."""
         if not _is_styled(sys.stdout):
             self.say(*("".join(text for text, _ in line) for line in lines))
             return
@@ -76,11 +76,11 @@ class Output:
             console.print(Text.assemble(*((message_line(text), style) for text, style in line)))
 
     def print_json(self, value: object) -> None:
-        """Escaped to ASCII, so that it is as harmless in a terminal as in a pipe."""
+        """Print JSON escaped to ASCII, so that it is as harmless in a terminal as in a pipe."""
         print(json.dumps(revealed_json(value), indent=2))
 
     def report(self, value: object, lines: Iterable[str]) -> None:
-        """The value with `--json`, and otherwise the lines."""
+        """Print the value with `--json`, and otherwise the lines."""
         if self.wants_json:
             self.print_json(value)
         else:
@@ -97,14 +97,14 @@ class Output:
 
     @contextmanager
     def progress(self, title: str) -> Iterator[Callable[[int, int], None]]:
-        """A bar on standard error, only at a terminal and only once the work proves long."""
+        """Yield a callback that draws a progress bar, at a terminal and once the work is slow."""
         started = time.monotonic()
         move: Callable[[int, int], None] | None = None
 
         def update(done: int, total: int) -> None:
             nonlocal move
             if move is None and sys.stderr.isatty() and time.monotonic() - started > _QUIET_SECONDS:
-                move = stack.enter_context(_bar(title))
+                move = stack.enter_context(_progress_bar(title))
             if move:
                 move(done, total)
 
@@ -112,7 +112,7 @@ class Output:
             yield update
 
     def tell(self, outcome: "Outcome") -> int:
-        """Returns the exit status."""
+        """Print the outcome of a change, and return the exit status."""
         self.report(outcome.as_json(), outcome.lines)
         self.warn(*outcome.notices, *outcome.failures)
         return NotPublished.exit_code if outcome.failures else 0

@@ -27,6 +27,7 @@ class Parser(argparse.ArgumentParser):
 
 
 def nearest(typed: str, known: Iterable[str]) -> str | None:
+    """Return the known word that the typed one most resembles, or None if none is close."""
     import difflib
 
     return next(iter(difflib.get_close_matches(typed, list(known), n=1, cutoff=0.75)), None)

@@ -19,7 +19,7 @@ if TYPE_CHECKING:  # these load all that reads code
 Line = list[Span]
 
 
-def _marked(text: str, terms: Sequence[Term]) -> Line:
+def _highlighted(text: str, terms: Sequence[Term]) -> Line:
     text, spans, done = one_line(text), [], 0
     for start, end in highlights(text, list(terms)) if terms else ():
         if end > (start := max(start, done)):
@@ -29,15 +29,17 @@ def _marked(text: str, terms: Sequence[Term]) -> Line:
 
 
 def details(*parts: str | None) -> Span:
+    """Join the parts that are not empty into one dim piece of text."""
     return one_line(" · ".join(filter(None, parts))), "dim"
 
 
 def claim(note: Note) -> str | None:
+    """Return the label that says whether a quotation was verified, if the note claims one."""
     return labels.trust_label(note) if note.claims_verbatim else None
 
 
 def field(indent: str, name: str, text: str, terms: Sequence[Term] = ()) -> Line:
-    return [(f"{indent}{one_line(name)}: ", "dim"), *_marked(text, terms)]
+    return [(f"{indent}{one_line(name)}: ", "dim"), *_highlighted(text, terms)]
 
 
 def note_lines(
@@ -47,9 +49,9 @@ def note_lines(
     terms: Sequence[Term] = (),
     listed: Collection[str] = (),
 ) -> Iterator[Line]:
-    """`listed` has the ids that are shown beside it."""
+    """Yield the lines for one note. `listed` has the ids of the notes shown beside it."""
     inner = f"{indent}  "
-    yield [(f"{indent}{labels.kind_label(note)}: ", "cyan"), *_marked(note.text, terms)]
+    yield [(f"{indent}{labels.kind_label(note)}: ", "cyan"), *_highlighted(note.text, terms)]
     if note.because:
         yield field(inner, "because", note.because, terms)
     if note.quote and terms and not highlights(note.text, list(terms)):
@@ -83,6 +85,7 @@ def results(notes: list[Note], terms: list[Term], with_project: bool) -> Iterato
 
 
 def placed(notes: list[Note]) -> Iterator[Line]:
+    """Yield the notes' lines under a heading for each place in the code."""
     for where, at_place in groupby(notes, key=lambda note: note.location):
         if where:
             yield [(one_line(labels.place_label(where)), "bold"), (f"  {where.via}", "dim")]
@@ -90,7 +93,7 @@ def placed(notes: list[Note]) -> Iterator[Line]:
             yield from note_lines(note, indent="  ")
 
 
-def _history(act: Act) -> Iterator[Line]:
+def _event_lines(act: Act) -> Iterator[Line]:
     about = details(age(act.when), act.said.item_id if act.said else None)
     yield [(f"  {one_line(labels.deed_label(act))}  ", ""), about]
     if act.said:
@@ -98,6 +101,7 @@ def _history(act: Act) -> Iterator[Line]:
 
 
 def whole(found: "Whole") -> Iterator[Line]:
+    """Yield the lines of `show`: the note, its places, its earlier versions and its history."""
     note = found.note
     answers = [said.item_id for said in note.thread]
     yield from note_lines(note, listed=answers)
@@ -114,7 +118,7 @@ def whole(found: "Whole") -> Iterator[Line]:
     if found.acts:
         yield from ([], [("Since then", "bold")])
     for act in found.acts:
-        yield from _history(act)
+        yield from _event_lines(act)
 
 
 def to_review(item: "ToReview", position: str = "") -> Iterator[Line]:

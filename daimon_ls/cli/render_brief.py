@@ -10,7 +10,7 @@ from daimon_ls.model.printable import one_line
 from daimon_ls.model.times import age, stamp
 
 
-def _entry(note: Note, indent: str, with_kind: bool) -> Iterator[Line]:
+def _note_entry(note: Note, indent: str, with_kind: bool) -> Iterator[Line]:
     because = f" (because {one_line(note.because)})" if note.because else ""
     kind = f"{note.kind}: " if with_kind else ""
     by_agent = "by an agent" if note.agent else None
@@ -22,21 +22,21 @@ def _entry(note: Note, indent: str, with_kind: bool) -> Iterator[Line]:
         yield field(f"{indent}  ", *pair)
 
 
-def _block(block: PersonBrief, indent: str) -> Iterator[Line]:
+def _person_lines(block: PersonBrief, indent: str) -> Iterator[Line]:
     if block.topic:
         topic = one_line(block.topic.text)
         yield [(f"{indent}Topic: ", "cyan"), (f"{topic}  ", ""), details(block.topic.item_id)]
     for heading, notes in labels.sections(block.notes).items():
         yield [(f"{indent}{heading}:", "cyan")]
         for note in notes:
-            yield from _entry(note, indent, with_kind=heading == labels.WORKING)
+            yield from _note_entry(note, indent, with_kind=heading == labels.WORKING)
     for _ in range(block.withheld):
         yield [(f"{indent}{WITHHELD}", "dim")]
     if block.more:
         yield [(f"{indent}… and {labels.more_label(block)} (--all shows them)", "dim")]
 
 
-def _acts(heading: str, acts: list[Act], more: int = 0) -> Iterator[Line]:
+def _event_lines(heading: str, acts: list[Act], more: int = 0) -> Iterator[Line]:
     if not acts:
         return
     yield [(heading, "bold")]
@@ -58,9 +58,11 @@ def _acts(heading: str, acts: list[Act], more: int = 0) -> Iterator[Line]:
     yield []
 
 
-def _areas(project: str, areas: dict[str, list[Note]]) -> Iterator[Line]:
+def _lines_by_area(project: str, areas: dict[str, list[Note]]) -> Iterator[Line]:
     if not areas:
-        yield [(f'Nothing stands on {project} yet. Record a decision: daimon-ls remember "…"', "")]
+        yield [
+            (f'{project} has no standing notes yet. Record a decision: daimon-ls remember "…"', "")
+        ]
         return
     yield [(f"What stands on {project}", "bold")]
     for area, notes in areas.items():
@@ -72,13 +74,13 @@ def _areas(project: str, areas: dict[str, list[Note]]) -> Iterator[Line]:
 def brief(result: Brief) -> Iterator[Line]:
     project = one_line(result.project)
     if result.areas is not None:
-        yield from _areas(project, result.areas)
+        yield from _lines_by_area(project, result.areas)
         return
-    yield from _acts("For you", result.for_you, result.more_for_you)
-    yield from _acts("No longer standing", result.closed)
+    yield from _event_lines("For you", result.for_you, result.more_for_you)
+    yield from _event_lines("No longer standing", result.closed)
     if result.own:
         yield [(f"Your notes on {project}", "bold"), (f"  {age(result.own.updated)}", "dim")]
-        yield from _block(result.own, "  ")
+        yield from _person_lines(result.own, "  ")
     elif not result.notices:
         yield [(f'You have no notes on {project} yet. Record one: daimon-ls remember "…"', "")]
     if result.is_first_day:
@@ -87,4 +89,4 @@ def brief(result: Brief) -> Iterator[Line]:
         yield from ([], [("Teammates", "bold")])
     for block in result.teammates:
         yield [(f"  {one_line(block.author)}", "bold green"), (f"  {age(block.updated)}", "dim")]
-        yield from _block(block, "    ")
+        yield from _person_lines(block, "    ")

@@ -31,14 +31,14 @@ class Seen(NamedTuple):
 def look(
     command: list[str], env: dict[str, str], scene: Scene, ready: Callable[[Seen], bool]
 ) -> Seen:
-    """Asks until `ready`, since the server syncs and indexes in the background."""
+    """Start the server and ask it until `ready`, since it syncs and indexes in the background."""
     try:
-        return asyncio.run(_session(command, env, scene, ready))
+        return asyncio.run(_run_session(command, env, scene, ready))
     except TimeoutError:
         raise UserError("the language server did not show the sample's notes in time") from None
 
 
-async def _session(
+async def _run_session(
     command: list[str], env: dict[str, str], scene: Scene, ready: Callable[[Seen], bool]
 ) -> Seen:
     client = LanguageClient("daimon-ls-demo", "1")
@@ -51,9 +51,10 @@ async def _session(
     await client.start_io(*command, env=env)
     try:
         async with asyncio.timeout(_PATIENCE_SECONDS):
-            await _open(client, scene)
+            await _open_sample_file(client, scene)
             while (
-                not ready(seen := await _ask(client, scene, published)) or "syncing" in states[-1:]
+                not ready(seen := await _request_features(client, scene, published))
+                or "syncing" in states[-1:]
             ):
                 await asyncio.sleep(0.2)
             await client.shutdown_async(None)
@@ -63,7 +64,7 @@ async def _session(
     return seen
 
 
-async def _open(client: LanguageClient, scene: Scene) -> None:
+async def _open_sample_file(client: LanguageClient, scene: Scene) -> None:
     abilities = types.TextDocumentClientCapabilities(
         code_lens=types.CodeLensClientCapabilities(),
         hover=types.HoverClientCapabilities(content_format=[types.MarkupKind.PlainText]),
@@ -81,7 +82,7 @@ async def _open(client: LanguageClient, scene: Scene) -> None:
     client.text_document_did_open(types.DidOpenTextDocumentParams(text_document=item))
 
 
-async def _ask(
+async def _request_features(
     client: LanguageClient, scene: Scene, published: list[types.PublishDiagnosticsParams]
 ) -> Seen:
     document = types.TextDocumentIdentifier(uri=scene.file.as_uri())

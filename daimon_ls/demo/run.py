@@ -42,20 +42,20 @@ def run(directory: Path | None, say: Callable[[str], None]) -> Shown:
     say("You have changed some code since. Opening your copy of the project …")
     scene = editor.Scene(you.workspace, file, team.line, len("def "), _QUERY)
     seen = editor.look([*sample_team.COMMAND, "serve"], you.environment(), scene, _is_complete)
-    commands = _commands(root, you, file, team.line)
+    commands = _commands_to_open_it(root, you, file, team.line)
     paths = {"workspace": you.workspace, "file": file, "remote": team.remote}
     where = {name: str(path) for name, path in paths.items()}
     printed = {"brief": you.run("brief", "--team"), "review": you.run("review")}
-    printed |= {"diff": you.run("diff"), "hook": _told_an_agent(you, file)}
+    printed |= {"diff": you.run("diff"), "hook": _hook_answer(you, file)}
     details = {**where, "line": team.line, "env": you.settings, **seen._asdict(), **printed}
-    return Shown(_lines(seen, file, printed, commands), details | commands)
+    return Shown(_report_lines(seen, file, printed, commands), details | commands)
 
 
 def _is_complete(seen: editor.Seen) -> bool:
     return len(seen.lenses) >= _LENSES and bool(seen.hover and seen.symbols and seen.diagnostics)
 
 
-def _told_an_agent(you: sample_team.SamplePerson, file: Path) -> str:
+def _hook_answer(you: sample_team.SamplePerson, file: Path) -> str:
     old, new = sample_team.YOUR_CHANGE
     edit = {"file_path": str(file), "old_string": old, "new_string": new}
     event = {"hook_event_name": "PostToolUse", "tool_name": "Edit", "tool_input": edit}
@@ -63,7 +63,7 @@ def _told_an_agent(you: sample_team.SamplePerson, file: Path) -> str:
     return str(answer.get("hookSpecificOutput", {}).get("additionalContext", ""))
 
 
-def _commands(
+def _commands_to_open_it(
     root: Path, you: sample_team.SamplePerson, file: Path, line: int
 ) -> dict[str, list[str]]:
     # The sample's env file has every setting, but a variable in the user's shell would win over it.
@@ -93,7 +93,7 @@ def _commands(
     }
 
 
-def _lines(
+def _report_lines(
     seen: editor.Seen, file: Path, printed: dict[str, str], commands: dict[str, list[str]]
 ) -> list[list[tuple[str, str]]]:
     source = file.read_text(encoding="utf-8").splitlines()

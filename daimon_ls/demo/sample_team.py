@@ -99,7 +99,7 @@ class SamplePerson(NamedTuple):
     settings: dict[str, str]  # the variables that point a process at this person's files
 
     def environment(self) -> dict[str, str]:
-        """None of the user's own settings or git configuration."""
+        """Return an environment without the real user's settings or git configuration."""
         clean = {k: v for k, v in os.environ.items() if not k.startswith(("DAIMON_", "GIT_"))}
         for name in AGENT_VARIABLES:  # the sample's people are people, whoever starts the demo
             clean.pop(name, None)
@@ -122,7 +122,7 @@ def _git(directory: Path, *args: str) -> None:
 
 
 def _commit_all(workspace: Path) -> None:
-    """With plumbing, which runs none of the user's hooks and signs nothing."""
+    """Commit every file, without running the user's hooks or signing."""
     _git(workspace, "add", "--force", ".")
     who = ("-c", "user.name=Sample", "-c", "user.email=sample@example.invalid")
     tree = git.output(workspace, "write-tree")
@@ -130,7 +130,7 @@ def _commit_all(workspace: Path) -> None:
     _git(workspace, "-c", f"core.hooksPath={os.devnull}", "update-ref", "HEAD", commit)
 
 
-def _person(root: Path, name: str) -> SamplePerson:
+def _create_person(root: Path, name: str) -> SamplePerson:
     home = root / name.split()[0].lower()
     workspace = files.private_dir(home / "shop" / "billing").parent
     (workspace / FILE).write_text(_SOURCE, encoding="utf-8")
@@ -153,12 +153,12 @@ def _person(root: Path, name: str) -> SamplePerson:
 
 
 def build(root: Path) -> Sample:
-    """You sync before your teammates write, so it is the server that fetches their notes."""
+    """Create the sample team. The user's copy stays behind, so that the server has to sync."""
     if root.exists() and (not root.is_dir() or any(root.iterdir())):
         raise BadInput(f"{root} is not an empty directory")
     remote = files.private_dir(root / "team-memory.git")
     _git(remote, "init", "--bare", "--template=")
-    people = {name: _person(root, name) for name in dict(_STORY)}
+    people = {name: _create_person(root, name) for name in dict(_STORY)}
     for person in people.values():
         person.run("team", "init", str(remote))
     for name, command in _STORY:

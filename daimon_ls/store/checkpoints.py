@@ -17,7 +17,7 @@ _LOCK_SECONDS = 10
 
 
 def read(path: Path | str) -> Json:
-    """Raises BadInput with the cause, whatever is wrong with the file."""
+    """Read a checkpoint file. Raise BadInput with the cause, whatever is wrong with it."""
     try:
         return checkpoint.decode(files.read_bounded(path, limits.CHECKPOINT_BYTES))
     except OSError as error:
@@ -33,7 +33,7 @@ def read_or_none(path: Path) -> Json | None:
 
 @contextmanager
 def pointer_lock(directory: Path) -> Iterator[None]:
-    """Shared with daimon, which waits only a second for it: hold it briefly."""
+    """Hold the lock that daimon also takes. It waits only a second, so hold it briefly."""
     with files.locked(directory / layout.POINTER_LOCK, _LOCK_SECONDS):
         yield
 
@@ -55,7 +55,7 @@ def advance_pointers(directory: Path, document: Json, history: int) -> None:
 
 
 def record_root(bucket: Path, root: Path) -> None:
-    """daimon finds a bucket's checkout through its `root` file."""
+    """Write the bucket's `root` file, through which daimon finds its checkout."""
     if not (bucket / "root").exists():
         files.write_atomic(bucket / "root", bytes(root) + b"\n")
 

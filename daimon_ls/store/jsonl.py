@@ -12,9 +12,11 @@ from daimon_ls.system import files
 
 _TOO_LARGE = limits.too_large(limits.LEDGER_BYTES)
 _UNUSABLE = "row ignored: its key, kind, state or order is missing or not understood"
+_FAULTS = {"torn": "this line is cut short", "garbage": "this line is not a JSON object"}
 _REPORTED_LINES = 20
 _DECODER = json.JSONDecoder()  # `json.loads` would look for blanks, which a line no longer has
-_HOLE = "\0" * 4  # more than any encoding puts between two characters
+_BYTE_ORDER_MARKS = "\ufeff\udcff\udcfe"
+_NUL_BLOCK = "\0" * 4  # more than any encoding puts between two characters
 
 
 class Line(NamedTuple):
@@ -34,7 +36,7 @@ class Ledger(NamedTuple):
     ignored: tuple[Problem, ...] = ()  # sound rows that say nothing we know
 
 
-def _row(text: str) -> Json | None:
+def _parse_row(text: str) -> Json | None:
     if not text.startswith("{"):
         return None
     try:
@@ -44,27 +46,20 @@ def _row(text: str) -> Json | None:
     return row if end == len(text) else None
 
 
-def _text(data: bytes) -> str:
-    """Where there is a row in UTF-8, junk before it cannot pass for a byte order mark.
-
-    Such a file keeps every byte, so that a rewrite leaves its lines as they were.
-    """
-    return data.decode("utf-8-sig", "surrogateescape") if b'{"' in data else files.as_text(data)
-
-
 def lines(data: bytes) -> Iterable[Line]:
-    for number, line in enumerate(_text(data).split("\n"), 1):
+    """Yield the lines that are not blank. Each keeps its bytes, so that a rewrite changes none."""
+    for number, line in enumerate(data.decode(errors="surrogateescape").split("\n"), 1):
         # A crash can leave a block of NULs, which is a bad line, and spoils no row beside it.
-        for piece in line.split(_HOLE):
+        for piece in line.split(_NUL_BLOCK):
             # A union merge can leave a byte order mark in the middle of a file.
-            if text := piece.replace("\0", "").strip().lstrip("\ufeff"):
-                yield Line(number, text, _row(text))
-        if _HOLE in line:
-            yield Line(number, _HOLE, None)
+            if text := piece.replace("\0", "").strip().lstrip(_BYTE_ORDER_MARKS):
+                yield Line(number, text, _parse_row(text))
+        if _NUL_BLOCK in line:
+            yield Line(number, _NUL_BLOCK, None)
 
 
 def load(path: Path) -> bytes:
-    """The bytes, up to one past the limit. Only a missing file reads as empty."""
+    """Return the file's bytes, up to one past the size limit. A missing file is empty."""
     try:
         return files.read_bounded(path, limits.LEDGER_BYTES)
     except FileNotFoundError:
@@ -94,13 +89,13 @@ def read(
             continue
         garbage = garbage or line.row is not None or line.fault == "garbage"
         if len(problems) < _REPORTED_LINES:
-            cause = f"{line.fault} line" if line.row is None else "unknown row version; upgrade"
+            cause = (
+                _FAULTS[line.fault]
+                if line.row is None
+                else "unknown row version; upgrade daimon-ls"
+            )
             problems.append(Problem(str(path), cause, line.number))
     return Ledger(rows, problems, garbage, tuple(ignored))
-
-
-def dump(row: Json) -> str:
-    return json.dumps(row)
 
 
 def write(path: Path, texts: Iterable[str], *, scratch: Path | None = None) -> None:
@@ -109,11 +104,11 @@ def write(path: Path, texts: Iterable[str], *, scratch: Path | None = None) -> N
 
 
 def append(path: Path, rows: Iterable[Json], *, scratch: Path | None = None) -> None:
-    """Replaces the file whole, so that no kill tears a line. The caller holds its lock."""
-    data = _text(load(path)).encode(errors="surrogateescape")  # daimon reads only UTF-8
+    """Add rows by replacing the whole file, so that a kill cuts no line. Hold its lock."""
+    data = load(path).removeprefix("\ufeff".encode())  # daimon misreads it
     if data and not data.endswith(b"\n"):
         data += b"\n"
-    data += "".join(f"{dump(row)}\n" for row in rows).encode()
+    data += "".join(f"{json.dumps(row)}\n" for row in rows).encode()
     if len(data) > limits.LEDGER_BYTES:
         raise BadInput(f"{path} would be {_TOO_LARGE}")
     files.write_atomic(path, data, scratch=scratch)

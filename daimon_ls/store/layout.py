@@ -46,7 +46,7 @@ class Folder(NamedTuple):
 
 
 def private_store(checkpoint_dir: Path) -> Path:
-    """Beside the checkpoint directory and shaped like it, where daimon never looks."""
+    """Return the folder of private notes: beside the checkpoints, where daimon never looks."""
     return Path(f"{checkpoint_dir}-private")
 
 
@@ -78,13 +78,13 @@ def _subdirectories(directory: Path, problems: list[Problem]) -> list[str]:
 
 
 def directories(parent: Path) -> list[Path]:
-    """The sidecars of a team directory, or the buckets of a checkpoint directory."""
+    """Return the visible subdirectories, such as the sidecars of a team directory."""
     found = _entries(parent, [])
     return [Path(entry.path) for entry in found if entry.is_dir() and entry.name[0] != "."]
 
 
 def author_folders(sidecar: Path, problems: list[Problem]) -> list[Folder]:
-    """Every author directory of one clone or of the mirror, in both layouts."""
+    """Return every author's folder in one clone or in the mirror, in both layouts."""
     folders = []
     pending: list[tuple[Path, tuple[str, ...] | None]] = [(sidecar, None)]
     while pending:
@@ -107,7 +107,7 @@ def team_folders(team_dir: Path, problems: list[Problem]) -> list[Folder]:
 
 
 def author_folder(sidecar: Path, project: str | None, author: str) -> Folder:
-    """Where an author writes. Raises OSError if the way there leads through a link."""
+    """Return the folder that an author writes to. Raise OSError if a link leads there."""
     segments = [PROJECTS, *project.split("/")] if project else []
     # Two spellings would be one directory on a disk that ignores case, and two to git.
     existing = _subdirectories(sidecar.joinpath(*segments, AUTHORS), [])
@@ -122,7 +122,7 @@ def author_folder(sidecar: Path, project: str | None, author: str) -> Folder:
 
 
 def is_checkpoint(name: str) -> bool:
-    """Hidden files, such as macOS's `._s1.json`, and pointers are not checkpoints."""
+    """Tell whether a file name is a checkpoint's, and not a pointer or macOS's `._` file."""
     return name[-5:].lower() == ".json" and not name.startswith("._") and not is_pointer(name)
 
 
@@ -135,7 +135,7 @@ def pointer_files(directory: Path) -> list[Path]:
 
 
 def scratch_dir(sidecar: Path) -> Path:
-    """For temporary files and locks: daimon would commit any that lay in an author directory."""
+    """Return a folder for temporary files and locks, where daimon will not commit them."""
     git_dir = sidecar / ".git"
     return git_dir / "daimon-ls" if git_dir.is_dir() else sidecar / ".daimon-ls"
 
@@ -145,7 +145,7 @@ def signatures(directory: Path, names: Iterable[str]) -> tuple[object, ...]:
     found = []
     for name in names:
         try:
-            found.append((name, *files.stamp(os.lstat(f"{directory}{os.sep}{name}"))))
+            found.append((name, *files.signature(os.lstat(f"{directory}{os.sep}{name}"))))
         except (FileNotFoundError, NotADirectoryError):
             continue
         except OSError:

@@ -24,7 +24,7 @@ class Local(NamedTuple):
     private: bool = False
 
     def only(self, wanted: Callable[[Json], bool]) -> "Local":
-        """With just those rows, since one bucket can serve several repositories."""
+        """Return a copy with only the wanted rows, since repositories can share a bucket."""
         events, trust, confirmed = (
             ledger._replace(rows=list(filter(wanted, ledger.rows)))
             for ledger in (self.events, self.trust, self.confirmations)
@@ -60,7 +60,7 @@ def read_local(bucket: Path, *, private: bool) -> Local:
     return Local(bucket, events, trust, _read_confirmations(bucket), forgets, private)
 
 
-def _tombstones(rows: list[Json]) -> dict[str, int]:
+def _tombstone_dates(rows: list[Json]) -> dict[str, int]:
     dated = sorted(
         (ledger_folds.seconds_of(row), ledger_folds.string(row, "key").lower()) for row in rows
     )
@@ -74,7 +74,7 @@ def read_published(folder: Folder) -> Published:
     verdicts: ledger_folds.Verdicts = []
     forgotten_notes: list[ledger_folds.ForgottenNote] = []
 
-    def take_verdict(row: Json) -> bool:
+    def take_resolution(row: Json) -> bool:
         if note := ledger_folds.forgotten_note(row):
             forgotten_notes.append(note)
             return True
@@ -82,20 +82,23 @@ def read_published(folder: Folder) -> Published:
             verdicts.append(found)
         return found is not None
 
-    tombstones = read(layout.TOMBSTONES, lambda row: _tombstones([row]))
+    tombstones = read(layout.TOMBSTONES, lambda row: _tombstone_dates([row]))
     claims = read(layout.QUARANTINES, lambda row: ledger_folds.fold_claims([row]))
-    acts = read(layout.RESOLUTIONS, take_verdict), _read_confirmations(folder.path)
+    acts = read(layout.RESOLUTIONS, take_resolution), _read_confirmations(folder.path)
     damage = tombstones.problems + claims.problems
     return Published(
         folder,
-        _tombstones(tombstones.rows),
+        _tombstone_dates(tombstones.rows),
         ledger_folds.fold_claims(claims.rows),
         verdicts,
         acts[1].rows,
         forgotten_notes,
         damaged=bool(damage),
         problems=[
-            *(problem._replace(cause=f"{problem.cause} (author-skipped)") for problem in damage),
+            *(
+                problem._replace(cause=f"{problem.cause} (so this author's notes are hidden)")
+                for problem in damage
+            ),
             *(problem for ledger in acts for problem in ledger.problems),
             *(problem for ledger in (tombstones, claims, *acts) for problem in ledger.ignored),
         ],
@@ -118,7 +121,7 @@ class Ledgers(NamedTuple):
         return self._replace(local=[*self.local, more])
 
     def own_forgotten(self, authors: Collection[str]) -> set[str]:
-        """What these authors forgot, on this machine or another, and did not lift here."""
+        """Return the keys that these authors forgot on any machine, and did not lift here."""
         keys = self.forgotten_here("everywhere")
         lifts = sorted((at, key) for one in self.local for key, at in one.forgets.lifted.items())
         lifted = {key: at for at, key in lifts}
@@ -128,7 +131,7 @@ class Ledgers(NamedTuple):
         return keys
 
     def forgotten(self, own: Collection[str]) -> frozenset[str]:
-        """What anybody forgot. `own` names the reader's folders."""
+        """Return the keys that anybody forgot. `own` names the reader's folders."""
         others = (one.tombstones for one in self.published if one.folder.author not in own)
         return frozenset(self.own_forgotten(own).union(*others))
 
@@ -144,13 +147,13 @@ class Reader:
         stores = layout.local_folders(checkpoint_dir)
         buckets = {b: store.private for store in stores for b in layout.directories(store.path)}
         by_path = {folder.path: folder for folder in folders}
-        self._local = _refreshed(
+        self._local = _reread_changed(
             self._local,
             buckets,
             layout.LOCAL_LEDGERS,
             lambda path: read_local(path, private=buckets[path]),
         )
-        self._published = _refreshed(
+        self._published = _reread_changed(
             self._published,
             by_path,
             layout.PUBLISHED_LEDGERS,
@@ -162,7 +165,7 @@ class Reader:
         )
 
 
-def _refreshed(
+def _reread_changed(
     known: dict[Path, tuple[object, _T]],
     directories: Iterable[Path],
     names: tuple[str, ...],

@@ -34,9 +34,9 @@ def _lines(path: Path) -> list[jsonl.Line]:
 
 
 def set_aside_bad_lines(ledger: Path, *, dry_run: bool) -> int:
-    """They are copied before they are removed, so that a kill loses none."""
+    """Move bad lines to another file and count them. They are copied first, in case of a kill."""
     if dry_run or not ledger.exists():
-        return sum(line.row is None for line in _lines(ledger))
+        return len([line for line in _lines(ledger) if line.row is None])
     with pointer_lock(ledger.parent):
         lines = _lines(ledger)
         bad = [line for line in lines if line.row is None]
@@ -49,27 +49,29 @@ def set_aside_bad_lines(ledger: Path, *, dry_run: bool) -> int:
 
 
 def _forgotten_key(text: str, keys: Collection[str]) -> str | None:
-    """Also of a value quoted inside the text, as in a torn line."""
-    wordings = [text, text.removeprefix("evidence:")]
+    """Return the forgotten key that matches the text or a string quoted in it, or None."""
+    candidates = [text, text.removeprefix("evidence:")]
     for quoted in re.findall(_JSON_STRING, text):
         with suppress(ValueError):
-            wordings.append(json.loads(f'"{quoted}"', strict=False))
-    return next((key for wording in wordings for key in keys_of(wording) if key in keys), None)
+            candidates.append(json.loads(f'"{quoted}"', strict=False))
+    return next(
+        (key for candidate in candidates for key in keys_of(candidate) if key in keys), None
+    )
 
 
-def _marked(value: Any, keys: Collection[str]) -> Any:
+def _without_forgotten(value: Any, keys: Collection[str]) -> Any:
     if isinstance(value, list):
-        return [_marked(element, keys) for element in value]
+        return [_without_forgotten(element, keys) for element in value]
     key = _forgotten_key(value, keys) if isinstance(value, str) and value else None
     return f"[forgotten:{key}]" if key else value
 
 
 def _scrubbed(line: jsonl.Line, keys: Collection[str]) -> str:
     if line.row is None:
-        marked: str = _marked(line.text, keys)
-        return marked if marked == line.text or line.fault == "garbage" else "{" + marked
-    row = {k: _marked(v, keys) if k in _PROSE_FIELDS else v for k, v in line.row.items()}
-    return line.text if row == line.row else jsonl.dump(row)
+        cleaned: str = _without_forgotten(line.text, keys)
+        return cleaned if cleaned == line.text or line.fault == "garbage" else "{" + cleaned
+    row = {k: _without_forgotten(v, keys) if k in _PROSE_FIELDS else v for k, v in line.row.items()}
+    return line.text if row == line.row else json.dumps(row)
 
 
 def scrub(bucket: Path, keys: Collection[str]) -> None:

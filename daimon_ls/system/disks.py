@@ -19,12 +19,12 @@ _NETWORK_MOUNTS = (
 
 
 def is_windows_mount(path: Path) -> bool:
-    """Under WSL, such a drive does not report what Windows programs change."""
+    """Tell whether the path is on a Windows drive under WSL, which hides Windows' changes."""
     return _file_system(path) in _WINDOWS_MOUNTS
 
 
 def is_on_network(path: Path) -> bool:
-    """Say whether another system serves the path, so that its users may share no memory."""
+    """Tell whether another system serves the path, so that its users may share no memory."""
     real = Path(os.path.realpath(path))  # on Windows, this turns a mapped drive into its share
     is_share = real.drive.startswith("\\\\") and not real.drive.endswith(":")
     return is_share or _file_system(real).removeprefix("fuse.") in _NETWORK_MOUNTS
@@ -50,7 +50,7 @@ def _macos_mounts() -> dict[str, str]:
 
 
 def too_long(folder: Path) -> list[str]:
-    """The files under the folder that this system will not open, for the length of their paths."""
+    """Return the files under the folder whose paths are too long for this system to open."""
     if not _limits_paths():
         return []
     plain = os.path.abspath(folder)

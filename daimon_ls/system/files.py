@@ -40,8 +40,8 @@ def private_dir(path: Path) -> Path:
     return path
 
 
-def patiently(act: Callable[[], T], times: int = 1) -> T:
-    """Windows refuses to replace, move or open what another program holds, often for a moment."""
+def retry_while_locked(act: Callable[[], T], times: int = 1) -> T:
+    """Call the function, and on Windows retry briefly while another program holds the file."""
     deadline = time.monotonic() + _HELD_SECONDS * times
     while True:
         try:
@@ -53,9 +53,9 @@ def patiently(act: Callable[[], T], times: int = 1) -> T:
 
 
 def move_directory(source: Path, target: Path) -> None:
-    """Whole or not at all: after any failure `shutil.move` would copy, and delete what it can."""
+    """Move a directory whole or not at all. `shutil.move` would copy after any failure."""
     try:
-        patiently(lambda: source.rename(target), times=5)
+        retry_while_locked(lambda: source.rename(target), times=5)
     except PermissionError as error:
         cause = f"{error.strerror}; close any program that has a file or folder open in it"
         raise OSError(error.errno, cause, str(source)) from error
@@ -68,7 +68,7 @@ def move_directory(source: Path, target: Path) -> None:
 
 
 def open_unlinked(path: Path | str) -> int:
-    """A descriptor for reading, unless the path is a symbolic link."""
+    """Open a file for reading and return its descriptor. Raise OSError for a symbolic link."""
     try:
         if _NO_FOLLOW or not os.path.islink(path):
             return os.open(path, _READ_FLAGS | _NO_FOLLOW)
@@ -79,8 +79,10 @@ def open_unlinked(path: Path | str) -> int:
 
 
 def read_bounded(path: Path | str, limit: int, *, follow: bool = False) -> bytes:
-    """At most `limit` + 1 bytes of a regular file, so that the caller can tell it is too long."""
-    descriptor = patiently(lambda: os.open(path, _READ_FLAGS) if follow else open_unlinked(path))
+    """Read at most `limit` + 1 bytes of a regular file, so that a longer one can be told."""
+    descriptor = retry_while_locked(
+        lambda: os.open(path, _READ_FLAGS) if follow else open_unlinked(path)
+    )
     try:
         status = os.fstat(descriptor)
         if not stat.S_ISREG(status.st_mode):
@@ -91,24 +93,27 @@ def read_bounded(path: Path | str, limit: int, *, follow: bool = False) -> bytes
         os.close(descriptor)
 
 
-def stamp(status: os.stat_result) -> tuple[int, int, int, int]:
-    """Differs after any write to the file, and after any replacement of it."""
+def signature(status: os.stat_result) -> tuple[int, int, int, int]:
+    """Return a value that differs after any write to the file, or any replacement of it."""
     return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
 
 
 def as_text(data: bytes, errors: str = "replace") -> str:
-    """UTF-8, or the UTF-16 that PowerShell writes. `errors` says what other bytes become."""
+    """Decode UTF-8, or the UTF-16 that PowerShell writes. `errors` handles other bytes."""
     text: str = webencodings.decode(data, "utf-8", errors)[0]
     return text
+
+
+def source_text(data: bytes) -> str:
+    """Decode source code, with Windows-1252 for bytes that are not UTF-8. Pins hash the result."""
+    return as_text(data, "daimon-ls-cp1252")
 
 
 def _as_windows_1252(error: Any) -> tuple[str, int]:
     return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
 
 
-# For old source files. Pins hash their text, so a guess that could vary would not do.
-LEGACY = "daimon-ls-legacy"
-codecs.register_error(LEGACY, _as_windows_1252)
+codecs.register_error("daimon-ls-cp1252", _as_windows_1252)
 
 
 def edit_text(path: Path, edit: Callable[[str], str]) -> None:
@@ -162,7 +167,7 @@ def _put_in_place(temporary: str, path: Path, new: bool) -> None:
         except OSError:  # it is there, or this file system has no hard links
             if os.path.lexists(path):
                 raise
-    patiently(lambda: os.replace(temporary, path))
+    retry_while_locked(lambda: os.replace(temporary, path))
 
 
 def _sync_directory(directory: Path) -> None:

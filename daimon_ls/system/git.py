@@ -45,6 +45,7 @@ _QUIET = {
     "GIT_TRACE2_PERF": "0",
 }
 _QUERY_SECONDS = 30
+_FEW_FILES = 6  # that many processes cost less than importing GitPython
 # The oldest that is tested. Before 2.32, nothing keeps the user's configuration out of sync.
 OLDEST = "2.33"
 MISSING = "git is not installed"
@@ -65,7 +66,7 @@ def is_user_config_hidden() -> bool:
 
 
 def environment() -> dict[str, str]:
-    """Return the process's environment, less what would steer git.
+    """Return the process's environment without the variables that would redirect git.
 
     The user's own configuration always counts: it says who they are, and where a remote is.
     """
@@ -79,7 +80,7 @@ def environment() -> dict[str, str]:
 
 
 def prepare_process() -> None:
-    """For an entry point. GitPython can only add to the environment, so we take things out here.
+    """Clean this process's environment, since GitPython can only add variables to it.
 
     Its import also runs `git version`, which a fault in the user's configuration would make fatal.
     """
@@ -89,11 +90,11 @@ def prepare_process() -> None:
 
 
 class Failed(Exception):
-    """The message is git's own reason."""
+    """A git command failed. The message is git's own reason."""
 
 
 def output(cwd: Path, *args: str) -> str:
-    """The output of a quick local command. Raises Failed."""
+    """Run a quick local command and return its output. Raise Failed if it fails."""
     try:
         done = run(cwd, args, {}, patience=_QUERY_SECONDS)
     except OSError as error:
@@ -104,7 +105,7 @@ def output(cwd: Path, *args: str) -> str:
 
 
 def query(cwd: Path, *args: str) -> str | None:
-    """Like `output`, but None when it fails or git is missing."""
+    """Run a quick local command and return its output, or None if it fails."""
     try:
         return output(cwd, *args)
     except Failed:
@@ -113,7 +114,7 @@ def query(cwd: Path, *args: str) -> str | None:
 
 def is_installed() -> bool:
     try:
-        return bool(_command([]))
+        return bool(_command_line([]))
     except FileNotFoundError:
         return False
 
@@ -129,11 +130,13 @@ def why_unfit(cache_dir: Path) -> str | None:
     unconfigured = {"GIT_CONFIG_GLOBAL": "/dev/null", "GIT_CONFIG_NOSYSTEM": "1"}
     record = StateFile(cache_dir / "git.json", durable=False)
     with suppress(OSError):  # the next git command will report it
-        program = f"{OLDEST} {time.strftime('%Y-%m-%d')} {files.stamp(os.stat(_command([])[0]))}"
+        program = (
+            f"{OLDEST} {time.strftime('%Y-%m-%d')} {files.signature(os.stat(_command_line([])[0]))}"
+        )
         if record.read().get("fit") == program:
             return None
-        said = run(Path(os.sep), ["version"], unconfigured, patience=_QUERY_SECONDS).out.decode()
-        if found := re.search(r"\d+\.\d+", said):
+        message = run(Path(os.sep), ["version"], unconfigured, patience=_QUERY_SECONDS).out.decode()
+        if found := re.search(r"\d+\.\d+", message):
             if [*map(int, found[0].split("."))] < [*map(int, OLDEST.split("."))]:
                 return f"git {found[0]} is too old (sync needs {OLDEST} or later)"
             record.write({"fit": program})
@@ -142,7 +145,7 @@ def why_unfit(cache_dir: Path) -> str | None:
 
 @functools.cache
 def _executable(search_path: str) -> str | None:
-    """Only absolute entries of PATH count, so that no checkout can supply its own git."""
+    """Find git on PATH. Only absolute entries count, so that no checkout can supply its own."""
     name = "git.exe" if sys.platform == "win32" else "git"
     found = (os.path.join(d, name) for d in search_path.split(os.pathsep) if os.path.isabs(d))
     programs = (path for path in found if os.path.isfile(path) and os.access(path, os.X_OK))
@@ -150,7 +153,7 @@ def _executable(search_path: str) -> str | None:
 
 
 def _is_stub(program: str) -> bool:
-    """Without the command-line tools, the git of macOS only opens a dialog that offers them."""
+    """Tell whether this is the git of macOS that only offers to install the developer tools."""
     selector = Path(os.path.realpath(program)).with_name("xcode-select")
     if not selector.exists():
         return False
@@ -158,7 +161,7 @@ def _is_stub(program: str) -> bool:
     return not (asked.returncode == 0 and os.path.exists(asked.stdout.strip() + b"/usr/bin/git"))
 
 
-def _command(args: Sequence[str]) -> list[str]:
+def _command_line(args: Sequence[str]) -> list[str]:
     if program := _executable(os.environ.get("PATH", os.defpath)):
         return [program, *args]
     _executable.cache_clear()  # it may be installed while a server runs
@@ -181,7 +184,7 @@ def run(
     _starting.signals = []
     try:
         process = subprocess.Popen(
-            _command(args),
+            _command_line(args),
             cwd=cwd,
             env={**environment(), **env},
             stdin=subprocess.DEVNULL if stdin is None else subprocess.PIPE,
@@ -192,17 +195,22 @@ def run(
             pass_fds=inherit,
         )
     except BaseException:
-        _take_signals()
+        _handle_deferred_signals()
         raise
-    return _finish(process, stdin, patience)
+    return _wait_for_result(process, stdin, patience)
 
 
 def blobs(cwd: Path, names: Iterable[str], env: Mapping[str, str]) -> dict[str, bytes]:
-    """By object id or `COMMIT:PATH`. What is missing, or no file, is left out. Raises Failed."""
-    import git  # slow to import, and most passes read no file
+    """Read files by object id or `COMMIT:PATH`, leaving out what is missing. Raises Failed."""
+    names = [name for name in dict.fromkeys(names) if name.isprintable()]
+    if len(names) <= _FEW_FILES:
+        read = {n: run(cwd, ["cat-file", "blob", n], env, patience=_QUERY_SECONDS) for n in names}
+        if all(done.code == 0 for done in read.values()):
+            return {name: done.out for name, done in read.items()}
+    import git
 
     class OurGit(git.Git):
-        GIT_PYTHON_GIT_EXECUTABLE = _command([])[0]
+        GIT_PYTHON_GIT_EXECUTABLE = _command_line([])[0]
 
     reader, found = OurGit(cwd), {}
     reader.update_environment(**_QUIET, **env)
@@ -214,13 +222,16 @@ def blobs(cwd: Path, names: Iterable[str], env: Mapping[str, str]) -> dict[str, 
                 if " missing\\n'" not in str(error) and " missing'" not in str(error):
                     raise Failed("git could not read a file of the clone: bad object") from None
             else:
-                found.update({name: data} if os.fsdecode(kind) == "blob" else {})
+                if os.fsdecode(kind) == "blob":
+                    found[name] = data
     finally:
         reader.clear_cache()
     return found
 
 
-def _finish(process: "subprocess.Popen[bytes]", stdin: bytes | None, patience: float) -> Result:
+def _wait_for_result(
+    process: "subprocess.Popen[bytes]", stdin: bytes | None, patience: float
+) -> Result:
     out, err = bytearray(), bytearray()
     heard = time.monotonic()
 
@@ -236,48 +247,51 @@ def _finish(process: "subprocess.Popen[bytes]", stdin: bytes | None, patience: f
             pipe.write(stdin or b"")
 
     try:  # from here, since starting a thread can take long enough for a signal to arrive
-        _take_signals()
-        readers = [_thread(collect, process.stdout, out), _thread(collect, process.stderr, err)]
+        _handle_deferred_signals()
+        readers = [
+            _start_thread(collect, process.stdout, out),
+            _start_thread(collect, process.stderr, err),
+        ]
         if stdin is not None:
-            _thread(feed, process.stdin)
-        waiter = _thread(process.wait)
+            _start_thread(feed, process.stdin)
+        waiter = _start_thread(process.wait)
         while waiter.is_alive() and (left := heard + patience - time.monotonic()) > 0:
             waiter.join(left)
     finally:
         if silent := process.returncode is None:
-            _end_tree(process)
+            _kill_process_tree(process)
     readers[0].join(patience)
     readers[1].join(0.5)  # a shared ssh connection outlives git, and keeps this pipe open
     return Result(None if silent else process.returncode, bytes(out), err.decode(errors="replace"))
 
 
 def end_with_process() -> None:
-    """For a process that only syncs: git has a session of its own, so a signal would miss it."""
+    """Make SIGTERM and SIGHUP end a running git too, which has a session of its own."""
     for name in ("SIGTERM", "SIGHUP"):
         number = getattr(signal, name, None)
         if number and signal.getsignal(number) is signal.SIG_DFL:
-            signal.signal(number, _leave)
+            signal.signal(number, _exit_on_signal)
 
 
-def _leave(number: int, _: object = None) -> None:
+def _exit_on_signal(number: int, _: object = None) -> None:
     if hasattr(_starting, "signals"):
         _starting.signals.append(number)
     else:
         sys.exit(128 + number)
 
 
-def _take_signals() -> None:
+def _handle_deferred_signals() -> None:
     for number in vars(_starting).pop("signals", ()):
-        _leave(number)
+        _exit_on_signal(number)
 
 
-def _thread(target: Callable[..., object], *args: object) -> threading.Thread:
+def _start_thread(target: Callable[..., object], *args: object) -> threading.Thread:
     thread = threading.Thread(target=target, args=args, daemon=True)
     thread.start()
     return thread
 
 
-def _end_tree(process: "subprocess.Popen[bytes]") -> None:
+def _kill_process_tree(process: "subprocess.Popen[bytes]") -> None:
     if sys.platform == "win32":
         taskkill = os.path.expandvars(r"%SystemRoot%\System32\taskkill.exe")
         with suppress(OSError):

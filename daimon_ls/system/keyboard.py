@@ -14,7 +14,7 @@ if sys.platform == "win32":
     import msvcrt
 
     def read_key() -> str:
-        """Empty at the end of input."""
+        """Return the next key, or an empty string at the end of input."""
         return msvcrt.getwch().replace("\x03", "").replace("\x1a", "")
 
     def read_line() -> str:
@@ -36,7 +36,7 @@ else:
             termios.tcsetattr(0, termios.TCSANOW, before)
 
     def read_key() -> str:
-        """Empty at the end of input."""
+        """Return the next key, or an empty string at the end of input."""
         with _key_by_key():
             key = os.read(0, 1)
             if key == b"\x1b" and select.select([0], [], [], 0.01)[0]:
@@ -44,7 +44,7 @@ else:
         return as_text(key).replace(_END_OF_INPUT, "")
 
     def read_line() -> str:
-        """Byte by byte, so that keys typed after it are left for `read_key`."""
+        """Read a line byte by byte, so that keys typed after it are left for `read_key`."""
         line = b""
         while (byte := os.read(0, 1)) not in (b"", b"\n"):
             line += byte

@@ -23,7 +23,7 @@ class LogFile(RotatingFileHandler):
         return open(descriptor, "a", encoding="utf-8", errors="backslashreplace")
 
     def handleError(self, record: logging.LogRecord) -> None:
-        """A full disk costs only the log."""
+        """Ignore a failure to write, so that a full disk costs only the log."""
 
 
 def append(path: Path, lines: list[str]) -> None:

@@ -21,10 +21,10 @@ _FATAL_ONLY = 4
 
 
 class SentenceModel:
-    """Safe in several threads. A vector is bytes: half-precision numbers, of length one."""
+    """Turns text into unit vectors of half-precision numbers, as bytes. It is thread-safe."""
 
     def __init__(self, weights: Path, tokenizer: Path) -> None:
-        """Raises whatever those libraries do for a bad file."""
+        """Load the model. A bad file raises whatever the libraries raise."""
         onnxruntime.disable_telemetry_events()  # on Windows the variable is not read
         editable = Tokenizer.from_file(tokenizer)
         editable.padding, editable.truncation = None, Truncation(_TOKENS)
@@ -36,7 +36,7 @@ class SentenceModel:
         self.vector = lru_cache(_REMEMBERED)(self._vector)
 
     def _vector(self, text: str) -> bytes:
-        """One at a time: in a batch, a quantized model's result depends on the other texts."""
+        """Return one text's vector. In a batch, it would depend on the other texts."""
         tokens = self._tokenizer.encode(encodable(text[:_CHARS]))
         given = {
             "input_ids": tokens.ids,

@@ -24,7 +24,7 @@ _PACKAGE_PARENT = str(Path(__file__).parents[2])
 
 
 class Parent(NamedTuple):
-    """The other end, as a child sees it."""
+    """A child process's connection to its parent."""
 
     incoming: BinaryIO
     outgoing: BinaryIO
@@ -35,13 +35,13 @@ class Parent(NamedTuple):
             self.outgoing.flush()
 
     def report(self, done: int, total: int) -> None:
-        """Ends the child if its parent is gone. The next one resumes the work."""
+        """Send progress, and raise if the parent is gone. The next child resumes the work."""
         self.outgoing.write(json.dumps({"progress": [done, total]}).encode() + b"\n")
         self.outgoing.flush()
 
 
 def _environment(variables: Mapping[str, str]) -> dict[str, str]:
-    """A relative entry of PYTHONPATH could let a checkout supply modules."""
+    """Return a child's environment, without relative PYTHONPATH entries that a checkout fills."""
     search = list(filter(os.path.isabs, os.environ.get("PYTHONPATH", "").split(os.pathsep)))
     if sysconfig.get_path("purelib") != _PACKAGE_PARENT:  # a copy that is not installed
         search.append(_PACKAGE_PARENT)
@@ -57,7 +57,7 @@ def start(
     cwd: Path | None = None,
 ) -> Child:
     """Start one of the tasks in `child.py`. A detached one outlives us. Raises OSError."""
-    flags = ("CREATE_NO_WINDOW", "CREATE_NEW_PROCESS_GROUP")[: 1 + detached]
+    flags = ["CREATE_NO_WINDOW", "CREATE_NEW_PROCESS_GROUP"] if detached else ["CREATE_NO_WINDOW"]
     child = subprocess.Popen(
         _COMMAND,
         cwd=cwd,
@@ -76,7 +76,7 @@ def start(
 
 
 def answer_of(child: Child, progress: Progress | None = None) -> Any:
-    """Wait for what its task returns. Raises UserError with what stopped it."""
+    """Wait for the child and return its task's result. Raise UserError if it failed."""
     message: Json = {}
     with suppress(OSError, ValueError), child:
         for message in map(json.loads, child.stdout or ()):
@@ -84,16 +84,18 @@ def answer_of(child: Child, progress: Progress | None = None) -> Any:
                 progress(*message["progress"])
     if "result" in message:
         return message["result"]
-    raise UserError(message.get("error") or f"it ended early, with status {child.returncode}")
+    raise UserError(
+        message.get("error") or f"a background process ended early, with status {child.returncode}"
+    )
 
 
 def leave(child: Child) -> None:
-    """Let it run on with nobody waiting, and leave no zombie."""
+    """Let the child run on with nobody waiting for it, and leave no zombie."""
     threading.Thread(target=child.communicate, name="reap", daemon=True).start()
 
 
 def run_program(command: list[str], cwd: Path, env: Mapping[str, str], stdin: str) -> str:
-    """What it printed. Raises UserError with its complaint."""
+    """Run a program and return its output. Raise UserError with its error if it fails."""
     done = subprocess.run(
         command, cwd=cwd, env=env, input=stdin, capture_output=True, encoding="utf-8"
     )
@@ -103,7 +105,7 @@ def run_program(command: list[str], cwd: Path, env: Mapping[str, str], stdin: st
 
 
 def claim_streams() -> tuple[int, BinaryIO]:
-    """Move the streams to descriptors that no child inherits, and leave decoys at 0 and 1."""
+    """Move standard input and output to descriptors that no child inherits, and return them."""
     incoming, outgoing = os.dup(0), os.dup(1)
     null = os.open(os.devnull, os.O_RDWR)
     os.dup2(null, 0)

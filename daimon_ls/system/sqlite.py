@@ -24,7 +24,7 @@ _SHARED_MEMDB = (3, 36)  # the first SQLite in which several connections can ope
 _BUSY = ("SQLITE_BUSY", "SQLITE_LOCKED", "SQLITE_PROTOCOL")
 _UNWRITABLE = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_PERM")
 
-# Without one, each NULL is bound only after a search for one: a third of an insert's time.
+# Without an adapter, each NULL is bound only after a search for one: a third of an insert's time.
 sqlite3.register_adapter(type(None), lambda _: None)
 
 
@@ -47,7 +47,7 @@ _losses = 0
 
 
 def losses() -> int:
-    """Rises whenever a cache of this process turns out to be deleted, emptied or damaged."""
+    """Count the times that a cache of this process was found deleted, emptied or damaged."""
     with _listing:
         caches = list(_caches)
     for cache in caches:
@@ -64,13 +64,13 @@ class Cache:
     """Gives each thread its own connection. On a local disk, readers never wait for a writer."""
 
     def __init__(self, path: Path, schema: str, version: str) -> None:
-        """A file of another schema or `version` is replaced."""
+        """Describe the cache. A file with another schema or `version` is replaced when opened."""
         self.path, self._schema = path, schema
         self._version = zlib.crc32(f"{version} {schema}".encode()) >> 1
         self.in_memory = False
         self._threads = threading.local()
         self._opening = threading.RLock()
-        self._turn: AbstractContextManager[object] = nullcontext()
+        self._access_lock: AbstractContextManager[object] = nullcontext()
         self._epoch = 0
         self._inode: int | None = None
         self._keepalive: sqlite3.Connection | None = None
@@ -100,22 +100,22 @@ class Cache:
         return self._connect_memory()
 
     def _open_file(self) -> sqlite3.Connection:
-        if connection := self._connect_current():
+        if connection := self._connect_if_current():
             return connection
         # Switching to WAL fails at once beside another process, so creation takes a lock.
         with files.locked(self.path.with_suffix(".create"), _BUSY_SECONDS):
-            if connection := self._connect_current():
+            if connection := self._connect_if_current():
                 return connection
             _remove(self.path)
             os.close(os.open(self.path, os.O_CREAT | os.O_WRONLY, 0o600))
             connection = _connect(str(self.path))
             if not self._is_on_network:
                 connection.execute("PRAGMA journal_mode = WAL")
-            self._create(connection)
+            self._create_schema(connection)
             self._inode = self.path.stat().st_ino
             return connection
 
-    def _connect_current(self) -> sqlite3.Connection | None:
+    def _connect_if_current(self) -> sqlite3.Connection | None:
         if not self.path.exists():
             return None
         connection = None
@@ -151,14 +151,14 @@ class Cache:
         return connection
 
     def move_to_memory(self) -> None:
-        """With a full or read-only disk, this process keeps a cache of its own."""
+        """Switch to a cache in this process's memory, for a full or read-only disk."""
         with self._opening:
             if sqlite3.sqlite_version_info < _SHARED_MEMDB:
-                self._turn = self._opening
+                self._access_lock = self._opening
             self.in_memory = True
             self._epoch += 1
             self._keepalive = self._connect_memory()
-            self._create(self._keepalive)
+            self._create_schema(self._keepalive)
 
     def discard(self) -> None:
         _count_loss()
@@ -170,10 +170,11 @@ class Cache:
             _remove(self.path)
 
     def close(self) -> None:
-        """Each thread's next use opens the file again."""
+        """Close this thread's connection, and make every thread reopen the file at its next use."""
         if held := self._threads.__dict__.pop("held", None):
             held[1].close()
-        self._epoch += not self.in_memory
+        if not self.in_memory:
+            self._epoch += 1
 
     def run(self, work: Callable[[], T]) -> T:
         """Run `work`, and again on a new database if this one is damaged or cannot be written."""
@@ -216,37 +217,39 @@ class Cache:
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
         connection = self.connection
-        with self._turn:
+        with self._access_lock:
             connection.execute("BEGIN IMMEDIATE")
             with connection:
                 yield connection
 
     @contextmanager
     def cursor(self, sql: str, values: Sequence[object] = ()) -> Iterator[Iterator[Any]]:
-        """For reading part of a long result. A cursor left open would block scrubbing."""
-        if self._turn is self._opening:  # a turn must not last as long as the caller likes
+        """Yield a cursor for a long result, and close it, since an open one blocks scrubbing."""
+        if (
+            self._access_lock is self._opening
+        ):  # the lock must not be held as long as the caller likes
             yield iter(self.all(sql, values))
             return
         try:
             with closing(self.connection.execute(sql, values)) as cursor:
                 yield cursor
         except sqlite3.DatabaseError as error:
-            self._failed(error)
+            self._raise_after_failure(error)
 
     def all(self, sql: str, values: Sequence[object] = ()) -> list[Any]:
         try:
-            with self._turn:
+            with self._access_lock:
                 return self.connection.execute(sql, values).fetchall()
         except sqlite3.DatabaseError as error:
-            self._failed(error)
+            self._raise_after_failure(error)
 
-    def _failed(self, error: sqlite3.DatabaseError) -> NoReturn:
+    def _raise_after_failure(self, error: sqlite3.DatabaseError) -> NoReturn:
         if not _is_damage(error):
             raise error
         self.discard()
         raise IndexDamaged("the index was damaged and is being rebuilt; try again") from error
 
-    def _create(self, connection: sqlite3.Connection) -> None:
+    def _create_schema(self, connection: sqlite3.Connection) -> None:
         script = f"BEGIN; {self._schema} PRAGMA user_version = {self._version}; COMMIT;"
         connection.executescript(script)
 

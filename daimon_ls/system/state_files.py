@@ -18,7 +18,7 @@ class StateFile(NamedTuple):
 
     def read(self) -> Json:
         try:
-            record = json.loads(files.patiently(self.path.read_bytes))
+            record = json.loads(files.retry_while_locked(self.path.read_bytes))
         except (OSError, ValueError):
             return {}
         return record if isinstance(record, dict) else {}

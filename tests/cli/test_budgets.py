@@ -13,8 +13,6 @@ import pytest
 from daimon_ls.index.ingest.changes import _SETTLE_NS
 from tests.support.world import files_holding
 
-pytestmark = pytest.mark.git
-
 # It logs as it goes, because the hook ends by `os._exit`.
 _OBSERVED_PROGRAM = """
 import os, sys

@@ -66,7 +66,6 @@ def test_help_with_a_topic_names_that_commands_help(solo):
         assert line.endswith(f"run: daimon-ls {meant}--help")
 
 
-@pytest.mark.posix("it needs a terminal")
 def test_reverify_takes_a_query(solo):
     solo.run("remember", "Amounts are cents")
     note = solo.json("remember", "Cap retries at three")["item_id"]

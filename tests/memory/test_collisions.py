@@ -155,7 +155,7 @@ def test_every_write_says_what_it_redacted(ada):
 
 
 @pytest.mark.parametrize(
-    "junk", [b"\0" * 8 + b"\n", b"\0" * 4096, b"\0\0\n\0x\n", b"\xff\xfe\n", b"\xfe\xff\0\0x\n"]
+    "junk", [b"\0" * 8 + b"\n", b"\0" * 4096, b"\0\0\n\0x\n", b"\xff\xfe?\n", b"\xfe\xff\0\0x\n"]
 )
 def test_every_sound_row_survives_a_repair(ada, junk):
     ada.run("forget", ada.json("remember", "Stays forgotten")["item_id"])

@@ -14,8 +14,8 @@ def register(commands: Commands) -> None:
     about = "bring the team's notes into a coding agent"
     group = add_group(commands, "agent", about, "agent install claude")
     for word, about in {
-        "install": "add the hooks and the MCP server to a host's configuration, for all projects",
-        "uninstall": "take the hooks and the MCP server out of a host's configuration",
+        "install": "add the hooks and the MCP server to an agent's configuration, for all projects",
+        "uninstall": "take the hooks and the MCP server out of an agent's configuration",
     }.items():
         run = partial(_change, installed=word == "install")
         parser = add_command(group, word, run, about, f"agent {word} codex", project=False)
@@ -34,11 +34,15 @@ def _change(args: Args, output: Output, *, installed: bool) -> None:
             output.say(f"{host.title} will send notes to its model, but never a private one.")
         confirm(args, "Make these changes?")
     install.apply(loaded, setup)
-    if installed:
-        said = f"{host.title} " + (f"is set up. {host.advice}" if changes else "is already set up.")
+    if installed and changes:
+        message = f"{host.title} is set up. {host.advice}"
+    elif installed:
+        message = f"{host.title} is already set up."
+    elif changes:
+        message = f"Removed from {host.title}."
+        if args.host == "codex":
+            message += " If your own hooks were listed after these, trust them again in /hooks."
     else:
-        said = f"Removed from {host.title}." if changes else f"{host.title} had nothing of ours."
-    if changes and not installed and args.host == "codex":
-        said += " If hooks of yours came after ours, trust them again in /hooks."
+        message = f"{host.title} was not set up for daimon-ls."
     changed = {str(path): lines for path, lines in changes.items()}
-    output.report({"host": args.host, "changed": changed, "message": said}, [said])
+    output.report({"host": args.host, "changed": changed, "message": message}, [message])

@@ -15,10 +15,14 @@ def register(commands: Commands) -> None:
     examples = "brief --team\nbrief --standing\nbrief --since 2w"
     parser = add_command(commands, "brief", _brief, about, examples)
     parser.add_argument("--team", action="store_true", help="add a block for each teammate")
-    parser.add_argument("--all", action="store_true", help="every open note, not a share of each")
-    about = "every standing note of the team's, by the part of the code that it is about"
+    parser.add_argument(
+        "--all",
+        action="store_true",
+        help="list every open note, not only the first few of each person",
+    )
+    about = "list the team's standing notes, grouped by the code that they are about"
     parser.add_argument("--standing", action="store_true", help=about)
-    about = "what the team decided, changed and closed since a date, or a span such as 2w"
+    about = "list what the team decided, changed and closed since a date, or a span such as 2w"
     parser.add_argument("--since", metavar="WHEN", help=about)
 
 

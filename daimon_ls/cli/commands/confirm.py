@@ -10,7 +10,7 @@ from daimon_ls.model.errors import Refused
 
 
 def register(commands: Commands) -> None:
-    about = "say that a note is still true, so that it stands on its code as that is now"
+    about = "say that a note is still true of its code as it is now"
     examples = "confirm r-90b7 r-4ce9\nconfirm r-90b7 --at billing/retry.py:20-24"
     parser = add_command(commands, "confirm", _confirm, about, examples)
     add_target(parser, several=True)

@@ -14,7 +14,7 @@ def register(commands: Commands) -> None:
 
 
 def _demo(args: Args, output: Output) -> None:
-    from daimon_ls.demo.run import run  # pygls is too slow to import for `--help`
+    from daimon_ls.demo.run import run  # pygls is too slow to import for completion
 
     shown = run(args.directory, output.say)
     if args.json:

@@ -17,7 +17,7 @@ def register(commands: Commands) -> None:
     )
     parser.add_argument("--reason", metavar="TEXT", help="kept on this machine")
     parser.add_argument("--dry-run", action="store_true", help="show the note and change nothing")
-    about = "finish every forget made here, and publish the tombstones that a sidecar lacks"
+    about = "finish every forget made here, and send the team any that it lacks"
     parser.add_argument("--republish", "--resume", action="store_true", help=about)
     add_yes(parser)
 

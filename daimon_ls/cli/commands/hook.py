@@ -1,4 +1,4 @@
-"""`hook`, as the help and completion know it. `cli/entry.py` starts it sooner."""
+"""`hook`, declared for its help and for completion. `cli/entry.py` runs it directly."""
 
 from daimon_ls.cli.parser import Commands, add_command
 from daimon_ls.hook.main import run

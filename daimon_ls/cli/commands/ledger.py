@@ -7,7 +7,7 @@ from daimon_ls.memory.write import repair
 
 
 def register(commands: Commands) -> None:
-    group = add_group(commands, "ledger", "look after a local ledger", "ledger repair events")
+    group = add_group(commands, "ledger", "repair a ledger on this machine", "ledger repair events")
     about = "move a ledger's bad lines aside"
     parser = add_command(group, "repair", run_repair, about, "ledger repair events")
     parser.add_argument("name", choices=("events", "trust"), help="the ledger")
@@ -16,5 +16,4 @@ def register(commands: Commands) -> None:
 
 def run_repair(args: Args, output: Output) -> None:
     memory = open_memory(args, output, refresh=False)
-    outcome = repair.repair(memory, args.name, dry_run=args.dry_run)
-    output.tell(outcome)
+    output.tell(repair.repair(memory, args.name, dry_run=args.dry_run))

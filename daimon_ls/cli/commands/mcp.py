@@ -12,7 +12,7 @@ def register(commands: Commands) -> None:
 
 
 def _mcp(args: Args, output: Output) -> None:
-    from daimon_ls.mcp.server import serve  # the SDK is too slow to import for `--help`
+    from daimon_ls.mcp.server import serve  # the SDK is too slow to import for completion
 
     args.by = "agent"
     memory = open_memory(args, output, refresh=False)

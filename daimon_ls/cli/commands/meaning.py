@@ -10,14 +10,16 @@ from daimon_ls.memory.memory import Memory
 
 
 def register(commands: Commands) -> None:
-    about = "let recall also go by meaning, with a small model on this machine"
+    about = "let recall also search by meaning, with a small model on this machine"
     group = add_group(commands, "meaning", about, "meaning on")
     about = f"download {switch.REPOSITORY} (23 MB) from huggingface.co, and search with it"
     parser = add_command(group, "on", _on, about, "meaning on\nmeaning on --from ~/MiniLM")
     about = "copy the model from this folder, and download nothing"
     parser.add_argument("--from", dest="source", metavar="DIR", type=Path, help=about)
     add_command(group, "off", _off, "remove the model and its vectors", "meaning off")
-    add_command(group, "status", _status, "say whether recall goes by meaning", "meaning status")
+    add_command(
+        group, "status", _status, "say whether recall searches by meaning", "meaning status"
+    )
 
 
 def _on(args: Args, output: Output) -> None:

@@ -11,7 +11,7 @@ from daimon_ls.model.notes import note_json
 
 
 def register(commands: Commands) -> None:
-    about = "list the notes that sit on code, and the pins that lost theirs"
+    about = "list the notes on code, including pinned notes whose code is gone"
     parser = add_command(
         commands,
         "notes",

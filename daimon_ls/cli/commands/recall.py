@@ -75,11 +75,11 @@ def _recall(args: Args, output: Output) -> None:
     else:
         output.say("no matches")
     freshness.catch_up(memory, output)
-    output.warn(*_mistaken(query), *memory.snapshot().notices)
+    output.warn(*_likely_mistakes(query), *memory.snapshot().notices)
 
 
-def _mistaken(query: queries.Query) -> Iterator[str]:
-    """Any word can be searched for, so a mistyped option or filter is no error."""
+def _likely_mistakes(query: queries.Query) -> Iterator[str]:
+    """Yield a warning for each search word that looks like a mistyped option or filter."""
     for word in (piece.written for piece in query.words if not piece.quoted):
         name, _, value = word.lower().partition(":")
         if value and name in _FILTERS:

@@ -21,7 +21,7 @@ def register(commands: Commands) -> None:
     parser.add_argument("--at", metavar="PATH:START-END", help="pin the note to these lines")
     parser.add_argument("--supersedes", metavar="ID", help="the note that this one replaces")
     parser.add_argument("--private", action="store_true", help="keep it on this machine for good")
-    add_by(parser, "the note is marked so")
+    add_by(parser, "the note is marked as an agent's")
 
 
 def _remember(args: Args, output: Output) -> int:

@@ -13,7 +13,7 @@ def register(commands: Commands) -> None:
     add_target(parser)
     parser.add_argument("text", metavar="TEXT", nargs="?", help="the reply")
     add_undo(parser, "take back your last reply to it")
-    add_by(parser, "the reply is marked so")
+    add_by(parser, "the reply is marked as an agent's")
 
 
 def _reply(args: Args, output: Output) -> int:

@@ -18,7 +18,9 @@ def register(commands: Commands) -> None:
         "--answer", metavar="TEXT", help="record this as a decision that answers it"
     )
     parser.add_argument(
-        "--status", default="resolved", help="one that starts with reopen revives it"
+        "--status",
+        default="resolved",
+        help="the status to record; one that starts with reopen reopens the note",
     )
     parser.add_argument("--note", metavar="TEXT", help="kept on this machine with the event")
     parser.add_argument("--evidence", metavar="TEXT", help="required with --by agent")

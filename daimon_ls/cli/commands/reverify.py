@@ -18,5 +18,4 @@ def register(commands: Commands) -> None:
 
 def _reverify(args: Args, output: Output) -> None:
     memory = open_memory(args, output)
-    outcome = resolve.reverify(memory, args.target, evidence=args.evidence)
-    output.tell(outcome)
+    output.tell(resolve.reverify(memory, args.target, evidence=args.evidence))

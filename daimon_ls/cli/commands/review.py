@@ -38,19 +38,19 @@ def _review(args: Args, output: Output) -> None:
     elif not items:
         output.say(_NOTHING)
     elif memory.actor.is_person:
-        _go_through(memory, items, output)
+        _review_one_by_one(memory, items, output)
     else:
         output.show(line for item in items for line in render.to_review(item))
     output.warn(*memory.snapshot().notices)
 
 
-def _go_through(memory: Memory, items: list[ToReview], output: Output) -> None:
+def _review_one_by_one(memory: Memory, items: list[ToReview], output: Output) -> None:
     done: dict[int, Done] = {}
     at, key = 0, "q"
     while at < len(items):
         output.show([[], *render.to_review(items[at], f"{at + 1}/{len(items)}  ")])
         choices = _choices(memory, items[at])
-        key = _ask(
+        key = _ask_for_key(
             {
                 **{key: name for key, (name, _) in choices.items()},
                 "s": "skip",
@@ -77,7 +77,7 @@ def _go_through(memory: Memory, items: list[ToReview], output: Output) -> None:
         output.say(f"to undo the last: daimon-ls {command}")
 
 
-def _ask(names: dict[str, str]) -> str:
+def _ask_for_key(names: dict[str, str]) -> str:
     print("  ".join(f"[{key}] {name}" for key, name in names.items()), end="  ", flush=True)
     while (key := keyboard.read_key().replace(" ", "s") or "q") not in names:
         pass
@@ -85,7 +85,7 @@ def _ask(names: dict[str, str]) -> str:
     return key
 
 
-def _typed(prompt: str) -> str:
+def _ask_for_text(prompt: str) -> str:
     print(f"{prompt}: ", end="", flush=True)
     return keyboard.read_line()
 
@@ -94,15 +94,15 @@ def _choices(memory: Memory, item: ToReview) -> dict[str, tuple[str, Callable[[]
     ids = [item_id := item.note.item_id]
 
     def pin() -> Done:
-        outcome = confirm.confirm(memory, ids, at=_typed("PATH:START-END"), cwd=Path.cwd())
+        outcome = confirm.confirm(memory, ids, at=_ask_for_text("PATH:START-END"), cwd=Path.cwd())
         return Done(outcome, lambda: confirm.withdraw(memory, ids))
 
     def reword() -> Done:
-        outcome = edit.edit(memory, item_id, text=_typed("New words"))
+        outcome = edit.edit(memory, item_id, text=_ask_for_text("New words"))
         return Done(outcome, lambda: edit.undo(memory, item_id))
 
     def write() -> Done:
-        outcome = reply.reply(memory, item_id, _typed("Reply"))
+        outcome = reply.reply(memory, item_id, _ask_for_text("Reply"))
         return Done(outcome, lambda: retire.take_back_reply(memory, item_id))
 
     choices: dict[str, tuple[str, Callable[[], Done]]] = {

@@ -12,6 +12,6 @@ def register(commands: Commands) -> None:
 
 
 def _serve(args: Args, output: Output) -> int:
-    from daimon_ls.lsp.main import serve  # pygls is too slow to import for `--help`
+    from daimon_ls.lsp.main import serve  # pygls is too slow to import for completion
 
     return serve()

@@ -8,7 +8,7 @@ from daimon_ls.memory.read import show
 
 
 def register(commands: Commands) -> None:
-    about = "show one note whole: its reason, places, earlier wordings and replies"
+    about = "show one note in full, with its reason, places, earlier versions and replies"
     add_target(add_command(commands, "show", _show, about, 'show r-90b7\nshow "retry budget"'))
 
 

@@ -15,10 +15,12 @@ def register(commands: Commands) -> None:
     team = add_group(commands, "team", "join a team and sync with it", "team status")
     example = "team init git@github.com:acme/team-memory.git --enable"
     init = add_command(team, "init", _init, "clone the team's private repository", example)
-    init.add_argument("url", metavar="URL", help="an empty repository is seeded")
+    init.add_argument(
+        "url", metavar="URL", help="the team's git repository; an empty one starts a new team"
+    )
     init.add_argument("--enable", action="store_true", help="also set DAIMON_TEAM=1")
     add_command(team, "sync", _sync, "push your checkpoints and fetch your team's", "team sync")
-    about = "show freshness, unpushed checkpoints, authors and scope"
+    about = "show whether you are up to date, who is in the team, and which projects it shares"
     add_command(team, "status", _status, about, "team status")
     about = "publish this project's checkpoints that were held back or written with the team off"
     parser = add_command(team, "backfill", _backfill, about, "team backfill")
@@ -120,5 +122,4 @@ def _backfill(args: Args, output: Output) -> None:
         output.report({"published": 0, "dry_run": True}, [])
         return
     confirm(args, "Publish them?")
-    outcome = backfill.backfill(memory, offers, include_unknown=args.include_unknown)
-    output.tell(outcome)
+    output.tell(backfill.backfill(memory, offers, include_unknown=args.include_unknown))

@@ -25,7 +25,7 @@ def register(commands: Commands) -> None:
         'trust propose --text "The runbook was approved by security" --kind decision'
         ' --reason "in no review" --evidence issue:12'
     )
-    parser = add_command(group, "propose", _propose, "quarantine a value", example)
+    parser = add_command(group, "propose", _propose, "quarantine a note's text", example)
     parser.add_argument("--text", required=True, help="the note's text, as written")
     parser.add_argument("--kind", required=True, choices=KINDS, help="the note's kind")
     parser.add_argument("--reason", required=True, help="why it is unsafe; never published")
@@ -46,7 +46,7 @@ def register(commands: Commands) -> None:
     parser.add_argument("--team", action="store_true", help="count teammates' quarantines instead")
     parser = add_command(group, "show", _show, "show one quarantine", "trust show tr-3ecd29c067a6")
     parser.add_argument("quarantine_id", metavar="ID", help="as trust list shows it")
-    about = "send this project's quarantines and releases to its sidecars again"
+    about = "send this project's quarantines and releases to the team again"
     parser = add_command(group, "republish", _republish, about, "trust republish")
     add_by(parser, _AGENTS_REFUSED)
     parser = add_command(
@@ -69,8 +69,7 @@ def _propose(args: Args, output: Output) -> None:
 
 def _change(event: str, args: Args, output: Output) -> None:
     memory = open_memory(args, output, refresh=False)
-    outcome = quarantine.change(memory, args.quarantine_id, event)
-    output.tell(outcome)
+    output.tell(quarantine.change(memory, args.quarantine_id, event))
 
 
 def _summary(record: Json) -> str:
@@ -113,5 +112,4 @@ def _show(args: Args, output: Output) -> None:
 
 
 def _republish(args: Args, output: Output) -> None:
-    outcome = quarantine.republish(open_memory(args, output, refresh=False))
-    output.tell(outcome)
+    output.tell(quarantine.republish(open_memory(args, output, refresh=False)))

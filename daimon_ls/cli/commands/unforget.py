@@ -16,5 +16,4 @@ def register(commands: Commands) -> None:
 
 def _unforget(args: Args, output: Output) -> None:
     memory = open_memory(args, output)
-    outcome = unforget.unforget(memory, args.target, reason=args.reason, dry_run=args.dry_run)
-    output.tell(outcome)
+    output.tell(unforget.unforget(memory, args.target, reason=args.reason, dry_run=args.dry_run))

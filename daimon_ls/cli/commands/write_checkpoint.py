@@ -17,7 +17,7 @@ def register(commands: Commands) -> None:
     parser = add_command(commands, "write-checkpoint", _write_checkpoint, about, example)
     parser.add_argument("--source", default="introspection", help="what produced it")
     parser.add_argument("--session", metavar="ID", help="replaces its session_id")
-    add_by(parser, "its notes are marked so")
+    add_by(parser, "its notes are marked as an agent's")
 
 
 def _write_checkpoint(args: Args, output: Output) -> int:

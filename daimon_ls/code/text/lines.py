@@ -56,7 +56,7 @@ def file_signature(file: str) -> str | None:
     tick = _SECOND // 50 if status.st_mtime_ns % _SECOND else 2 * _SECOND
     if abs(time.time_ns() - status.st_mtime_ns) < tick:
         return UNSETTLED
-    return "{} {} {} {}".format(*files.stamp(status))
+    return "{} {} {} {}".format(*files.signature(status))
 
 
 def read_text(root: Path, path: str) -> str | None:
@@ -70,5 +70,5 @@ def read_text(root: Path, path: str) -> str | None:
         data = files.read_bounded(real, MAX_BYTES)
     except (OSError, ValueError):
         return None
-    text = files.as_text(data, files.LEGACY)
+    text = files.source_text(data)
     return None if len(data) > MAX_BYTES or "\0" in text else text

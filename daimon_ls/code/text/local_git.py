@@ -190,14 +190,14 @@ class LocalGit:
         at, found = 0, {}
         for blob, size in sizes.items():
             at = done.out.index(b"\n", at) + 1
-            found[blob] = files.as_text(done.out[at : at + size], files.LEGACY)
+            found[blob] = files.source_text(done.out[at : at + size])
             at += size + 1
         return found
 
     def as_checked_out(self, blob: str, path: str) -> str | None:
         """Return a blob's text as we would read it from disk, in its working-tree encoding."""
         done = self._run(("cat-file", "--filters", f"--path={path}", blob))
-        return files.as_text(done.out, files.LEGACY) if done.code == 0 else None
+        return files.source_text(done.out) if done.code == 0 else None
 
     def paths_with(self, paths: Collection[str], *attributes: str) -> dict[str, set[str]]:
         """Return, for each attribute, the paths that give it a value. Raises BadInput."""

@@ -78,7 +78,7 @@ def _file_stamp(entry: os.DirEntry[str]) -> int:
     except OSError:
         return 0
     name = zlib.crc32(os.fsencode(entry.name))
-    return hash((name, *files.stamp(status))) & _MASK
+    return hash((name, *files.signature(status))) & _MASK
 
 
 def find(index: Index, folders: Iterable[Folder], *, thorough: bool) -> Changes:

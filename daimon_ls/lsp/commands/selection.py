@@ -7,7 +7,7 @@ from typing import Any
 from daimon_ls.lsp.commands.call import Call
 from daimon_ls.lsp.protocol.documents import Document, real_path
 from daimon_ls.model.errors import BadInput
-from daimon_ls.system.files import LEGACY, as_text
+from daimon_ls.system.files import source_text
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class Selection:
 
 def _saved(file: Path) -> Document:
     try:
-        return Document(as_text(file.read_bytes(), LEGACY))
+        return Document(source_text(file.read_bytes()))
     except OSError:
         return Document("")
 

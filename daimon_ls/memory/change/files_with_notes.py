@@ -36,7 +36,7 @@ def settings_digest(settings: Settings) -> str:
 
 def file_signature(path: str) -> str:
     try:
-        return str(files.stamp(os.stat(path)))
+        return str(files.signature(os.stat(path)))
     except OSError:
         return ""
 

@@ -1,1 +1,1 @@
-"""Joining a team, syncing with it, and saying how that stands."""
+"""Joining a team, syncing with it, and reporting its status."""

@@ -1,4 +1,4 @@
-"""`doctor`: why a teammate's notes do not show here, or ours there, and what cures it."""
+"""`doctor`: why a teammate's notes do not show here, or the user's there, and how to fix it."""
 
 import os
 import sys
@@ -12,7 +12,7 @@ from daimon_ls import __version__
 from daimon_ls.hosts import install
 from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.teams import elsewhere, sharing
-from daimon_ls.memory.teams.status import Remote, Status, gather
+from daimon_ls.memory.teams.status import RemoteStatus, TeamStatus, gather
 from daimon_ls.memory.teams.summary import enabling, git_warnings
 from daimon_ls.model import urls
 from daimon_ls.model.errors import Problem
@@ -25,7 +25,7 @@ from daimon_ls.model.redaction import redact
 from daimon_ls.model.times import CLOCK_SKEW, DAY, stamp
 from daimon_ls.store import checkpoints, layout
 from daimon_ls.system import disks, git
-from daimon_ls.team.scope import clones, config, writes
+from daimon_ls.team.scope import authors, clones, config, writes
 from daimon_ls.team.sync import state, status
 
 _SYNC = "daimon-ls team sync"
@@ -40,9 +40,9 @@ class Finding(NamedTuple):
 class Diagnosis(NamedTuple):
     facts: dict[str, str]
     settings: dict[str, tuple[str, str]]  # name -> value, and where it came from
-    status: Status
+    status: TeamStatus
     findings: list[Finding]
-    remarks: list[str]  # may explain an absence, and may be just as it should be
+    possible_causes: list[str]  # may explain an absence, and may be just as it should be
 
 
 def diagnose(memory: Memory, progress: Progress | None = None) -> Diagnosis:
@@ -62,14 +62,14 @@ def diagnose(memory: Memory, progress: Progress | None = None) -> Diagnosis:
         "sync log": str(state.log_path(settings)),
     }
     findings = [
-        *_about_git(memory, version),
-        *_about_sharing(memory, found),
-        *_about_clocks(memory),
+        *_check_git(memory, version),
+        *_check_sharing(memory, found),
+        *_check_clocks(memory),
     ]
     for remote in found.remotes:
-        findings += _about_remote(remote)
-    findings += _about_paths(settings.team_dir, settings.checkpoint_dir)
-    findings += (Finding(str(problem), _cure(memory, problem)) for problem in found.problems)
+        findings += _check_remote(remote)
+    findings += _check_path_lengths(settings.team_dir, settings.checkpoint_dir)
+    findings += (Finding(str(problem), _how_to_fix(memory, problem)) for problem in found.problems)
     findings += (
         Finding(f"daimon reads this differently: {problem}", "edit that setting")
         for problem in settings.daimon_differs
@@ -82,18 +82,18 @@ def diagnose(memory: Memory, progress: Progress | None = None) -> Diagnosis:
     sources = {name: (redact(s.value), s.origin) for name, s in settings.sources.items()}
     notices = [notice for remote in found.remotes for notice in remote.notices]
     lost = [] if memory.snapshot().current(None) else elsewhere.hints(memory)
-    remarks = [*_about_reading(memory, found), *lost, *notices]
-    return Diagnosis(facts, sources, found, findings, remarks)
+    possible_causes = [*_why_notes_may_not_show(memory, found), *lost, *notices]
+    return Diagnosis(facts, sources, found, findings, possible_causes)
 
 
-def _about_git(memory: Memory, version: str | None) -> Iterator[Finding]:
+def _check_git(memory: Memory, version: str | None) -> Iterator[Finding]:
     for warning in git_warnings(memory.settings):
         yield Finding(warning, f"install git {git.OLDEST} or later")
     if version is None and git.is_installed():
-        yield Finding("git fails to start", "run `git version`, and mend what it names")
+        yield Finding("git fails to start", "run `git version`, and fix what it names")
 
 
-def _about_paths(*folders: Path) -> Iterator[Finding]:
+def _check_path_lengths(*folders: Path) -> Iterator[Finding]:
     if paths := [path for folder in folders for path in disks.too_long(folder)]:
         yield Finding(
             f"Windows will not open {plural(len(paths), 'file')} with a path of over "
@@ -103,7 +103,7 @@ def _about_paths(*folders: Path) -> Iterator[Finding]:
         )
 
 
-def _about_sharing(memory: Memory, found: Status) -> Iterator[Finding]:
+def _check_sharing(memory: Memory, found: TeamStatus) -> Iterator[Finding]:
     settings, origin = memory.settings, memory.project.origin
     if not found.remotes:
         yield Finding("this machine has joined no team", "daimon-ls team init URL")
@@ -116,30 +116,30 @@ def _about_sharing(memory: Memory, found: Status) -> Iterator[Finding]:
         clone = found.remotes[0].clone
         cure = writes.how_to_list(clone, origin) if origin else "git remote add origin URL"
         if memory.project.git.fault:
-            cure = "mend that, check with `git status`, then run: daimon-ls team backfill"
+            cure = "fix that, check with `git status`, then run: daimon-ls team backfill"
         reason, _, pooling = reason.partition(writes.TO_SHARE)
         yield Finding(f"this project's notes stay on this machine: {reason}", pooling or cure)
     for remote in found.remotes:
-        pooling = writes.how_to_join_kin(memory.project, remote.clone, remote.config) or ""
+        pooling = writes.how_to_join_related(memory.project, remote.clone, remote.config) or ""
         if pooling and remote.route and not settings.team_project:
             yield Finding("teammates on its upstream or earlier name miss your notes", pooling)
     if warning := memory.snapshot().roster.warning():
         yield Finding(warning, f"set DAIMON_AUTHOR in {settings.env_file}")
     if found.held_back:
         yield Finding(
-            f"{plural(found.held_back, 'checkpoint')} held back in {layout.MIRROR}/",
-            "to publish a project's, run there: daimon-ls team backfill",
+            f"{plural(found.held_back, 'checkpoint')} held back on this machine",
+            "to share them, run this in each project: daimon-ls team backfill",
         )
     for warning in found.warnings:
         yield Finding(warning, f"unset it, and list the repository in {config.FILE_NAME}")
     for first, *others in clones.by_remote(settings):
         for other in others:
             cure = f"run {_SYNC}, then move {other} out of the team directory"
-            yield Finding(f"{first.name} and {other.name} are clones of one remote", cure)
+            yield Finding(f"{first} and {other} are clones of one remote", cure)
 
 
-def _about_clocks(memory: Memory) -> Iterator[Finding]:
-    """Order does not depend on clocks here, but ages do, and so does daimon's order."""
+def _check_clocks(memory: Memory) -> Iterator[Finding]:
+    """Yield a finding for each author with a future date, which upsets ages and daimon's order."""
     snapshot, now = memory.snapshot(), time.time()
     dates = [(s.stated, s.author or f.author or "") for s, f in snapshot.sources]
     verdicts = (v for given in snapshot.rules.verdicts.values() for _, v in given)
@@ -156,33 +156,30 @@ def _about_clocks(memory: Memory) -> Iterator[Finding]:
         )
 
 
-def _about_remote(remote: Remote) -> Iterator[Finding]:
-    name, clone_status, backlog = (
-        remote.clone.name,
-        remote.clone_status,
-        remote.clone_status.backlog,
-    )
+def _check_remote(remote: RemoteStatus) -> Iterator[Finding]:
+    name, clone_status, backlog = remote.url, remote.clone_status, remote.clone_status.backlog
     if clone_status.state in (status.BEHIND, status.DIVERGED):
-        yield Finding(f"{name} lacks what teammates have pushed", _SYNC)
+        yield Finding(f"{name} has changes that this machine has not fetched", _SYNC)
     elif clone_status.state == state.OFFLINE:
         cure = f'check the network and the URL: git -C "{remote.clone}" ls-remote origin'
-        yield Finding(f"{name} cannot reach its remote ({clone_status.detail})", cure)
+        yield Finding(f"{name} cannot be reached ({clone_status.detail})", cure)
     for warning in remote.warnings:
         rewritten = clone_status.state == state.REWRITTEN
-        cure = "daimon-ls team rejoin" if rewritten else f"mend that, then run {_SYNC}"
+        cure = "daimon-ls team rejoin" if rewritten else f"fix that, then run {_SYNC}"
         yield Finding(f"{name}: {warning}", cure)
     if waiting := backlog.committed + backlog.uncommitted + backlog.ledgers:
-        yield Finding(f"{name} has {plural(waiting, 'file')} of yours not yet pushed", _SYNC)
+        yield Finding(f"{plural(waiting, 'file')} of yours not yet pushed to {name}", _SYNC)
     if count := remote.unpublished_quarantines:
-        said = f"{name} lacks {plural(count, 'quarantine')} of yours"
-        yield Finding(said, "daimon-ls trust republish")
+        message = f"{name} lacks {plural(count, 'quarantine')} of yours"
+        yield Finding(message, "daimon-ls trust republish")
     for problem in remote.problems:
         path = Path(problem.path)
-        who = f"{path.parent.name} must " if path.parent.parent.name == "authors" else ""
-        yield Finding(str(problem), f"{who}mend or remove it in the clone, commit, and run {_SYNC}")
+        owners = [authors.name_of(f) for f in remote.folders if f.path == path.parent]
+        who = f"{owners[0]} must " if owners else ""
+        yield Finding(str(problem), f"{who}fix or remove it in the clone, commit, and run {_SYNC}")
 
 
-def _cure(memory: Memory, problem: Problem) -> str:
+def _how_to_fix(memory: Memory, problem: Problem) -> str:
     path = Path(problem.path)
     if path.name in (layout.EVENTS, layout.TRUST):
         root = checkpoints.recorded_root(path.parent) or memory.project.root
@@ -191,11 +188,11 @@ def _cure(memory: Memory, problem: Problem) -> str:
         return "edit that setting; until then nothing is recorded, or synced by itself"
     if problem in memory.settings.problems:
         return "edit that setting"
-    return "mend or remove that file"
+    return "fix or remove that file"
 
 
-def _about_reading(memory: Memory, found: Status) -> Iterator[str]:
-    """Teammates whose notes are on this machine, and still do not show in this project."""
+def _why_notes_may_not_show(memory: Memory, found: TeamStatus) -> Iterator[str]:
+    """Yield the reasons why notes that are on this machine may not show in this project."""
     settings, disk, own = memory.settings, memory.snapshot().disk, memory.own_authors()
     if not found.remotes:
         return
@@ -215,17 +212,21 @@ def _about_reading(memory: Memory, found: Status) -> Iterator[str]:
     apart = [folder for folder in theirs if folder.author not in present]
     if apart:
         places = Counter(folder.project or "no project" for folder in apart)
-        who = some_names({folder.author or "" for folder in apart})
+        who = some_names(set(map(authors.name_of, {f.author: f for f in apart}.values())))
         where = ", ".join(place for place, _ in places.most_common(_NAMES_SHOWN))
         yield (
-            f"with no notes in this project: {who}. They write to {where}. Search there with "
-            f"`recall --all-projects`, or pool the repositories in {config.FILE_NAME}"
+            f"teammates with no notes in this project: {who}. They write to {where}. "
+            f"Search there with `recall --all-projects`, or pool them in {config.FILE_NAME}"
         )
     days = settings.retention_days
-    recent = {f.author for f in here if not days or _writes_since(f.path, time.time() - days * DAY)}
-    if aged := {author for author in present - recent if author}:
+    recent = {
+        f.author
+        for f in here
+        if not days or _has_checkpoint_since(f.path, time.time() - days * DAY)
+    }
+    if aged := {authors.name_of(folder) for folder in here if folder.author not in recent}:
         yield (
-            f"with no checkpoint in the last {plural(days, 'day')}: {some_names(aged)}. "
+            f"teammates with no checkpoint in the last {plural(days, 'day')}: {some_names(aged)}. "
             "DAIMON_TEAM_RETENTION_DAYS=0 shows everything"
         )
     origin = memory.project.origin
@@ -236,7 +237,7 @@ def _about_reading(memory: Memory, found: Status) -> Iterator[str]:
             yield f"the scope lists {alike[0]}; a fork or an ssh host alias is another repository"
 
 
-def _writes_since(folder: Path, oldest: float) -> bool:
+def _has_checkpoint_since(folder: Path, oldest: float) -> bool:
     paths = sorted(
         layout.checkpoint_files(folder), key=lambda p: os.lstat(p).st_mtime, reverse=True
     )

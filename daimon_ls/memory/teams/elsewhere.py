@@ -12,12 +12,16 @@ _SHOWN = 3
 
 
 def hints(memory: Memory) -> list[str]:
-    """For a brief that has nothing to show. They are guesses, so no note is shown on their word."""
-    found = _if_renamed(memory) if memory.project.origin else _if_moved(memory)
+    """Return guesses at where an empty project's notes went. They never cause a note to show."""
+    found = (
+        _hints_for_renamed_repository(memory)
+        if memory.project.origin
+        else _hints_for_moved_folder(memory)
+    )
     return list(map(one_line, found))
 
 
-def _if_renamed(memory: Memory) -> Iterator[str]:
+def _hints_for_renamed_repository(memory: Memory) -> Iterator[str]:
     disk, origin = memory.snapshot().disk, memory.project.origin or ""
     for clone in clones.all_clones(memory.settings):
         team, there = config.load(clone), [f for f in disk.folders if f.sidecar == clone.name]
@@ -31,7 +35,7 @@ def _if_renamed(memory: Memory) -> Iterator[str]:
             )
 
 
-def _if_moved(memory: Memory) -> Iterator[str]:
+def _hints_for_moved_folder(memory: Memory) -> Iterator[str]:
     buckets = layout.directories(memory.settings.checkpoint_dir)
     roots = filter(None, map(checkpoints.recorded_root, buckets))
     gone = [root for root in roots if not root.exists()]

@@ -36,12 +36,12 @@ def join(memory: Memory, url: str, *, enable: bool = False) -> Outcome:
     if enable:
         enable_team(settings)
     lines += _why_unshared(memory, enable, clone)
-    headline = one_line(f"initialized team sidecar: {clone}")
+    headline = one_line(f"joined {clones.address_of(clone)}, and cloned it to {clone}")
     return Outcome(None, headline, list(map(one_line, lines)), {"clone": clone.name})
 
 
 def _refuse_the_project_itself(memory: Memory, url: str) -> None:
-    """Its readers are not the team, and may be everybody. A checkout of a sidecar is no project."""
+    """Raise BadInput if the URL is the project's own repository, which outsiders may read."""
     checkout = memory.project.git
     remotes = [str(checkout.root), *checkout.origins, *(other for _, other in checkout.others)]
     is_own = any(urls.same_repository(url, remote) for remote in remotes)
@@ -64,7 +64,7 @@ def _why_unshared(memory: Memory, just_enabled: bool, joined: Path | None = None
 
 
 def join_for(parent: Parent, root: str, url: str) -> Json:
-    """In a child process, for an editor."""
+    """Join a team in a child process, for an editor."""
     return join(Memory.at(root), url, enable=True).as_json()
 
 
@@ -80,17 +80,19 @@ def rejoin(memory: Memory, name: str | None, confirm: Callable[[list[str]], None
     if name is not None:
         if not (chosen := [clone for clone in found if clone.name == name]):
             known = ", ".join(clone.name for clone in found)
-            raise BadInput(one_line(f"no clone is named {name}; there is: {known}"))
+            raise BadInput(one_line(f"no clone is named {name}; the names are: {known}"))
     else:
         states = {clone: status.status_of(settings, clone, own).state for clone in found}
         if not (chosen := [clone for clone in found if states[clone] == state.REWRITTEN]):
-            how = "; ".join(f"{clone.name}: {word}" for clone, word in states.items())
+            how = "; ".join(f"{clones.address_of(clone)}: {word}" for clone, word in states.items())
             return Synced([], [one_line(f"no rewrite was found ({how}), so nothing was changed")])
     lines = []
     founder = SeedAuthor(memory.author, memory.project.origin)
     for clone in chosen:
         plan = replace_clone(settings, clone, founder, own, lambda p: confirm(_preview(p)))
-        lines.append(one_line(f"{clone.name}: rejoined; the old clone is kept in {plan.aside}"))
+        lines.append(
+            one_line(f"rejoined {clones.address_of(clone)}; the old clone is kept in {plan.aside}")
+        )
     synced = sync(settings, memory.project.root, memory.actor)
     return Synced(synced.reports, lines + synced.lines)
 
@@ -98,7 +100,7 @@ def rejoin(memory: Memory, name: str | None, confirm: Callable[[list[str]], None
 def _preview(plan: RejoinPlan) -> list[str]:
     rows = sum(map(len, plan.rows.values()))
     lines = [
-        f"{plan.name} will be replaced by a fresh clone of its remote.",
+        f"Your clone of {plan.team} will be replaced by a fresh one.",
         f"Carried over and pushed: {plural(len(plan.checkpoints), 'checkpoint')} "
         f"and {plural(rows, 'ledger row')} that never left this machine.",
         *(f"- {path}" for path in plan.checkpoints),

@@ -22,11 +22,15 @@ _STAYS = "your notes stay on this machine, and those that you shared stay with t
 def leave(
     memory: Memory, name: str | None, confirm: Callable[[list[str]], None], *, force: bool = False
 ) -> Outcome:
-    """`confirm` gets the preview, and raises to decline. `force` gives up what cannot be pushed."""
+    """Push what is waiting, then remove the team's clone and its notes from this machine.
+
+    `confirm` gets the preview, and raises to decline. `force` gives up what cannot be pushed.
+    """
     if memory.finished_leaving and not clones.all_clones(memory.settings):
         return Outcome(None, "finished leaving the team", [_STAYS], {"clone": name})
     finish_interrupted_write(memory)
-    clone, own = _chosen(memory, name), memory.own_authors()
+    clone, own = _clone_named(memory, name), memory.own_authors()
+    team = clones.address_of(clone)
     confirm(_preview(clone, leaving.waiting(clone, own), force))
     synced = None
     if leaving.waiting(clone, own):
@@ -38,13 +42,13 @@ def leave(
             one_line(f"still a member: {plural(len(left), 'file')} not pushed ({why}); {cure}")
         )
     state.touch(memory.settings)
-    return Outcome(None, one_line(f"left {clone.name}"), [_STAYS], {"clone": clone.name})
+    return Outcome(None, f"left {team}", [_STAYS], {"clone": clone.name})
 
 
 def preview_for(parent: Parent, root: str, name: str) -> list[str]:
-    """In a child process, for an editor."""
+    """Return the preview of leaving a team, in a child process for an editor."""
     memory = Memory.at(root)
-    clone = _chosen(memory, name or None)
+    clone = _clone_named(memory, name or None)
     return _preview(clone, leaving.waiting(clone, memory.own_authors()), force=False)
 
 
@@ -52,28 +56,26 @@ def leave_for(parent: Parent, root: str, name: str) -> Json:
     return leave(Memory.at(root), name or None, lambda preview: None).as_json()
 
 
-def _chosen(memory: Memory, name: str | None) -> Path:
+def _clone_named(memory: Memory, name: str | None) -> Path:
     found = clones.all_clones(memory.settings)
     if not found:
         raise BadInput(NO_TEAM)
-    chosen = [clone for clone in found if name in (None, clone.name, _typable(clone))]
+    chosen = [clone for clone in found if name in (None, clone.name, _name_to_type(clone))]
     if len(chosen) != 1:
-        names = ", ".join(map(_typable, found))
+        names = ", ".join(map(_name_to_type, found))
         raise BadInput(one_line(f"name the team to leave, as one of: {names}"))
     return chosen[0]
 
 
-def _typable(clone: Path) -> str:
+def _name_to_type(clone: Path) -> str:
     return clone.name.lstrip("-")  # or it would be taken for an option
 
 
 def _preview(clone: Path, waiting: list[str], force: bool) -> list[str]:
-    otherwise = "left out" if force else "nothing is removed"
-    lines = [
-        f"{plural(len(waiting), 'file')} of yours will be pushed first; if that fails, {otherwise}."
-    ]
+    otherwise = "you leave without them." if force else "nothing is removed."
+    pushing = f"{plural(len(waiting), 'file')} of yours will be pushed first; if that fails, "
     return [
-        *(lines if waiting else ["Everything of yours has been pushed."]),
+        pushing + otherwise if waiting else "Everything of yours has been pushed.",
         one_line(f"The clone {clone} will be removed, and teammates' notes leave this machine."),
         "What you shared stays with the team. To take a note back, forget it before you leave.",
     ]

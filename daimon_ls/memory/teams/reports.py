@@ -2,13 +2,12 @@
 
 from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.teams.doctor import Diagnosis, diagnose, some_names
-from daimon_ls.memory.teams.status import Remote, Status, gather
+from daimon_ls.memory.teams.status import RemoteStatus, TeamStatus, gather
 from daimon_ls.memory.teams.summary import NO_TEAM
 from daimon_ls.model.errors import Problem
 from daimon_ls.model.notes import Json
 from daimon_ls.model.printable import one_line, plural
 from daimon_ls.model.times import age, stamp
-from daimon_ls.store import layout
 from daimon_ls.system.spawn import Parent
 from daimon_ls.team.scope import config
 from daimon_ls.team.sync import state
@@ -16,21 +15,21 @@ from daimon_ls.team.sync import state
 _PROBLEMS_SHOWN = 50
 
 
-def status_lines(found: Status) -> list[str]:
+def status_lines(found: TeamStatus) -> list[str]:
     shown = [line for remote in found.remotes for line in _remote_lines(remote)] or [NO_TEAM]
     if found.remotes:
         shown.append(f"this project writes to: {found.writes_to}")
     if found.held_back:
         shown.append(
-            f"held back: {plural(found.held_back, 'checkpoint')} in {layout.MIRROR}/; "
-            "in a project that is in scope, `daimon-ls team backfill` publishes its own"
+            f"held back: {plural(found.held_back, 'checkpoint')} on this machine; "
+            "to share a project's, run `daimon-ls team backfill` in it"
         )
     shown += [f"warning: {text}" for text in found.warnings]
     return _printable(shown + _problem_lines(found.problems))
 
 
 def _printable(texts: list[str]) -> list[str]:
-    """Names and paths come from teammates. Only our own indentation is kept."""
+    """Make each text one safe line, keeping our indentation. Names come from teammates."""
     return [("  " if text.startswith("  ") else "") + one_line(text) for text in texts]
 
 
@@ -40,17 +39,17 @@ def _problem_lines(problems: list[Problem]) -> list[str]:
     return shown + ([f"warning: and {more} more; --json lists them all"] if more else [])
 
 
-def _remote_lines(remote: Remote) -> list[str]:
+def _remote_lines(remote: RemoteStatus) -> list[str]:
     clone_status, backlog = remote.clone_status, remote.clone_status.backlog
-    unpushed = f"{backlog.committed + backlog.uncommitted} unpushed checkpoint(s)"
+    unpushed = plural(backlog.committed + backlog.uncommitted, "unpushed checkpoint")
     if backlog.ledgers:
         unpushed += f" and {plural(backlog.ledgers, 'ledger')}"
-    authors = ", ".join(remote.authors) or "none yet"
+    authors = ", ".join(remote.names) or "none yet"
     none = f"none — this remote receives no checkpoints (add [scope] repos to {config.FILE_NAME})"
     if remote.route and not remote.scope:
         none = f"none in {config.FILE_NAME}; DAIMON_TEAM_PROJECT lets every project in"
     details = [
-        f"remote: {remote.url}, branch {clone_status.branch or 'unknown'}",
+        f"branch: {clone_status.branch or 'unknown'}",
         f"last sync: {age(remote.last_sync) if remote.last_sync else 'none by daimon-ls'}",
         f"scope: {', '.join(remote.scope) or none}",
     ]
@@ -60,14 +59,14 @@ def _remote_lines(remote: Remote) -> list[str]:
         cure = "run `daimon-ls trust republish`"
         details.append(f"warning: {plural(count, 'quarantine')} not published here; {cure}")
     details += [f"warning: {text}" for text in remote.warnings]
-    details += [f"noticed: {text}" for text in remote.notices]
+    details += [f"notice: {text}" for text in remote.notices]
     details += _problem_lines(remote.problems)
-    title = f"{remote.clone.name}: {remote.freshness} — {unpushed}, authors: {authors}"
+    title = f"{remote.url}: {remote.freshness} — {unpushed}, authors: {authors}"
     return [title, *(f"  {detail}" for detail in details)]
 
 
-def status_json(found: Status) -> list[Json]:
-    """One object for each remote: daimon's keys, then ours."""
+def status_json(found: TeamStatus) -> list[Json]:
+    """Return one object for each remote, with daimon's keys and then ours."""
     return [
         {
             "slug": remote.clone.name,
@@ -75,7 +74,7 @@ def status_json(found: Status) -> list[Json]:
             "freshness": remote.freshness,
             "unpushed": remote.clone_status.backlog.committed,
             "pending": remote.clone_status.backlog.uncommitted,
-            "authors": remote.authors,
+            "authors": sorted({folder.author or "" for folder in remote.folders}),
             "config_warning": "; ".join(map(str, remote.config.problems)) or None,
             "scope": remote.scope,
             "union_rules_missing": remote.clone_status.rules_missing,
@@ -106,14 +105,16 @@ def doctor_lines(diagnosis: Diagnosis) -> list[str]:
     if diagnosis.status.remotes:
         shown += ["", "Teams"]
     for remote in diagnosis.status.remotes:
-        authors = some_names(set(remote.authors)) or "none yet"
-        shown.append(f"  {remote.clone.name}: {remote.freshness}; {remote.url}; authors: {authors}")
-    if diagnosis.remarks:
-        shown += ["", "Worth knowing", *(f"  {remark}" for remark in diagnosis.remarks)]
+        authors = some_names(set(remote.names)) or "none yet"
+        shown.append(
+            f"  {remote.url}: {remote.freshness}; cloned in {remote.clone}; authors: {authors}"
+        )
+    if diagnosis.possible_causes:
+        shown += ["", "Worth knowing", *(f"  {cause}" for cause in diagnosis.possible_causes)]
     count = len(diagnosis.findings)
     shown += ["", plural(count, "problem") if count else "No problem found."]
     for problem, cure in diagnosis.findings:
-        shown += [f"- {problem}", f"  cure: {cure}"]
+        shown += [f"- {problem}", f"  to fix: {cure}"]
     return _printable(shown)
 
 
@@ -123,12 +124,12 @@ def doctor_json(diagnosis: Diagnosis) -> Json:
         "settings": {n: {"value": v, "origin": o} for n, (v, o) in diagnosis.settings.items()},
         "teams": status_json(diagnosis.status),
         "problems": [finding._asdict() for finding in diagnosis.findings],
-        "remarks": diagnosis.remarks,
+        "remarks": diagnosis.possible_causes,
     }
 
 
 def status_for(parent: Parent, root: str) -> list[str]:
-    """In a child process, for an editor."""
+    """Return the lines of `team status`, in a child process for an editor."""
     return status_lines(gather(Memory.at(root)))
 
 

@@ -27,7 +27,7 @@ class ScopeEdit(NamedTuple):
 
 
 def why_not(memory: Memory) -> Why | None:
-    """The first thing to mend before a new note would go to the team."""
+    """Return the first reason why a new note would not go to the team, or None."""
     settings, project = memory.settings, memory.project
     if not clones.all_clones(settings):
         return "no-team"
@@ -39,55 +39,57 @@ def why_not(memory: Memory) -> Why | None:
 
 
 def in_full(memory: Memory) -> str:
-    """Why the scope does not admit the project, with what git or the scope's file says."""
+    """Return the full explanation of why the team's scope does not admit the project."""
     return writes.route(memory.settings, memory.project).held_because or ""
 
 
 def scope_edits(memory: Memory) -> list[ScopeEdit]:
-    """For each team, what would admit the project. The file is the team's, so people edit it."""
+    """Return, for each team, the edit of its scope file that would admit the project."""
     origin, edits = without_credentials(memory.project.origin or ""), []
     for clone, *_ in clones.by_remote(memory.settings):
         team = config.load(clone)
-        pooled = [writes.path_of(url, team) for url in writes.kin(memory.project, team)]
+        pooled = [
+            writes.path_of(url, team) for url in writes.related_repositories(memory.project, team)
+        ]
         table = f'[projects."{pooled[0]}"]' if pooled else "[scope]"
         change = f'add "{origin}" to repos under {table}'
         if not (clone / config.FILE_NAME).exists():
             change = f'create it with the lines {table} and repos = ["{origin}"]'
-        mend = f"mend this: {team.problems[0].cause}" if team.broken else None
-        edits.append(ScopeEdit(clone / config.FILE_NAME, mend or change))
+        repair = f"fix this: {team.problems[0].cause}" if team.broken else None
+        edits.append(ScopeEdit(clone / config.FILE_NAME, repair or change))
     return edits
 
 
 @lru_cache(maxsize=20_000)
-def _written_in(checkpoint: Path) -> Provenance | None:
+def _provenance_of_file(checkpoint: Path) -> Provenance | None:
     document = checkpoints.read_or_none(checkpoint)
     return provenance_of(document) if document else None
 
 
 def _unshared_files(memory: Memory) -> frozenset[str]:
-    """The names of the user's checkpoints of this project that no sidecar has."""
+    """Return the names of the user's checkpoints of this project that no sidecar has."""
     snapshot = memory.snapshot()
     here: dict[str, Path] = {}
     there: set[str] = set()
     for folder in snapshot.records.own_folders():
         files = {path.name: path for path in layout.checkpoint_files(folder.path)}
         (here if folder.sidecar in (None, layout.MIRROR) else there).update(files)
-    written = {name: _written_in(here[name]) for name in here.keys() - there}
+    written = {name: _provenance_of_file(here[name]) for name in here.keys() - there}
     return frozenset(name for name, at in written.items() if at and memory.project.shows(at))
 
 
-def _kept_file(memory: Memory) -> StateFile:
+def _kept_here_file(memory: Memory) -> StateFile:
     name = digest(ascii(memory.project.origin or memory.project.bucket))
     return StateFile(memory.settings.state_dir / "kept-here" / f"{name}.json")
 
 
 def keep_here(memory: Memory) -> None:
-    """The user has seen what is held back, and does not want to be told of it again."""
-    _kept_file(memory).add_strings("checkpoints", set(_unshared_files(memory)))
+    """Record that the user has seen what is held back, and wants no reminder of it."""
+    _kept_here_file(memory).add_strings("checkpoints", set(_unshared_files(memory)))
 
 
 def offers(memory: Memory) -> list["Offer"]:
-    """What a backfill would publish. None of it, while something else stands in the way."""
+    """Return what a backfill would publish, or nothing while sharing is not possible."""
     if why_not(memory) or not _unshared_files(memory):
         return []
     from daimon_ls.memory.write import backfill  # most projects hold nothing back
@@ -99,8 +101,8 @@ def offers(memory: Memory) -> list["Offer"]:
 
 
 def held_back(memory: Memory) -> int:
-    """How many notes wait for a backfill, less those that the user chose to keep here."""
-    names = _unshared_files(memory) - _kept_file(memory).strings("checkpoints")
+    """Count the notes that wait for a backfill, except those that the user keeps here."""
+    names = _unshared_files(memory) - _kept_here_file(memory).strings("checkpoints")
     known, root = (names, memory.snapshot().rules.gate), memory.project.root
     if names and _counted.get(root, (None,))[0] != known:
         ids = (offer.note_ids(names) for offer in offers(memory))

@@ -12,7 +12,7 @@ from daimon_ls.model.formats import ledger_folds
 from daimon_ls.model.notes import Progress
 from daimon_ls.model.times import DAY
 from daimon_ls.store import layout
-from daimon_ls.team.scope import clones, config, writes
+from daimon_ls.team.scope import authors, clones, config, writes
 from daimon_ls.team.sync import run, state, status
 
 _NOTICE_SECONDS = 7 * DAY
@@ -32,18 +32,23 @@ _FRESHNESS = {
 
 
 @dataclass
-class Remote:
+class RemoteStatus:
     clone: Path
     url: str  # without credentials
     clone_status: status.CloneStatus
     last_sync: float | None
-    authors: list[str]
+    folders: list[layout.Folder]  # of its authors
     config: config.Config
     route: writes.Route | None  # where this project's checkpoints go in it
     unpublished_quarantines: int
     warnings: list[str]
     notices: list[str]
     problems: list[Problem]
+
+    @property
+    def names(self) -> list[str]:
+        one_each = {folder.author: folder for folder in self.folders}
+        return sorted({authors.name_of(folder) for folder in one_each.values()})
 
     @property
     def scope(self) -> list[str]:
@@ -55,8 +60,8 @@ class Remote:
 
 
 @dataclass
-class Status:
-    remotes: list[Remote]
+class TeamStatus:
+    remotes: list[RemoteStatus]
     bucket: str
     writes_to: str
     held_back: int
@@ -64,35 +69,38 @@ class Status:
     problems: list[Problem]
 
 
-def gather(memory: Memory, progress: Progress | None = None) -> Status:
+def gather(memory: Memory, progress: Progress | None = None) -> TeamStatus:
+    """Index every file, ask each remote, and return all that `team status` reports."""
     settings = memory.settings
     memory.refresh(progress, thorough=True)
     found, where = clones.all_clones(settings), writes.route(settings, memory.project)
     problems = memory.problems()
-    remotes = [_remote(memory, clone, where, problems) for clone in found]
+    remotes = [_remote_status(memory, clone, where, problems) for clone in found]
     placed = {problem for remote in remotes for problem in remote.problems}
-    return Status(
+    return TeamStatus(
         remotes,
         memory.project.bucket,
-        _writes_to(memory, where),
+        _describe_destination(memory, where),
         status.held_back(settings, memory.own_authors()),
         _explicit_project_warnings(memory),
         [*settings.problems, *(problem for problem in problems if problem not in placed)],
     )
 
 
-def _remote(memory: Memory, clone: Path, where: writes.Routing, problems: list[Problem]) -> Remote:
+def _remote_status(
+    memory: Memory, clone: Path, where: writes.Routing, problems: list[Problem]
+) -> RemoteStatus:
     settings, own = memory.settings, memory.own_authors()
     clone_status, remembered = status.status_of(settings, clone, own), state.load(settings, clone)
     status.mark_told(settings, clone)
     scope = config.load(clone)
     route = next((route for route in where.granted if route.sidecar == clone), None)
-    return Remote(
+    return RemoteStatus(
         clone,
-        urls.without_credentials(clones.origin_of(clone) or ""),
+        clones.address_of(clone),
         clone_status,
         remembered.last_sync,
-        status.authors_in(clone),
+        layout.author_folders(clone, []),
         scope,
         route,
         _unpublished_quarantines(memory, clone, own) if route and settings.team else 0,
@@ -103,7 +111,7 @@ def _remote(memory: Memory, clone: Path, where: writes.Routing, problems: list[P
 
 
 def _warnings(clone_status: status.CloneStatus, remembered: state.SyncState) -> list[str]:
-    """What was just seen, and what only a pass can find out, such as a refused push."""
+    """Return the clone's present warnings, and then those from its last sync."""
     if clone_status.state == state.REWRITTEN:
         return [run.REWRITE_WARNING]
     if clone_status.warning:
@@ -132,15 +140,18 @@ def _unpublished_quarantines(memory: Memory, clone: Path, own: set[str]) -> int:
     return len({record.id for record in records if record.state == "active"} - claimed)
 
 
-def _writes_to(memory: Memory, where: writes.Routing) -> str:
+def _describe_destination(memory: Memory, where: writes.Routing) -> str:
     settings = memory.settings
     if cause := settings.why_not_recording:
         return f"nowhere ({cause})"
     if not settings.team:
         return f"this machine only (DAIMON_TEAM is off; {enabling(settings)})"
     if where.held_because:
-        return f"{layout.MIRROR} ({where.held_because})"
-    return ", ".join(f"{r.sidecar.name} (as {r.project or 'no project'})" for r in where.granted)
+        return f"this machine only ({where.held_because})"
+    return ", ".join(
+        f"{clones.address_of(route.sidecar)} (as {route.project or 'no project'})"
+        for route in where.granted
+    )
 
 
 def _explicit_project_warnings(memory: Memory) -> list[str]:
@@ -154,7 +165,7 @@ def _explicit_project_warnings(memory: Memory) -> list[str]:
     teams = len(clones.by_remote(settings))
     if teams > 1:
         return ["DAIMON_TEAM_PROJECT grants no scope: it cannot say which of your teams it means"]
-    said = (
+    message = (
         f"DAIMON_TEAM_PROJECT publishes every folder on this machine, personal ones too, as {path}"
     )
-    return [said] if teams else []
+    return [message] if teams else []

@@ -1,4 +1,4 @@
-"""How the team stands, from files alone, and the tasks that an editor leaves to a child."""
+"""The team's status from local files alone, and starting a team task for an editor."""
 
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,7 +13,7 @@ PRIVACY = (
     "The team's repository must be private: whoever can read it can read every note that every "
     "member shares, and only secrets with a recognisable shape are redacted."
 )
-NO_TEAM = "no team remote configured; join one with: daimon-ls team init URL"
+NO_TEAM = "this machine has joined no team; to join one, run: daimon-ls team init URL"
 
 
 class Summary(NamedTuple):
@@ -37,13 +37,14 @@ def is_off_by_environment(settings: Settings) -> bool:
 
 
 def enabling(settings: Settings) -> str:
+    """Return the instruction for turning sharing on."""
     if is_off_by_environment(settings):
         return "set DAIMON_TEAM=1 in the environment, which wins over the env file"
     return f"put DAIMON_TEAM=1 in {settings.env_file}"
 
 
 def summary(settings: Settings) -> Summary:
-    """From files alone, in a few milliseconds for each clone."""
+    """Return the sync status of all teams, without using the network."""
     from daimon_ls.team.sync import status
 
     found = clones.all_clones(settings)
@@ -61,14 +62,15 @@ def summary(settings: Settings) -> Summary:
         unpushed += backlog.committed + backlog.uncommitted
         fresh = fresh and remembered.outcome == state.FRESH and not remembered.running
         times.append(remembered.last_sync or 0)
-        said = [*remembered.warnings, *remembered.untold(), *map(str, config.load(clone).problems)]
-        warnings += [one_line(f"{clone.name}: {t}" if len(found) > 1 else t) for t in said]
+        texts = [*remembered.warnings, *remembered.untold(), *map(str, config.load(clone).problems)]
+        prefix = f"{clones.address_of(clone)}: " if texts and len(found) > 1 else ""
+        warnings += [one_line(prefix + text) for text in texts]
     word = "syncing" if syncing else "attention" if warnings else "fresh" if fresh else "offline"
     return Summary(word, min(times) or None, unpushed, warnings)
 
 
 def in_child(settings: Settings, task: str, root: Path, **arguments: str) -> Any:
-    """Wait for a task that reaches a remote. It outlives the caller, and keeps git out of it."""
+    """Run a task that uses the network in a detached process, and return its result."""
     from daimon_ls.system import spawn
 
     request = {"root": str(root), **arguments}

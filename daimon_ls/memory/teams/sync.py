@@ -64,7 +64,8 @@ def _typed_pass(
         with pass_lock(clone, on_wait):
             return run.run_pass(settings, clone, _own_authors(settings, project), typed=True)
     except OSError as error:  # the lock failed: the disk is read-only, or a pass is suspended
-        return Report(one_line(clone.name), state.FAILED, warnings=[one_line(explain(error))])
+        name, team = one_line(clone.name), clones.address_of(clone)
+        return Report(name, team, state.FAILED, warnings=[one_line(explain(error))])
 
 
 def _finish_interrupted(settings: Settings, project: Project, actor: Actor) -> None:

@@ -1,10 +1,10 @@
-"""Why git could not reach a remote, or was turned away: the host's own words, and the cure."""
+"""Why git could not reach a remote or was refused: the host's own words, and what to do."""
 
 import os
 import re
 from pathlib import Path
 
-from daimon_ls.team.clone.repo import GitFailed, complaint, said_lines
+from daimon_ls.team.clone.repo import GitFailed, complaint, meaningful_lines
 
 
 class Offline(Exception):
@@ -23,7 +23,7 @@ class Refusal(Exception):
         return _matches(_ADDRESS, _without_paths(str(self)))
 
     def cure(self, retry: str) -> str:
-        """`retry` is a git command that asks the same of the host in a terminal."""
+        """Return what the user can do. `retry` is a git command that repeats the request."""
         wording = _without_paths(str(self))
         known = (cure for pattern, cure in _CURES if _matches(pattern, wording))
         return next(known, "To see all that it says, run in a terminal: {}").format(retry)
@@ -133,13 +133,16 @@ def _matches(pattern: str, text: str) -> bool:
 
 
 def _without_paths(text: str) -> str:
-    """A repository may be named `secrets`."""
+    """Remove paths before matching words, since a repository may be named `secrets`."""
     return re.sub(r"\S*/\S*", "PATH", text)
 
 
 def failure(stderr: str, url: str) -> Exception:
-    """Only what is known to be the network counts as offline, since nobody is warned of that."""
-    lines, words = said_lines(stderr), complaint(stderr) or "the connection ended without a word"
+    """Return the exception for git's error. Only a known network fault is Offline, and silent."""
+    lines, words = (
+        meaningful_lines(stderr),
+        complaint(stderr) or "the connection ended without a word",
+    )
     ours = "\n".join(line for line in lines if not line.startswith(_FROM_THE_HOST))
     if _matches(_SIGN_IN, stderr):
         return Denied(words)
@@ -156,12 +159,12 @@ def failure(stderr: str, url: str) -> Exception:
     return Refusal(words)
 
 
-def rejection(verdict: str, stderr: str) -> Rejected:
-    """`verdict` is what `git push` printed beside the branch."""
-    said = f"{stderr}\n{verdict}"
-    if _matches(_RACE, said) and not _matches(_NO_RACE, said):
+def rejection(reason: str, stderr: str) -> Rejected:
+    """Return the exception for a refused push. `reason` is what git printed beside the branch."""
+    message = f"{stderr}\n{reason}"
+    if _matches(_RACE, message) and not _matches(_NO_RACE, message):
         return PushRace("teammates kept pushing first")
-    return Rejected(complaint(re.sub(r"error: failed to push.*|daimon-ls: ", "", said)))
+    return Rejected(complaint(re.sub(r"error: failed to push.*|daimon-ls: ", "", message)))
 
 
 def warning(refusal: Refusal, clone: Path) -> str:

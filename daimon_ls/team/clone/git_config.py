@@ -76,11 +76,11 @@ class GitConfig(NamedTuple):
         return next((e.value for e in reversed(self.entries) if e.key == key), None)
 
     def own(self, key: str) -> str | None:
-        """The value in the clone's own file."""
+        """Return the key's value in the clone's own file."""
         return next((e.value for e in reversed(self.entries) if e.key == key and e.is_own), None)
 
     def added_by_hand(self) -> dict[str, str]:
-        """What a fresh clone would lack, such as this one's ssh command or signing."""
+        """Return the settings that a fresh clone would lack, such as an ssh command or signing."""
         return {e.key: e.value for e in self.entries if e.is_own and not _BY_GIT.fullmatch(e.key)}
 
     @property
@@ -109,7 +109,7 @@ def _is_true(value: str | None) -> bool:
 
 
 def parse(listing: bytes) -> list[ConfigEntry]:
-    """The output of `git config --list --show-scope -z`. A key with no value means true."""
+    """Parse the output of `git config --list --show-scope -z`. A key with no value is true."""
     fields = os.fsdecode(listing).split("\0")
     settings = (field.partition("\n") for field in fields[1::2])
     return [
@@ -132,7 +132,7 @@ def with_identity(entries: list[ConfigEntry], scratch: Path) -> list[ConfigEntry
 
 
 def isolated(extra: Iterable[Pair] = ()) -> dict[str, str]:
-    """Variables under which git reads only the clone's own file, our fixed values and `extra`."""
+    """Return variables that make git read only the clone's file, our fixed values and `extra`."""
     pairs = [*_FIXED, *extra]
     env = {
         "GIT_CONFIG_GLOBAL": _NOTHING,
@@ -159,7 +159,7 @@ def for_network(config: GitConfig, scratch: Path, extra: Iterable[Pair] = ()) ->
 
 
 def without_prompts(scratch: Path, platform: str) -> dict[str, str]:
-    """A desktop's or an editor's password dialog would open at every sync. Scripts are kept."""
+    """Return variables that keep password dialogs from opening at every sync. Scripts still run."""
     env = {"GCM_INTERACTIVE": "never"}
     if os.environ.get("SSH_ASKPASS_REQUIRE") != "force":
         env |= {"SSH_ASKPASS_REQUIRE": "never", "SSH_ASKPASS": ""}

@@ -34,7 +34,7 @@ class Refs(NamedTuple):
         return self.ids.get(ACCEPTED)
 
     def move_to(self, commit: str) -> str:
-        """For `Repo.update_refs`. It fails if daimon has moved the branch meanwhile."""
+        """Return the `update_refs` command that moves the branch, unless daimon moves it first."""
         if self.head is None:
             return f"create {self.branch_ref} {commit}"
         return f"update {self.branch_ref} {commit} {self.head}"
@@ -56,7 +56,7 @@ def reread_if_moved(repo: Repo, refs: Refs) -> Refs:
 
 
 def known_tips(repo: Repo, refs: Refs) -> set[str]:
-    """Commits that were on the remote at some time.
+    """Return commits that were on the remote at some time.
 
     `origin/<branch>` cannot say what is there now, but daimon and a plain `git pull` leave in its
     log what they exchanged without us.
@@ -72,8 +72,8 @@ def known_tips(repo: Repo, refs: Refs) -> set[str]:
     return tips
 
 
-def beyond(repo: Repo, head: str, tips: set[str], *options: str) -> list[str]:
-    """The lines of `git rev-list` for what `head` holds and none of the tips does."""
+def commits_beyond(repo: Repo, head: str, tips: set[str], *options: str) -> list[str]:
+    """Return the lines of `git rev-list` for the commits in `head` and in none of the tips."""
     request = "".join(f"^{tip}\n" for tip in tips).encode()
     listed = repo.text("rev-list", *options, head, "--stdin", stdin=request)
     return listed.split("\n") if listed else []
@@ -82,20 +82,20 @@ def beyond(repo: Repo, head: str, tips: set[str], *options: str) -> list[str]:
 def never_pushed(repo: Repo, refs: Refs) -> list[str]:
     if refs.head in (None, refs.accepted):
         return []
-    return beyond(repo, refs.ids[refs.branch_ref], known_tips(repo, refs))
+    return commits_beyond(repo, refs.ids[refs.branch_ref], known_tips(repo, refs))
 
 
 def is_rewritten(repo: Repo, refs: Refs, tip: str | None) -> bool:
-    """Whether the branch holds a commit that the remote once had and, at `tip`, has no more."""
+    """Tell whether the branch holds a commit that the remote once had and, at `tip`, lacks."""
     if refs.head is None or refs.head == tip:
         return False
-    missing = beyond(repo, refs.head, {tip} if tip else set())
+    missing = commits_beyond(repo, refs.head, {tip} if tip else set())
     return bool(missing) and not set(missing) <= set(never_pushed(repo, refs))
 
 
 def last_shared(repo: Repo, refs: Refs) -> list[str]:
-    """The newest commits of the branch that were on the remote."""
+    """Return the newest commits of the branch that were on the remote."""
     if refs.head is None:
         return []
-    listed = beyond(repo, refs.head, known_tips(repo, refs), "--boundary")
+    listed = commits_beyond(repo, refs.head, known_tips(repo, refs), "--boundary")
     return [line[1:] for line in listed if line.startswith("-")] if listed else [refs.head]

@@ -35,7 +35,7 @@ class Heads(NamedTuple):
     tips: dict[str, str]
 
     def team_branch(self) -> str | None:
-        """The same choice on every machine, also when HEAD names a branch that is missing."""
+        """Choose the team's branch alike on every machine, even if HEAD names a missing one."""
         candidates = (self.default, *USUAL_BRANCHES, *sorted(self.tips))
         return next((name for name in candidates if name in self.tips), None)
 
@@ -57,6 +57,7 @@ def _failure(done: git.Result, url: str, patience: float) -> Exception:
 
 
 def probe(repo: Repo, patience: float | None = None) -> Heads:
+    """Ask the remote for its default branch and the tip of each branch."""
     patience = patience or SILENCE_SECONDS
     env = git_config.for_network(repo.config, repo.scratch)
     args = ("ls-remote", "--symref", "origin", "HEAD", "refs/heads/*")
@@ -89,8 +90,8 @@ def _fetch(repo: Repo, branch: str, into: str) -> str:
     return clones.ref_from_files(repo.path, into) or repo.text("rev-parse", "--verify", into)
 
 
-def look(repo: Repo, refs: Refs, into: str, patience: float | None = None) -> RemoteTip:
-    """Probe, and fetch only a tip that is new. No branch moves."""
+def fetch_tip(repo: Repo, refs: Refs, into: str, patience: float | None = None) -> RemoteTip:
+    """Ask the remote for its tip, and fetch it if it is new. No branch moves."""
 
     def once() -> RemoteTip:
         heads = probe(repo, patience)
@@ -106,7 +107,7 @@ def look(repo: Repo, refs: Refs, into: str, patience: float | None = None) -> Re
 
 
 def push(repo: Repo, commit: str, branch: str, tip: str | None) -> None:
-    """An ordinary fast-forward push, made only while the remote's branch is still at `tip`."""
+    """Push a fast-forward, but only while the remote's branch is still at `tip`."""
     hook = repo.scratch / "hooks" / "pre-push"
     files.write_if_changed(hook, _PRE_PUSH)
     hook.chmod(0o700)
@@ -117,13 +118,13 @@ def push(repo: Repo, commit: str, branch: str, tip: str | None) -> None:
     done = _transfer(repo, ["push", *options, "origin", f"{commit}:refs/heads/{branch}"], env)
     if done.code == 0:
         return
-    # A host that sends its reason in the verdict, as Azure does, may take several lines for it.
-    verdict = re.search(r"(?ms)^!\t.*?\t(.*?)(^Done$|\Z)", done.out.decode(errors="replace"))
-    if not verdict and "daimon-ls: " not in done.err:
+    # A host that sends its reason beside the branch, as Azure does, may take several lines for it.
+    reason = re.search(r"(?ms)^!\t.*?\t(.*?)(^Done$|\Z)", done.out.decode(errors="replace"))
+    if not reason and "daimon-ls: " not in done.err:
         raise _failure(done, repo.url, SILENCE_SECONDS)
-    if verdict and verdict[1].startswith("[remote failure]") and "unpack failed" not in done.err:
+    if reason and reason[1].startswith("[remote failure]") and "unpack failed" not in done.err:
         raise _failure(done, repo.url, SILENCE_SECONDS)  # the connection ended before its answer
-    raise failures.rejection(verdict[1] if verdict else "", done.err)
+    raise failures.rejection(reason[1] if reason else "", done.err)
 
 
 def download(url: str, target: Path, config: git_config.GitConfig) -> None:

@@ -22,7 +22,7 @@ _UNFINISHED = {
 
 
 def union_rules(*ledgers: str) -> list[str]:
-    """With these, daimon's merges and a plain `git pull` keep the rows of both sides."""
+    """Return the attributes that make daimon and `git pull` keep both sides' ledger rows."""
     places = ("authors/*", "projects/**/authors/*")
     patterns = [f"{place}/{name}" for place in places for name in ledgers]
     return [f"{pattern} merge=union" for pattern in (*patterns, "/.gitattributes")]
@@ -55,7 +55,7 @@ def track(repo: Repo, branch: str) -> None:
 
 
 def obstacle(repo: Repo, refs: Refs) -> str | None:
-    """Work that a person has begun in the clone, which a pass must not disturb."""
+    """Describe any work that a person has begun in the clone, which a pass must not disturb."""
     git = f'git -C "{repo.path}"'
     for marker, command in _UNFINISHED.items():
         if (repo.git_dir / marker).exists():
@@ -68,7 +68,7 @@ def obstacle(repo: Repo, refs: Refs) -> str | None:
 
 
 def prepare(repo: Repo) -> Refs:
-    """The caller holds the pass lock. Raises GitFailed when only a person can go on."""
+    """Repair the clone under the pass lock, and return its refs, or raise GitFailed."""
     stale_locks.wait_for_orphans(repo.path, _ORPHAN_SECONDS)
     stale_locks.sweep(repo.path)
     _remove_temporaries(repo)
@@ -86,14 +86,14 @@ def prepare(repo: Repo) -> Refs:
 
 
 def rebuild_index(repo: Repo) -> None:
-    """Git's index only caches the last commit, so a damaged one can go."""
+    """Replace git's index, which only caches the last commit."""
     (repo.git_dir / "index").unlink(missing_ok=True)
     repo.change("read-tree", "HEAD")
     repo.attempt_change("update-index", "-q", "--refresh")
 
 
 def _name_the_remote(repo: Repo) -> None:
-    """daimon's clone takes its remote's name from the user's clone.defaultRemoteName."""
+    """Rename a lone remote to origin. daimon's clone may follow clone.defaultRemoteName."""
     if repo.url:
         return
     remotes = repo.text("remote").split()

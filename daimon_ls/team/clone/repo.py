@@ -20,7 +20,6 @@ _TREE_MODE = "040000"
 _LOCAL_PATIENCE = 300
 _PROGRAM_PATIENCE = 30  # for the clone's signer and hooks
 _LOCK_WAIT = 3
-_FEW_FILES = 6
 _LOCKED = re.compile(r"\.lock'?: File exists|could not lock config file")
 _NOISE = re.compile(
     r"""hint: | Cloning\ into | To\ \S+$ | Delta\ compression | Everything\ up-to-date
@@ -34,11 +33,11 @@ _NOISE = re.compile(
     re.VERBOSE,
 )
 _REASON = re.compile(r"(?i)error|fatal|denied|reject|refus|declin|block|must|not |cannot|violat")
-_SAID_CHARS = 1200
+_MESSAGE_CHARS = 1200
 
 
 class GitFailed(Exception):
-    """The message is one line that is safe to show and to log."""
+    """A git command failed in a clone. The message is one line that is safe to show and log."""
 
 
 class Blob(NamedTuple):
@@ -46,7 +45,7 @@ class Blob(NamedTuple):
     id: str
 
 
-class Change(NamedTuple):
+class FileChange(NamedTuple):
     old: Blob | None
     new: Blob | None
 
@@ -58,19 +57,21 @@ class Commit(NamedTuple):
     paths: list[str]
 
 
-def said_lines(stderr: str) -> list[str]:
-    """Without progress, rules, repeats and the advice that git and ssh add to everything."""
+def meaningful_lines(stderr: str) -> list[str]:
+    """Return git's error lines without progress, repeats and the usual advice of git and ssh."""
     lines = (line.removesuffix("\x1b[K").strip() for line in stderr.splitlines())
     return list(dict.fromkeys(line for line in lines if not _NOISE.match(line[:200])))
 
 
 def complaint(stderr: str) -> str:
-    """What git and the host said, on one line and without credentials."""
-    lines = [line.removeprefix("remote:").strip()[:_SAID_CHARS] for line in said_lines(stderr)]
-    if sum(map(len, lines)) > _SAID_CHARS:  # a hook's whole log: its verdicts, and how it ends
+    """Return what git and the host said, on one line and without credentials."""
+    lines = [
+        line.removeprefix("remote:").strip()[:_MESSAGE_CHARS] for line in meaningful_lines(stderr)
+    ]
+    if sum(map(len, lines)) > _MESSAGE_CHARS:  # a hook's whole log: keep its reasons and its end
         lines = [*[line for line in lines[:-4] if _REASON.search(line)][:6], "…", *lines[-4:]]
-    said = re.sub(r"(?<=://)[^\s'\"]*@", "", " ".join(lines))
-    return one_line(redact(re.sub(r"\b(fatal|error): ", "", said)), _SAID_CHARS)
+    message = re.sub(r"(?<=://)[^\s'\"]*@", "", " ".join(lines))
+    return one_line(redact(re.sub(r"\b(fatal|error): ", "", message)), _MESSAGE_CHARS)
 
 
 def nul_separated(fields: Iterable[str]) -> bytes:
@@ -93,23 +94,26 @@ class Repo:
         patience: float = _LOCAL_PATIENCE,
         inherit: tuple[int, ...] = (),
     ) -> git.Result:
+        """Run git in the clone and return its result, even if it fails."""
         variables = {**(git_config.isolated() if env is None else env), **self._place}
         return git.run(self.path, args, variables, stdin=stdin, patience=patience, inherit=inherit)
 
     def read(self, *args: str, stdin: bytes | None = None) -> bytes:
-        return _checked(args[0], self.attempt(*args, stdin=stdin))
+        return _output_or_raise(args[0], self.attempt(*args, stdin=stdin))
 
     def text(self, *args: str, stdin: bytes | None = None) -> str:
         return os.fsdecode(self.read(*args, stdin=stdin)).strip()
 
     def fields(self, *args: str, stdin: bytes | None = None) -> list[str]:
+        """Run git and return its NUL-separated output."""
         return os.fsdecode(self.read(*args, stdin=stdin)).split("\0")[:-1]
 
     def change(self, *args: str, stdin: bytes | None = None) -> None:
         """Run a command that takes git's locks. daimon takes them too, and no other."""
-        _checked(args[0], self.attempt_change(*args, stdin=stdin))
+        _output_or_raise(args[0], self.attempt_change(*args, stdin=stdin))
 
     def attempt_change(self, *args: str, stdin: bytes | None = None) -> git.Result:
+        """Run a command that takes git's locks, retrying briefly while another git holds them."""
         deadline = time.monotonic() + _LOCK_WAIT
         while True:
             with stale_locks.guard(self.path, local=True) as descriptors:
@@ -123,7 +127,7 @@ class Repo:
 
     @cached_property
     def config(self) -> git_config.GitConfig:
-        """The whole configuration as the user's git sees it here."""
+        """Return the whole configuration, as the user's git sees it in this clone."""
         listing = ("config", "--list", "--show-scope", "-z")
         done = self.attempt(*listing, env={}, patience=5)
         if done.code == 0:
@@ -135,7 +139,7 @@ class Repo:
 
     @property
     def url(self) -> str:
-        """It may hold a password."""
+        """Return the remote's URL, which may hold a password."""
         return self.config.own("remote.origin.url") or ""
 
     @cached_property
@@ -149,7 +153,7 @@ class Repo:
             del self.config
 
     def hook(self, name: str) -> Path | None:
-        """Hooks run only when the clone's own configuration names their directory."""
+        """Return a hook's path, if the clone's own configuration names a directory that has it."""
         directory = self.config.own("core.hookspath")
         path = self.path / os.path.expanduser(directory) / name if directory else None
         return path if path and path.is_file() and os.access(path, os.X_OK) else None
@@ -164,7 +168,7 @@ class Repo:
                 raise GitFailed(f"the clone's own {name} hook refused or did not finish ({path})")
 
     def update_refs(self, *commands: str) -> None:
-        """Lines of `git update-ref --stdin`, applied together or not at all."""
+        """Apply commands of `git update-ref --stdin`, all together or not at all."""
         lines = os.fsencode("".join(f"{command}\n" for command in commands))
         self.change("update-ref", "-m", "daimon-ls", "--stdin", stdin=lines)
 
@@ -173,10 +177,10 @@ class Repo:
 
     def merge_base(self, one: str, other: str) -> str | None:
         done = self.attempt("merge-base", one, other)
-        return None if done.code == 1 else _checked("merge-base", done).decode().strip()
+        return None if done.code == 1 else _output_or_raise("merge-base", done).decode().strip()
 
     def log(self, *args: str, stdin: bytes | None = None) -> list[Commit]:
-        """Newest first. A merge lists only the paths where it differs from every parent."""
+        """Return commits, newest first. A merge lists only paths that differ from every parent."""
         shape = ("-z", "-c", "--root", "--no-renames", "--name-only", "--format=/%H %at %an")
         commits: list[Commit] = []
         for field in filter(None, self.fields("log", *shape, *args, stdin=stdin)):
@@ -187,20 +191,20 @@ class Repo:
                 commits[-1].paths.append(field.removeprefix("\n"))
         return commits
 
-    def diff(self, old: str | None, new: str) -> dict[str, Change]:
-        """By path. Without `old`, everything is new."""
+    def diff(self, old: str | None, new: str) -> dict[str, FileChange]:
+        """Return the change to each path between two commits. Without `old`, all is new."""
         fields = self.fields("diff-tree", "-r", "-z", "--no-renames", old or self.empty_tree, new)
         changes = {}
         for header, path in zip(fields[::2], fields[1::2], strict=True):
             old_mode, new_mode, old_id, new_id, status = header[1:].split()
-            changes[path] = Change(
+            changes[path] = FileChange(
                 None if status == "A" else Blob(old_mode, old_id),
                 None if status == "D" else Blob(new_mode, new_id),
             )
         return changes
 
     def listing(self, tree: str, *directories: str) -> dict[str, Blob]:
-        """One level of a tree, or every file under the directories."""
+        """Return the top level of a tree, or every file under the given directories."""
         deep = ["-r"] if directories else []
         rows = (
             row.split("\t", 1) for row in self.fields("ls-tree", "-z", *deep, tree, *directories)
@@ -208,14 +212,9 @@ class Repo:
         return {path: Blob(*about.split()[::2]) for about, path in rows}
 
     def contents(self, names: Iterable[str]) -> dict[str, bytes]:
-        """By object id or `COMMIT:PATH`. What is missing, or no file, is left out."""
-        wanted = [name for name in dict.fromkeys(names) if name.isprintable()]
-        if len(wanted) <= _FEW_FILES:  # that many processes cost less than importing GitPython
-            read = {name: self.attempt("cat-file", "blob", name) for name in wanted}
-            if all(done.code == 0 for done in read.values()):
-                return {name: done.out for name, done in read.items()}
+        """Read files by object id or `COMMIT:PATH`, leaving out what is missing or not a file."""
         try:
-            return git.blobs(self.path, wanted, git_config.isolated() | self._place)
+            return git.blobs(self.path, names, git_config.isolated() | self._place)
         except git.Failed as error:
             raise GitFailed(str(error)) from None
 
@@ -223,10 +222,10 @@ class Repo:
         return Blob(FILE_MODE, self.text("hash-object", "-w", "--stdin", stdin=data))
 
     def tree_with(self, base: str | None, changes: Mapping[str, Blob | None]) -> str:
-        """The tree of `base` with those paths replaced, or removed where the value is None."""
-        return self._subtree(base, changes) or self.empty_tree
+        """Return the id of the tree of `base` with those paths replaced, or removed for None."""
+        return self._write_subtree(base, changes) or self.empty_tree
 
-    def _subtree(self, base: str | None, changes: Mapping[str, Blob | None]) -> str | None:
+    def _write_subtree(self, base: str | None, changes: Mapping[str, Blob | None]) -> str | None:
         entries: dict[str, Blob | None] = {**self.listing(base)} if base else {}
         below: dict[str, dict[str, Blob | None]] = {}
         for path, blob in changes.items():
@@ -238,7 +237,7 @@ class Repo:
         for name, nested in below.items():
             old = entries.get(name)
             old_tree = old.id if old and old.mode == _TREE_MODE else None
-            if tree := self._subtree(old_tree, nested):
+            if tree := self._write_subtree(old_tree, nested):
                 entries[name] = Blob(_TREE_MODE, tree)
             elif old_tree:
                 del entries[name]
@@ -259,10 +258,10 @@ class Repo:
         env = {**git_config.isolated(self.config.for_signing()), **identity}
         args = ("commit-tree", sign, *links, tree)
         done = self.attempt(*args, stdin=os.fsencode(message), env=env, patience=_PROGRAM_PATIENCE)
-        return _checked("commit-tree", done).decode().strip()
+        return _output_or_raise("commit-tree", done).decode().strip()
 
 
-def _checked(command: str, done: git.Result) -> bytes:
+def _output_or_raise(command: str, done: git.Result) -> bytes:
     if done.code != 0:
         raise GitFailed(f"git {command} failed: {complaint(done.err) or 'it did not finish'}")
     return done.out
@@ -272,7 +271,7 @@ _MAX_PATHSPECS = 50  # each one slows the walk, and Windows bounds a command lin
 
 
 def commit_times(clone: Path, relative_paths: Iterable[str]) -> dict[str, float]:
-    """When each file was first added. Paths use `/`; one that no commit holds is left out."""
+    """Return when each file was first committed, leaving out those that never were."""
     wanted = set(relative_paths)
     if not wanted:
         return {}

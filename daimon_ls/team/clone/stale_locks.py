@@ -19,14 +19,16 @@ _LONGEST_COMMAND = 600  # seconds; no git holds a lock that long, whoever starte
 _SETTLED = 0.5  # a lock this young may be that of a live git that updates a ref
 
 
-def _guards(clone: Path) -> Path:
+def _guard_folder(clone: Path) -> Path:
     return layout.scratch_dir(clone) / "running"
 
 
 @contextmanager
 def guard(clone: Path, *, local: bool) -> Iterator[tuple[int, ...]]:
-    """Yields the descriptors for git to inherit. The file stays if git may have been killed."""
-    path = files.private_dir(_guards(clone)) / f"{_LOCAL if local else ''}{os.urandom(8).hex()}"
+    """Hold a guard file and yield the descriptors for git to inherit. A kill leaves the file."""
+    path = (
+        files.private_dir(_guard_folder(clone)) / f"{_LOCAL if local else ''}{os.urandom(8).hex()}"
+    )
     with open(path, "xb") as file:
         if sys.platform == "win32":
             yield ()
@@ -55,13 +57,15 @@ def _is_held(path: Path) -> bool:
 
 
 def wait_for_orphans(clone: Path, seconds: float) -> None:
-    """Git runs in a session of its own, so it can outlive the pass that started it."""
+    """Wait for git processes that outlived the pass that started them."""
     deadline = time.monotonic() + seconds
-    while any(map(_is_held, _guards(clone).glob(f"{_LOCAL}*"))) and time.monotonic() < deadline:
+    while (
+        any(map(_is_held, _guard_folder(clone).glob(f"{_LOCAL}*"))) and time.monotonic() < deadline
+    ):
         time.sleep(0.02)
 
 
-def _modified(paths: list[Path]) -> dict[Path, float]:
+def _modification_times(paths: list[Path]) -> dict[Path, float]:
     times = {}
     for path in paths:
         with suppress(OSError):
@@ -72,13 +76,15 @@ def _modified(paths: list[Path]) -> dict[Path, float]:
 def sweep(clone: Path) -> None:
     """Remove abandoned locks."""
     git_dir = clone / ".git"
-    dead = _modified([path for path in _guards(clone).glob("*") if not _is_held(path)])
+    dead = _modification_times(
+        [path for path in _guard_folder(clone).glob("*") if not _is_held(path)]
+    )
     locks = [*git_dir.glob("*.lock"), *git_dir.glob("ref*/**/*.lock")]
-    for lock, made in _modified(locks).items():
+    for lock, made in _modification_times(locks).items():
         age = time.time() - made
         if age > _LONGEST_COMMAND or any(0 <= made - at < _LONGEST_COMMAND for at in dead.values()):
             time.sleep(min(max(_SETTLED - age, 0), _SETTLED))
-            if _modified([lock]) == {lock: made}:
+            if _modification_times([lock]) == {lock: made}:
                 with suppress(OSError):  # Windows refuses while its owner lives
                     lock.unlink()
     for path in dead:

@@ -42,11 +42,11 @@ repos = [{repos}]
 
 
 class AlreadyJoined(BadInput):
-    """A second `init` is an error, and never a new clone."""
+    """This machine already has a clone of that team's repository."""
 
 
 class SeedAuthor(NamedTuple):
-    """Who seeds an empty remote, and from which project."""
+    """Who makes the first commit of an empty remote, and from which project."""
 
     author: str
     origin: str | None
@@ -76,56 +76,58 @@ def init(settings: Settings, typed_url: str, founder: SeedAuthor) -> Cloned:
     if not name or name.lower() == layout.MIRROR or len(name.encode()) > 240:
         raise BadInput("that URL gives no usable name for the clone")
     if AUTHORS in path_segments(settings.team_project or ""):
-        raise _reserved("DAIMON_TEAM_PROJECT")
+        raise _reserved_segment_error("DAIMON_TEAM_PROJECT")
     target = settings.team_dir / name
     with staging(settings) as stage:
-        _refuse_twice(settings, url, target)
+        _refuse_if_joined(settings, url, target)
         cloned = clone_into(settings, stage / name, url, founder, {})
         files.move_directory(cloned.path, target)
     return cloned._replace(path=target)
 
 
-def _reserved(what: str) -> BadInput:
+def _reserved_segment_error(what: str) -> BadInput:
     return BadInput(
         f"{what} holds the reserved segment `{AUTHORS}`; "
         f"give the project another path in DAIMON_TEAM_PROJECT or {config.FILE_NAME}"
     )
 
 
-def _refuse_twice(settings: Settings, url: str, target: Path) -> None:
+def _refuse_if_joined(settings: Settings, url: str, target: Path) -> None:
     same = (
         c
         for c in clones.all_clones(settings)
         if urls.same_repository(clones.origin_of(c) or "", url)
     )
     if existing := target if os.path.lexists(target) else next(same, None):
-        raise AlreadyJoined(f"already initialized: {existing} exists; run `daimon-ls team sync`")
+        raise AlreadyJoined(
+            f"already initialized: this team is cloned in {existing}; run `daimon-ls team sync`"
+        )
 
 
 def clone_into(
     settings: Settings, path: Path, url: str, founder: SeedAuthor, kept: Mapping[str, str]
 ) -> Cloned:
-    """Like `fetch_into`, and an empty remote is seeded."""
+    """Clone the team's repository, and give it a first commit if it is empty."""
     for _ in range(_SEED_ATTEMPTS):
         repo = Repo(fetch_into(path, url, kept))
         _check_project(settings, founder, config.load(path))
-        with _explained(url):
+        with _explaining_failures(url):
             if read_refs(repo).head:
                 return Cloned(path, seeded=False)
             if _seed(settings, repo, founder):
                 return Cloned(path, seeded=True)
-    raise BadInput("the remote kept changing while it was being seeded; try again")
+    raise BadInput("the remote kept changing while its first commit was being made; try again")
 
 
 def fetch_into(path: Path, url: str, kept: Mapping[str, str]) -> Path:
-    """A clone on the team's branch, with `kept` in its own configuration."""
-    with _explained(url):
+    """Clone the team's branch, and put `kept` in the clone's own configuration."""
+    with _explaining_failures(url):
         _check_out_team_branch(_download(path, url, kept))
     return path
 
 
 @contextmanager
-def _explained(url: str) -> Iterator[None]:
+def _explaining_failures(url: str) -> Iterator[None]:
     shown = one_line(urls.without_credentials(url))
     try:
         yield
@@ -145,7 +147,7 @@ def _check_project(settings: Settings, founder: SeedAuthor, team: config.Config)
     if founder.origin and not settings.team_project and not team.mappings(founder.origin):
         derived = urls.normalize(founder.origin).partition("/")[2]
         if AUTHORS in path_segments(derived):
-            raise _reserved(f"this project's path, {one_line(derived)},")
+            raise _reserved_segment_error(f"this project's path, {one_line(derived)},")
 
 
 def _download(path: Path, url: str, kept: Mapping[str, str]) -> Repo:
@@ -171,10 +173,10 @@ def _check_out_team_branch(repo: Repo) -> None:
     tips.pop("HEAD", None)
     if branch := remote.Heads(refs.branch, tips).team_branch():
         repo.change("symbolic-ref", "HEAD", f"refs/heads/{branch}")
-        _start_at(repo, branch, tips[branch])
+        _check_out_at(repo, branch, tips[branch])
 
 
-def _start_at(repo: Repo, branch: str, tip: str) -> None:
+def _check_out_at(repo: Repo, branch: str, tip: str) -> None:
     if repo.attempt("read-tree", "--reset", "-u", tip).code != 0:  # slower, but takes any name
         worktree.check_out(repo, {path: new for path, (_, new) in repo.diff(None, tip).items()})
     names = (f"refs/heads/{branch}", f"refs/remotes/origin/{branch}", ACCEPTED)
@@ -183,7 +185,7 @@ def _start_at(repo: Repo, branch: str, tip: str) -> None:
 
 
 def _seed(settings: Settings, repo: Repo, founder: SeedAuthor) -> bool:
-    """False when somebody else founded the team in the same moment."""
+    """Push the first commit. Return False if somebody else started the team meanwhile."""
     rules = repair.union_rules(layout.TOMBSTONES, layout.QUARANTINES)
     repos = json.dumps(founder.origin, ensure_ascii=False) if founder.origin else ""
     texts = {
@@ -205,7 +207,7 @@ def _seed(settings: Settings, repo: Repo, founder: SeedAuthor) -> bool:
         if remote.probe(repo).tips:
             return False
         raise
-    _start_at(repo, branch, read_refs(repo).head or root)
+    _check_out_at(repo, branch, read_refs(repo).head or root)
     return remote.probe(repo).team_branch() == branch
 
 

@@ -16,7 +16,7 @@ from daimon_ls.team.sync.locks import pass_lock
 
 
 def waiting(clone: Path, authors: Collection[str]) -> list[str]:
-    """The files that the remote lacks. Of a damaged clone, that could be all of it."""
+    """Return the files that the remote lacks. For a damaged clone, return its name."""
     try:
         repo = Repo(clone)
         return sorted({*unpushed_paths(repo, read_refs(repo)), *uncommitted(repo, authors)})

@@ -25,12 +25,12 @@ from daimon_ls.team.sync import held_back, purge, pushed, state, worktree
 from daimon_ls.team.sync.commit import unpushed_paths
 from daimon_ls.team.sync.locks import pass_lock
 
-_WORDINGS = ("text", "quote", "scene", "because")
+_TEXT_FIELDS = ("text", "quote", "scene", "because")
 
 
 @dataclass
 class RejoinPlan:
-    name: str
+    team: str  # its address
     aside: Path  # where the old clone goes
     checkpoints: dict[str, Json] = field(default_factory=dict)  # by path in the clone
     rows: dict[str, list[Json]] = field(default_factory=dict)  # by ledger
@@ -47,7 +47,7 @@ def replace_clone(
     authors: Collection[str],
     confirm: Callable[[RejoinPlan], None],
 ) -> RejoinPlan:
-    """`confirm` raises to decline, and then nothing has changed."""
+    """Replace the clone by a fresh one. If `confirm` raises, nothing has changed."""
     url = clones.origin_of(clone)
     if not url:
         raise BadInput(f"{clone} names no remote; move it away and run `daimon-ls team init URL`")
@@ -98,10 +98,10 @@ def _own_checkpoints(clone: Path, authors: Collection[str]) -> dict[str, Json]:
     return {path: read for path in paths if (read := checkpoints.read_or_none(clone / path))}
 
 
-def _wordings(documents: Collection[Json]) -> Iterator[str]:
+def _text_keys(documents: Collection[Json]) -> Iterator[str]:
     for document in documents:
         for _, item in checkpoint.items(document):
-            texts = (checkpoint.text_field(item, name) for name in _WORDINGS)
+            texts = (checkpoint.text_field(item, name) for name in _TEXT_FIELDS)
             yield from map(value_key, filter(None, texts))
 
 
@@ -112,13 +112,13 @@ def _plan(
     before, now = _own_checkpoints(old.path, authors), _own_checkpoints(fresh, authors)
     was_out = {path: d for path, d in before.items() if path.rpartition("/")[2] in was_pushed}
     new = {path: d for path, d in before.items() if path not in was_out and path not in now}
-    plan = RejoinPlan(old.path.name, aside, removed=len(was_out.keys() - now.keys()))
+    plan = RejoinPlan(clones.address_of(old.path), aside, removed=len(was_out.keys() - now.keys()))
     scopes = config.load(old.path), config.load(fresh)
     plan.held = {p: d for p, d in new.items() if not held_back.is_admitted(settings, d, *scopes)}
     new = {path: document for path, document in new.items() if path not in plan.held}
 
     # A rewrite may remove a whole file, one note, or only the reason given for it.
-    purged = set(_wordings(was_out.values())) - set(_wordings(now.values()))
+    purged = set(_text_keys(was_out.values())) - set(_text_keys(now.values()))
     stated = [without_values(publishable(document, ()), purged) for document in new.values()]
     allowed = set[str]().union(*map(checkpoint.value_keys, [*now.values(), *stated]))
     for path, document in new.items():

@@ -1,6 +1,5 @@
 """The folder in which a clone is made or deleted, so that nobody reads half of one."""
 
-import os
 import shutil
 import stat
 from collections.abc import Callable, Iterator
@@ -39,16 +38,15 @@ def staging(settings: Settings) -> Iterator[Path]:
 
 
 def finish_interrupted(settings: Settings, clear_copies: Callable[[], None]) -> bool:
-    """Remove what a killed `team leave`, `init` or `rejoin` left, and return whether there was any.
+    """Remove what a killed `team leave`, `init` or `rejoin` left, and tell whether that was done.
 
     The folder goes last, so that it still marks the work as unfinished if this is killed too.
     """
     stage = settings.team_dir / layout.STAGING
-    if os.path.isdir(stage):
-        with suppress(OSError), _lock(settings, timeout=0):  # a running command holds the lock
-            clear_copies()
-            delete(stage)
-            return True
+    with suppress(OSError), _lock(settings, timeout=0):  # a running command holds the lock
+        clear_copies()
+        delete(stage)
+        return True
     return False
 
 

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from daimon_ls.model.formats.checkpoint import text_field
 from daimon_ls.model.path_names import AUTHORS, author_slug
-from daimon_ls.model.people import person_key
+from daimon_ls.model.people import is_filed_under, person_key
+from daimon_ls.model.redaction import redact
 from daimon_ls.settings import Settings
 from daimon_ls.store import checkpoints, layout
 from daimon_ls.system.state_files import StateFile
@@ -22,7 +23,7 @@ def record_authors(settings: Settings, slugs: set[str]) -> None:
 
 
 def writers(settings: Settings) -> set[str]:
-    """Who wrote here. daimon records nothing for us, but its pointers name their author."""
+    """Return the author folders that this machine has written to, with daimon or with us."""
     buckets = layout.directories(settings.checkpoint_dir)
     latest = (checkpoints.read_or_none(bucket / "latest.json") or {} for bucket in buckets)
     names = filter(None, (text_field(document, "author") for document in latest))
@@ -30,15 +31,23 @@ def writers(settings: Settings) -> set[str]:
 
 
 def own_authors(settings: Settings, *names: str) -> set[str]:
-    """Their folders' names, in every spelling that a sidecar has."""
+    """Return the names of the user's author folders, in every spelling that a sidecar has."""
     slugs = writers(settings) | {author_slug(name) for name in (settings.author, *names) if name}
     keys = set(map(person_key, slugs))
     present = (folder.author or "" for folder in layout.team_folders(settings.team_dir, []))
     return slugs | {name for name in present if person_key(name) in keys}
 
 
+def name_of(folder: layout.Folder) -> str:
+    """Return the name of the person who writes to a folder, as its checkpoints spell it."""
+    documents = map(checkpoints.read_or_none, layout.checkpoint_files(folder.path)[-3:])
+    names = filter(None, (text_field(document or {}, "author") for document in documents))
+    filed_as = folder.author or ""
+    return redact(next((name for name in names if is_filed_under(name, filed_as)), filed_as))
+
+
 def owner_of(path: str) -> str | None:
-    """Whose directory a file is in, by its path in a sidecar."""
+    """Return the name of the author folder that holds a path in a sidecar, or None."""
     match path.split("/"):
         case ["authors", slug, _]:
             return slug
@@ -56,6 +65,6 @@ def is_ledger(path: str) -> bool:
 
 
 def own_directories(clone: Path, authors: Collection[str]) -> list[str]:
-    """Relative to the clone."""
+    """Return these authors' folders, as paths relative to the clone."""
     folders = layout.author_folders(clone, [])
     return [f.path.relative_to(clone).as_posix() for f in folders if f.author in authors]

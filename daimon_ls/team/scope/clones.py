@@ -6,20 +6,26 @@ from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 
 from daimon_ls.model import urls
+from daimon_ls.model.printable import one_line
 from daimon_ls.settings import Settings
 from daimon_ls.store import layout
 from daimon_ls.system import files, git
 
 
 def all_clones(settings: Settings) -> list[Path]:
-    """Costs one directory scan, which is all that a machine without a team pays."""
+    """Return the team clones on this machine. It costs one directory scan."""
     sidecars = layout.directories(settings.team_dir)
     return [path for path in sidecars if path.name != layout.MIRROR and (path / ".git").exists()]
 
 
 def origin_of(clone: Path) -> str | None:
-    """The URL as configured. It may hold a password: show it through `without_credentials`."""
+    """Return the clone's URL as configured. It may hold a password, so show `address_of`."""
     return git.query(clone, "config", "--file", ".git/config", "--get", "remote.origin.url")
+
+
+def address_of(clone: Path, url: str | None = None) -> str:
+    """Return the team's address for a message: its URL without credentials, or the clone's path."""
+    return one_line(urls.without_credentials(url or origin_of(clone) or str(clone)))
 
 
 def ref_from_files(clone: Path, name: str) -> str | None:
@@ -41,7 +47,7 @@ def ref_from_files(clone: Path, name: str) -> str | None:
 
 
 def by_remote(settings: Settings) -> list[list[Path]]:
-    """Two clones of one remote count as one; the first of each group is the one written to."""
+    """Group the clones by their remote. The first of each group is the one written to."""
     clones = all_clones(settings)
     if len(clones) < 2:
         return [clones] if clones else []
@@ -58,5 +64,5 @@ def by_remote(settings: Settings) -> list[list[Path]]:
 
 
 def worktree_lock(sidecar: Path) -> AbstractContextManager[None]:
-    """Held by whoever changes a sidecar's files, and never while waiting for the network."""
+    """Return the lock for changing a sidecar's files. Never hold it while using the network."""
     return files.locked(layout.scratch_dir(sidecar) / "worktree.lock", timeout=120)

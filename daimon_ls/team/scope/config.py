@@ -18,7 +18,7 @@ FILE_NAME = "daimon-team.toml"
 
 @dataclass
 class Config:
-    """URLs are kept without credentials."""
+    """What a team's scope file says. Its URLs are kept without credentials."""
 
     scope: list[str] = field(default_factory=list)
     projects: dict[str, list[str]] = field(default_factory=dict)
@@ -32,7 +32,7 @@ class Config:
         return any(urls.same_repository(origin, url) for url in self.members())
 
     def mappings(self, origin: str) -> list[str]:
-        """The projects that list the repository; first the one that daimon would write to."""
+        """Return the projects that list the repository, first the one that daimon writes to."""
         exact, equivalent = [], []
         for path, repos in self.projects.items():
             if urls.normalize(origin) in map(urls.normalize, repos):
@@ -72,7 +72,7 @@ def parse(text: str, path: str) -> Config:
 
 
 def _lines_of_keys(text: str) -> dict[tuple[str, ...], int]:
-    """tomli keeps no positions, so each statement of a sound file is parsed alone."""
+    """Return the line of each key. tomli keeps no positions, so each statement is parsed alone."""
     import tomli
 
     found: dict[tuple[str, ...], int] = {}
@@ -105,7 +105,7 @@ class _Checker:
         self.lines: dict[tuple[str, ...], int] = {}
 
     def report(self, cause: str, *keys: str) -> None:
-        """`keys` lead from the top of the file to what is wrong."""
+        """Record a problem at the line that `keys` lead to from the top of the file."""
         self.lines = self.lines or _lines_of_keys(self.text)
         line = next(filter(None, (self.lines.get(keys[:n]) for n in range(len(keys), 0, -1))), None)
         self.config.problems.append(Problem(self.path, one_line(redact(cause), 300), line))

@@ -22,7 +22,7 @@ class GitCheckout(NamedTuple):
 
 
 def top_of(path: Path) -> Path | None:
-    """The innermost folder around the path that has a `.git`, whether or not git can read it."""
+    """Return the innermost folder around the path that has a `.git`, even a damaged one."""
     return next((top for top in (path, *path.parents) if os.path.lexists(top / ".git")), None)
 
 
@@ -33,11 +33,11 @@ def inspect(start: Path) -> GitCheckout:
     try:
         found = git.output(start, "rev-parse", "--show-toplevel", "--git-common-dir")
     except git.Failed as error:
-        return _unconfirmed(top, str(error))
+        return _unreadable_checkout(top, str(error))
     named, _, common = found.rpartition("\n")
     root, git_dir = Path(named).resolve(), (start / common).resolve()
     if not root.is_relative_to(top):  # git stepped over a damaged repository to the one around it
-        return _unconfirmed(top, f"{top / '.git'} is not a git repository")
+        return _unreadable_checkout(top, f"{top / '.git'} is not a git repository")
     settings = _settings(root)
     remotes = _remotes(settings)
     origins = remotes.pop("origin", ())
@@ -74,28 +74,28 @@ def _remotes(settings: list[tuple[str, str, str]]) -> dict[str, tuple[str, ...]]
             configured.setdefault(key.removeprefix("remote.").removesuffix(".url"), value)
         elif key.startswith("url."):
             rewrites.setdefault(value, key.removeprefix("url.").removesuffix(".insteadof"))
-    return {name: _spellings(url, rewrites) for name, url in configured.items()}
+    return {name: _url_spellings(url, rewrites) for name, url in configured.items()}
 
 
-def _spellings(url: str, rewrites: dict[str, str]) -> tuple[str, ...]:
-    """First the one that teammates are likely to know."""
+def _url_spellings(url: str, rewrites: dict[str, str]) -> tuple[str, ...]:
+    """Return a URL as configured and as rewritten, first the one that teammates would know."""
     start = max(filter(url.startswith, rewrites), key=len, default="")
     used = rewrites.get(start, "") + url.removeprefix(start)
     is_aliased = urls.has_real_host(url) and not urls.same_repository(url, used)
-    return _origins(url, used) if is_aliased else _origins(used, url)
+    return _distinct_urls(url, used) if is_aliased else _distinct_urls(used, url)
 
 
-def _unconfirmed(top: Path, reason: str) -> GitCheckout:
-    """Its own files still say which notes to show. Nothing is shared on their word."""
+def _unreadable_checkout(top: Path, reason: str) -> GitCheckout:
+    """Describe a checkout that git cannot read. That shows its notes, but shares none."""
     git_dir = top / ".git"
     with suppress(OSError):
         git_dir = top / os.fsdecode(git_dir.read_bytes()).removeprefix("gitdir:").strip()
         git_dir /= os.fsdecode((git_dir / "commondir").read_bytes()).strip()
-    origins = _origins(_configured_origin(git_dir))
+    origins = _distinct_urls(_configured_origin(git_dir))
     return GitCheckout(top, git_dir.resolve(), origins, one_line(reason, 1000))
 
 
-def _origins(*spellings: str | None) -> tuple[str, ...]:
+def _distinct_urls(*spellings: str | None) -> tuple[str, ...]:
     known = (urls.without_credentials(url) for url in spellings if url)
     return tuple(dict.fromkeys(encodable(url) for url in known))
 
@@ -119,7 +119,7 @@ def worktrees(git_dir: Path) -> list[Path]:
 
 
 def _read_id(git_dir: Path) -> tuple[str, Path]:
-    """The id, and where the git directory was when a note was last written."""
+    """Return the checkout's id, and where its git directory was at the last write."""
     try:
         text = os.fsdecode(files.read_bounded(git_dir / _ID_FILE, 8192))
     except OSError:
@@ -129,7 +129,7 @@ def _read_id(git_dir: Path) -> tuple[str, Path]:
 
 
 def clone_id(git_dir: Path) -> str:
-    """It moves with the clone. A copy has none while its original is still there."""
+    """Return the checkout's id. It survives a move, but a copy has none beside its original."""
     name, place = _read_id(git_dir)
     if name and place != git_dir and _read_id(place)[0] == name and not place.samefile(git_dir):
         return ""
@@ -137,7 +137,7 @@ def clone_id(git_dir: Path) -> str:
 
 
 def ensure_clone_id(git_dir: Path) -> str:
-    """Empty if the git directory cannot be written."""
+    """Return the checkout's id, creating it if needed. It is empty if it cannot be written."""
     name = clone_id(git_dir) or os.urandom(8).hex()
     with suppress(OSError):
         files.write_if_changed(git_dir / _ID_FILE, os.fsencode(f"{name}\n{git_dir}\n"))

@@ -31,7 +31,7 @@ class Project(NamedTuple):
 
     @property
     def origin(self) -> str | None:
-        """Without credentials."""
+        """Return the origin's URL without credentials."""
         return next(iter(self.git.origins), None)
 
     @property
@@ -39,7 +39,7 @@ class Project(NamedTuple):
         return redact(encodable(self.root.name))
 
     def repository_to_record(self) -> Repository:
-        """Gives the clone its id, which tells it from a later one at the same path."""
+        """Return what names this repository in a checkpoint, and give the checkout its id."""
         git_dir = None if self.git.fault else self.git.git_dir
         named = Repository(
             self.origin or "", git_checkout.ensure_clone_id(git_dir) if git_dir else self.clone
@@ -47,6 +47,7 @@ class Project(NamedTuple):
         return named if any(named) else Repository(folder=self.folder)
 
     def relation_to(self, written: Provenance) -> Relation:
+        """Tell whether a checkpoint was written in this repository, an earlier one, or another."""
         origin, clone, folder = written.repository
         if origin and any(urls.same_repository(origin, ours) for ours in self.git.origins):
             return Relation.SAME
@@ -63,12 +64,13 @@ class Project(NamedTuple):
         return Relation.SAME if same_path else Relation.OTHER
 
     def _is_at_our_path(self, written: Provenance) -> bool:
-        """`shop.web` and `shop-web` have one bucket, but both tools record the folder's name."""
+        """Tell whether it was written at our path. `shop.web` and `shop-web` share a bucket."""
         name, ours = written.checkout_name, self.checkout_name
         is_twin = written.bucket == self.bucket and name != ours and slug(name) == slug(ours)
         return written.bucket in self.buckets and not is_twin
 
     def shows(self, written: Provenance) -> bool:
+        """Tell whether a checkpoint that was written there belongs among this project's notes."""
         return self.relation_to(written) is not Relation.OTHER
 
 
@@ -80,20 +82,20 @@ def identify(settings: Settings, folder: Path | None = None) -> Project:
     start = (folder or settings.project_dir or Path.cwd()).resolve()
     if not start.is_dir():
         raise BadInput(f"the project {start} is not a directory")
-    found = _as_a_team_knows_it(settings, git_checkout.inspect(start))
+    found = _prefer_listed_origin(settings, git_checkout.inspect(start))
     root, git_dir, bucket = found.root, found.git_dir, bucket_of(found.root)
     buckets = {bucket, *map(bucket_of, git_checkout.worktrees(git_dir) if git_dir else ())}
     clone = git_checkout.clone_id(git_dir) if git_dir else ""
     earlier: tuple[str, ...] = ()
     if git_dir and not found.fault:
-        known, earlier = _known_checkouts(settings, bucket, found, clone)
+        known, earlier = _record_checkout(settings, bucket, found, clone)
         buckets |= known
     place = f"{digest(str(root))}-{os.stat(root).st_ino}"
     return Project(root, bucket, frozenset(buckets), found, clone, place, earlier)
 
 
-def _as_a_team_knows_it(settings: Settings, found: GitCheckout) -> GitCheckout:
-    """Of an origin's two spellings, the one that a scope lists is routed by and recorded."""
+def _prefer_listed_origin(settings: Settings, found: GitCheckout) -> GitCheckout:
+    """Put first the spelling of the origin that a team's scope lists."""
     if len(found.origins) < 2 or urls.same_repository(*found.origins):
         return found
     teams = [config.load(clone) for clone in clones.all_clones(settings)]
@@ -111,10 +113,10 @@ def _entries(record: Json) -> dict[str, Json]:
     return {bucket: entry for bucket, entry in entries if isinstance(entry, dict)}
 
 
-def _known_checkouts(
+def _record_checkout(
     settings: Settings, bucket: str, found: GitCheckout, clone: str
 ) -> tuple[set[str], tuple[str, ...]]:
-    """The buckets that last served this repository, and the origins that this clone had before.
+    """Record this checkout, and return its repository's buckets and its earlier origins.
 
     The buckets, a removed worktree's included, only place what has no record of its repository.
     """
@@ -139,7 +141,7 @@ def _known_checkouts(
 
 
 def reused_buckets(settings: Settings) -> set[str]:
-    """Those that have been seen to serve more than one repository."""
+    """Return the buckets that have served more than one repository."""
     return {
         bucket
         for bucket, entry in _entries(_checkouts_file(settings).read()).items()
@@ -159,7 +161,7 @@ def user_name(settings: Settings, root: Path, known: tuple[str, str] | None = No
 
 
 def author_of(settings: Settings, project: Project) -> tuple[str, str]:
-    """The name that checkpoints are filed under, and where it came from."""
+    """Return the name that checkpoints are filed under, and where it came from."""
     if settings.author:
         name, source = settings.author, "DAIMON_AUTHOR"
     elif configured := user_name(settings, project.root, project.git.user):

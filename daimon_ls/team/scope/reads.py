@@ -1,6 +1,5 @@
 """Which directories a project reads. Scope decides what is written, never what is read."""
 
-import os
 import re
 from collections.abc import Sequence
 from contextlib import suppress
@@ -25,21 +24,26 @@ class ReadScope(NamedTuple):
     derived: frozenset[str]
     explicit: str | None
     mapped: dict[str, frozenset[str]]  # by sidecar: one path can mean two things to two teams
-    kin: dict[str, frozenset[str]]  # by sidecar: the paths of its upstream and its earlier names
+    related_paths: dict[
+        str, frozenset[str]
+    ]  # by sidecar: the paths of its upstream and its earlier names
 
     def holds(self, folder: Folder) -> bool:
-        """Whether the directory belongs to the project by its logical path."""
+        """Tell whether the folder belongs to the project by its logical path."""
         path = folder.project
         return path is not None and (
             path == self.explicit
             or path in self.derived
             or path in self.mapped.get(folder.sidecar or "", ())
-            or bool({path, urls.without_port(path)} & self.kin.get(folder.sidecar or "", set()))
+            or bool(
+                {path, urls.without_port(path)}
+                & self.related_paths.get(folder.sidecar or "", set())
+            )
             or urls.without_port(path) in self.derived
         )
 
     def covers(self, folder: Folder, written: Provenance, own: bool) -> bool:
-        """Whether what was written there, and lies in that directory, is the project's."""
+        """Tell whether a checkpoint in that folder, written in that place, is the project's."""
         if folder.sidecar == layout.MIRROR and any(written.repository):
             # No scope guards the mirror, so another host's repository can have our path in it.
             pooled = {self.explicit, *self.mapped.get(layout.MIRROR, ())} - {None}
@@ -53,19 +57,20 @@ def read_scope(settings: Settings, project: Project) -> ReadScope:
     explicit, origin = writes.explicit_path(settings), project.origin
     origins = project.git.origins
     mapped: dict[str, frozenset[str]] = {}
-    kin: dict[str, frozenset[str]] = {}
+    related_paths: dict[str, frozenset[str]] = {}
     current: list[str] = []
     for sidecar in layout.directories(settings.team_dir) if origins or project.git.others else ():
         now, past = config.load(sidecar), _past_mappings(settings, sidecar)
-        current += now.mappings(origin) if origin else []
+        if origin:
+            current += now.mappings(origin)
         mapped[sidecar.name] = _mappings(origins, now, past)
-        if related := writes.kin(project, now):
+        if related := writes.related_repositories(project, now):
             derived = map(urls.derived_paths, related)
-            kin[sidecar.name] = _mappings(related, now, past).union(*derived)
+            related_paths[sidecar.name] = _mappings(related, now, past).union(*derived)
     mapped[layout.MIRROR] = frozenset().union(*mapped.values())
     name = explicit or next(iter(current), None) or (origin and urls.derived_path(origin))
     paths = frozenset[str]().union(*map(urls.derived_paths, origins))
-    return ReadScope(name, project, paths, explicit, mapped, kin)
+    return ReadScope(name, project, paths, explicit, mapped, related_paths)
 
 
 def _mappings(repositories: Sequence[str], *teams: config.Config) -> frozenset[str]:
@@ -73,7 +78,7 @@ def _mappings(repositories: Sequence[str], *teams: config.Config) -> frozenset[s
 
 
 def _past_mappings(settings: Settings, clone: Path) -> config.Config:
-    """Every mapping in the clone's history, so that remapping orphans nothing."""
+    """Return every project mapping in the clone's history, so that remapping hides no note."""
     if not (clone / ".git").exists():
         return config.Config()
     cache = StateFile(settings.cache_dir / "mappings" / f"{digest(str(clone))}.json")
@@ -102,5 +107,7 @@ def _config_versions(clone: Path, commits: str) -> list[str] | None:
     if changed is None:
         return None
     names = [f"{commit}:{config.FILE_NAME}" for commit in re.findall(r"\w+", changed)]
-    texts = (git.query(clone, "cat-file", "blob", name) for name in names)
-    return [files.as_text(os.fsencode(text)) for text in texts if text]
+    try:
+        return [files.as_text(data) for data in git.blobs(clone, names, {}).values()]
+    except (git.Failed, OSError):
+        return None

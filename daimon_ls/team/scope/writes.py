@@ -22,14 +22,14 @@ class Route(NamedTuple):
     explicit: bool = False  # granted by DAIMON_TEAM_PROJECT, whatever the scope says
 
     def stamps(self) -> dict[str, str]:
-        """What a checkpoint's copy here has, and the local one has not."""
+        """Return the keys that a checkpoint's copy here has in addition to the local one's."""
         granted_by = "DAIMON_TEAM_PROJECT" if self.explicit else None
         keys = {"team_project": self.project, GRANTED_BY: granted_by}
         return {name: value for name, value in keys.items() if value}
 
 
 class Routing(NamedTuple):
-    """What scope allows, whether or not DAIMON_TEAM is on."""
+    """Where scope allows a project to write, whether or not DAIMON_TEAM is on."""
 
     granted: list[Route]
     mirror: Route  # for what no remote accepts
@@ -50,8 +50,8 @@ def write_path(settings: Settings, project: Project, team: config.Config) -> str
     return path_of(project.origin, team) if project.origin else None
 
 
-def kin(project: Project, team: config.Config) -> list[str]:
-    """The team's repositories that this one is a fork or a new name of. They are read, only."""
+def related_repositories(project: Project, team: config.Config) -> list[str]:
+    """Return the team's repositories that this one is a fork or a new name of, for reading."""
     is_member = bool(project.origin and team.admits(project.origin))
     remotes = [url for name, url in project.git.others if name == "upstream" or not is_member]
     # A team that has taken the old name out of its scope still has the notes under it.
@@ -63,7 +63,7 @@ def path_of(url: str, team: config.Config) -> str | None:
 
 
 def how_to_list(clone: Path, origin: str) -> str:
-    """The edit that puts a repository in the team's scope."""
+    """Return the instruction for adding a repository to the team's scope."""
     if (file := clone / config.FILE_NAME).exists():
         edit = f'add "{origin}" to repos under [scope] in {file}'
     else:  # a host that starts a repository with a README leaves nothing to seed
@@ -72,7 +72,7 @@ def how_to_list(clone: Path, origin: str) -> str:
 
 
 def how_to_pool(clone: Path, team: config.Config, origin: str, path: str) -> str:
-    """The edit by which a repository shares its notes with that project."""
+    """Return the instruction for making a repository share its notes with that project."""
     table, file = f'[projects."{path}"]', clone / config.FILE_NAME
     if path in team.projects:
         edit = f'add "{origin}" to repos under {table} in {file}'
@@ -81,15 +81,19 @@ def how_to_pool(clone: Path, team: config.Config, origin: str, path: str) -> str
     return edit + _THEN
 
 
-def how_to_join_kin(project: Project, clone: Path, team: config.Config) -> str | None:
-    """None unless the project's notes would be filed apart from its kin's."""
-    origin, paths = project.origin, [path_of(url, team) for url in kin(project, team)]
+def how_to_join_related(project: Project, clone: Path, team: config.Config) -> str | None:
+    """Return how to pool the project with a related repository, if they are filed apart."""
+    origin, paths = (
+        project.origin,
+        [path_of(url, team) for url in related_repositories(project, team)],
+    )
     if not (origin and paths and paths[0]) or path_of(origin, team) in paths:
         return None
     return how_to_pool(clone, team, origin, paths[0])
 
 
 def route(settings: Settings, project: Project) -> Routing:
+    """Decide which clones may receive the project's checkpoints, or why none may."""
     configs = {group[0]: config.load(group[0]) for group in clones.by_remote(settings)}
     # With several clones, DAIMON_TEAM_PROJECT cannot say which one it means.
     explicit = explicit_path(settings) is not None and len(configs) == 1
@@ -117,7 +121,7 @@ def _why_held(settings: Settings, project: Project, configs: dict[Path, config.C
     if explicit_path(settings):
         reason += ", and with several teams DAIMON_TEAM_PROJECT grants none"
     for clone, team in configs.items():
-        if project.origin and (related := kin(project, team)):
+        if project.origin and (related := related_repositories(project, team)):
             path = path_of(related[0], team) or ""
             cure = how_to_pool(clone, team, project.origin, path)
             return f"{reason}, though {urls.normalize(related[0])} is{TO_SHARE}{cure}"

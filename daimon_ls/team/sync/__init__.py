@@ -1,1 +1,1 @@
-"""Exchanging checkpoints with a remote: joining, one pass, and its status."""
+"""Exchanging checkpoints with a remote: one sync pass, its steps and its status."""

@@ -1,4 +1,4 @@
-"""Names are declared, not proved. Incoming commits are compared with them, and never blocked."""
+"""Comparing the author that a file names with the commit's. A mismatch only gives a notice."""
 
 import unicodedata
 from collections.abc import Collection
@@ -20,51 +20,53 @@ class _Touch(NamedTuple):
     owner: str
 
 
-def _person(name: str) -> str:
-    """A name and its slug compare equal, in any case and any Unicode form."""
+def _letters(name: str) -> str:
+    """Reduce a name to its letters and digits, since git and folder names drop punctuation."""
     forms = unicodedata.normalize("NFKD", name).casefold()
     return "".join(filter(str.isalnum, forms)) or name.strip()
 
 
-def _shown(text: str) -> str:
+def _printable(text: str) -> str:
     return one_line(redact(text), 160)
 
 
 def review(repo: Repo, commits: list[Commit], authors: Collection[str], state: SyncState) -> None:
     """Add a notice for each new mismatch, and for each ledger that another person changed."""
-    me = _person(repo.config.get("user.name") or "")
+    me = _letters(repo.config.get("user.name") or "")
     touches = [
         _Touch(commit, path, owner)
         for commit in commits
         for path in commit.paths
-        if (owner := owner_of(path)) and not (owner in authors and _person(commit.author) == me)
+        if (owner := owner_of(path)) and not (owner in authors and _letters(commit.author) == me)
     ]
-    _compare_stamps(repo, [touch for touch in touches if is_checkpoint(touch.path)], state)
+    _compare_authors(repo, [touch for touch in touches if is_checkpoint(touch.path)], state)
     for commit, path, owner in touches:
-        if is_ledger(path) and _person(commit.author) != _person(owner):
+        if is_ledger(path) and _letters(commit.author) != _letters(owner):
             # Somebody whose two names differ would otherwise warn the team at every forget.
-            pair = _pair(owner, commit.author)
-            said = f"{_shown(path)} was changed by {_shown(commit.author)}"
+            pair = _pair_key(owner, commit.author)
+            message = f"{_printable(path)} was changed by {_printable(commit.author)}"
             state.notice(
-                f"{said}, who does not own that directory (commit {commit.id[:10]})",
+                f"{message}, who does not own that directory (commit {commit.id[:10]})",
                 once=f"{pair if state.has_noticed(pair) else commit.id}:{path}",
             )
 
 
-def _pair(declared: str, in_git: str) -> str:
-    return ascii((_person(declared), _person(in_git)))
+def _pair_key(declared: str, in_git: str) -> str:
+    return ascii((_letters(declared), _letters(in_git)))
 
 
-def _compare_stamps(repo: Repo, touches: list[_Touch], state: SyncState) -> None:
+def _compare_authors(repo: Repo, touches: list[_Touch], state: SyncState) -> None:
     one_each = {(touch.owner, touch.commit.author): touch for touch in touches}
     sample = [*touches[:_OPENED], *one_each.values()]
     committers = {f"{commit.id}:{path}": commit.author for commit, path, _ in sample}
     for name, data in repo.contents(committers).items():
-        stamped, by = _stamped_author(data), committers[name]
-        if stamped and _person(stamped) != _person(by):
-            said = f"checkpoints stamped {_shown(stamped)} were committed by {_shown(by)}"
-            state.notice(f"author mismatch: {said}", once=_pair(stamped, by))
+        declared, by = _declared_author(data), committers[name]
+        if declared and _letters(declared) != _letters(by):
+            message = (
+                f"notes in the name of {_printable(declared)} were committed by {_printable(by)}"
+            )
+            state.notice(f"author mismatch: {message}", once=_pair_key(declared, by))
 
 
-def _stamped_author(data: bytes) -> str | None:
+def _declared_author(data: bytes) -> str | None:
     return checkpoint.text_field(checkpoint.decode_or_none(data) or {}, "author")

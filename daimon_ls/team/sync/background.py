@@ -9,7 +9,7 @@ from daimon_ls.team.scope import clones
 
 
 def start_sync(settings: Settings, root: Path | None) -> bool:
-    """Says whether a sync was started. `root` is the project whose author is at work."""
+    """Start a detached sync for the project at `root`, and tell whether it started."""
     if not settings.autosync or settings.disabled or not clones.all_clones(settings):
         return False
     arguments, variables = {"root": os.path.abspath(root or os.sep)}, settings.as_variables()

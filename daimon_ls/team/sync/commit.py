@@ -25,7 +25,7 @@ class Committed(NamedTuple):
 
 
 def uncommitted(repo: Repo, authors: Collection[str]) -> list[str]:
-    """Own checkpoints and ledgers that are new or changed. A deletion is never committed."""
+    """Return the user's new or changed checkpoints and ledgers. Deletions are left out."""
     directories = own_directories(repo.path, authors)
     if not directories:
         return []
@@ -42,14 +42,14 @@ def address(repo: Repo) -> str:
 
 
 def identity(repo: Repo, name: str) -> dict[str, str]:
-    """Git refuses to commit without a name and an address, and a sync must not."""
+    """Return the variables that give a commit its name and address, even if git has none."""
     name = name if re.search(r"\w", name) else "unknown"
     email, roles = address(repo), ("AUTHOR", "COMMITTER")
     return {f"GIT_{role}_{k}": v for role in roles for k, v in (("NAME", name), ("EMAIL", email))}
 
 
 def git_name(settings: Settings, repo: Repo, author: str, documents: Iterable[Json] = ()) -> str:
-    """The user's name in git, never just the stamped one: teammates compare the two."""
+    """Return the name to commit under. git's is preferred, since teammates compare the two."""
     name = (repo.config.get("user.name") or "").strip()
     if name and author_slug(name) == author:
         return name
@@ -62,7 +62,7 @@ def git_name(settings: Settings, repo: Repo, author: str, documents: Iterable[Js
 
 
 def commit_own(settings: Settings, repo: Repo, paths: Iterable[str]) -> Committed:
-    """One commit for each author. The caller holds the work tree's lock."""
+    """Make one commit for each author. The caller holds the work tree's lock."""
     by_author: dict[str, dict[str, Json | None]] = {}
     refused = []
     for path in paths:
@@ -71,21 +71,27 @@ def commit_own(settings: Settings, repo: Repo, paths: Iterable[str]) -> Committe
             by_author.setdefault(owner_of(path) or "", {})[path] = document
         except BadInput as error:
             refused.append(f"{one_line(str(repo.path / path))} is not committed: {error}")
-    count = sum(_commit(settings, repo, author, own) for author, own in by_author.items())
+    count = sum(
+        _commit_for_author(settings, repo, author, own) for author, own in by_author.items()
+    )
     return Committed(count, refused)
 
 
-def _commit(settings: Settings, repo: Repo, author: str, own: dict[str, Json | None]) -> int:
+def _commit_for_author(
+    settings: Settings, repo: Repo, author: str, own: dict[str, Json | None]
+) -> int:
     refs = read_refs(repo)
     blobs = stage(repo, own)
-    before = repo.listing(refs.head, *_parents(own)) if refs.head else {}
+    before = repo.listing(refs.head, *_parent_folders(own)) if refs.head else {}
     changed = {path: blob for path, blob in blobs.items() if before.get(path) != blob}
     if not changed:
         return 0
     repo.run_hook("pre-commit")
-    count = sum(map(is_checkpoint, changed))
+    count = len([path for path in changed if is_checkpoint(path)])
     beside = (
-        file for folder in _parents(own) for file in layout.checkpoint_files(repo.path / folder)
+        file
+        for folder in _parent_folders(own)
+        for file in layout.checkpoint_files(repo.path / folder)
     )
     documents = chain(own.values(), map(checkpoints.read_or_none, beside))
     name = git_name(settings, repo, author, filter(None, documents))
@@ -96,7 +102,7 @@ def _commit(settings: Settings, repo: Repo, author: str, own: dict[str, Json | N
     return count
 
 
-def _parents(paths: Iterable[str]) -> set[str]:
+def _parent_folders(paths: Iterable[str]) -> set[str]:
     return {path.rpartition("/")[0] or path for path in paths}
 
 
@@ -104,12 +110,14 @@ def stage(repo: Repo, paths: Collection[str]) -> dict[str, Blob]:
     """Store the files and put them in git's index, whatever a .gitignore says."""
     options = ("--add", "--replace", "--chmod=-x", "-z", "--stdin")
     repo.change("update-index", *options, stdin=nul_separated(paths))
-    rows = (row.split("\t", 1) for row in repo.fields("ls-files", "-sz", "--", *_parents(paths)))
+    rows = (
+        row.split("\t", 1) for row in repo.fields("ls-files", "-sz", "--", *_parent_folders(paths))
+    )
     return {path: Blob(FILE_MODE, about.split()[1]) for about, path in rows if path in paths}
 
 
 def unpushed_paths(repo: Repo, refs: Refs) -> set[str]:
-    """The files that commits which never left this machine add or change."""
+    """Return the files that were added or changed by commits that were never pushed."""
     commits = never_pushed(repo, refs)
     if not commits:
         return set()

@@ -20,7 +20,7 @@ from daimon_ls.team.sync import purge
 
 
 def is_admitted(settings: Settings, document: Json, then: Config, now: Config) -> bool:
-    """`then` is the scope that it was written under."""
+    """Tell whether the scope `now` admits a checkpoint that was written under `then`."""
     if GRANTED_BY in document:
         return True
     if origin := repository_of(document).origin:
@@ -34,7 +34,7 @@ def is_admitted(settings: Settings, document: Json, then: Config, now: Config) -
 
 
 def keep_in_mirror(settings: Settings, path: str, document: Json) -> None:
-    """`team backfill` offers it from there, once the scope admits it again."""
+    """Store a checkpoint in the local mirror, from where `team backfill` can share it."""
     mirror = settings.team_dir / layout.MIRROR
     files.write_atomic(
         mirror / path, checkpoint.encode(document), scratch=layout.scratch_dir(mirror)
@@ -42,7 +42,7 @@ def keep_in_mirror(settings: Settings, path: str, document: Json) -> None:
 
 
 def hold_back(settings: Settings, repo: Repo, authors: Collection[str]) -> int:
-    """The caller holds the work tree's lock. Returns how many checkpoints it took out."""
+    """Take out and count unpushed checkpoints that are out of scope. Hold the work tree's lock."""
     queued, now = _queued(repo, authors), config.load(repo.path)
     held = {
         path: document
@@ -65,7 +65,7 @@ def hold_back(settings: Settings, repo: Repo, authors: Collection[str]) -> int:
 
 
 def _queued(repo: Repo, authors: Collection[str]) -> dict[str, tuple[Json, Config]]:
-    """Own checkpoints that unpushed commits add, each with the scope in its commit."""
+    """Return the user's unpushed checkpoints, each with the scope in its commit."""
     commits = never_pushed(repo, read_refs(repo))
     request = "\n".join([*commits, ""]).encode()
     log = repo.log("--no-walk", "--diff-filter=A", "--stdin", stdin=request) if commits else []
@@ -87,7 +87,7 @@ def _queued(repo: Repo, authors: Collection[str]) -> dict[str, tuple[Json, Confi
 def _still_shared(
     clone: Path, authors: Collection[str], queued: Mapping[str, Json], held: Collection[str]
 ) -> set[str]:
-    """The values that may go on being carried, as a pooled repository's checkpoint would."""
+    """Return the keys of the notes that the remaining checkpoints may go on carrying."""
     folders = (clone / folder for folder in own_directories(clone, authors))
     paths = (path for folder in folders for path in layout.checkpoint_files(folder))
     others = (path for path in paths if path.relative_to(clone).as_posix() not in queued)

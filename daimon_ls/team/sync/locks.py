@@ -14,7 +14,7 @@ def _lock_file(clone: Path) -> Path:
     return layout.scratch_dir(clone) / "pass.lock"
 
 
-def _taken(held: ExitStack, path: Path) -> bool:
+def _try_lock(held: ExitStack, path: Path) -> bool:
     try:
         held.enter_context(files.locked(path, timeout=0))
     except TimeoutError:
@@ -25,7 +25,7 @@ def _taken(held: ExitStack, path: Path) -> bool:
 @contextmanager
 def pass_lock(clone: Path, on_wait: Callable[[], None] = lambda: None) -> Iterator[None]:
     with ExitStack() as held:
-        if not _taken(held, _lock_file(clone)):
+        if not _try_lock(held, _lock_file(clone)):
             on_wait()
             held.enter_context(files.locked(_lock_file(clone), _LONGEST_WAIT))
         yield
@@ -33,16 +33,16 @@ def pass_lock(clone: Path, on_wait: Callable[[], None] = lambda: None) -> Iterat
 
 @contextmanager
 def pass_lock_unless_queued(clone: Path) -> Iterator[bool]:
-    """Yields False when another background sync is waiting, whose pass has yet to begin."""
+    """Take the lock and yield True, or yield False if another background sync waits for it."""
     with ExitStack() as held:
         with ExitStack() as waiting:
-            if is_next := _taken(waiting, layout.scratch_dir(clone) / "next.lock"):
+            if is_next := _try_lock(waiting, layout.scratch_dir(clone) / "next.lock"):
                 held.enter_context(pass_lock(clone))
         yield is_next
 
 
 @contextmanager
 def pass_lock_if_free(clone: Path) -> Iterator[bool]:
-    """Never waits. Yields False while a pass runs."""
+    """Take the lock and yield True, or yield False at once if a pass is running."""
     with ExitStack() as held:
-        yield _taken(held, _lock_file(clone))
+        yield _try_lock(held, _lock_file(clone))

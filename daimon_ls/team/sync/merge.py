@@ -10,7 +10,7 @@ from daimon_ls.model.printable import one_line
 from daimon_ls.settings import Settings
 from daimon_ls.store import jsonl, layout
 from daimon_ls.system import files
-from daimon_ls.team.clone.repo import Blob, Change, Repo
+from daimon_ls.team.clone.repo import Blob, FileChange, Repo
 from daimon_ls.team.scope.authors import is_checkpoint, is_ledger, owner_of
 from daimon_ls.team.sync import purge, worktree
 
@@ -26,6 +26,7 @@ class Merge:
     notices: list[str] = field(default_factory=list)
 
     def tree(self, base: str | None, head: str, tip: str) -> str:
+        """Write the merged tree of our `head` and their `tip`, and return its id."""
         ours, theirs = self.repo.diff(base, head), self.repo.diff(base, tip)
         if base is None:  # a seed that lost: the team's own README and scope stand
             ours = {path: change for path, change in ours.items() if owner_of(path)}
@@ -33,11 +34,11 @@ class Merge:
             if path not in theirs:
                 self.changes[path] = mine
             elif mine is not None and mine != theirs[path].new:
-                self._resolve(path, (old, mine, theirs[path].new), theirs)
+                self._resolve_conflict(path, (old, mine, theirs[path].new), theirs)
         return self.repo.tree_with(tip, self.changes)
 
-    def _resolve(
-        self, path: str, sides: tuple[Blob | None, Blob, Blob | None], theirs: dict[str, Change]
+    def _resolve_conflict(
+        self, path: str, sides: tuple[Blob | None, Blob, Blob | None], theirs: dict[str, FileChange]
     ) -> None:
         stored = self.repo.contents(blob.id for blob in sides if blob)
         old, mine, other = (stored.get(blob.id, b"") if blob else b"" for blob in sides)
@@ -50,8 +51,8 @@ class Merge:
             old, mine, other = map(forgotten.scrubbed_bytes, (old, mine, other))
             self._merge_checkpoint(path, sides[1].id, old, mine, other)
 
-    def _forgotten(self, theirs: dict[str, Change]) -> purge.Forgotten:
-        """Also by one's other machine, whose tombstones are not in the work tree yet."""
+    def _forgotten(self, theirs: dict[str, FileChange]) -> purge.Forgotten:
+        """Return what the user forgot, also by tombstones that arrive with this merge."""
         forgotten = purge.forgotten_by(self.settings, self.authors)
         for path, (old, new) in theirs.items():
             if new and owner_of(path) in self.authors and path.endswith(f"/{layout.TOMBSTONES}"):
@@ -71,7 +72,7 @@ class Merge:
         if was and ours and theirs and _notes(ours) | _notes(theirs) <= _notes(was):
             # Neither side added a note, so what one side lacks was forgotten there.
             was, ours, theirs = (
-                _only(d, _notes(ours) & _notes(theirs)) for d in (was, ours, theirs)
+                _keeping_only(d, _notes(ours) & _notes(theirs)) for d in (was, ours, theirs)
             )
             mine, other = checkpoint.encode(ours), checkpoint.encode(theirs)
         if ours and was and theirs == was:
@@ -87,7 +88,7 @@ class Merge:
             self.changes[copy] = self.repo.store(mine)
 
     def _merge_text(self, path: str, old: bytes, mine: bytes, other: bytes) -> None:
-        """A person's commit, as a rule to daimon-team.toml."""
+        """Merge a file that people edit, such as daimon-team.toml. In a conflict theirs wins."""
         names = [self.repo.scratch / f"merge-{side}" for side in ("ours", "base", "theirs")]
         for name, data in zip(names, (mine, old, other), strict=True):
             files.write_atomic(name, data)
@@ -98,13 +99,15 @@ class Merge:
             self.changes[path] = self.repo.store(done.out)
         else:
             copy = worktree.keep_copy(self.repo, path, mine)
-            said = f"your change to {path} conflicts with the team's, which stands; yours is {copy}"
-            self.notices.append(one_line(said))
+            message = (
+                f"your change to {path} conflicts with the team's, which stands; yours is {copy}"
+            )
+            self.notices.append(one_line(message))
 
 
 def _notes(document: Json) -> set[tuple[str, str]]:
     return {(kind, item["text"]) for kind, item in checkpoint.items(document)}
 
 
-def _only(document: Json, notes: set[tuple[str, str]]) -> Json:
+def _keeping_only(document: Json, notes: set[tuple[str, str]]) -> Json:
     return without_items(document, lambda kind, item: (kind, item["text"]) not in notes)

@@ -13,7 +13,7 @@ from daimon_ls.model.notes import Json
 from daimon_ls.settings import Settings
 from daimon_ls.store import checkpoints, ledgers
 from daimon_ls.system import files, git
-from daimon_ls.team.clone.refs import Refs, beyond, known_tips, read_refs
+from daimon_ls.team.clone.refs import Refs, commits_beyond, known_tips, read_refs
 from daimon_ls.team.clone.repo import Blob, GitFailed, Repo
 from daimon_ls.team.scope import clones
 from daimon_ls.team.scope.authors import is_checkpoint, own_authors, owner_of
@@ -31,8 +31,8 @@ Edit = Callable[[str, Json], Json | None]  # a checkpoint's path and contents; N
 
 class Forgotten(NamedTuple):
     keys: set[str]
-    ids: dict[str, Collection[str]]  # by bucket, where an id hides its note in any wording
-    notes: list[ForgottenNote]  # these go in every wording, on every machine
+    ids: dict[str, Collection[str]]  # by bucket, where an id hides its note in any revision
+    notes: list[ForgottenNote]  # these go in every revision, on every machine
 
     def scrubbed(self, document: Json) -> Json:
         bucket, author = (
@@ -55,7 +55,7 @@ class Forgotten(NamedTuple):
 def forgotten_by(
     settings: Settings, authors: Collection[str], *, anyone: bool = False
 ) -> Forgotten:
-    """With `anyone`, teammates' tombstones count too. That is for copies that have yet to leave."""
+    """Return what the authors forgot. With `anyone`, teammates' tombstones count too."""
     known = ledgers.read_all(settings.checkpoint_dir, settings.team_dir)
     keys = known.forgotten(authors) if anyone else known.own_forgotten(authors)
     ids: dict[str, Collection[str]] = {
@@ -69,7 +69,10 @@ def forgotten_by(
 
 
 def purge_forgotten(settings: Settings, clone: Path) -> None:
-    """Takes the work tree's lock. Raises NotPublished; every pass tries again before it pushes."""
+    """Remove forgotten text from all that is not pushed yet, under the work tree's lock.
+
+    Raise NotPublished if that fails. Every pass tries again before it pushes.
+    """
     if not git.is_installed():
         return
     repo, authors = Repo(clone), own_authors(settings)
@@ -80,7 +83,7 @@ def purge_forgotten(settings: Settings, clone: Path) -> None:
             rebuild(repo, forgotten, authors)
     except GitFailed as error:
         raise NotPublished(
-            f"unpushed commits in {clone.name} still hold the text ({error}); "
+            f"unpushed commits for {clones.address_of(clone)} still hold the text ({error}); "
             "run `daimon-ls team sync`, which removes it before it pushes"
         ) from None
 
@@ -110,7 +113,7 @@ def rewrite(repo: Repo, authors: Collection[str], change: Edit) -> None:
     if refs.head is None or refs.head == refs.accepted:
         return
     tips = known_tips(repo, refs)
-    commits = beyond(repo, refs.head, tips, "--topo-order", "--reverse")
+    commits = commits_beyond(repo, refs.head, tips, "--topo-order", "--reverse")
     changed = _changed_files(repo, commits, authors, change)
     if not changed:
         return
@@ -138,7 +141,7 @@ def replace_head(repo: Repo, refs: Refs, commit: str) -> None:
 def _changed_files(
     repo: Repo, commits: list[str], authors: Collection[str], change: Edit
 ) -> dict[tuple[str, str], Blob | None]:
-    """What replaces each version, by its path and id, of a file that those commits wrote."""
+    """Return the replacement of each file version in those commits, by its path and id."""
     request = "\n".join([*commits, ""]).encode()
     written = {
         f"{commit.id}:{path}": path
@@ -164,7 +167,7 @@ def copy_commit(
     always: bool = False,
     email: str | None = None,
 ) -> str:
-    """With the changes, on its rebuilt parents. Without `always`, only if it would differ."""
+    """Copy a commit with the changes onto its rebuilt parents, if it would differ or `always`."""
     header = repo.fields("log", "-1", "-z", "--date=raw", f"--format={_HEADER}", commit, "--")
     parents, *who, message = header
     new_parents = [rebuilt.get(parent, parent) for parent in parents.split()]

@@ -39,7 +39,7 @@ def to_any_remote(settings: Settings) -> set[str]:
 
 
 def ever_pushed(settings: Settings, clone: Path, authors: Collection[str] = ()) -> set[str]:
-    """File names. It reads the clone's whole history, so it is not for every pass."""
+    """Return the names of the user's files that the remote ever held. It reads all history."""
     url = clones.origin_of(clone) or ""
     repo, names = Repo(clone), set()
     with suppress(GitFailed, OSError):  # a damaged clone leaves only the record

@@ -1,4 +1,4 @@
-"""One pass over one clone: commit, take in what the remote has, push."""
+"""One sync pass over one clone: commit, fetch and merge, then push."""
 
 import os
 import re
@@ -36,7 +36,8 @@ class Rewritten(Exception):
 
 @dataclass
 class Report:
-    name: str
+    name: str  # of the clone's folder
+    team: str  # its address, as people see it
     outcome: str = state.FRESH
     detail: str | None = None  # why the remote was not reached
     committed: int = 0
@@ -49,7 +50,7 @@ class Report:
     def line(self) -> str:
         done = []
         if self.committed:
-            done.append(f"{self.committed} committed")
+            done.append(f"{plural(self.committed, 'checkpoint')} committed")
         if self.received:
             done.append(f"{plural(self.received, 'checkpoint')} received")
         if self.held_back:
@@ -57,22 +58,25 @@ class Report:
         if self.pushed:
             done.append("pushed")
         if self.outcome == state.OFFLINE:
-            done.append(f"offline, sync deferred ({self.detail})")
+            done.append(f"offline, so it will sync later ({self.detail})")
         elif self.outcome != state.FRESH:
             done.append("not synced")
-        return f"{self.name}: {', '.join(done) or 'up to date'}"
+        return f"{self.team}: {', '.join(done) or 'up to date'}"
 
     def named_warnings(self) -> list[str]:
-        return [f"{self.name}: {text}" for text in self.warnings + self.notices]
+        return [f"{self.team}: {text}" for text in self.warnings + self.notices]
 
 
 def run_pass(settings: Settings, clone: Path, authors: Collection[str], *, typed: bool) -> Report:
-    """The caller holds the pass lock. A failure is put in the report, not raised."""
+    """Sync one clone, and report a failure without raising. The caller holds the pass lock."""
     remembered = state.load(settings, clone)
     remembered.running = True
     state.save(settings, remembered)
-    one = _Pass(settings, Repo(clone), authors, remembered, Report(one_line(clone.name)))
-    report = one.run()
+    report = Report(one_line(clone.name), one_line(str(clone)))
+    one = _Pass(settings, Repo(clone), authors, remembered, report)
+    one.run()
+    with suppress(GitFailed, OSError):  # a damaged clone is known by its path
+        report.team = clones.address_of(clone, one.repo.url)
     if remembered.outcome == state.REWRITTEN and not one.saw_sound_history:
         report.outcome = state.REWRITTEN  # being offline does not make it better
     if report.outcome == state.REWRITTEN:
@@ -80,16 +84,13 @@ def run_pass(settings: Settings, clone: Path, authors: Collection[str], *, typed
     report.notices = remembered.untold()
     if typed:
         remembered.mark_told()
-    remembered.running, remembered.outcome, remembered.warnings = (
-        False,
-        report.outcome,
-        report.warnings,
-    )
+    remembered.running = False
+    remembered.outcome, remembered.warnings = report.outcome, report.warnings
     state.save(settings, remembered)
-    if report != Report(report.name):
-        refused = f"{report.name}: {remembered.refused_push}"  # a host's hook may quote a note
-        said = (_REFUSED_PUSH if text == refused else text for text in report.named_warnings())
-        state.log(settings, [report.line(), *said])
+    if report != Report(report.name, report.team):
+        refused = f"{report.team}: {remembered.refused_push}"  # a host's hook may quote a note
+        logged = (_REFUSED_PUSH if text == refused else text for text in report.named_warnings())
+        state.log(settings, [report.line(), *logged])
     return report
 
 
@@ -104,7 +105,7 @@ class _Pass:
     report: Report
     saw_sound_history: bool = False
 
-    def run(self) -> Report:
+    def run(self) -> None:
         try:
             self.exchange()
         except Rewritten:
@@ -112,26 +113,26 @@ class _Pass:
         except failures.Offline as error:
             self.report.outcome, self.report.detail = state.OFFLINE, str(error)
         except failures.Rejected as error:
-            self.end(state.FAILED, self.about(error))
+            self.fail(state.FAILED, self.describe(error))
         except failures.Denied as error:
-            self.end(state.DENIED, self.about(error))
+            self.fail(state.DENIED, self.describe(error))
         except failures.Refusal as error:
-            self.end(state.REFUSED, self.about(error))
+            self.fail(state.REFUSED, self.describe(error))
         except GitFailed as error:
             cure = f". To clone it afresh, run: daimon-ls team rejoin -- {self.report.name}"
-            self.end(state.FAILED, f"{error}{cure if _DAMAGED_CLONE.search(str(error)) else ''}")
+            self.fail(state.FAILED, f"{error}{cure if _DAMAGED_CLONE.search(str(error)) else ''}")
         except Exception as error:
             if os.environ.get("DAIMON_LS_DEBUG") and not is_foreseen(error):
                 raise
-            self.end(state.FAILED, one_line(explain(error)))
-        return self.report
+            self.fail(state.FAILED, one_line(explain(error)))
 
-    def about(self, refusal: failures.Refusal) -> str:
-        said = failures.warning(refusal, self.repo.path)
-        is_retried = isinstance(refusal, failures.Rejected)
-        return f"push still rejected after {PUSH_ATTEMPTS} attempts: {said}" if is_retried else said
+    def describe(self, refusal: failures.Refusal) -> str:
+        message = failures.warning(refusal, self.repo.path)
+        if isinstance(refusal, failures.Rejected):
+            return f"push still rejected after {PUSH_ATTEMPTS} attempts: {message}"
+        return message
 
-    def end(self, outcome: str, warning: str) -> None:
+    def fail(self, outcome: str, warning: str) -> None:
         self.report.outcome = outcome
         self.warn(warning)
 
@@ -140,6 +141,7 @@ class _Pass:
             self.report.warnings.append(warning)
 
     def exchange(self) -> None:
+        """Commit, merge and push, and start again if somebody else pushed first."""
         refs = repair.prepare(self.repo)
         if fault := self.repo.config.fault:
             self.warn(f"your git configuration cannot be read, so it is not used ({fault})")
@@ -147,16 +149,16 @@ class _Pass:
             with clones.worktree_lock(self.repo.path):
                 refs = self.commit() or refs
         except GitFailed as error:  # teammates' notes can still come in
-            self.end(state.FAILED, str(error))
+            self.fail(state.FAILED, str(error))
         for attempt in range(1, PUSH_ATTEMPTS + 1):
             began = time.monotonic()
-            refs, tip = self.take_in(refs)
+            refs, tip = self.fetch_and_merge(refs)
             try:
-                self.send_as_the_host_asks(refs, tip)
+                self.push_meeting_host_rules(refs, tip)
                 break
             except failures.Refusal as error:
                 is_race = isinstance(error, failures.PushRace)
-                self.remembered.refused_push = None if is_race else self.about(error)
+                self.remembered.refused_push = None if is_race else self.describe(error)
                 if attempt == PUSH_ATTEMPTS or not isinstance(error, failures.Rejected):
                     raise
                 if is_race:
@@ -170,7 +172,7 @@ class _Pass:
                 self.repo.attempt("gc", "--auto", "--quiet")
 
     def commit(self) -> Refs | None:
-        """The caller holds the work tree's lock. Returns the refs if the branch may have moved."""
+        """Commit the user's files under the work tree's lock. Return the refs if there were any."""
         try:
             paths = uncommitted(self.repo, self.authors)
         except GitFailed as error:
@@ -190,18 +192,18 @@ class _Pass:
             self.warn(warning)
         return read_refs(self.repo)
 
-    def take_in(self, refs: Refs) -> tuple[Refs, str | None]:
-        """Afterwards the branch holds the remote's tip, which is returned."""
-        branch, tip, rewritten, for_newcomers = remote.look(self.repo, refs, INCOMING)
+    def fetch_and_merge(self, refs: Refs) -> tuple[Refs, str | None]:
+        """Bring the remote's tip into the branch, and return the new refs and that tip."""
+        branch, tip, rewritten, for_newcomers = remote.fetch_tip(self.repo, refs, INCOMING)
         if rewritten:
             raise Rewritten
         if for_newcomers not in (None, branch):
-            said = f"this clone syncs the branch {branch}, but new members join {for_newcomers}"
-            self.warn(one_line(f"{said}; make the team's branch the default on your git host"))
+            message = f"this clone syncs the branch {branch}, but new members join {for_newcomers}"
+            self.warn(one_line(f"{message}; make the team's branch the default on your git host"))
         self.saw_sound_history = True
         ancestor = refs.head if refs.head == refs.accepted else None  # or it would be a rewrite
         if branch != self.repo.config.own(repair.BRANCH_KEY) or branch != refs.branch:
-            refs = self.follow(refs, branch)
+            refs = self.switch_branch(refs, branch)
         if tip and {refs.accepted, refs.ids.get(refs.tracking_ref), refs.head} != {tip}:
             self.note_arrivals(refs, tip)
             with clones.worktree_lock(self.repo.path):
@@ -209,7 +211,7 @@ class _Pass:
         self.remembered.last_sync = time.time()
         return refs, tip
 
-    def follow(self, refs: Refs, branch: str) -> Refs:
+    def switch_branch(self, refs: Refs, branch: str) -> Refs:
         with clones.worktree_lock(self.repo.path):
             if branch != refs.branch and refs.head:
                 self.repo.change("branch", "--move", "--", branch)
@@ -219,7 +221,7 @@ class _Pass:
         return read_refs(self.repo)
 
     def note_arrivals(self, refs: Refs, tip: str) -> None:
-        """Saved before the tip is accepted, so that a kill loses no notice."""
+        """Record the new commits' files and notices, before a kill could lose them."""
         from daimon_ls.team.sync import author_check, pushed
 
         since = refs.accepted or refs.head
@@ -258,16 +260,16 @@ class _Pass:
             target = repo.commit(tree, parents, message, identity(repo, name))
             notices = merging.notices
         changes = repo.diff(refs.head, target)
-        if self.collides(changes):
+        if self.commit_if_affected(changes):
             return self.merge(read_refs(repo), tip, ancestor)
         for notice in notices + worktree.update(repo, changes, self.authors):
             self.remembered.notice(notice)
         repo.update_refs(*accept, refs.move_to(target))
-        self.report.received += sum(not old and is_checkpoint(p) for p, (old, _) in changes.items())
+        self.report.received += len([p for p in changes if is_checkpoint(p) and not changes[p].old])
         return refs._replace(ids=accepted | {refs.branch_ref: target})
 
-    def collides(self, paths: Collection[str]) -> bool:
-        """Commit what was written during the fetch, if the merge would replace it or its scope."""
+    def commit_if_affected(self, paths: Collection[str]) -> bool:
+        """Commit what was written during the fetch, if these paths affect it. Tell if any was."""
         if not any(owner_of(path) in self.authors or path == config.FILE_NAME for path in paths):
             return False
         before = read_refs(self.repo).head
@@ -283,9 +285,9 @@ class _Pass:
                 "nothing is lost, and once it does, run: daimon-ls team backfill"
             )
 
-    def send_as_the_host_asks(self, refs: Refs, tip: str | None) -> None:
+    def push_meeting_host_rules(self, refs: Refs, tip: str | None) -> None:
         try:
-            self.send(refs, tip)
+            self.push(refs, tip)
         except failures.Rejected as error:
             from daimon_ls.team.sync import signing
 
@@ -294,9 +296,9 @@ class _Pass:
                     self.remembered.notice(signing.STARTED)
                 elif not signing.readdress_if_asked(self.repo, error):
                     raise
-            self.send(read_refs(self.repo), tip)
+            self.push(read_refs(self.repo), tip)
 
-    def send(self, refs: Refs, tip: str | None) -> None:
+    def push(self, refs: Refs, tip: str | None) -> None:
         if refs.head in (None, tip):
             return
         from daimon_ls.team.sync import purge, signing
@@ -316,7 +318,7 @@ class _Pass:
 
 
 def _back_off(attempt: int, seconds_taken: float) -> None:
-    """Spread the losers over a window wide enough for several of their attempts to fit."""
+    """Sleep for a random time, so that members who lost a push race do not collide again."""
     import random
 
     window = min(max(1.0, 6 * seconds_taken) * attempt, 10)

@@ -3,7 +3,7 @@
 import re
 
 from daimon_ls.team.clone.failures import Refusal
-from daimon_ls.team.clone.refs import beyond, known_tips, read_refs
+from daimon_ls.team.clone.refs import commits_beyond, known_tips, read_refs
 from daimon_ls.team.clone.repo import GitFailed, Repo
 from daimon_ls.team.sync import purge
 from daimon_ls.team.sync.commit import address
@@ -33,7 +33,7 @@ def sign_queued(repo: Repo) -> None:
 
 
 def readdress_if_asked(repo: Repo, refusal: Refusal) -> bool:
-    """Or a corrected user.email would never help, behind the commits that have the old one."""
+    """Rewrite unpushed commits with the current address if the host refused the old one."""
     return refusal.wants_another_address and _remake_queued(repo, address(repo))
 
 
@@ -41,7 +41,9 @@ def _remake_queued(repo: Repo, email: str | None) -> bool:
     if (refs := read_refs(repo)).head is None:
         return False
     rebuilt: dict[str, str] = {}
-    for commit in beyond(repo, refs.head, known_tips(repo, refs), "--topo-order", "--reverse"):
+    for commit in commits_beyond(
+        repo, refs.head, known_tips(repo, refs), "--topo-order", "--reverse"
+    ):
         header = repo.read("cat-file", "commit", commit).partition(b"\n\n")[0]
         is_unsigned = repo.config.signs and not re.search(rb"(?m)^gpgsig", header)
         rebuilt[commit] = purge.copy_commit(

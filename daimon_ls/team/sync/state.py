@@ -44,7 +44,8 @@ class SyncState:
     def notice(self, text: str, *, once: str | None = None) -> None:
         if once and self.has_noticed(once):
             return
-        self.noticed += [digest(once)] if once else []
+        if once:
+            self.noticed.append(digest(once))
         self.notices = [*self.notices, Notice(text, time.time())][-_NOTICES_KEPT:]
 
     def mark_told(self) -> None:
@@ -52,6 +53,7 @@ class SyncState:
             notice.told = True
 
     def untold(self) -> list[str]:
+        """Return the notices of the last day that no person has seen."""
         return [n.text for n in self.notices if not n.told and time.time() - n.at < DAY]
 
 
@@ -60,7 +62,7 @@ def just_cloned(clone: Path) -> SyncState:
 
 
 def directory(settings: Settings) -> Path:
-    """The server watches it: whatever changes the summary touches a file here."""
+    """Return the folder of sync state. The server watches it for changes of status."""
     return settings.state_dir / "sync"
 
 
@@ -87,13 +89,13 @@ def load(settings: Settings, clone: Path) -> SyncState:
 
 
 def last_sync(settings: Settings) -> float | None:
-    """Of the clone that has waited longest; 0 if it never synced, and None with no team."""
+    """Return the oldest last sync of any clone: 0 if one never synced, and None with no team."""
     times = (load(settings, clone).last_sync or 0 for clone in clones.all_clones(settings))
     return min(times, default=None)
 
 
 def save(settings: Settings, state: SyncState) -> None:
-    """The caller holds the pass lock. A failure to write never stops a sync."""
+    """Write the state under the pass lock. A failure to write never stops a sync."""
     with suppress(OSError):
         _file(settings, Path(state.clone)).write(asdict(state))
 
@@ -108,7 +110,7 @@ def log_path(settings: Settings) -> Path:
 
 
 def log(settings: Settings, lines: list[str]) -> None:
-    """Callers pass no note text and no credentials."""
+    """Append lines to the sync log. They must hold no note text and no credentials."""
     from daimon_ls.system import logs
 
     logs.append(log_path(settings), lines)

@@ -25,7 +25,7 @@ _SEEN = "refs/daimon-ls/seen"
 
 @dataclass
 class Backlog:
-    """Own files that the remote does not have."""
+    """How many of the user's files the remote does not have."""
 
     committed: int = 0  # checkpoints
     uncommitted: int = 0
@@ -36,7 +36,7 @@ class Backlog:
 class CloneStatus:
     state: str = UNKNOWN
     detail: str | None = None
-    warning: str | None = None  # a refusal, with its cure
+    warning: str | None = None  # a refusal, with what to do
     branch: str | None = None
     backlog: Backlog = field(default_factory=Backlog)
     rules_missing: list[str] = field(default_factory=list)
@@ -46,8 +46,9 @@ class CloneStatus:
 def backlog(repo: Repo, refs: Refs, authors: Collection[str]) -> Backlog:
     committed = {p for p in unpushed_paths(repo, refs) if owner_of(p) in authors}
     waiting = set(uncommitted(repo, authors)) - committed
-    ledgers = sum(map(is_ledger, committed | waiting))
-    return Backlog(sum(map(is_checkpoint, committed)), sum(map(is_checkpoint, waiting)), ledgers)
+    ledgers = {path for path in committed | waiting if is_ledger(path)}
+    checkpoints = {path for path in committed | waiting if is_checkpoint(path)}
+    return Backlog(len(committed & checkpoints), len(waiting & checkpoints), len(ledgers))
 
 
 def status_of(settings: Settings, clone: Path, authors: Collection[str]) -> CloneStatus:
@@ -60,7 +61,7 @@ def status_of(settings: Settings, clone: Path, authors: Collection[str]) -> Clon
         found.backlog = backlog(repo, refs, authors)
         found.is_scope_uncommitted = bool(repo.text("status", "-s", "-uall", "--", FILE_NAME))
         found.detail = repair.obstacle(repo, refs)
-        found.state = UNKNOWN if found.detail else _compare(repo, refs)
+        found.state = UNKNOWN if found.detail else _compare_with_remote(repo, refs)
         # A member who may only read is up to date, and their notes still never leave.
         if found.state == state.FRESH and remembered.refused_push and never_pushed(repo, refs):
             found.state, found.detail = state.REFUSED, remembered.refused_push
@@ -79,8 +80,8 @@ def status_of(settings: Settings, clone: Path, authors: Collection[str]) -> Clon
     return found
 
 
-def _compare(repo: Repo, refs: Refs) -> str:
-    _, tip, rewritten, _ = remote.look(repo, refs, _SEEN, _PROBE_SECONDS)
+def _compare_with_remote(repo: Repo, refs: Refs) -> str:
+    _, tip, rewritten, _ = remote.fetch_tip(repo, refs, _SEEN, _PROBE_SECONDS)
     if rewritten:
         return state.REWRITTEN
     if tip is None or (refs.head and repo.is_ancestor(tip, refs.head)):
@@ -89,7 +90,7 @@ def _compare(repo: Repo, refs: Refs) -> str:
 
 
 def local_backlog(clone: Path, authors: Collection[str]) -> Backlog:
-    """Without the network. The next pass names whatever is wrong with the clone."""
+    """Count the user's unpushed files without the network. A damaged clone has none."""
     repo = Repo(clone)
     try:
         return backlog(repo, read_refs(repo), authors)
@@ -105,7 +106,7 @@ def is_syncing(clone: Path, remembered: state.SyncState) -> bool:
 
 
 def mark_told(settings: Settings, clone: Path) -> None:
-    """A person has now read the notices, so the editor need not show them."""
+    """Record that a person has read the notices, so that the editor need not show them."""
     if state.load(settings, clone).untold():
         with suppress(OSError), pass_lock_if_free(clone) as free:
             if free:
@@ -114,12 +115,8 @@ def mark_told(settings: Settings, clone: Path) -> None:
                 state.save(settings, remembered)
 
 
-def authors_in(clone: Path) -> list[str]:
-    return sorted({folder.author or "" for folder in layout.author_folders(clone, [])})
-
-
 def held_back(settings: Settings, authors: Collection[str]) -> int:
-    """Own checkpoints that only the local mirror holds."""
+    """Count the user's checkpoints that only the local mirror holds."""
     mirrored, shared = set[str](), set[str]()
     for folder in layout.team_folders(settings.team_dir, []):
         if folder.author in authors:

@@ -16,7 +16,7 @@ from daimon_ls.system import files
 from daimon_ls.team.clone.repo import (
     FILE_MODE,
     Blob,
-    Change,
+    FileChange,
     GitFailed,
     Repo,
     complaint,
@@ -32,7 +32,7 @@ _IMPOSSIBLE_NAME = re.compile(
 
 
 def is_inside(clone: Path, path: str) -> bool:
-    """Whether a path from a commit names a place in the work tree, reached through no link."""
+    """Tell whether a path from a commit is in the work tree, and reached through no link."""
     if any(part.lower().rstrip(". ") in ("", ".git") for part in re.split(r"[/\\]", path)):
         return False
     parent = (clone.resolve() / path).parent
@@ -40,7 +40,7 @@ def is_inside(clone: Path, path: str) -> bool:
 
 
 def union(base: bytes, ours: bytes, theirs: bytes) -> bytes:
-    """A ledger with the lines that either side added, less those that either side removed."""
+    """Merge two ledgers: keep the lines that either added, and drop those that either removed."""
     was, mine, other = ([*filter(None, text.split(b"\n"))] for text in (base, ours, theirs))
     removed, present = set(was) - set(mine), {*was, *other}
     lines = [line for line in other if line not in removed]
@@ -59,7 +59,7 @@ def check_out(
     repo: Repo, changes: Mapping[str, Blob | None], skip: Collection[str] = ()
 ) -> list[str]:
     """Write git's index and the files. Returns a notice if this system cannot name some."""
-    possible = {path: blob for path, blob in changes.items() if _is_nameable(path)}
+    possible = {path: blob for path, blob in changes.items() if _fits_name_limit(path)}
     set_index(repo, possible)
     wanted = [path for path, blob in possible.items() if blob and path not in skip]
     complete = len(possible) == len(changes)
@@ -73,19 +73,21 @@ def check_out(
     return [] if complete else ["the remote holds a file whose name this system cannot store"]
 
 
-def _is_nameable(path: str) -> bool:
+def _fits_name_limit(path: str) -> bool:
     return len(path) < 64 or max(map(len, os.fsencode(path).split(b"/"))) <= _LONGEST_NAME
 
 
-def update(repo: Repo, changes: Mapping[str, Change], authors: Collection[str]) -> list[str]:
-    """The caller holds the work tree's lock. Returns notices."""
+def update(repo: Repo, changes: Mapping[str, FileChange], authors: Collection[str]) -> list[str]:
+    """Apply the changes to the files and return notices. The caller holds the work tree's lock."""
     root = str(repo.path)
-    present = [p for p in changes if os.path.isfile(f"{root}/{p}") and _is_plain(repo.path, p)]
+    present = [
+        p for p in changes if os.path.isfile(f"{root}/{p}") and _is_ordinary_path(repo.path, p)
+    ]
     own = [
         path
         for path, (_, new) in changes.items()
         if new and new.mode == FILE_MODE and owner_of(path) in authors
-        if _is_nameable(path) and _is_plain(repo.path, path)
+        if _fits_name_limit(path) and _is_ordinary_path(repo.path, path)
     ]
     stored = repo.contents(blob.id for path in {*present, *own} for blob in changes[path] if blob)
 
@@ -110,13 +112,13 @@ def update(repo: Repo, changes: Mapping[str, Change], authors: Collection[str]) 
     return notices + check_out(repo, {path: new for path, (_, new) in changes.items()}, set(own))
 
 
-def _is_plain(clone: Path, path: str) -> bool:
+def _is_ordinary_path(clone: Path, path: str) -> bool:
     target = f"{clone}/{path}"
     return is_inside(clone, path) and not os.path.islink(target) and not os.path.isdir(target)
 
 
 def _is_edited(current: bytes, old: bytes, new: bytes) -> bool:
-    """Neither the old version, nor as much of the new one as a killed pass wrote."""
+    """Tell whether a file is neither its old version nor the start of its new one."""
     current, old, new = (data.replace(b"\r\n", b"\n") for data in (current, old, new))
     return current != old and not new.startswith(current)
 

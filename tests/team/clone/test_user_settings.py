@@ -37,7 +37,7 @@ def join_and_exchange(world, ada, bob, env=None):
     note(ada, "a1")
     done = ada.sync(env=env)
     assert (done.stdout.partition(": ")[2], done.stderr) == (
-        "1 committed, 1 checkpoint received, pushed\n",
+        "1 checkpoint committed, 1 checkpoint received, pushed\n",
         "",
     )
     assert remote_files(world)[3:] == [f"{ADA}/a1.json", f"{BOB}/b1.json"]

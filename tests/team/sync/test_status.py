@@ -15,8 +15,8 @@ def test_json_keeps_daimons_keys_and_their_values(ada, bob):
     assert {key: ours[key] for key in theirs} == theirs
     assert (ours["unpushed"], ours["pending"], ours["project"]) == (1, 1, "acme/shop")
     shown = ada.run("team", "status").stdout
-    assert "fresh — 2 unpushed checkpoint(s), authors: Ada-Lovelace, Bob-Stone" in shown
-    assert f"this project writes to: {ada.clone.name}" in shown
+    assert "fresh — 2 unpushed checkpoints, authors: Ada Lovelace, Bob Stone" in shown
+    assert f"this project writes to: {status(ada)['url']}" in shown and ada.clone.name not in shown
 
 
 def test_behind_and_diverged_are_told_without_merging(ada, bob):
@@ -45,7 +45,7 @@ def test_what_a_broken_scope_held_back_is_counted(ada):
     assert (found["held_back"], found["in_scope"], found["scope"]) == (1, False, [])
     assert "daimon-team.toml:2" in found["config_warning"]
     shown = ada.run("team", "status").stdout
-    assert "held back: 1 checkpoint" in shown and "this project writes to: local" in shown
+    assert "held back: 1 checkpoint" in shown and "writes to: this machine only" in shown
 
 
 def test_problems_name_their_file_and_line(ada):
@@ -55,12 +55,12 @@ def test_problems_name_their_file_and_line(ada):
     (bad.parent.parent / "\x1b[2JEve").mkdir()
     (ada.home / ".daimon" / "env").write_text("DAIMON_TEAM=1\nDAIMON_TEAM_RETENTION_DAYS=soon\n")
     shown = ada.run("team", "status").stdout
-    for expected in ("b1.json: not UTF-8", "tombstones.jsonl:2", "author-skipped", "env:2"):
+    for expected in ("b1.json: not UTF-8", "tombstones.jsonl:2", "notes are hidden", "env:2"):
         assert expected in shown
     assert "\x1b" not in shown
     places = {(p["path"].rpartition("/")[2], p["line"]) for p in status(ada)["problems"]}
     assert places == {("b1.json", None), ("tombstones.jsonl", 2), ("env", 2)}
-    assert "Bob-Stone must mend" in ada.run("doctor").stdout
+    assert "Bob-Stone must fix" in ada.run("doctor").stdout
 
 
 def test_an_explicit_project_warns_of_its_reach(world, ada):

@@ -32,7 +32,7 @@ def test_notes_travel_both_ways_between_us_and_daimon(world, ada):
     ada.write("a1", decisions=["Cap retries at three"])
     bob.daimon_write("b1", decisions=["Refunds go through the ledger"])
     bob.daimon("team", "sync")
-    assert "1 committed, 1 checkpoint received, pushed" in ada.sync().stdout
+    assert "1 checkpoint committed, 1 checkpoint received, pushed" in ada.sync().stdout
     assert "mismatch" not in said(bob.daimon("team", "sync"))
     assert ada.recall("refunds") == ["Refunds go through the ledger"]
     assert "Cap retries at three" in bob.daimon("recall", "retries", "--all-projects").stdout
@@ -82,7 +82,7 @@ def test_offline_commits_are_queued_for_the_next_push(world, ada):
     come_back = go_offline(world)
     note(ada, "a1")
     done = ada.sync()
-    assert "1 committed, offline" in done.stdout and done.stderr == ""
+    assert "1 checkpoint committed, offline" in done.stdout and done.stderr == ""
     found = status(ada)
     assert (found["state"], found["unpushed"], found["pending"]) == ("offline", 1, 0)
     come_back()
@@ -281,7 +281,7 @@ def test_an_author_mismatch_warns_once_for_each_pair_and_blocks_nothing(world, a
         bob.sync()
         shown = said(ada.sync())
         assert shown.count("author mismatch") == expected
-        assert ("stamped 张伟 were committed by Bob Stone" in shown) == bool(expected)
+        assert ("name of 张伟 were committed by Bob Stone" in shown) == bool(expected)
     assert len(list(ada.clone.glob("projects/acme/shop/authors/张伟/*.json"))) == 2
 
 
