@@ -20,7 +20,7 @@ windows-tools: $(ENV)
 test-gits: $(ENV) gits
 	@set -e; for name in $(GITS); do \
 		only=$(abspath .tools)/$$name/only; $$only/git version; \
-		PATH="$$only:$$PATH" $(BIN)/pytest $(PARALLEL) -m '$(GITS_MARKS)' tests/team/sync tests/team/clone; \
+		PATH="$$only:$$PATH" $(IN_MEMORY) $(BIN)/pytest $(PARALLEL) -m '$(GITS_MARKS)' tests/team/sync tests/team/clone; \
 	done
 
 gits:

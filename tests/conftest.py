@@ -4,6 +4,7 @@ import pytest
 from hypothesis import settings
 
 from daimon_ls.model.actor import AGENT_VARIABLES
+from tests.support import clock, warm
 from tests.support.world import WINDOWS, World, home_variables
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -14,13 +15,13 @@ collect_ignore = [] if WINDOWS else ["windows"]
 
 
 def pytest_xdist_auto_num_workers():
-    """Many tests wait: for a server, or for the next second between two writes."""
+    """Return more workers than there are cores, since many tests wait for a server."""
     return os.cpu_count() + (1 if WINDOWS else 2)
 
 
 @pytest.fixture(autouse=True)
 def scratch_home(tmp_path_factory, monkeypatch):
-    """No test may reach the real home directory, or be steered by the caller's settings."""
+    """Keep each test away from the real home directory and from the caller's settings."""
     for name in list(os.environ):
         prefixes = ("DAIMON_", "XDG_", "GIT_", "CLAUDE_", "CODEX_", "COPILOT_", "GEMINI_")
         if name.startswith(prefixes) or name in AGENT_VARIABLES:
@@ -29,6 +30,15 @@ def scratch_home(tmp_path_factory, monkeypatch):
     for name, value in home_variables(home).items():
         monkeypatch.setenv(name, value)
     return home
+
+
+@pytest.fixture(autouse=True)
+def shortcuts(request, monkeypatch):
+    """Fork commands and skip the product's waits, unless the test or the whole run is cold."""
+    if request.node.get_closest_marker("cold"):
+        monkeypatch.setattr(warm, "enabled", False)
+    elif warm.enabled:
+        clock.never_wait(monkeypatch.setattr)
 
 
 @pytest.fixture

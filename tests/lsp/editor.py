@@ -13,6 +13,7 @@ from pygls.uris import to_fs_path
 from pytest_lsp import LanguageClient
 from pytest_lsp.client import register_lsp_features
 
+from tests.support import warm
 from tests.support.world import BIN, RETRY_PY
 
 RETRY = "billing/retry.py"
@@ -158,8 +159,9 @@ class Editor(LanguageClient):
             return named[0] if named else params.actions[0 if self.agrees else -1]
 
     async def launch(self, folders, options, env, command):
-        command = command or [str(BIN / "daimon-ls"), "serve"]
-        await self.start_io(*command, env={**self.machine.env, **env}, cwd=self.machine.home)
+        env = {**self.machine.env, **env}
+        command = command or warm.command([BIN / "daimon-ls", "serve"], env)
+        await self.start_io(*command, env=env, cwd=self.machine.home)
         listed = [{"uri": _as_uri(folder), "name": "folder"} for folder in folders]
         params = {**json.loads(json.dumps(self.profile)), "workspaceFolders": listed}
         params["initializationOptions"].update(options)

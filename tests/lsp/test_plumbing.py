@@ -14,6 +14,7 @@ from tests.lsp.test_lifecycle import CAPPED, frame, resources, server_with
 from tests.support.world import BIN
 
 
+@pytest.mark.cold
 @pytest.mark.posix("it counts in /proc")
 async def test_fifty_changes_of_the_settings_leave_no_descriptors(solo, start):
     solo.write(decisions=[CAPPED])

@@ -31,6 +31,7 @@ def test_a_write_that_cannot_get_the_lock_is_refused(ada, memory_of, monkeypatch
     assert ada.recall("acknowledged") == []
 
 
+@pytest.mark.cold
 def test_nothing_sleeps_under_the_lock(ada, memory_of, monkeypatch):
     memory, slept = memory_of(ada), []
 

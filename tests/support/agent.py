@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from mcp import Client, StdioServerParameters
 
+from tests.support import warm
 from tests.support.world import BIN
 
 
@@ -21,16 +22,16 @@ class Agent:
 
 @asynccontextmanager
 async def agent_of(machine, cwd=None, **options):
-    command = str(BIN / "daimon-ls")
+    command, *args = warm.command([BIN / "daimon-ls", "mcp"], machine.env)
     server = StdioServerParameters(
-        command=command, args=["mcp"], env=machine.env, cwd=cwd or machine.project
+        command=command, args=args, env=machine.env, cwd=cwd or machine.project
     )
     async with Client(server, **options) as client:
         yield Agent(client)
 
 
 def call_tool(machine, tool, /, **arguments):
-    """One call, from a test that is not asynchronous."""
+    """Call one tool from a test that is not asynchronous, and return its answer."""
 
     async def call():
         async with agent_of(machine) as agent:

@@ -13,7 +13,7 @@ def edit(machine, old, new, file=FILE):
 
 
 def listed(machine, *args, **options):
-    """`--json` comes first, since `--` ends the options."""
+    """Return what `diff` lists. `--json` comes first, since `--` ends the options."""
     return [n["text"] for n in json.loads(machine.run("diff", "--json", *args, **options).stdout)]
 
 

@@ -12,7 +12,7 @@ from daimon_ls.cli.main import main
 
 
 def run(machine, *args, cwd=None, stdin=None, env=None, clock=0):
-    """The exit status and the JSON. Without `stdin` a person is at the terminal."""
+    """Return a command's exit status and JSON. Without `stdin`, a person is at the terminal."""
     printed, now, now_ns = io.StringIO(), time.time, time.time_ns
     given = io.TextIOWrapper(io.BytesIO(json.dumps(stdin).encode()))
     given.isatty = lambda: stdin is None

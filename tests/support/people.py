@@ -16,14 +16,14 @@ class Member:
     env: dict[str, str] = field(default_factory=dict)
 
     def __call__(self, *args, code=0, env=None, stdin=None):
-        """The command's JSON."""
+        """Run a command, and return the JSON that it prints."""
         options = {"clock": self.clock, "env": self.env | (env or {}), "stdin": stdin}
         status, answer = in_process.run(self.machine, *args, **options)
         assert status == code, (args, answer)
         return answer
 
     def refused(self, *args, code=2, **options):
-        """The one line of a command that wrote nothing."""
+        """Run a command that must fail and write nothing, and return its error message."""
         before = self.stored()
         message = self(*args, code=code, **options)["error"]
         assert self.stored() == before and "\n" not in message
@@ -43,12 +43,12 @@ class Member:
         return [note["text"] for note in self(*args)]
 
     def block(self, author, *options):
-        """That teammate's notes in the brief."""
+        """Return that teammate's notes in the brief."""
         blocks = self("brief", "--team", *options)["teammates"]
         return [note for block in blocks if block["author"] == author for note in block["notes"]]
 
     def told(self):
-        """For you, as the act, who did it, and what they said."""
+        """Return the brief's "For you" section: what was done, by whom, and what they said."""
         acts = self("brief")["for_you"]
         return [(act["act"], act["by"], act["said"] and act["said"]["text"]) for act in acts]
 
@@ -65,7 +65,7 @@ def join(world, name):
 
 
 def share(*members):
-    """Afterwards each has everything."""
+    """Sync the members until each has what all the others wrote."""
     for member in (*members, *members[:-1]):
         [report] = member("team", "sync")
         assert (report["outcome"], report["warnings"]) == ("fresh", [])

@@ -11,7 +11,7 @@ _EVERYWHERE = ("help", "project", "json")
 
 
 def commands(parser=None, words=()):
-    """Each command's words and parser, groups such as `team` included."""
+    """Yield each command's words and parser, also for groups such as `team`."""
     for action in (parser or build_parser())._actions:
         if isinstance(action, argparse._SubParsersAction):
             for name, child in action.choices.items():

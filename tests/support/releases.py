@@ -28,14 +28,14 @@ def install(*command, **env):
 
 
 def install_release(commit, venv):
-    """Returns the path of its program. A shallow clone lacks the commit, and fails here."""
+    """Install a release and return its program. This fails in a shallow clone."""
     install(sys.executable, "-m", "venv", venv)
     install(venv / "bin" / "pip", "install", f"{GIT_URL}@{commit}")
     return venv / "bin" / "daimon-ls"
 
 
 def running(program, machine):
-    """The same person, HOME and checkout, with another version of daimon-ls."""
+    """Return the same machine with another version of daimon-ls."""
     return replace(machine, program=program)
 
 

@@ -2,12 +2,14 @@
 
 import json
 import os
+import re
 import select
 import subprocess
 import sys
 import sysconfig
 import time
 from dataclasses import dataclass, field
+from datetime import datetime
 from pathlib import Path
 
 from tests.support import warm
@@ -41,7 +43,7 @@ entry.main()
 
 
 def checkpoint(session="s1", topic="Payment retries", **lists):
-    """Input for `write-checkpoint`. A list holds texts or items: `decisions=["Use UTC"]`."""
+    """Return input for `write-checkpoint`. Lists hold texts or items: `decisions=["UTC"]`."""
 
     def items(name):
         entries = lists.pop(name, ())
@@ -66,7 +68,7 @@ def checkpoint(session="s1", topic="Payment retries", **lists):
 
 
 def home_variables(home):
-    """Windows does not derive its cache folder from them, so there ours are named outright."""
+    """Return the variables for a scratch home. On Windows, they must also name our folders."""
     windows = {
         "USERPROFILE": str(home),
         "DAIMON_LS_CACHE_DIR": str(home / ".cache" / "daimon-ls"),
@@ -107,8 +109,9 @@ class Machine:
         words = [str(part) for part in command]
         stdin = stdin if isinstance(stdin, str) else json.dumps(stdin)
         setting = {"cwd": cwd or self.project, "env": {**self.env, **(env or {})}, "timeout": 180}
-        done = warm.run(words, stdin, **setting) if command[0] == BIN / "daimon-ls" else None
-        done = done or subprocess.run(
+        if command[0] == BIN / "daimon-ls":
+            words = warm.command(words, setting["env"])
+        done = subprocess.run(
             words, input=stdin, capture_output=True, encoding="utf-8", errors="replace", **setting
         )
         assert code in (None, done.returncode), (command, done.returncode, done.stdout, done.stderr)
@@ -122,24 +125,35 @@ class Machine:
         return json.loads(self.run(*args, "--json", **options).stdout)
 
     def hook(self, *args, **options):
-        """The hook gives up in silence after seconds, which its start alone can take on Wine."""
+        """Run the hook. On Wine its time limits are raised, since its start can exceed them."""
         program = (sys.executable, "-P", "-c", _UNHURRIED_HOOK) if WINDOWS else (self.program,)
         return self.call(*program, "hook", *args, **options)
 
     def daimon(self, *args, **options):
-        """The real `daimon` tool."""
+        """Run the real `daimon` tool, once the dates of this machine's checkpoints have passed."""
+        self._wait_for_checkpoint_dates()
         return self.call(BIN / "daimon", *args, **options)
+
+    def _wait_for_checkpoint_dates(self):
+        """Make up for `clock.never_wait`, or daimon would date its checkpoint before ours."""
+        for path in self.store.glob("*.json"):
+            for date in re.findall(rb'"created": ?"([\d-]+T[\d:]+Z)"', path.read_bytes()):
+                lead = datetime.fromisoformat(date.decode()).timestamp() - time.time()
+                if 0 < lead < 60:  # a later date was set on purpose
+                    time.sleep(lead)
 
     def git(self, *args, **options):
         return self.call("git", *args, **options).stdout.strip()
 
     def at_terminal(self, *args, typed="", program="daimon-ls", cwd=None, env=None, code=0):
         """Run on a pseudo-terminal, as a person would, and return what it showed."""
+        env = {**self.env, **(env or {})}
+        command = [self.program if program == "daimon-ls" else BIN / program, *args]
         ours, theirs = os.openpty()
         with subprocess.Popen(
-            [self.program if program == "daimon-ls" else BIN / program, *args],
+            warm.command(command, env) if command[0] == BIN / "daimon-ls" else command,
             cwd=cwd or self.project,
-            env={**self.env, **(env or {})},
+            env=env,
             stdin=theirs,
             stdout=theirs,
             stderr=theirs,
@@ -163,11 +177,11 @@ class Machine:
         return self.run("team", "sync", **options)
 
     def recall(self, *args, **options):
-        """The texts found, best first."""
+        """Return the texts that a search finds, best first."""
         return [note["text"] for note in self.json("recall", *args, **options)]
 
     def checkout(self, folder, origin=ORIGIN):
-        """A repository holding `billing/retry.py`."""
+        """Create a repository that holds `billing/retry.py`, and return its path."""
         root = self.home / folder
         (root / "billing").mkdir(parents=True)
         (root / "billing" / "retry.py").write_text(RETRY_PY, newline="")
@@ -189,6 +203,7 @@ class Machine:
 
 
 def _drain(descriptor):
+    """Return all that a terminal shows, or None if it stays silent for two minutes."""
     shown = b""
     while select.select([descriptor], [], [], 120)[0]:
         try:
@@ -214,7 +229,7 @@ class World:
         return path
 
     def machine(self, name, origin=ORIGIN, team=True):
-        """A person who has joined no team yet."""
+        """Create the machine of a person who has joined no team yet."""
         self._homes += 1
         home = self.root / f"home{self._homes}"
         (home / ".daimon").mkdir(parents=True)
@@ -230,25 +245,25 @@ class World:
         return machine
 
     def member(self, name, tool="daimon-ls", **options):
-        """A person who has run `team init` on the world's remote, with either tool."""
+        """Create a machine, and run `team init` on the world's remote with either tool."""
         machine = self.machine(name, **options)
         machine.call(BIN / tool, "team", "init", self.remote)
         return machine
 
 
 def files_holding(text, *roots):
-    """The files under those directories whose bytes hold the text, git's own aside."""
+    """Return the files under those directories that hold the text, apart from git's own."""
     paths = (path for root in roots for path in root.rglob("*") if ".git" not in path.parts)
     return [p for p in paths if p.is_file() and text.encode() in p.read_bytes().lower()]
 
 
 def is_private(path):
-    """Windows has no modes: there a file inherits who may read it from the user's profile."""
+    """Tell whether only its owner may read a file. On Windows the user's profile decides that."""
     return WINDOWS or path.stat().st_mode & 0o077 == 0
 
 
 def history_of(repository):
-    """Every change ever committed to a repository, as text."""
+    """Return every change that was ever committed to a repository, as text."""
     command = ["git", "-C", str(repository), "log", "--all", "-p", "-m"]
     return subprocess.run(command, capture_output=True, encoding="utf-8", check=True).stdout
 

@@ -76,15 +76,16 @@ def test_members_agree_after_a_kill(world, ada, bob, act, tmp_path_factory):
         was_killed = run_until_write(ada, command, last)
         ada("team", "sync")
         bob("team", "sync")
-        assert view(ada) == view(bob), f"killed after write {last}"
+        seen = view(ada)
+        assert seen == view(bob), f"killed after write {last}"
         if not was_killed:
             break
-        after_kills.append(view(ada))
+        after_kills.append(seen)
         shutil.rmtree(world.root)
         shutil.copytree(saved, world.root)
-    done = view(ada)
+    done = seen
     assert done != before and done in after_kills
-    assert all(seen in (before, done) for seen in after_kills), "half an act was kept"
+    assert all(each in (before, done) for each in after_kills), "half an act was kept"
 
 
 def at_once(machine, *commands):
