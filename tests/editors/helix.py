@@ -1,4 +1,4 @@
-"""Helix in a terminal, with the configuration exactly as docs/editors.md prints it."""
+"""Helix in a terminal, with the configuration exactly as docs/guides/editors.md prints it."""
 
 import re
 

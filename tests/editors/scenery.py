@@ -6,7 +6,7 @@ from pathlib import Path
 
 from tests.support.world import BIN
 
-MANUAL = Path(__file__).parents[2] / "docs" / "editors.md"
+MANUAL = Path(__file__).parents[2] / "docs" / "guides" / "editors.md"
 RETRY = "billing/retry.py"
 CHARGE_LINE, REFUND_LINE = 4, 11
 

@@ -1,4 +1,4 @@
-"""Emacs with lsp-mode in a terminal, configured exactly as docs/editors.md prints it."""
+"""Emacs with lsp-mode in a terminal, configured exactly as docs/guides/editors.md prints it."""
 
 import re
 
@@ -14,7 +14,7 @@ QUIET = """(setq inhibit-startup-screen t suggest-key-bindings nil lsp-enable-sn
 
 def emacs(machine):
     [manual] = re.findall(r"```elisp\n(.*?)```", MANUAL.read_text(), re.S)
-    init = manual.replace("CHECKOUT", str(MANUAL.parents[1]))
+    init = manual.replace("CHECKOUT", str(MANUAL.parents[2]))
     (machine.home / ".emacs").write_text(f"{QUIET}\n{init}")
     return Terminal(["emacs", "-nw", RETRY], machine.project, editor_env(machine), (120, 45))
 

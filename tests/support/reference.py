@@ -1,11 +1,11 @@
-"""The command tables of docs/reference.md, made from the parser. Run it to rewrite them."""
+"""The command tables of docs/reference/commands.md. Run this to rewrite them from the parser."""
 
 import argparse
 from pathlib import Path
 
 from daimon_ls.cli.main import build_parser
 
-PAGE = Path(__file__).parents[2] / "docs" / "reference.md"
+PAGE = Path(__file__).parents[2] / "docs" / "reference" / "commands.md"
 START, END = "<!-- commands: `make docs` writes these -->", "<!-- end of commands -->"
 _EVERYWHERE = ("help", "project", "json")
 

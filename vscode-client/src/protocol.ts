@@ -1,4 +1,4 @@
-/** The parts of docs/protocol.md that this client uses. */
+/** The parts of docs/reference/protocol.md that this client uses. */
 
 export interface Offer {
   name: string;

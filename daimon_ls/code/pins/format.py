@@ -1,4 +1,4 @@
-"""A pin, and its JSON form: a note's `code_ref`. docs/placement.md describes the format."""
+"""A pin and its JSON form, `code_ref`, which docs/reference/placement.md describes."""
 
 import functools
 import re

@@ -1,4 +1,4 @@
-"""A checkpoint's `work`: the code that its author had in hand. docs/placement.md has the format.
+"""The `work` of a checkpoint: its author's files in progress. See docs/reference/placement.md.
 
 A reader keeps only a hash of each path, and looks for it among its own files. So no record can
 lead it anywhere else.
