@@ -12,7 +12,6 @@ import os
 import re
 import sys
 from collections import Counter, defaultdict
-from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -99,7 +98,7 @@ def replay(checkout: Checkout, commit: str, findings: list[Finding], settings: S
 
 def judge(memory: Memory, note: Note, path: str | None, meant: set[str]) -> Counter[str]:
     """Count how a note is placed. A stale one is placed too, but is not counted as `shown`."""
-    links = memory.placer.links(replace(note, standing=bool(note.stale)))
+    _, links = memory.placer.links(note._replace(standing=bool(note.stale)))
     right = [link for link in links if link.path == path]
     tally = Counter(findings=1, lenses=len(links), right=len(right), covered=bool(right))
     if not note.stale:

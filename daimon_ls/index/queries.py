@@ -9,10 +9,11 @@ from typing import Any, NamedTuple
 
 from daimon_ls.index.schema import KEPT, TYPED, Index, ids_of_day
 from daimon_ls.model.errors import Problem
+from daimon_ls.model.events import StoredPin
 from daimon_ls.model.formats import work
 from daimon_ls.model.formats.checkpoint import same_moment
 from daimon_ls.model.formats.provenance import Provenance, Repository
-from daimon_ls.model.notes import KINDS, Json, Work
+from daimon_ls.model.notes import KINDS, Work
 from daimon_ls.model.search.terms import parts_of
 
 
@@ -37,6 +38,8 @@ class Row(NamedTuple):
     stated_by: str | None
     role: str | None
     about: str | None
+    versions: str | None  # JSON, on an edit
+    stated: float  # the order of the last checkpoint that stated it; 0 if it was only carried
     origin: str | None  # for `work_of`
 
     @property
@@ -66,9 +69,9 @@ class StreamRow(NamedTuple):
 
 SELECT = (
     "SELECT n.id, n.stream, item_id, kind, first_seen, f.created, f.ordinal, kept, position,"
-    " session, keys, side_keys, flags, importance, text, because, quote, stated_by, role, about,"
-    " (SELECT json_array(o.stated, body, names) FROM origins o JOIN works USING (file)"
-    "  WHERE o.note = n.id)"
+    " f.session, keys, side_keys, flags, importance, text, because, quote, stated_by, role, about,"
+    " versions, n.stated, (SELECT json_array(o.stated, body, names)"
+    "  FROM origins o JOIN works USING (file) WHERE o.note = n.id)"
 )
 _FILE = "CROSS JOIN files f ON f.id = n.file"
 
@@ -113,9 +116,12 @@ def problems(index: Index) -> list[Problem]:
     return [Problem(os.fsdecode(os.path.join(path, name)), why) for path, name, why in found]
 
 
-def by_item_id(index: Index, in_streams: Iterable[int], item_id: str) -> list[Row]:
-    where = f"n.stream IN {among(in_streams)} AND item_id = ?"
-    return _rows(index, f"FROM notes n {_FILE} WHERE {where}", item_id)
+def by_source_and_id(index: Index, pairs: list[tuple[int, str]]) -> list[Row]:
+    if not pairs:
+        return []
+    joined = f"FROM json_each(?) p CROSS JOIN notes n {_FILE}"
+    where = "n.stream = json_extract(p.value, '$[0]') AND item_id = json_extract(p.value, '$[1]')"
+    return _rows(index, f"{joined} WHERE {where}", json.dumps(pairs))
 
 
 def by_item_ids(
@@ -159,18 +165,38 @@ def by_side_key(index: Index, in_streams: Iterable[int], key: str) -> list[Row]:
     return _rows(index, f"FROM notes n {_FILE} WHERE {where}", key)
 
 
-def superseded_targets(index: Index, notes: Iterable[int]) -> list[str]:
-    query = (
-        f"SELECT DISTINCT target FROM links WHERE type = 'supersedes' AND note IN {among(notes)}"
-    )
-    return [target for (target,) in index.all(query)]
-
-
 def held_at(index: Index, in_streams: Iterable[int], order: float) -> list[Row]:
     """The notes of the checkpoints of that moment."""
     joined = "FROM files f CROSS JOIN notes n ON n.file = f.id"
     where = f"f.stream IN {among(in_streams)} AND ordinal IN (?, ?)"
     return _rows(index, f"{joined} WHERE {where}", *same_moment(order))
+
+
+def next_was_full(index: Index, in_streams: Iterable[int], row: Row) -> bool:
+    """Tell whether the checkpoint after the last that holds the row had no room for its kind."""
+    following = (
+        "SELECT id FROM files WHERE stream = s.value AND ordinal > ? ORDER BY ordinal LIMIT 1"
+    )
+    found = index.all(
+        f"SELECT full_kinds FROM json_each(?) s CROSS JOIN files f ON f.id = ({following})"
+        " ORDER BY ordinal, full_kinds DESC LIMIT 1",
+        (json.dumps(list(in_streams)), row.order),
+    )
+    return bool(found and found[0][0] >> row.kind_number & 1)
+
+
+def left_out(index: Index, in_streams: Iterable[int]) -> list[Row]:
+    """Return the rows that were last held by the checkpoint before one that was full."""
+    streams = among([-1, *in_streams])
+    before = "SELECT max(ordinal) FROM files WHERE stream = s.id AND ordinal < filled.ordinal"
+    joined = (
+        "FROM files filled INDEXED BY files_full CROSS JOIN streams s"
+        f" CROSS JOIN files f ON f.stream = s.id AND f.ordinal = ({before})"
+        " CROSS JOIN notes n ON n.file = f.id"
+    )
+    where = f"""filled.stream IN {streams} AND filled.full_kinds AND s.id IN {streams}
+                AND filled.full_kinds >> kind & 1"""
+    return _rows(index, f"{joined} WHERE {where}")
 
 
 def kept(index: Index, in_streams: Iterable[int], least: int = KEPT) -> list[Row]:
@@ -238,15 +264,15 @@ def pinned(index: Index, in_streams: Iterable[int]) -> list[Row]:
     return _rows(index, f"FROM notes n {_FILE} WHERE {where}")
 
 
-def pinned_ids(index: Index) -> frozenset[int]:
-    return frozenset(note for (note,) in index.all("SELECT note FROM pins"))
-
-
-def pins(index: Index, notes: Iterable[int]) -> dict[str, Json]:
-    """The newest pin and anchor among those notes. A sidecar's copy may have fewer places."""
-    order = "ORDER BY created, length(body)"
-    found = index.all(f"SELECT via, body FROM pins WHERE note IN {among(notes)} {order}")
-    return {via: json.loads(body) for via, body in found}
+def pins(index: Index, notes: Iterable[int]) -> dict[int, dict[str, StoredPin]]:
+    """Return the `pin` and the `anchor` of each of those notes that has either."""
+    found: dict[int, dict[str, StoredPin]] = {}
+    for note, via, stated, held, body in index.all(
+        "SELECT note, via, stated, held, body FROM json_each(?) CROSS JOIN pins ON note = value",
+        (json.dumps(list(notes)),),
+    ):
+        found.setdefault(note, {})[via] = StoredPin(stated, held, json.loads(body))
+    return found
 
 
 def work_of(rows: Iterable[Row]) -> Work | None:
@@ -282,39 +308,43 @@ def stated_between(index: Index, in_streams: Iterable[int], first: float, last: 
     return stream_rows(index, f"FROM notes n {_FILE} WHERE {where}", *span)
 
 
-def link_targets(index: Index) -> dict[str, bool]:
-    """With whether it is superseded. A person's edit is not counted: see `edits`."""
-    edited = f"""SELECT 1 FROM links e CROSS JOIN notes n ON n.id = e.note WHERE e.note = l.note
-                 AND e.type = 'edits' AND e.target = l.target AND kept = {TYPED}"""
-    return dict(
-        index.all(
-            "SELECT target, max(type = 'supersedes') FROM links l WHERE type != 'edits'"
-            f" AND (type != 'supersedes' OR NOT EXISTS ({edited})) GROUP BY target"
-        )
-    )
+def link_targets(index: Index) -> set[str]:
+    """Return every id and value key that a link names."""
+    return {target for (target,) in index.all("SELECT DISTINCT target FROM links")}
 
 
-def link_dates(index: Index, notes: Iterable[int]) -> list[float]:
-    return [when for (when,) in index.all(f"SELECT stated FROM links WHERE note IN {among(notes)}")]
+def links_from(index: Index, notes: Iterable[int]) -> dict[int, list[tuple[float, str, str]]]:
+    """Return the date, the type and the target of each link of those notes."""
+    found: dict[int, list[tuple[float, str, str]]] = {}
+    for note, stated, link_type, target in index.all(
+        "SELECT note, stated, l.type, target FROM json_each(?) j CROSS JOIN links l"
+        " ON note = j.value",
+        (json.dumps(list(notes)),),
+    ):
+        found.setdefault(note, []).append((stated, link_type, target))
+    return found
 
 
-class Link(NamedTuple):
+class LinkRow(NamedTuple):
+    row: Row  # of the note that has the link
     stated: float  # when it was last stated
     type: str
-    source: Row
+    target: str
+    whose: str  # the name of the target's author; empty from daimon and earlier versions
 
 
-def linking_to(index: Index, targets: Iterable[str]) -> list[Link]:
-    joined = f"FROM links l CROSS JOIN notes n ON n.id = l.note {_FILE}"
-    where = "l.target IN (SELECT value FROM json_each(?)) AND l.type != 'edits'"
-    query = f"{SELECT}, l.stated, l.type {joined} WHERE {where}"
+def links_to(index: Index, targets: Iterable[str]) -> list[LinkRow]:
+    """Return the links that name one of those ids or value keys, apart from edits."""
+    joined = f"FROM json_each(?) j CROSS JOIN links l CROSS JOIN notes n ON n.id = l.note {_FILE}"
+    where = "l.target = j.value AND l.type != 'edits'"
+    query = f"{SELECT}, l.stated, l.type, l.target, l.whose {joined} WHERE {where}"
     found = index.all(query, (json.dumps(list(targets)),))
-    return [Link(row[-2], row[-1], Row._make(row[:-2])) for row in found]
+    return [LinkRow(Row._make(row[:-4]), *row[-4:]) for row in found]
 
 
 def edits(index: Index) -> list[tuple[float, int, str, str]]:
     """People's, oldest first: when, in which stream, the new id and the old."""
     return index.all(
-        "SELECT stated, stream, item_id, target FROM links l CROSS JOIN notes n ON n.id = l.note"
-        f" WHERE type = 'edits' AND kept = {TYPED} ORDER BY stated, item_id"
+        "SELECT l.stated, stream, item_id, target FROM links l CROSS JOIN notes n ON n.id = l.note"
+        f" WHERE type = 'edits' AND kept = {TYPED} ORDER BY l.stated, item_id, target"
     )

@@ -20,19 +20,22 @@ CREATE TABLE streams (
 CREATE TABLE follows (mark INT, stream INT, PRIMARY KEY (mark, stream)) WITHOUT ROWID;
 CREATE TABLE files (
   id INTEGER PRIMARY KEY, folder INT, name BLOB, stamp, stream INT, created, ordinal, session,
-  problem);
+  problem, full_kinds);
 CREATE UNIQUE INDEX files_by_name ON files (folder, name);
 CREATE INDEX files_by_date ON files (stream, ordinal, created);
+CREATE INDEX files_full ON files (stream) WHERE full_kinds;
 CREATE INDEX files_with_problems ON files (folder) WHERE problem IS NOT NULL;
 CREATE TABLE notes (
   id INTEGER PRIMARY KEY, stream INT, file INT, item_id, kind, first_seen, kept, position,
-  keys, side_keys, flags, importance, text, because, quote, stated_by, role, about);
+  content_file INT, stated, keys, side_keys, flags, importance, text, because, quote, stated_by,
+  role, about, versions);
 CREATE UNIQUE INDEX notes_by_id ON notes (stream, item_id);
 CREATE INDEX notes_by_file ON notes (file);
 CREATE INDEX notes_kept ON notes (stream, kept) WHERE kept;
-CREATE TABLE pins (note INT, via, created, body, PRIMARY KEY (note, via)) WITHOUT ROWID;
+CREATE TABLE pins (
+  note INT, via, stated, held, body, PRIMARY KEY (note, via)) WITHOUT ROWID;
 CREATE TABLE links (
-  note INT, type, target, stated, PRIMARY KEY (note, type, target)) WITHOUT ROWID;
+  note INT, type, target, whose, stated, PRIMARY KEY (note, type, target, whose)) WITHOUT ROWID;
 CREATE INDEX links_by_target ON links (target);
 CREATE TABLE mentions (key, note INT, PRIMARY KEY (key, note)) WITHOUT ROWID;
 CREATE TABLE works (file INTEGER PRIMARY KEY, body);

@@ -65,9 +65,9 @@ def recall(
     """Search the user's and the team's notes on this project."""
     with _call() as memory:
         found = searching.find(memory, query, limit=limit)
-        searching.read_code_and_locate(memory, found.notes)
+        notes = searching.read_code_and_locate(memory, found.notes)
         notices = [*found.remarks, *memory.snapshot().notices]
-        return render.notes(found.notes, limit, "No note matches.", notices)
+        return render.notes(notes, limit, "No note matches.", notices)
 
 
 def notes_for_file(

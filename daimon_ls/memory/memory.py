@@ -15,7 +15,7 @@ from daimon_ls.memory.snapshot import page_files
 from daimon_ls.memory.snapshot.disk_state import DiskState
 from daimon_ls.model.actor import SCRIPT, Actor
 from daimon_ls.model.errors import BadInput, Problem
-from daimon_ls.model.notes import Json, Note, Progress
+from daimon_ls.model.notes import Json, Progress
 from daimon_ls.model.path_names import author_slug
 from daimon_ls.model.people import folder_keys, person_key
 from daimon_ls.model.times import DAY
@@ -28,7 +28,7 @@ from daimon_ls.team.scope.reads import read_scope
 from daimon_ls.team.sync.state import last_sync
 
 if TYPE_CHECKING:
-    from daimon_ls.memory.snapshot.placement import Placer
+    from daimon_ls.memory.placement.placer import Placer
     from daimon_ls.memory.snapshot.snapshot import Snapshot
 
 
@@ -66,7 +66,7 @@ class Memory:
 
     @cached_property
     def placer(self) -> Placer:
-        from daimon_ls.memory.snapshot.placement import Placer
+        from daimon_ls.memory.placement.placer import Placer
 
         return Placer(self.project.root, self.settings.cache_dir, lambda: self.project.origin)
 
@@ -114,26 +114,31 @@ class Memory:
 
     def of_all_projects(self, assuming: list[Json] | None = None) -> Snapshot:
         """Return a snapshot of every project, perhaps as it would be with more tombstones."""
-        disk = self.snapshot().disk
+        disk = self._disk()
         if assuming:
             bucket = self.settings.checkpoint_dir / self.project.bucket
             disk = disk._replace(ledgers=disk.ledgers.assuming(assuming, bucket))
-        return self._new_snapshot(disk, everywhere=True)
+        return self._new_snapshot(disk, all_projects=True)
 
-    def private_notes(self) -> list[Note]:
-        """Return the private notes of every project, only to keep an agent from repeating one."""
-        return self._new_snapshot(
-            self.snapshot().disk, everywhere=True, with_private=True
-        ).private()
+    def private_texts(self) -> list[str]:
+        """Return the private texts of every project, only to keep an agent from repeating one."""
+        from daimon_ls.memory.snapshot import selections
+
+        whole = self._new_snapshot(self._disk(), all_projects=True, with_private=True)
+        return whole.select(selections.private_texts)
+
+    def _disk(self) -> DiskState:
+        return self.snapshot().stored.disk
 
     def _new_snapshot(
-        self, disk: DiskState, *, everywhere: bool, with_private: bool = False
+        self, disk: DiskState, *, all_projects: bool = False, with_private: bool = False
     ) -> Snapshot:
-        from daimon_ls.memory.snapshot.snapshot import Snapshot  # a sync starts git without it
+        # A sync starts git without these.
+        from daimon_ls.memory.snapshot.snapshot import Reader, Snapshot
 
         with_private = with_private or not self.actor.is_agent
-        days = self.settings.retention_days
-        return Snapshot(self._index, disk, self.author, days, everywhere, with_private)
+        reader = Reader(self.author, self.settings.retention_days, with_private, all_projects)
+        return Snapshot(self._index, disk, reader)
 
     def scrub_index(self) -> None:
         """Read what was erased from the files, and leave no trace of it in the index."""
@@ -172,13 +177,13 @@ class Memory:
         days = self.settings.retention_days
         version = refresh.version(self._index, time.time() - days * DAY if days else 0.0)
         if self._snapshot is None or (disk, self.author, version) != self._seen:
-            self._snapshot = self._new_snapshot(disk, everywhere=False)
+            self._snapshot = self._new_snapshot(disk)
             self._seen = disk, self.author, version
         return self._snapshot
 
     def backlog(self, *, thorough: bool = False) -> int:
         """Roughly how many files a refresh would have to read."""
-        disk = self.snapshot().disk
+        disk = self.snapshot().stored.disk
         return refresh.backlog(self._index, disk.folders, disk.forgotten, thorough=thorough)
 
     def refresh(self, progress: Progress | None = None, *, thorough: bool = False) -> Snapshot:
@@ -199,7 +204,7 @@ class Memory:
 
     def problems(self) -> list[Problem]:
         """Files that could not be read, as of the last refresh."""
-        read = self.snapshot().disk.ledgers
+        read = self.snapshot().stored.disk.ledgers
         own = (
             ledger for one in read.local for ledger in (one.events, one.trust, one.confirmations)
         )

@@ -16,6 +16,7 @@ class Act(NamedTuple):
     when: float
     note: Note  # without its text, if it was forgotten
     said: Note | None = None  # the reply, the answer, the reason or the note that replaced it
+    of_earlier_text: bool = False  # for a confirmation
 
 
 @dataclass
@@ -56,6 +57,7 @@ def act_json(act: Act) -> Json:
         "by": act.by,
         "agent": act.agent,
         "when": stamp(act.when),
+        "of_earlier_wording": act.of_earlier_text,
         "item_id": act.note.item_id,
         "note": None if act.what == "forgot" else note_json(act.note),
         "said": act.said and note_json(act.said),

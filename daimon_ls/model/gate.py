@@ -1,13 +1,12 @@
 """The one decision on whether a note may be seen here."""
 
 from collections.abc import Iterable
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
+from daimon_ls.model.events import Visibility
 from daimon_ls.model.formats.checkpoint import id_of
 from daimon_ls.model.formats.scrub import identity_keys, redacted_keeping_paths, without_fields
 from daimon_ls.model.notes import Json
-
-Ruling = Literal["shown", "gone", "quarantined"]
 
 
 class Gate(NamedTuple):
@@ -26,17 +25,27 @@ class Gate(NamedTuple):
         """`slug` is the author directory, or None for the local store."""
         return not self.sealed and slug not in self.skipped_authors
 
-    def rule(self, kind: str, item_id: str, keys: Iterable[str]) -> Ruling:
+    def rule(self, kind: str, item_id: str, keys: Iterable[str]) -> Visibility:
         """`keys` are those of the note's text, quote and scene."""
         if self.sealed or item_id in self.forgotten_ids:
             return "gone"
-        ruling: Ruling = "shown"
+        ruling: Visibility = "shown"
         for key in keys:
             if key in self.forgotten:
                 return "gone"
             if (kind, key) in self.quarantined:
                 ruling = "quarantined"
         return ruling
+
+    def has_forgotten(self, person: str, ids: Iterable[str]) -> bool:
+        """Tell whether that person's note, which has had those ids, is forgotten as a whole."""
+        return any((person, item_id) in self.forgotten_notes for item_id in ids)
+
+    def hides_unshared(self, keys: list[str], *, is_private: bool, is_shared: bool) -> bool:
+        """Tell whether a forget that did not reach everywhere hides a note with those keys."""
+        if is_private and not self.forgotten_private.isdisjoint(keys):
+            return True
+        return not is_shared and not self.forgotten_unshared.isdisjoint(keys)
 
     def withheld_keys(self, kind: str) -> frozenset[str]:
         """A field such as `because` is removed when it has one of these."""

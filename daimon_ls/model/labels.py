@@ -1,7 +1,7 @@
 """The words in which every surface describes a note."""
 
 from daimon_ls.model.briefs import Act, PersonBrief
-from daimon_ls.model.notes import ROLES, Location, Note
+from daimon_ls.model.notes import ROLES, Conflict, Location, Note
 from daimon_ls.model.printable import plural
 
 HEADINGS = {
@@ -94,6 +94,12 @@ def stale_label(note: Note) -> str | None:
     return note.stale and {"changed": "its code changed", "lost": "its code is gone"}[note.stale]
 
 
+def conflict_label(conflict: Conflict) -> str:
+    field = {"text": "words", "because": "reason", "code_ref": "place"}[conflict.field]
+    other = f"the other gave it: {conflict.lost}" if conflict.lost else "the other removed it"
+    return f"two edits changed its {field} at once; {other}"
+
+
 def replies_label(note: Note) -> str | None:
     """None also for a lone answer, which is shown whole."""
     if note.replies <= bool(note.answer):
@@ -103,13 +109,13 @@ def replies_label(note: Note) -> str | None:
 
 def marks(note: Note, *, beside_place: bool = False) -> list[str]:
     """What a reader must know of a note besides its words. A place's label tells of its code."""
-    confirmed = note.confirmations[-1].author if note.confirmations else None
+    confirmed = note.confirmed[-1].author if note.confirmed else None
     found = [
         note.private and "private",
         state_label(note),
         (note.stale == "names-gone" or not beside_place) and stale_label(note),
         confirmed and f"confirmed by {confirmed}",
-        bool(note.edited) and "edited",
+        "edited twice at once" if note.conflicts else bool(note.edited) and "edited",
         replies_label(note),
     ]
     return [mark for mark in found if isinstance(mark, str)]
@@ -130,7 +136,8 @@ def act_label(act: Act) -> str:
 
 def deed_label(act: Act) -> str:
     """The same, under the note itself."""
-    return f"{actor(act)} {ACTS[act.what]} it"
+    what = "an earlier wording" if act.of_earlier_text else "it"
+    return f"{actor(act)} {ACTS[act.what]} {what}"
 
 
 def actor(act: Act) -> str:

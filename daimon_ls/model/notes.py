@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
-from daimon_ls.model.keys import wording_key
+from daimon_ls.model.keys import digest, wording_key
 from daimon_ls.model.times import stamp
 
 Json = dict[str, Any]
@@ -23,6 +23,22 @@ ROLES = {  # each link that puts a note under another, and what people call that
     "doubts": "reported outdated",
     "proposes": "proposed instead",
 }
+
+
+class NoteKey(NamedTuple):
+    """What identifies a note. Its id alone does not, since the same words give the same id."""
+
+    project: str  # empty for the project at hand
+    person: str  # see `people.person_key`
+    first_id: str  # an edit of its text gives it another id, but this one stays
+
+
+class Conflict(NamedTuple):
+    """Two machines edited the same field of a note, and neither knew of the other."""
+
+    field: str  # "text", "because" or "code_ref"
+    lost: str | None  # what the edit that lost said
+    when: float
 
 
 class Location(NamedTuple):
@@ -61,16 +77,20 @@ class Confirmation(NamedTuple):
     overrules: str = ""  # marks of what agents had said against it by then
     own: bool = False
     code: str = ""  # hashes of the code that it was on
+    event_id: str = ""
+    of_earlier_text: bool = False  # its author has changed the words since
 
 
-@dataclass(slots=True)
-class Note:
+class Note(NamedTuple):
+    """A note as one reader sees it. Placing it, or finding it by a search, makes a copy."""
+
     item_id: str
     kind: str
     text: str
     author: str
     first_seen: float  # when it was first stated: the age that people are shown
     created: float  # the newest checkpoint that holds it
+    identity: NoteKey = NoteKey("", "", "")
     because: str | None = None
     quote: str | None = None
     trust: str = "inferred"
@@ -97,7 +117,10 @@ class Note:
     thread: tuple["Note", ...] = ()  # what stands under this one, oldest first
     earlier_ids: tuple[str, ...] = ()  # of its earlier wordings, newest first
     edited: float = 0.0
-    key: str = ""
+    conflicts: tuple[Conflict, ...] = ()
+    key: str = ""  # the value key of its text
+    last_event: float = 0.0  # whatever is done to it next must be dated after this
+    ages_from: float | None = None  # where retention starts counting; None for the user's own
     current: bool = True  # no later checkpoint that knew it has left it out
     pin: Json | None = None
     anchor: Json | None = None
@@ -132,6 +155,21 @@ class Note:
         return [said for said in self.thread if said.role in ("doubts", "proposes")]
 
     @property
+    def open_objection(self) -> "Note | None":
+        """Return what an agent last said against it, unless a confirmation or edit answered it."""
+        overruled = " ".join(one.overrules for one in self.confirmations).split()
+        for objection in reversed(self.objections):
+            is_answered = objection.first_seen < int(self.edited)
+            if not is_answered and objection_digest(objection.item_id) not in overruled:
+                return objection
+        return None
+
+    @property
+    def confirmed(self) -> list[Confirmation]:
+        """Return the confirmations of its present text, oldest first."""
+        return [one for one in self.confirmations if not one.of_earlier_text]
+
+    @property
     def answer(self) -> "Note | None":
         return next((note for note in reversed(self.thread) if note.role == "answers"), None)
 
@@ -149,11 +187,14 @@ class Note:
         return max(self.first_seen, self.confirmations[-1].when if self.confirmations else 0)
 
     @property
-    def wording(self) -> tuple[str, str, str | None]:
-        """Equal for notes that say the same. A key covers only the start of a long text."""
-        is_short = len(self.text) < 4000 and self.text.isascii()
-        said = self.key if is_short else wording_key(self.text)
-        return self.kind, said, "private" * self.private + (self.answers or "")
+    def wording(self) -> tuple[object, ...]:
+        """Return a value that is equal for notes which say the same.
+
+        The same words at two places, each with its own reason, are two notes.
+        """
+        is_short = len(self.text) < 4000 and self.text.isascii()  # or its key covers only a part
+        words = self.key if is_short else wording_key(self.text)
+        return self.kind, words, self.private, self.answers, self.because if self.pin else None
 
 
 @dataclass
@@ -179,6 +220,11 @@ class RecentAuthor(NamedTuple):
 class FileNotes(NamedTuple):
     places: list[Place]  # in line order
     visitors: list[RecentAuthor]  # newest first
+
+
+def objection_digest(item_id: str) -> str:
+    """Return a digest that is too short to give away the words of an unshared objection."""
+    return digest(item_id, 6)
 
 
 def pins_in(code_ref: object) -> list[Json]:
@@ -230,7 +276,7 @@ def note_json(note: Note) -> Json:
         "answers": note.answers,
         "question": note.question and _said_json(note.question),
         "answer": note.answer and _said_json(note.answer),
-        "confirmed_by": list(dict.fromkeys(one.author for one in note.confirmations)),
+        "confirmed_by": list(dict.fromkeys(one.author for one in note.confirmed)),
         "standing": note.standing,
         "private": note.private,
         "replies": note.replies,

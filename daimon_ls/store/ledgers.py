@@ -6,6 +6,7 @@ from typing import NamedTuple, TypeVar
 
 from daimon_ls.model.errors import Problem
 from daimon_ls.model.formats import confirmations, ledger_folds
+from daimon_ls.model.keys import digest
 from daimon_ls.model.notes import Json
 from daimon_ls.store import jsonl, layout
 from daimon_ls.store.layout import Folder
@@ -113,6 +114,31 @@ class Ledgers(NamedTuple):
         """Return the values that were forgotten on this machine with that reach."""
         forgets = (forget for local in self.local for forget in local.forgets.refs.values())
         return {forget.key for forget in forgets if forget.reach == reach}
+
+    def privacy_version(self) -> str:
+        """Return a digest that changes with anything that withholds a note, in any project."""
+        local = [
+            (
+                sorted(one.forgets.refs.items()),
+                sorted(
+                    quarantine.id
+                    for quarantine in ledger_folds.fold_trust(one.trust.rows).values()
+                    if quarantine.state == "active"
+                ),
+                one.events.garbage or one.trust.garbage,
+            )
+            for one in self.local
+        ]
+        published = [
+            (
+                sorted(one.tombstones),
+                sorted(one.forgotten_notes),
+                sorted(claim.id for claim in one.claims.values() if claim.active),
+                one.damaged,
+            )
+            for one in self.published
+        ]
+        return digest(repr([part for part in (*local, *published) if any(part)]))
 
     def assuming(self, tombstones: list[Json], bucket: Path) -> "Ledgers":
         """Return the ledgers as they would be with those local tombstones."""

@@ -30,7 +30,7 @@ export function byline(note: Note): string {
 }
 
 export async function readNote(server: Server, note: Note): Promise<void> {
-  await server.execute("daimon.show", { uri: note.home, id: note.item_id });
+  await server.execute("daimon.show", { uri: note.home, id: note.item_id, author: note.author });
 }
 
 /** Opens a note as a thread on its code, or as a page if it has no code. */

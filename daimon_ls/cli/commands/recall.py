@@ -62,7 +62,7 @@ def _recall(args: Args, output: Output) -> None:
     memory = open_memory(args, output)
     found = recall.find(memory, query, limit=args.limit, all_projects=args.all_projects)
     with output.progress("Reading code") as progress:
-        recall.read_code_and_locate(memory, found.notes, progress)
+        found = found._replace(notes=recall.read_code_and_locate(memory, found.notes, progress))
     output.say(*found.remarks)
     if args.json:
         output.print_json([note_json(note) for note in found.notes])

@@ -8,6 +8,7 @@ from daimon_ls.cli.invocation import open_with_code
 from daimon_ls.cli.output import Output
 from daimon_ls.cli.parser import Args, Commands, add_command
 from daimon_ls.memory.memory import Memory
+from daimon_ls.memory.read.lookup import target_of
 from daimon_ls.memory.read.review import ToReview, review
 from daimon_ls.memory.write.acts import confirm, decide, edit, reply, retire
 from daimon_ls.memory.write.acts.decide import Done
@@ -91,7 +92,7 @@ def _ask_for_text(prompt: str) -> str:
 
 
 def _choices(memory: Memory, item: ToReview) -> dict[str, tuple[str, Callable[[], Done]]]:
-    ids = [item_id := item.note.item_id]
+    ids = [item_id := target_of(item.note)]
 
     def pin() -> Done:
         outcome = confirm.confirm(memory, ids, at=_ask_for_text("PATH:START-END"), cwd=Path.cwd())

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from daimon_ls.code.mentions.parse import mention_keys
 from daimon_ls.index.ingest import load
 from daimon_ls.index.ingest.load import CheckpointFile
-from daimon_ls.index.ingest.merge import Draft, Merger
+from daimon_ls.index.ingest.merge import Draft, Link, Merger, Pin, full_kinds
 from daimon_ls.index.ingest.notes import content_of, searchable
 from daimon_ls.index.ingest.work import Origins
 from daimon_ls.model.formats.checkpoint import CARRY_DEFERRED, follows, text_field
@@ -31,6 +31,7 @@ class File(NamedTuple):
     order: float
     session: str | None
     problem: str | None
+    full_kinds: int
 
 
 @dataclass
@@ -51,10 +52,12 @@ NoteRow = tuple[
     float,  # first seen
     int,  # kept
     int,  # position in the checkpoint
-    tuple[Any, ...],  # `Content`
+    int,  # the file that its content is from
+    bool,  # whether that file stated it, rather than carried it
+    tuple[Any, ...],  # `NoteContent`
     Findable | None,  # None when it was forgotten
-    dict[str, tuple[float, str]] | None,  # pins
-    dict[tuple[str, str], float] | None,  # links
+    dict[str, Pin] | None,  # pins
+    dict[Link, float] | None,  # links
 ]
 
 
@@ -87,8 +90,9 @@ def prepare(sources: list[CheckpointFile], forgotten: frozenset[str], team_dir: 
             session = _name(document, "session_id") or redact(name[:-5].decode(errors="replace"))
             merger.add(number, len(files), (order, name), created, document)
             origins.add(number, len(files), order, document)
+        dates, full = (created, order), full_kinds(document) if document else 0
         files.append(
-            File(source.folder_id, name, source.stamp, number, created, order, session, problem)
+            File(source.folder_id, name, source.stamp, number, *dates, session, problem, full)
         )
     chunks: set[str] = set()
     notes = {
@@ -117,4 +121,5 @@ def _entry(draft: Draft, forgotten: frozenset[str], chunks: set[str]) -> NoteRow
         chunks.update(pieces)
         found = terms_of_chunks(pieces), list(mention_keys(content.text))
     head = draft.file, _KIND_NUMBERS[draft.kind], draft.first_seen, draft.kept, draft.position
-    return *head, tuple(content), found, draft.pins, draft.links
+    is_stated = draft.content_version[0]
+    return *head, draft.content_file, is_stated, tuple(content), found, draft.pins, draft.links

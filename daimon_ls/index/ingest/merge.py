@@ -5,25 +5,49 @@ from dataclasses import dataclass
 from daimon_ls.index.ingest.notes import links_of, pins_of
 from daimon_ls.index.schema import KEPT, TYPED
 from daimon_ls.model.formats import checkpoint
-from daimon_ls.model.notes import Json
+from daimon_ls.model.notes import KINDS, QUESTIONS, Json
 from daimon_ls.model.times import parse_time
 
 Version = tuple[float, bytes]  # a checkpoint's order and file name: the greatest is the newest
 
 
+Pin = tuple[float, float, str]  # the order that stated it, or 0; the order that holds it; its JSON
+Link = tuple[str, str, str]  # its type, its target, and whose note that is
+
+_DAIMONS_ROOM = 24  # how many notes of one kind daimon carries
+
+
 @dataclass(slots=True)
 class Draft:
-    """A note in its newest wording, with what any checkpoint said of its age, place and links."""
+    """A note as it was last stated, with what any checkpoint said of its age, place and links.
+
+    A carried copy never replaces a stated one, since its machine may not have known of an edit.
+    """
 
     kind: str
     item: Json
+    content_file: int
+    content_version: tuple[bool, Version]  # whether that file stated it, and the file's version
     position: int
-    file: int
+    file: int  # the last that holds it
     version: Version
     first_seen: float
     kept: int = 0  # KEPT if pinned or recorded with `remember`, and TYPED if that was a person
-    pins: dict[str, tuple[float, str]] | None = None
-    links: dict[tuple[str, str], float] | None = None  # each type and target, and when last stated
+    pins: dict[str, Pin] | None = None
+    links: dict[Link, float] | None = None  # with when each was last stated
+
+
+def full_kinds(document: Json) -> int:
+    """Return a bit for each kind of question that the checkpoint may have had no room to carry.
+
+    We leave an open question out for no other reason, unless carrying is off.
+    """
+    room, bits = 1 if "created_us" in document else _DAIMONS_ROOM, 0
+    for kind in QUESTIONS:
+        entries = checkpoint.entries(document, kind)
+        if len(entries) >= room and any(type(e) is dict and "carried_from" in e for e in entries):
+            bits |= 1 << KINDS.index(kind)
+    return bits
 
 
 class _Times(dict[str, float | None]):
@@ -49,13 +73,17 @@ class Merger:
             first_seen = (self._times[stated] if type(stated) is str else None) or created
             if first_seen > created:
                 first_seen = created
+            content = "carried_from" not in item, version
             draft = drafts.get(item_id)
             if draft is None:
-                draft = drafts[item_id] = Draft(kind, item, position, file, version, first_seen)
+                draft = Draft(kind, item, file, content, position, file, version, first_seen)
+                drafts[item_id] = draft
             else:
+                if content > draft.content_version:
+                    draft.kind, draft.item = kind, item
+                    draft.content_file, draft.content_version = file, content
                 if version > draft.version:
-                    draft.kind, draft.item, draft.position = kind, item, position
-                    draft.file, draft.version = file, version
+                    draft.position, draft.file, draft.version = position, file, version
                 if first_seen < draft.first_seen:
                     draft.first_seen = first_seen
             if "remembered" in item or "code_ref" in item or "anchored_to" in item:
@@ -65,19 +93,23 @@ class Merger:
 
 
 def _add_links(draft: Draft, item: Json, stated: float) -> None:
-    """Restating a note without its link does not bring back what it superseded."""
+    """Add the item's links. Restating a note without one does not bring back what it replaced."""
     draft.links = draft.links or {}
-    for link_type, target, after in links_of(item):
-        link = link_type, target
+    for link_type, target, whose, after in links_of(item):
+        link = link_type, target, whose
         draft.links[link] = max(stated, after, draft.links.get(link, 0))
 
 
 def _add_places(draft: Draft, item: Json, order: float) -> None:
-    """daimon drops a pin when it restates a note, so a note keeps any checkpoint's."""
-    pins = pins_of(item)
-    remembered = item.get("remembered") is True
-    is_typed = remembered and item.get("recorded_by") != "agent"
-    draft.kept = max(draft.kept, TYPED if is_typed else KEPT * (remembered or "pin" in pins))
+    """Add the item's pin and anchor. daimon drops a pin when it restates a note, so we keep it."""
+    pins, remembered = pins_of(item), item.get("remembered") is True
+    if remembered and item.get("recorded_by") != "agent":
+        draft.kept = TYPED
+    elif remembered or "pin" in pins:
+        draft.kept = max(draft.kept, KEPT)
     draft.pins = draft.pins or {}
     for via, body in pins.items():
-        draft.pins[via] = max(draft.pins.get(via, (0.0, "")), (order, body))
+        # daimon adds an anchor to a note in place, even where that is only carried.
+        is_stated = via == "anchor" or "carried_from" not in item
+        pin = order if is_stated else 0.0, order, body
+        draft.pins[via] = max(draft.pins.get(via, pin), pin)

@@ -5,7 +5,8 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from daimon_ls.index.schema import BY_AGENT, REDACTED, VERBATIM
-from daimon_ls.model.formats.checkpoint import text_field
+from daimon_ls.model.events import FIELDS
+from daimon_ls.model.formats.checkpoint import is_mark, text_field
 from daimon_ls.model.formats.remarks import WITH_ID, shown_text
 from daimon_ls.model.formats.scrub import redacted_keeping_paths
 from daimon_ls.model.keys import value_key
@@ -16,6 +17,7 @@ from daimon_ls.model.times import parse_time
 PIN_FIELDS = {"pin": "code_ref", "anchor": "anchored_to"}
 _IMPORTANCE = {spelling: n for n in range(1, 11) for spelling in (f"{n}", f"{n}.0")}
 _PIN_BYTES = 200_000
+_NAME_CHARS = 200
 _LINK_TYPES = ("supersedes", "edits", *ROLES)
 
 
@@ -32,6 +34,7 @@ class NoteContent(NamedTuple):
     stated_by: str | None = None
     role: str | None = None  # of an answer or a remark
     about: str | None = None  # the id of its note
+    versions: str | None = None  # of an edit's fields, as JSON
 
 
 def _clean(raw: object, keys: list[str]) -> str | None:
@@ -73,9 +76,18 @@ def content_of(item: Json, forgotten: frozenset[str]) -> NoteContent:
     flags += REDACTED * redacted
     importance = _IMPORTANCE.get(str(item.get("importance")))
     sides = " ".join(side_keys) or None
-    return NoteContent(
-        " ".join(keys), sides, flags, importance, text, because, quote, stated_by, role, about
-    )
+    shown = text, because, quote, stated_by
+    versions = _versions(item["versions"]) if "versions" in item else None
+    return NoteContent(" ".join(keys), sides, flags, importance, *shown, role, about, versions)
+
+
+def _versions(stored: object) -> str | None:
+    if not isinstance(stored, dict):
+        return None
+    lists = {field: stored.get(field) for field in FIELDS}
+    if all(isinstance(v, list) and all(map(is_mark, v)) for v in lists.values()):
+        return json.dumps(lists)
+    return None
 
 
 def _looks_like_id(target: str) -> bool:
@@ -84,8 +96,8 @@ def _looks_like_id(target: str) -> bool:
     return len(letter) == 1 and bool(dash) and 0 < len(digits) <= 48 and is_hex
 
 
-def links_of(item: Json) -> list[tuple[str, str, float]]:
-    """Each link's type, its target, and the moment that it says it comes after.
+def links_of(item: Json) -> list[tuple[str, str, str, float]]:
+    """Return each link's type, its target, whose that is, and the moment that it comes after.
 
     A target is an id, or the key of a text, which is never stored.
     """
@@ -95,7 +107,8 @@ def links_of(item: Json) -> list[tuple[str, str, float]]:
         target = text_field(link, "target") if isinstance(link, dict) else None
         if target and link.get("type") in _LINK_TYPES:
             named = target if _looks_like_id(target) else value_key(redact(target))
-            found.append((link["type"], named, parse_time(link.get("after")) or 0.0))
+            whose = redact(text_field(link, "whose") or "")[:_NAME_CHARS]
+            found.append((link["type"], named, whose, parse_time(link.get("after")) or 0.0))
     return found
 
 

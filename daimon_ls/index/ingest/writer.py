@@ -2,11 +2,12 @@
 
 import json
 from operator import itemgetter
-from typing import Any
+from typing import Any, NamedTuple
 
 from daimon_ls.code.mentions.parse import mention_keys
 from daimon_ls.index.ingest import work
-from daimon_ls.index.ingest.batch import Batch, File, Findable, NoteRow
+from daimon_ls.index.ingest.batch import Batch, Findable, NoteRow
+from daimon_ls.index.ingest.merge import Link, Pin
 from daimon_ls.index.ingest.notes import NoteContent, searchable
 from daimon_ls.index.schema import ids_of_day
 from daimon_ls.model.formats.checkpoint import mark
@@ -18,8 +19,24 @@ INSERT INTO streams VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (
   newest = max(newest, excluded.newest), mark = max(mark, excluded.mark),
   updated = max(updated, excluded.updated), stated = max(stated, excluded.stated)
 """
+_UPDATE_NOTE = "UPDATE notes SET first_seen = ?, kept = ?, file = ?, position = ? WHERE id = ?"
 
-_Stored = tuple[int, float, int, float, bytes]  # id, first seen, kept, its file's order and name
+
+class _Stored(NamedTuple):
+    """What the index already has of a note."""
+
+    id: int
+    first_seen: float
+    kept: int
+    file: int
+    position: int
+    order: float  # of that file
+    name: bytes
+    is_stated: bool
+    content_order: float
+    content_name: bytes
+
+
 _New = tuple[int, tuple[Any, ...], Findable | None]  # id, its row, what finds it
 
 
@@ -36,14 +53,21 @@ class Writer:
         for stream, entries in batch.notes.items():
             known = self._stored(stream, entries)
             for item_id, entry in entries.items():
-                file, kind, first_seen, kept, position, content, findable, pins, links = entry
+                file, kind, first_seen, kept, position, content_file, is_stated = entry[:7]
+                content, findable, pins, links = entry[7:]
+                last, source, file_id = batch.files[file], batch.files[content_file], file_ids[file]
                 if stored := known.get(item_id):
-                    first_seen, kept = min(first_seen, stored[1]), max(kept, stored[2])
-                note = stored[0] if stored else self._allocate(first_seen)
-                if not stored or self._gives_way(stored, batch.files[file], first_seen, kept):
+                    first_seen, kept = min(first_seen, stored.first_seen), max(kept, stored.kept)
+                    if (last.order, last.name) < (stored.order, stored.name):
+                        file_id, position = stored.file, stored.position
+                note = stored.id if stored else self._allocate(first_seen)
+                if stored and (is_stated, source.order, source.name) < stored[-3:]:
+                    self.db.execute(_UPDATE_NOTE, (first_seen, kept, file_id, position, note))
+                else:
                     replaced += [note] if stored else ()
-                    head = note, stream, file_ids[file], item_id, kind, first_seen, kept
-                    new.append((note, (*head, position, *content), findable))
+                    head = note, stream, file_id, item_id, kind, first_seen, kept, position
+                    origin = file_ids[content_file], source.order if is_stated else 0.0
+                    new.append((note, (*head, *origin, *content), findable))
                 if pins:
                     self._add_pins(note, pins)
                 if links:
@@ -60,26 +84,18 @@ class Writer:
             self.db.execute(_ADD_STREAM, (number, new.folder, *new.writer, *dates))
             followed = ((earlier, number) for earlier in new.follows)
             self.db.executemany("INSERT OR IGNORE INTO follows VALUES (?, ?)", followed)
-        insert = "INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)"
+        insert = "INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
         return [self.db.execute(insert, file).lastrowid for file in batch.files]
 
     def _stored(self, stream: int, entries: dict[str, NoteRow]) -> dict[str, _Stored]:
         found = self.db.execute(
-            "SELECT item_id, n.id, first_seen, kept, ordinal, name FROM json_each(?) wanted"
+            "SELECT item_id, n.id, first_seen, kept, file, position, f.ordinal, f.name, stated > 0,"
+            " c.ordinal, c.name FROM json_each(?) wanted"
             " CROSS JOIN notes n ON n.stream = ? AND item_id = wanted.value"
-            " CROSS JOIN files f ON f.id = n.file",
+            " CROSS JOIN files f ON f.id = n.file CROSS JOIN files c ON c.id = content_file",
             (json.dumps(list(entries)), stream),
         )
-        return {row[0]: row[1:] for row in found}
-
-    def _gives_way(self, stored: _Stored, file: File, first_seen: float, kept: int) -> bool:
-        """Whether that file is newer than the stored wording, which is otherwise updated."""
-        if (file.order, file.name) > stored[3:]:
-            return True
-        if (first_seen, kept) != stored[1:3]:
-            update = "UPDATE notes SET first_seen = ?, kept = ? WHERE id = ?"
-            self.db.execute(update, (first_seen, kept, stored[0]))
-        return False
+        return {row[0]: _Stored._make(row[1:]) for row in found}
 
     def _allocate(self, first_seen: float) -> int:
         ids = ids_of_day(first_seen)
@@ -90,17 +106,17 @@ class Writer:
         self._next_ids[first] += 1
         return self._next_ids[first]
 
-    def _add_pins(self, note: int, pins: dict[str, tuple[float, str]]) -> None:
+    def _add_pins(self, note: int, pins: dict[str, Pin]) -> None:
         self.db.executemany(
-            "INSERT INTO pins VALUES (?, ?, ?, ?) ON CONFLICT (note, via) DO UPDATE"
-            " SET created = excluded.created, body = excluded.body"
-            " WHERE (excluded.created, excluded.body) > (created, body)",
-            [(note, via, created, body) for via, (created, body) in pins.items()],
+            "INSERT INTO pins VALUES (?, ?, ?, ?, ?) ON CONFLICT (note, via) DO UPDATE"
+            " SET stated = excluded.stated, held = excluded.held, body = excluded.body"
+            " WHERE (excluded.stated, excluded.held, excluded.body) > (stated, held, body)",
+            [(note, via, *pin) for via, pin in pins.items()],
         )
 
-    def _add_links(self, note: int, links: dict[tuple[str, str], float]) -> None:
+    def _add_links(self, note: int, links: dict[Link, float]) -> None:
         self.db.executemany(
-            "INSERT INTO links VALUES (?, ?, ?, ?) ON CONFLICT (note, type, target)"
+            "INSERT INTO links VALUES (?, ?, ?, ?, ?) ON CONFLICT (note, type, target, whose)"
             " DO UPDATE SET stated = max(stated, excluded.stated)",
             [(note, *link, stated) for link, stated in links.items()],
         )
@@ -109,7 +125,7 @@ class Writer:
         findable = [(note, found) for note, _, found in new if found]
         terms = [(note, found[0]) for note, found in findable]
         mentions = sorted((key, note) for note, found in findable for key in found[1])
-        blanks = ", ".join("?" * (8 + len(NoteContent._fields)))
+        blanks = ", ".join("?" * (10 + len(NoteContent._fields)))
         self.db.executemany(f"INSERT INTO notes VALUES ({blanks})", map(itemgetter(1), new))
         self.db.executemany("INSERT INTO search (rowid, terms) VALUES (?, ?)", terms)
         self.db.executemany("INSERT INTO mentions VALUES (?, ?)", mentions)

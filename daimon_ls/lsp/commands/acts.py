@@ -20,7 +20,7 @@ from daimon_ls.model.printable import revealed
 
 
 def _ids(call: Call) -> list[str]:
-    return call.texts("ids") or [call.need("id")]
+    return call.texts("ids") or [call.target()]
 
 
 def _at(call: Call) -> str | None:
@@ -47,7 +47,7 @@ def _take_back_reply(memory: Memory, target: str) -> Outcome:
 
 
 async def reply(call: Call) -> Json | None:
-    target = call.need("id")
+    target = call.target()
     note = await call.project.read(lambda memory: replying.to_reply_to(memory.snapshot(), target))
     if call.flag("undo", False):
         return await write(
@@ -58,7 +58,7 @@ async def reply(call: Call) -> Json | None:
         return await write(
             call,
             "Reply saved",
-            lambda memory: replying.reply(memory, note.item_id, typed.text),
+            lambda memory: replying.reply(memory, lookup.target_of(note), typed.text),
             Undo("the reply", lambda memory, done: _take_back_reply(memory, done.item_id or "")),
             private=note.private,
         )
@@ -68,7 +68,7 @@ async def reply(call: Call) -> Json | None:
 
 
 async def edit(call: Call) -> Json | None:
-    target, because, at = call.need("id"), call.get("because", str), _at(call)
+    target, because, at = call.target(), call.get("because", str), _at(call)
     note = await call.project.read(lambda memory: editing.editable(memory.snapshot(), target))
     if call.flag("undo", False):
         return await write(
@@ -80,8 +80,8 @@ async def edit(call: Call) -> Json | None:
         return await write(
             call,
             "Pinned" if is_only_moved else "Edit saved",
-            lambda m: editing.edit(m, note.item_id, text=text, because=because, at=at),
-            Undo("the edit", lambda memory, _: editing.undo(memory, note.item_id)),
+            lambda m: editing.edit(m, lookup.target_of(note), text=text, because=because, at=at),
+            Undo("the edit", lambda memory, _: editing.undo(memory, lookup.target_of(note))),
             private=note.private,
         )
 
@@ -110,7 +110,7 @@ async def confirm(call: Call) -> Json:
         call,
         "Pinned and confirmed" if at else "Confirmed",
         lambda memory: confirming.confirm(memory, ids, at=at),
-        Undo("the confirmation", lambda m, done: confirming.withdraw(m, done.details["item_ids"])),
+        Undo("the confirmation", lambda memory, _: confirming.withdraw(memory, ids)),
         private=private,
     )
 
@@ -119,7 +119,7 @@ async def pin(call: Call) -> Json | None:
     """In two steps for a note on a page, since its code is selected in another document."""
     note = await note_of(call)
     if call.get("range", dict) is None:
-        call.workspace.to_pin = call.project.root, note.item_id
+        call.workspace.to_pin = call.project.root, lookup.target_of(note)
         return {"message": call.tell("Now select its code, and choose the code action “Pin”.")}
     call.workspace.to_pin = None
     return await (edit if note.own else confirm)(call)
@@ -149,7 +149,7 @@ async def retire(call: Call) -> Json | None:
     if call.flag("undo", False):
         return await write(call, "Reopened", lambda m: restore(m, ids), private=private)
     notes = await call.project.read(lambda m: lookup.open_notes(m.snapshot(), ids, remarks=True))
-    found = [note.item_id for note in notes]
+    found = list(map(lookup.target_of, notes))
 
     async def retire_them(because: str | None) -> Json:
         return await write(
@@ -172,13 +172,12 @@ async def resolve(call: Call) -> Json | None:
 
     async def settle_it(answer: str | None) -> Json:
         def reopen(memory: Memory, _: Outcome) -> Outcome:
-            answered = answer is not None
-            return settling.unresolve(memory, note.item_id, with_answer=answered)
+            return settling.unresolve(memory, lookup.target_of(note))
 
         return await write(
             call,
             "Answer saved" if answer else "Resolved",
-            lambda m: settling.resolve(m, note.item_id, answer=answer),
+            lambda m: settling.resolve(m, lookup.target_of(note), answer=answer),
             Undo("the answer" if answer else "resolving it", reopen),
             private=note.private,
         )
@@ -196,7 +195,7 @@ async def reverify(call: Call) -> Json | None:
         return await write(
             call,
             "Reopened",
-            lambda m: settling.reverify(m, note.item_id, evidence=evidence),
+            lambda m: settling.reverify(m, lookup.target_of(note), evidence=evidence),
             private=note.private,
         )
 

@@ -11,6 +11,7 @@ from daimon_ls.lsp.protocol.offer import Offer
 from daimon_ls.lsp.render import messages
 from daimon_ls.lsp.session.checkout import Checkout
 from daimon_ls.lsp.session.workspace import Workspace
+from daimon_ls.memory.read import lookup
 from daimon_ls.model.errors import BadInput, NotPublished, is_foreseen
 from daimon_ls.model.notes import Json
 
@@ -53,6 +54,10 @@ class Call:
         if not (value := self.get(key, str)):
             raise BadInput(f"{self.name} needs the argument {key}")
         return value
+
+    def target(self, key: str = "id") -> str:
+        """Return the note that the call is about. `author` tells apart notes that share an id."""
+        return lookup.with_author(self.need(key), self.get("author", str))
 
     def flag(self, key: str, default: bool) -> bool:
         value = self.get(key, bool)

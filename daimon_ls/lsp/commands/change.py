@@ -26,7 +26,7 @@ class Undo(NamedTuple):
 
 
 async def note_of(call: Call) -> Note:
-    item_id = call.need("id")
+    item_id = call.target()
     return await call.project.read(
         lambda memory: lookup.one_note(memory.snapshot(), item_id, by_query=False)
     )

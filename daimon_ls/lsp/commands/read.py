@@ -45,7 +45,7 @@ async def brief(call: Call) -> Json:
 
 
 async def show(call: Call) -> Json:
-    found = await call.project.read(showing.show, call.need("id"))
+    found = await call.project.read(showing.show, call.target())
     recipe = page_contents.whole_note(found.note)
     page = await open_page(call, partial(call.project.pages.write, recipe=recipe))
     return {**found.as_json(), **for_client(call.project, found.note), **page}

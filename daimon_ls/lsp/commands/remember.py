@@ -22,7 +22,7 @@ _TITLES = {"question": "Ask the team", "uncertainty": "Record an uncertainty"}
 
 async def remember(call: Call) -> Json | None:
     selection, kind = selection_of(call), call.get("kind", str) or "decision"
-    replaced = call.get("supersedes", str)
+    replaced = call.target("supersedes") if call.get("supersedes", str) else None
     if kind not in KINDS:
         raise BadInput(f"kind must be one of {', '.join(KINDS)}")
     old = await call.project.read(lookup.notes_by_id, [replaced]) if replaced else []
@@ -33,7 +33,7 @@ async def remember(call: Call) -> Json | None:
         note = partial(recording.remember, memory, typed.text, kind=kind, because=because)
         note = partial(note, supersedes=replaced, private=is_private or typed.private)
         if not selection:
-            return note(at=_place_of(memory, replaced) if replaced else None)
+            return note()
         try:
             return note(at=selection.place(opened))
         except BadInput as error:
@@ -77,9 +77,3 @@ async def _form(
     choice = None if is_private or old or kind == "topic" else False
     who = await readers(call, private=is_private)
     return Form(title, about, "", who, call.get("because", str) or "", choice, target)
-
-
-def _place_of(memory: Memory, item_id: str) -> str | None:
-    """A replacement takes the place of a pinned note."""
-    pinned = (note.location for note in lookup.notes_by_id(memory, [item_id]) if note.pin)
-    return next((f"{at.path}:{at.start}-{at.end}" for at in pinned if at and at.start), None)

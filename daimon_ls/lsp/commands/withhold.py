@@ -18,7 +18,7 @@ async def forget(call: Call) -> Json | None:
     item_id = call.need("id")
     if not lookup.is_id(item_id):
         raise BadInput(f"no note here has the id {one_line(item_id, 80)}")
-    plan = await call.project.run(call.workspace.lanes.writing, forgetting.plan, item_id)
+    plan = await call.project.run(call.workspace.lanes.writing, forgetting.plan, call.target())
     named = f"“{one_line(plan.text, QUOTED_WIDTH)}”" if plan.text else "A withheld note"
     instead = "daimon-ls forget WORDS"
     detail = "\n\n".join([named, *plan.warnings])
@@ -49,7 +49,7 @@ async def quarantine(call: Call) -> Json | None:
         return await write(
             call,
             "Quarantined",
-            lambda m: trust.quarantine_note(m, note.item_id, reason.text),
+            lambda m: trust.quarantine_note(m, lookup.target_of(note), reason.text),
             undo,
         )
 

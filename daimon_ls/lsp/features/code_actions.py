@@ -51,7 +51,7 @@ def _notes_around(found: list[Place], line: int) -> tuple[list[Note], int]:
     """Those of the narrowest place first, and how many more their places count."""
     around = [place for place in found if place.start <= line <= place.end]
     around.sort(key=lambda place: (place.whole_file, place.end - place.start))
-    notes = {note.item_id: note for place in around for note in place.notes}
+    notes = {note.identity: note for place in around for note in place.notes}
     return list(notes.values()), sum(place.count - len(place.notes) for place in around)
 
 
@@ -86,7 +86,7 @@ async def _offers(workspace: Workspace, params: types.CodeActionParams) -> list[
 
 def _on_page(note: Note, has_prompts: bool) -> list[Offer]:
     """A client of our own has commands for a note's history, and for pinning any note."""
-    offers, its = _of_notes([note], None), {"id": note.item_id}
+    offers, its = _of_notes([note], None), {"id": note.item_id, "author": note.author}
     if not (has_prompts or note.about):
         offers.append(Offer("show", f"Show the history of {quoted(note)}", "show", its))
         if any(offer.needs_selection for offer in acts.offers(note)):

@@ -1,7 +1,5 @@
 """What a person who is changing the code under a teammate's note can do about the note."""
 
-from dataclasses import replace
-
 from lsprotocol import types
 
 from daimon_ls.lsp.protocol.documents import real_path
@@ -23,7 +21,7 @@ def as_command(offer: Offer, uri: str) -> types.Command:
 def _offers(memory: Memory, edited: EditedNote) -> list[Offer]:
     """A note that has lost its code goes on the new lines."""
     note, first, last = edited
-    [now] = recall.locate(memory, [replace(note, location=None)])
+    [now] = recall.locate(memory, [note._replace(location=None)])
     is_lost = now.stale == "lost" or now.location is None
     lines = {"start": {"line": first - 1, "character": 0}, "end": {"line": last, "character": 0}}
     place = {"range": lines} if is_lost and first <= last else {}

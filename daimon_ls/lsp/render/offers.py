@@ -2,7 +2,6 @@
 
 from daimon_ls.lsp.protocol.offer import Offer
 from daimon_ls.lsp.render.titles import quoted
-from daimon_ls.memory.read.review import objection_to
 from daimon_ls.model.notes import QUESTIONS, Json, Note
 
 DIALOGS = ("quarantine", "forget")  # these need a client that can ask for confirmation
@@ -36,7 +35,7 @@ def naming(offer: Offer, note: Note, more: Json) -> Offer:
 
 
 def _offer(note: Note, name: str, title: str, command: str = "", **more: object) -> Offer:
-    return Offer(name, title, command or name, {"id": note.item_id, **more})
+    return Offer(name, title, command or name, {"id": note.item_id, "author": note.author, **more})
 
 
 def _of_settled(note: Note) -> list[Offer]:
@@ -47,8 +46,8 @@ def _of_settled(note: Note) -> list[Offer]:
 
 
 def _of_open(note: Note) -> list[Offer]:
-    objection = objection_to(note)
-    replacing: Json = {"supersedes": note.item_id, "private": note.private}
+    objection = note.open_objection
+    replacing: Json = {"supersedes": note.item_id, "author": note.author, "private": note.private}
     pin = _offer(note, "pin", "Pin to the Selection", "edit" if note.own else "confirm")
     possible = [
         (note.kind in QUESTIONS, _offer(note, "answer", "Answer…", "resolve", ask=True)),

@@ -11,6 +11,7 @@ from daimon_ls.memory.change import touched
 from daimon_ls.memory.change.comparison import ComparedFile, Comparison
 from daimon_ls.memory.change.confirmed import ConfirmedCode
 from daimon_ls.memory.memory import Memory
+from daimon_ls.memory.snapshot import selections
 from daimon_ls.model.notes import Note
 from daimon_ls.model.path_names import AUTHORS
 from daimon_ls.store import layout
@@ -30,7 +31,7 @@ def verdict(memory: Memory, change: Comparison, found: list[Note], *, is_indexed
     at_risk = [file for file in files if file.difference or _hides_lines(file)]
     if not at_risk:
         return Verdict(unconfirmed, [])
-    standing = [n for n in memory.snapshot().standing() if n.is_open and not n.own]
+    standing = [n for n in memory.snapshot().select(selections.standing) if n.is_open and not n.own]
     unchecked = [*_unread_notes(memory), *_unread_files(memory, at_risk, standing, confirmed)]
     if not is_indexed and any(not (note.pin or note.anchor) for note in standing):
         unchecked.append("the project's code could not be indexed; see daimon-ls doctor")
@@ -58,7 +59,7 @@ def _unread_files(
     memory: Memory, files: list[ComparedFile], standing: list[Note], confirmed: ConfirmedCode
 ) -> Iterator[str]:
     hidden = list(filter(_hides_lines, files))
-    placed = [(note, _paths_of(memory, note)) for note in standing] if hidden else []
+    placed = [(memory.placer.locate(n), _paths_of(memory, n)) for n in standing] if hidden else []
     for file in hidden:
         old_path, new_path, _, new, _ = file.change
         may_have_lost_names = not new and grammar_for(old_path) is not None
@@ -74,14 +75,13 @@ def _unread_files(
 
 def _paths_of(memory: Memory, note: Note) -> set[str]:
     """Return the files that the note is on now, and those that it was pinned in."""
-    memory.placer.locate(note)
     return {where.path for where in memory.placer.places(note)} | set(touched.pinned_in(note))
 
 
 def _unread_notes(memory: Memory) -> Iterator[str]:
     """Yield each reason why a teammate's note on this project may be missing from the snapshot."""
     snapshot = memory.snapshot()
-    disk, gate = snapshot.disk, snapshot.rules.gate
+    disk, gate = snapshot.stored.disk, snapshot.stored.gate
     theirs = {
         folder.path: folder.author
         for folder in disk.folders
@@ -101,7 +101,7 @@ def _unread_notes(memory: Memory) -> Iterator[str]:
 
 def _is_project_folder(memory: Memory, path: Path) -> bool:
     """Say whether a folder of the team's repository is this project's, or leads to it."""
-    team_dir, name = memory.settings.team_dir, memory.snapshot().disk.scope.name or ""
+    team_dir, name = memory.settings.team_dir, memory.snapshot().project or ""
     if not path.is_relative_to(team_dir):
         return False
     parts = path.relative_to(team_dir).parts[1:]

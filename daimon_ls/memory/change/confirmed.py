@@ -44,7 +44,7 @@ class ConfirmedCode:
         return (
             self.covers_file(note, versions.file)
             or self._was_pinned_on_new_code(note)
-            or any(self._is_of_new_code(note, one, versions) for one in note.confirmations)
+            or any(self._is_of_new_code(note, one, versions) for one in note.confirmed)
         )
 
     def covers_file(self, note: Note, file: ComparedFile) -> bool:
@@ -52,8 +52,8 @@ class ConfirmedCode:
         if isinstance(file.old, str) and isinstance(file.new, str):
             return False
         if not file.change.new:
-            return note.pin is None and any(one.absent for one in note.confirmations[-1:])
-        blobs = {place.blob for one in note.confirmations for place in places_of(one)}
+            return note.pin is None and any(one.absent for one in note.confirmed[-1:])
+        blobs = {place.blob for one in note.confirmed for place in places_of(one)}
         return file.change.new[:ID_DIGITS] in blobs
 
     def _was_pinned_on_new_code(self, note: Note) -> bool:

@@ -10,8 +10,9 @@ from daimon_ls.code.text.local_git import LocalGit
 from daimon_ls.memory.change import files_with_notes, touched
 from daimon_ls.memory.change.comparison import text_of
 from daimon_ls.memory.memory import Memory
+from daimon_ls.memory.placement.placer import span
 from daimon_ls.memory.read import file_notes
-from daimon_ls.memory.snapshot.placement import span
+from daimon_ls.memory.snapshot import selections
 from daimon_ls.model.notes import Note
 from daimon_ls.model.people import person_key
 
@@ -88,7 +89,7 @@ class OpenFile:
         question = memory.snapshot(), committed, memory.placer.code.ready
         if question != self._placed[0]:
             whole = {committed.path: (committed.text, lambda *_: True)}
-            ids = question[0].teammates_standing_ids  # a file can have thousands of other notes
+            ids = question[0].select(selections.teammates_standing_ids)  # of perhaps thousands
             found = touched.in_version(memory, "HEAD", whole, only=ids) if ids else []
             notes = filter(touched.is_a_teammates_word, found)
             self._placed = question, file_notes.best_first(list(notes))

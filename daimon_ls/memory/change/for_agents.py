@@ -12,6 +12,7 @@ from daimon_ls.code.text.lines import unify_newlines
 from daimon_ls.memory.change import files_with_notes, sessions, touched
 from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.read import file_notes
+from daimon_ls.memory.snapshot import selections
 from daimon_ls.model.actor import AGENT
 from daimon_ls.model.notes import Note
 from daimon_ls.model.touches import END, Span, Touch
@@ -40,7 +41,11 @@ def opened(settings: Settings, root: Path, *, is_cached: bool = False) -> Memory
 
 def top_decisions(memory: Memory, most: int) -> tuple[list[Note], int]:
     """The best standing ones, placed, and how many there are."""
-    found = [n for n in memory.snapshot().standing() if n.kind == "decision" and n.is_open]
+    found = [
+        n
+        for n in memory.snapshot().select(selections.standing)
+        if n.kind == "decision" and n.is_open
+    ]
     if found:
         file_notes.index_code(memory, _INLINE_CODE_SECONDS)
     likeliest = list(map(memory.placer.locate, file_notes.best_first(found)[: 2 * most]))

@@ -6,7 +6,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from daimon_ls.code.mentions.parse import mention_keys
 from daimon_ls.code.mentions.resolve import CodeLink
@@ -14,8 +14,9 @@ from daimon_ls.code.text import versions
 from daimon_ls.code.text.lines import is_inside
 from daimon_ls.memory.change.comparison import Comparison, compare, text_of
 from daimon_ls.memory.memory import Memory
-from daimon_ls.memory.snapshot.placement import span
-from daimon_ls.model.notes import Location, Note, pins_in
+from daimon_ls.memory.placement.placer import span
+from daimon_ls.memory.snapshot import selections
+from daimon_ls.model.notes import Location, Note, NoteKey, pins_in
 from daimon_ls.model.order import relevance
 from daimon_ls.model.touches import END
 
@@ -74,7 +75,7 @@ def _unless_confirmed(memory: Memory, note: Note) -> Note:
     if note.confirmations and note.location and note.location.drift == "changed":
         now = memory.placer.pin_location(note)
         if now and now.drift == "none":
-            return replace(note, location=note.location._replace(drift="none"))
+            return note._replace(location=note.location._replace(drift="none"))
     return note
 
 
@@ -84,7 +85,7 @@ def placed_now(memory: Memory, notes: list[Note]) -> list[Note]:
     def now(note: Note) -> Note:
         was, placer = note.location, memory.placer
         same = was and was.via == "mention" and placer.place_of(CodeLink(was.path, was.symbol))
-        return placer.at(note, same) if same else placer.locate(replace(note))
+        return placer.at(note, same) if same else placer.locate(note)
 
     return list(map(now, notes))
 
@@ -140,9 +141,7 @@ def placed(
     ignored = _elsewhere(memory, path, is_wanted)
     for note, symbol in placer.mentioning(snapshot, path, ignored, only):
         if where := wanted_place(symbol):
-            note = replace(note) if note.location else note  # it can be on two definitions
-            note.location = where
-            found.append(note)
+            found.append(note._replace(location=where))
         if limit and time.monotonic() > limit.ends:
             limit.was_reached = True
             found += [n for n in _standing_in(memory, path) if is_wanted(*span(n.location))]
@@ -162,16 +161,17 @@ def _elsewhere(memory: Memory, path: str, is_wanted: Wanted) -> set[str]:
 def _standing_in(memory: Memory, path: str) -> Iterator[Note]:
     """Those that name the file or one of its definitions, found without the working notes."""
     keys = memory.placer.code.wanted(path).keys
-    for note in memory.snapshot().standing():
+    for note in memory.snapshot().select(selections.standing):
         if note.is_open and not keys.isdisjoint(mention_keys(note.text)):
-            where = memory.placer.locate(note).location
-            yield from [note] if where and where.start and where.path == path else ()
+            placed = memory.placer.locate(note)
+            if placed.location and placed.location.start and placed.location.path == path:
+                yield placed
 
 
 def distinct(notes: Iterable[Note]) -> list[Note]:
-    best: dict[tuple[str, str], Note] = {}
+    best: dict[NoteKey, Note] = {}
     for note in sorted(notes, key=relevance):
-        best.setdefault((note.author, note.item_id), note)
+        best.setdefault(note.identity, note)
     return list(best.values())
 
 

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from daimon_ls.memory.meaning import model, vectors
 from daimon_ls.memory.memory import Memory
+from daimon_ls.memory.snapshot.search.vectors import Vectors
 from daimon_ls.model.errors import BadInput, Refused, UserError
 from daimon_ls.model.notes import Progress
 from daimon_ls.model.printable import one_line, plural
@@ -44,7 +45,7 @@ def status(memory: Memory) -> MeaningStatus:
         model.load(chosen.folder)
     except UserError as error:
         return MeaningStatus(False, chosen.name, 0, f"{error}; get it again: daimon-ls meaning on")
-    missing = sum(1 for _ in memory.snapshot().vectors(chosen.id).missing())
+    missing = sum(1 for _ in memory.snapshot().select(Vectors, chosen.id).missing())
     waiting = f"; {plural(missing, 'standing note')} not yet indexed" if missing else ""
     return MeaningStatus(
         True, chosen.name, missing, f"search by meaning is on, with {chosen.name}{waiting}"
@@ -121,4 +122,4 @@ def turn_off(memory: Memory) -> None:
     """Remove the model and the vectors."""
     if model.home(memory.settings).exists():
         shutil.rmtree(model.home(memory.settings))
-    memory.snapshot().vectors("").clear()
+    memory.snapshot().select(Vectors, "").clear()

@@ -6,7 +6,7 @@ from itertools import islice
 
 from daimon_ls.memory.meaning import model
 from daimon_ls.memory.memory import Memory
-from daimon_ls.memory.snapshot.search.vectors import MADE_ON_THE_SPOT
+from daimon_ls.memory.snapshot.search.vectors import MADE_ON_THE_SPOT, Vectors
 from daimon_ls.memory.snapshot.snapshot import Snapshot
 from daimon_ls.model.errors import UserError
 from daimon_ls.model.notes import Progress
@@ -43,7 +43,7 @@ class Reranker:
         except UserError:
             self.remarks.append("Searched by words alone; `daimon-ls meaning status` says why.")
             return best
-        vectors = self._snapshot.vectors(chosen.id)
+        vectors = self._snapshot.select(Vectors, chosen.id)
         if missing := list(islice(vectors.missing(), MADE_ON_THE_SPOT + 1)):
             _start_making(self._memory)
         if len(missing) > MADE_ON_THE_SPOT:
@@ -54,7 +54,7 @@ class Reranker:
 def catch_up(memory: Memory) -> None:
     """Start a background process to make the missing vectors, if there are any."""
     chosen = model.in_use(memory.settings)
-    if chosen and any(memory.snapshot().vectors(chosen.id).missing()):
+    if chosen and any(memory.snapshot().select(Vectors, chosen.id).missing()):
         _start_making(memory)
 
 
@@ -78,7 +78,8 @@ def make(memory: Memory, progress: Progress | None = None) -> None:
     """Make vectors for the standing notes of every project, until none is missing."""
     while chosen := model.in_use(memory.settings):
         memory.refresh()
-        vectors = memory.of_all_projects().vectors(chosen.id)
+        snapshot = memory.of_all_projects()
+    vectors, forgotten = snapshot.select(Vectors, chosen.id), snapshot.stored.disk.forgotten
         if not (missing := list(vectors.missing())):
             return
         loaded = model.load(chosen.folder)
@@ -86,5 +87,5 @@ def make(memory: Memory, progress: Progress | None = None) -> None:
             if progress:
                 progress(done, len(missing))
             is_wanted = model.chosen(memory.settings) == chosen
-            if not (is_wanted and vectors.store(loaded, missing[done : done + _BATCH])):
+            if not (is_wanted and vectors.store(loaded, missing[done : done + _BATCH], forgotten), forgotten):
                 break

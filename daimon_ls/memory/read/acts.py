@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator
 
+from daimon_ls.memory.snapshot import selections
 from daimon_ls.memory.snapshot.snapshot import Snapshot
 from daimon_ls.model.briefs import Act
 from daimon_ls.model.notes import Note
@@ -20,7 +21,10 @@ _BY_ROLE = {
 
 def on(snapshot: Snapshot, note: Note) -> list[Act]:
     """Oldest first."""
-    acts = [Act("confirmed", one.author, False, one.when, note) for one in note.confirmations]
+    acts = [
+        Act("confirmed", one.author, False, one.when, note, of_earlier_text=one.of_earlier_text)
+        for one in note.confirmations
+    ]
     acts += [
         Act(_BY_ROLE[said.role], said.author, said.agent, said.first_seen, note, said)
         for said in note.thread
@@ -38,7 +42,8 @@ def closing(snapshot: Snapshot, note: Note) -> Act | None:
     if note.state == "retired":
         said = [s for s in note.thread if s.role == "retires" and s.author == note.settled_by]
     else:
-        said = snapshot.by_id(note.superseded_by) if note.superseded_by else []
+        successors = snapshot.by_id(note.superseded_by) if note.superseded_by else []
+        said = [other for other in successors if other.author == note.settled_by]
     by = note.settled_by, note.settled_by_agent, note.settled_at
     return Act(note.state, *by, note, said[-1] if said else None)
 
@@ -49,19 +54,21 @@ def for_you(snapshot: Snapshot, since: float | None = None) -> list[Act]:
     Each is told for two weeks, and after that until the user next writes. The newest come
     first, and what agents did to working notes last.
     """
-    since = since or min(time.time() - _TOLD_FOR, snapshot.records.own_order)
-    acts = [act for note in snapshot.acted_on() for act in on(snapshot, note)]
+    since = since or min(time.time() - _TOLD_FOR, snapshot.stored.own_order)
+    acts = [act for note in snapshot.select(selections.acted_on) for act in on(snapshot, note)]
     acts += _further_replies(snapshot)
-    for gone in snapshot.forgotten_by_others():
-        note = Note(gone.item_id, gone.kind, "", snapshot.author, gone.first_seen, 0, own=True)
+    for gone in snapshot.stored.forgotten_by_others():
+        note = Note(
+            gone.item_id, gone.kind, "", snapshot.stored.people.author, gone.first_seen, 0, own=True
+        )
         acts.append(Act("forgot", gone.by, False, gone.when, note))
-    others = (act for act in acts if person_key(act.by) != snapshot.roster.me)
+    others = (act for act in acts if person_key(act.by) != snapshot.stored.people.me)
     recent = (act for act in others if act.when >= int(since))
     return sorted(recent, key=lambda act: (act.agent and not act.note.standing, -act.when))
 
 
 def _further_replies(snapshot: Snapshot) -> Iterator[Act]:
-    for note in snapshot.discussed():
+    for note in snapshot.select(selections.discussed):
         joined = min((said.first_seen for said in note.thread if said.own), default=None)
         if joined and not note.own:
             yield from (a for a in on(snapshot, note) if a.said and a.when >= joined)

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.read import acts, recall
-from daimon_ls.memory.snapshot.streams import Person
+from daimon_ls.memory.snapshot import selections
+from daimon_ls.memory.snapshot.sources import Person
 from daimon_ls.model.briefs import Act, Brief, PersonBrief
 from daimon_ls.model.notes import KINDS, Note
 from daimon_ls.model.order import is_shown_unasked, relevance
@@ -65,7 +66,7 @@ def brief(
 
 
 def _project(memory: Memory) -> str:
-    return memory.snapshot().disk.scope.name or memory.project.root.name
+    return memory.snapshot().project or memory.project.root.name
 
 
 def _shares(room: int | None, teammates: int, since: float | None) -> tuple[Share, Share]:
@@ -86,7 +87,7 @@ def _says_something(block: PersonBrief) -> bool:
 def _closed(memory: Memory, since: float) -> list[Act]:
     """For you has the user's own."""
     snapshot = memory.snapshot()
-    gone = (note for note in snapshot.standing() if not note.own)
+    gone = (note for note in snapshot.select(selections.standing) if not note.own)
     closed = filter(None, (acts.closing(snapshot, note) for note in gone))
     return sorted((act for act in closed if act.when >= int(since)), key=lambda act: -act.when)
 
@@ -94,26 +95,29 @@ def _closed(memory: Memory, since: float) -> list[Act]:
 def block(memory: Memory, person: Person | None, share: Share) -> PersonBrief | None:
     """None for `person` is the user."""
     snapshot = memory.snapshot()
-    current = snapshot.current(person, TEAM_KINDS if person else KINDS)
+    kinds = TEAM_KINDS if person else KINDS
+    current = snapshot.select(
+        selections.open_notes, person, kinds, every=person is None or share.working is None
+    )
     if current is None:
         return None
     topics = (n for n in current.notes if n.kind == "topic" and n.created >= share.since)
     topic = max(topics, key=lambda note: (note.created, note.session_id, note.key), default=None)
     listed = [note for note in current.notes if note.kind != "topic"]
     if share.since:
-        listed = [n for n in listed if _last_news(current.complete(n)) >= int(share.since)]
+        listed = [n for n in listed if _last_news(n) >= int(share.since)]
 
     def place(note: Note) -> Note:
-        return recall.locate(memory, [current.complete(note)])[0]
+        return recall.locate(memory, [note])[0]
 
     standing, more = _best(place, [note for note in listed if note.standing], share.standing)
     most = share.working and max(share.working, _FEWEST - len(standing))
     working, more_working = _best(place, [note for note in listed if not note.standing], most)
     return PersonBrief(
-        author=person.name if person else snapshot.author,
+        author=person.name if person else snapshot.stored.people.author,
         own=person is None,
         updated=current.updated,
-        topic=topic and current.complete(topic),
+        topic=topic,
         notes=standing + working,
         more=more + more_working,
         more_working=more_working,
@@ -144,9 +148,9 @@ def _best(
             note = place(notes[at])
             (stale if note.stale else current).append(note)
     labelled = list(filter(is_shown_unasked, stale))
-    chosen = {id(note) for note in (current + labelled)[:most]}
+    chosen = {note.identity: note for note in (current + labelled)[:most]}
     more = len(notes) - len(chosen) - (len(stale) - len(labelled))
-    return _in_order([note for note in notes if id(note) in chosen]), more
+    return _in_order([chosen[note.identity] for note in notes if note.identity in chosen]), more
 
 
 def standing(memory: Memory, since: float | None = None) -> Brief:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from daimon_ls.code.text.hashes import exact_hash
 from daimon_ls.code.text.local_git import LocalGit
 from daimon_ls.memory.memory import Memory
-from daimon_ls.memory.snapshot.placement import span
+from daimon_ls.memory.placement.placer import span
 from daimon_ls.model.formats.work import path_hash
 from daimon_ls.model.notes import Confirmation, Note
 

@@ -3,15 +3,15 @@
 import time
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 from typing import Concatenate, ParamSpec, TypeVar
 
 from daimon_ls.code.syntax.definitions import Definition
 from daimon_ls.code.text.locations import relative_path
 from daimon_ls.memory.memory import Memory
-from daimon_ls.memory.snapshot.mentions import RECENT
-from daimon_ls.memory.snapshot.placement import mention_location
+from daimon_ls.memory.placement.file_cache import RECENT
+from daimon_ls.memory.placement.placer import mention_location
+from daimon_ls.memory.snapshot import selections
 from daimon_ls.memory.snapshot.snapshot import Snapshot
 from daimon_ls.model.errors import BadInput
 from daimon_ls.model.notes import FileNotes, Location, Note, Place, Progress, RecentAuthor
@@ -116,8 +116,7 @@ def file_notes(memory: Memory, path: str) -> FileNotes:
             0 if whole_file else line, Place(start, end, line, symbol, [], 0, whole_file)
         )
         place.start, place.end = min(place.start, start), max(place.end, end)
-        for note in notes:
-            note.location = where
+        notes = [note._replace(location=where) for note in notes]
         place.notes = sorted([*place.notes, *notes], key=relevance) if place.notes else [*notes]
         place.count += count
 
@@ -138,7 +137,7 @@ def _visitors(snapshot: Snapshot, recent: list[tuple[float, str]]) -> list[Recen
     names = list(dict.fromkeys(who for at, who in sorted(recent, reverse=True) if at > since))
     visitors = [RecentAuthor(name, None) for name in names]
     if newest := next((p for p in snapshot.teammates() if names and p.name == names[0]), None):
-        visitors[0] = RecentAuthor(newest.name, snapshot.topic(newest))
+        visitors[0] = RecentAuthor(newest.name, snapshot.select(selections.topic, newest))
     return visitors
 
 
@@ -150,7 +149,7 @@ def notes_in(memory: Memory, path: str) -> list[Note]:
     definitions = placer.definitions(path) if named else {}
     for note, symbol in named:
         if where := mention_location(path, symbol, definitions):
-            placed.append(replace(note, location=where))
+            placed.append(note._replace(location=where))
     return sorted(placed, key=_in_line_order)
 
 
@@ -173,7 +172,7 @@ def notes_at(memory: Memory, path: str, line: int) -> list[Note]:
     symbols: list[str | None] = [s for s, found in definitions.items() if found.line in lines]
     for symbol in symbols + [None] * any(place.whole_file for place in chosen):
         where = mention_location(path, symbol, definitions)
-        notes += [replace(note, location=where) for note in placer.naming(snapshot, path, symbol)]
+        notes += [note._replace(location=where) for note in placer.naming(snapshot, path, symbol)]
     return best_first(notes)
 
 
@@ -219,9 +218,10 @@ def _by_file(memory: Memory) -> dict[str, list[Note]]:
     """What `notes_in` gives for every file, by placing each note instead of asking each file."""
     placer = memory.placer
     placed = [note for note in pinned_notes(memory) if note.location and note.location.start]
-    for note in memory.snapshot().everything():
-        places = filter(None, map(placer.place_of, placer.links(note)))
-        placed += [replace(note, location=where) for where in places]
+    for note in memory.snapshot().select(selections.everything):
+        read, links = placer.links(note)
+        places = filter(None, map(placer.place_of, links))
+        placed += [read._replace(location=where) for where in places]
     by_file = defaultdict(list)
     for note in sorted(filter(is_shown_unasked, placed), key=_in_line_order):
         by_file[_path_of(note)].append(note)

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterable
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
@@ -13,12 +13,13 @@ from daimon_ls.code.syntax.definitions import CALLABLE, Definition
 from daimon_ls.code.text.lines import split_lines
 from daimon_ls.code.text.locations import parse_at, relative_path
 from daimon_ls.memory.memory import Memory
+from daimon_ls.memory.placement.placer import mention_location
 from daimon_ls.memory.read import brief, file_notes
-from daimon_ls.memory.snapshot.placement import mention_location
+from daimon_ls.memory.snapshot import selections
 from daimon_ls.memory.snapshot.snapshot import Snapshot
-from daimon_ls.memory.snapshot.streams import Person
+from daimon_ls.memory.snapshot.sources import Person
 from daimon_ls.model.briefs import PersonBrief
-from daimon_ls.model.notes import Note
+from daimon_ls.model.notes import Note, NoteKey
 from daimon_ls.model.order import relevance
 from daimon_ls.model.search.terms import parts_of
 
@@ -87,7 +88,7 @@ def _on_lines(
     """
     snapshot, placer = memory.snapshot(), memory.placer
     notes, capped, definitions = [], False, placer.definitions(path)
-    placed: set[str] = set()
+    placed: set[NoteKey] = set()
     for symbol, definition in definitions.items():
         if first <= definition.line <= last:
             naming, has_more = _naming(memory, definition.name)
@@ -96,11 +97,11 @@ def _on_lines(
                 placer.mentions(snapshot, path),
             )
             linked = placer.naming(snapshot, path, symbol) if every else found.best.get(symbol, [])
-            notes += naming + [replace(note, location=where) for note in linked]
+            notes += naming + [note._replace(location=where) for note in linked]
             placed.update(found.ids.get(symbol, ()))
             capped = capped or has_more
     notes = _distinct([*notes, *_pinned_on(memory, path, first, last)])
-    return notes, capped, len(placed.difference(note.item_id for note in notes))
+    return notes, capped, len(placed.difference(note.identity for note in notes))
 
 
 def notes_for_lines(
@@ -109,9 +110,9 @@ def notes_for_lines(
     """For a path as a user writes it: what a hover on those lines shows, and what holds them."""
     [(owner, paths)] = file_notes.by_repository(memory, [given])
     on_lines = _distinct(n for path in paths for n in _on_lines(owner, path, first, last)[0])
-    shown = {note.item_id for note in on_lines}
+    shown = {note.identity for note in on_lines}
     around = (note for path in paths for note in _around_line(owner, path, first))
-    return on_lines, [note for note in around if note.item_id not in shown]
+    return on_lines, [note for note in around if note.identity not in shown]
 
 
 def notes_at(memory: Memory, given: list[str], cwd: Path) -> list[Note]:
@@ -130,14 +131,14 @@ def _around_line(memory: Memory, path: str, first: int) -> list[Note]:
     definitions = memory.placer.definitions(path)
     around = [name for name, d in definitions.items() if d.line < first <= d.end]
     return _distinct(
-        replace(note, location=mention_location(path, symbol, definitions))
+        note._replace(location=mention_location(path, symbol, definitions))
         for symbol in (None, *around)
         for note in memory.placer.naming(memory.snapshot(), path, symbol)
     )
 
 
 def _distinct(notes: Iterable[Note]) -> list[Note]:
-    return sorted({(note.author, note.item_id): note for note in notes}.values(), key=relevance)
+    return sorted({note.identity: note for note in notes}.values(), key=relevance)
 
 
 def _defined_at(memory: Memory, path: str, line: int, name: str) -> Definition | None:
@@ -157,15 +158,15 @@ def _naming(memory: Memory, name: str) -> tuple[list[Note], bool]:
     snapshot, capped = memory.snapshot(), False
     notes: list[Note] = []
     for key in sorted(hover_keys(name.rstrip("?!"))):
-        with closing(snapshot.mentioning(key)) as filed:
+        with closing(snapshot.select(selections.mentioning, key)) as filed:
             newest = list(islice(filed, _NEWEST))
-            notes += filter(memory.placer.is_shown, newest)
+            notes += memory.placer.shown(newest)
             if len(newest) == _NEWEST:
                 capped = True
-                older = filter(memory.placer.is_shown, islice(filed, _LOOKED_AT))
+                older = memory.placer.shown(islice(filed, _LOOKED_AT))
                 notes += islice(older, max(0, _NEWEST - len(notes)))
-                standing = islice(snapshot.standing_mentioning(key), _NEWEST)
-                notes += filter(memory.placer.is_shown, standing)
+                standing = islice(snapshot.select(selections.standing_mentioning, key), _NEWEST)
+                notes += memory.placer.shown(standing)
     return notes, capped
 
 

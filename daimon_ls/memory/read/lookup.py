@@ -5,14 +5,18 @@ from collections.abc import Callable, Iterable
 
 from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.read import recall
-from daimon_ls.memory.snapshot.records import Holder
-from daimon_ls.memory.snapshot.rules import teammates_claims
+from daimon_ls.memory.snapshot import selections
+from daimon_ls.memory.snapshot.ledger_state import teammates_claims
+from daimon_ls.memory.snapshot.search.all_words import with_all_words
+from daimon_ls.memory.snapshot.search.questions import with_any_word
 from daimon_ls.memory.snapshot.snapshot import Snapshot
+from daimon_ls.memory.snapshot.stored import StoredCopy
 from daimon_ls.model.errors import BadInput, Refused
 from daimon_ls.model.keys import wording_key
 from daimon_ls.model.labels import state_label
 from daimon_ls.model.notes import Note
-from daimon_ls.model.printable import encodable, one_line
+from daimon_ls.model.people import person_key
+from daimon_ls.model.printable import one_line
 from daimon_ls.model.search import query
 
 _LISTED = 10
@@ -23,20 +27,51 @@ def is_id(target: str) -> bool:
     return re.fullmatch(r"[a-z]-[0-9a-f]{6,40}(-\d+)?", target) is not None
 
 
-def notes_by_id(memory: Memory, ids: Iterable[str]) -> list[Note]:
-    """The visible notes with those ids, in that order, with their locations."""
+def target_of(note: Note) -> str:
+    """Return a target that names this note and no other, even among notes with the same id."""
+    return with_author(note.item_id, note.author)
+
+
+def with_author(item_id: str, author: str | None) -> str:
+    return f"{item_id}@{author}" if author else item_id
+
+
+def _split(target: str) -> tuple[str, str | None]:
+    """Return the id and the name in `ID@NAME`, or else the target as it is."""
+    item_id, _, author = target.strip().partition("@")
+    return (item_id, author) if author and _is_id_start(item_id) else (target.strip(), None)
+
+
+def _written_by(notes: list[Note], author: str | None) -> list[Note]:
+    """Return the notes of the person with that name, or with that part of a name."""
+    if author is None:
+        return notes
+    exact = [note for note in notes if person_key(note.author) == person_key(author)]
+    return exact or [note for note in notes if query.names_author(author, note.author)]
+
+
+def notes_by_id(memory: Memory, targets: Iterable[str]) -> list[Note]:
+    """Return the visible notes with those ids, in that order, with their locations."""
     snapshot = memory.snapshot()
-    found = [note for item_id in ids for note in snapshot.by_id(encodable(item_id))]
+    found = [
+        note
+        for item_id, author in map(_split, targets)
+        for note in _written_by(snapshot.by_id(item_id), author)
+    ]
     return recall.locate(memory, recall.never_alone(snapshot, found))
 
 
-def copies_of(snapshot: Snapshot, item_id: str) -> list[Holder]:
+def copies_of(snapshot: Snapshot, target: str) -> list[StoredCopy]:
     """Every copy that is not gone. Raises Refused if a teammate has quarantined it."""
-    if snapshot.rules.gate.sealed:
+    if snapshot.stored.gate.sealed:
         raise Refused(snapshot.notices[0])
-    present = [copy for copy in snapshot.records.copies(item_id) if copy.ruling != "gone"]
-    is_shown = any(copy.ruling == "quarantined" for copy in present) and snapshot.by_id(item_id)
-    theirs = {(c.kind, c.key) for _, c in teammates_claims(snapshot.disk.ledgers, snapshot.roster)}
+    item_id, _ = _split(target)
+    present = [copy for copy in snapshot.stored.copies(item_id) if copy.visibility != "gone"]
+    is_shown = any(copy.visibility == "quarantined" for copy in present) and snapshot.by_id(item_id)
+    theirs = {
+        (c.kind, c.key)
+        for _, c in teammates_claims(snapshot.stored.disk.ledgers, snapshot.stored.people)
+    }
     if not is_shown and any((copy.kind, key) in theirs for copy in present for key in copy.keys):
         raise Refused("a teammate quarantined this; they release it")
     return present
@@ -53,11 +88,14 @@ def one_note(
 
     With `prefer`, a query matches those notes if it can. Of several authors' copies, one's own.
     """
-    target = whole_id(snapshot, target.strip(), by_query=by_query)
+    target, author = _split(target)
+    target = whole_id(snapshot, target, by_query=by_query)
     present = copies_of(snapshot, target)
-    matches = snapshot.by_id(encodable(target))
+    matches = snapshot.by_id(target)
     if present and not matches:
         raise Refused(f"you quarantined {target}; see daimon-ls trust list")
+    if matches and not (matches := _written_by(matches, author)):
+        raise BadInput(f"{one_line(author or '', 80)} has no note with the id {target}")
     if not matches and (_is_id_start(target) or not by_query):
         raise BadInput(
             f"no note here has the id {one_line(target, 80)}; daimon-ls recall finds ids"
@@ -78,13 +116,17 @@ def _is_id_start(target: str) -> bool:
 def whole_id(snapshot: Snapshot, target: str, *, by_query: bool = True) -> str:
     """The id that starts so, with or without its letter; or else the target as it is."""
     if _is_id_start(target):
-        starts = [] if snapshot.records.copies(target) else [target]
+        starts = [] if snapshot.stored.copies(target) else [target]
     elif re.fullmatch(r"[0-9a-f]{4,40}", target):
-        is_a_word = by_query and snapshot.with_all_words(query.parse(f'"{target}"'), 1).notes
+        is_a_word = (
+            by_query and snapshot.select(with_all_words, query.parse(f'"{target}"'), 1).notes
+        )
         starts = [] if is_a_word else [f"{letter}-{target}" for letter in _ID_LETTERS]
     else:
         return target
-    ids = sorted(item_id for start in starts for item_id in snapshot.ids_starting(start))
+    ids = sorted(
+        item_id for start in starts for item_id in snapshot.select(selections.ids_starting, start)
+    )
     if len(ids) > 1:
         raise BadInput(
             f"{len(ids)} ids start with {target}, such as {ids[0]} and {ids[1]}; give more of it"
@@ -107,24 +149,27 @@ def open_notes(snapshot: Snapshot, targets: Iterable[str], *, remarks: bool = Fa
         if note.is_settled:
             cure = f"to reopen it: daimon-ls reverify {note.item_id}"
             raise Refused(f"{note.item_id} was {one_line(state_label(note) or '')}; {cure}")
-    return list({(note.author, note.item_id): note for note in notes}.values())
+    return list({note.identity: note for note in notes}.values())
 
 
 def shown_under(snapshot: Snapshot, note: Note) -> Note:
     """A reply is never shown alone."""
-    return one_note(snapshot, note.about, by_query=False) if note.about else note
+    if not note.about:
+        return note
+    parents = recall.parents_of(snapshot, note)
+    return one_note(snapshot, target_of(parents[0]) if parents else note.about, by_query=False)
 
 
 def _by_query(snapshot: Snapshot, target: str, prefer: Callable[[Note], bool] | None) -> list[Note]:
     parsed = query.parse(target)
-    matches = snapshot.with_all_words(parsed, _LISTED + 1).notes if parsed.words else []
+    matches = snapshot.select(with_all_words, parsed, _LISTED + 1).notes if parsed.words else []
     matches = [note for note in matches if wording_key(note.text) == wording_key(target)] or matches
     matches = _preferred(matches, prefer)
     if len({note.wording[1] for note in matches}) == 1:
         return matches
     if matches:
         raise BadInput("several notes match; name one by its id:", _listing(matches))
-    near = snapshot.with_any_word(parsed, 5).notes
+    near = snapshot.select(with_any_word, parsed, 5).notes
     raise BadInput("no note matches" + ("; the nearest are:" if near else ""), _listing(near))
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.read import acts, brief
+from daimon_ls.memory.snapshot import selections
 from daimon_ls.model.briefs import Act, PersonBrief
 from daimon_ls.model.keys import digest
 from daimon_ls.model.notes import Note
@@ -44,7 +45,7 @@ def _act_mark(act: Act) -> str:
 
 
 def _seen_file(memory: Memory) -> StateFile:
-    project = memory.snapshot().disk.scope.name or memory.project.bucket
+    project = memory.snapshot().project or memory.project.bucket
     return StateFile(memory.settings.state_dir / "seen" / f"{digest(project)}.json")
 
 
@@ -62,7 +63,10 @@ def overview(memory: Memory) -> Overview:
 def recently_closed(memory: Memory) -> list[Note]:
     """Standing notes, and the user's own, that a person has just settled. Newest first."""
     snapshot, since = memory.snapshot(), time.time() - _RECENTLY
-    notes = {(n.author, n.item_id): n for n in (*snapshot.acted_on(), *snapshot.standing())}
+    notes = {
+        n.identity: n
+        for n in (*snapshot.select(selections.acted_on), *snapshot.select(selections.standing))
+    }
     closed = (n for n in notes.values() if n.is_settled and not (n.about or n.settled_by_agent))
     return sorted((n for n in closed if n.settled_at > since), key=lambda note: -note.settled_at)
 
@@ -75,7 +79,10 @@ def unseen_for_you(memory: Memory) -> int:
 def mark_seen(memory: Memory) -> int:
     """Nothing that teammates now have open is new any more. Returns how many notes that is."""
     snapshot = memory.snapshot()
-    open_now = (snapshot.current(person, brief.TEAM_KINDS) for person in snapshot.teammates())
+    open_now = (
+        snapshot.select(selections.open_notes, person, brief.TEAM_KINDS)
+        for person in snapshot.teammates()
+    )
     marks = {_mark(note) for current in open_now if current for note in current.notes}
     _seen_file(memory).write({"seen": sorted(marks.union(map(_act_mark, acts.for_you(snapshot))))})
     return len(marks)

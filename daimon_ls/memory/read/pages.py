@@ -38,9 +38,9 @@ def replace_missing(pages: list[Path]) -> bool:
 def save(memory: Memory, page: Path, render: Callable[[], str]) -> str:
     """Write what `render` returns to a page in a `folder`, and return it."""
     settings = memory.settings
-    if is_stale(settings, memory.snapshot().disk.ledgers):
+    if is_stale(settings, memory.snapshot().stored.disk.ledgers):
         memory.reread()  # another process knows of something withheld that we do not
-    ledgers = memory.snapshot().disk.ledgers  # taken first, so never newer than the text
+    ledgers = memory.snapshot().stored.disk.ledgers  # taken first, so never newer than the text
     text = render()
     with page_files.locked_and_current(settings, ledgers):
         if not page.exists():

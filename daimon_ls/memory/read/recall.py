@@ -5,6 +5,7 @@ import re
 from daimon_ls.memory.meaning import model
 from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.read.search import search
+from daimon_ls.memory.snapshot import selections
 from daimon_ls.memory.snapshot.search.all_words import Found, identity
 from daimon_ls.memory.snapshot.snapshot import Snapshot
 from daimon_ls.model.notes import Note, Progress
@@ -43,47 +44,56 @@ def _by_id(snapshot: Snapshot, query: Query) -> list[Note]:
     if query.has_filters() or not re.fullmatch(r"[a-z]-[0-9a-f]{4,40}(-\d+)?", typed):
         return []
     return [
-        note for whole in sorted(snapshot.ids_starting(typed)) for note in snapshot.by_id(whole)
+        note
+        for whole in sorted(snapshot.select(selections.ids_starting, typed))
+        for note in snapshot.by_id(whole)
     ]
 
 
 def never_alone(snapshot: Snapshot, notes: list[Note]) -> list[Note]:
-    """Each reply gives way to the note that it is under, which holds it in its thread."""
+    """Replace each reply by the note that it is under, which holds it in its thread."""
     shown: dict[object, Note] = {}
     for note in notes:
-        for each in snapshot.by_id(note.about) if note.about else [note]:
+        for each in parents_of(snapshot, note) if note.about else [note]:
             if not each.about:
-                each.partial, each.weak, each.corrected = note.partial, note.weak, note.corrected
-                shown.setdefault(identity(each), each)
+                shown.setdefault(identity(each), _matched_like(note, each))
     return list(shown.values())
 
 
+def parents_of(snapshot: Snapshot, reply: Note) -> list[Note]:
+    """Return the notes that a reply is under, or those with that id if it was taken back."""
+    named = snapshot.by_id(reply.about or "")
+    named = [note for note in named if note.identity.project == reply.identity.project]
+    holding = [n for n in named if any(each.identity == reply.identity for each in n.thread)]
+    return holding or named
+
+
+def _matched_like(found: Note, other: Note) -> Note:
+    """Return the other note, marked as matching a search as well as the one that was found."""
+    return other._replace(partial=found.partial, weak=found.weak, corrected=found.corrected)
+
+
 def locate(memory: Memory, notes: list[Note]) -> list[Note]:
-    """Set each note's location and gone names, by the code as it was last read."""
-    for note in notes:
-        if note.project == memory.snapshot().disk.scope.name:
-            memory.placer.locate(note)
-    return notes
+    """Return the notes with their locations and gone names, by the code as it was last read."""
+    project = memory.snapshot().project
+    return [memory.placer.locate(note) if note.project == project else note for note in notes]
 
 
 def read_code_and_locate(
     memory: Memory, notes: list[Note], progress: Progress | None = None
-) -> None:
-    """For a caller that does not keep the code's index current."""
+) -> list[Note]:
+    """Locate the notes for a caller that does not keep the code's index current."""
     if notes:
         memory.placer.code.refresh(progress=progress)
-    locate(memory, notes)
+    return locate(memory, notes)
 
 
 def _beside_answers(snapshot: Snapshot, notes: list[Note]) -> list[Note]:
-    """A question and its answers stand together, whichever of them matched."""
+    """Put each question and its answers together, whichever of them matched."""
     together: dict[object, Note] = {}
     for note in notes:
-        related = [
-            *(snapshot.by_id(note.answers) if note.answers else ()),
-            *snapshot.answers_to(note),
-        ]
-        for each in (note, *(other for other in related if other.project == note.project)):
-            each.partial, each.weak, each.corrected = note.partial, note.weak, note.corrected
-            together.setdefault(identity(each), each)
+        related = [note.question] if note.question else []
+        related += [entry for entry in note.thread if entry.role == "answers"]
+        for each in (note, *filter(None, (snapshot.get(other.identity) for other in related))):
+            together.setdefault(identity(each), _matched_like(note, each))
     return list(together.values())

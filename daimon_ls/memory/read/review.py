@@ -7,8 +7,8 @@ from typing import Literal, NamedTuple
 
 from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.read import recall
+from daimon_ls.memory.snapshot import selections
 from daimon_ls.model import labels
-from daimon_ls.model.formats.confirmations import objection_mark
 from daimon_ls.model.notes import Json, Note, note_json
 from daimon_ls.model.order import relevance
 from daimon_ls.model.printable import plural
@@ -17,8 +17,8 @@ from daimon_ls.model.times import DAY
 _WARNED_FOR = 30 * DAY  # before a note ages out
 _RECENT = 14 * DAY
 
-Why = Literal["proposal", "stale", "ageing", "recent"]
-_ORDER = ("proposal", "stale", "ageing", "recent")
+Why = Literal["proposal", "conflict", "stale", "ageing", "recent"]
+_ORDER = ("proposal", "conflict", "stale", "ageing", "recent")
 
 
 class ToReview(NamedTuple):
@@ -38,27 +38,23 @@ class ToReview(NamedTuple):
 
 def review(memory: Memory) -> list[ToReview]:
     """Each note once, the most pressing first."""
-    standing = [note for note in memory.snapshot().standing() if note.is_open]
+    standing = [note for note in memory.snapshot().select(selections.standing) if note.is_open]
     found = list(filter(None, (of_standing(memory, n) for n in recall.locate(memory, standing))))
-    proposals = {said.item_id for note in standing for said in note.thread}
-    found += (one for one in _own_agents(memory) if one.note.item_id not in proposals)
+    proposals = {said.identity for note in standing for said in note.thread}
+    found += (one for one in _own_agents(memory) if one.note.identity not in proposals)
     return sorted(found, key=lambda one: (_ORDER.index(one.why), relevance(one.note)))
 
 
-def objection_to(note: Note) -> Note | None:
-    """What an agent last said against it, unless a confirmation or an edit has answered that."""
-    overruled = " ".join(one.overrules for one in note.confirmations).split()
-    since_edit = (said for said in reversed(note.objections) if said.first_seen >= int(note.edited))
-    return next((said for said in since_edit if objection_mark(said) not in overruled), None)
-
-
 def of_standing(memory: Memory, note: Note) -> ToReview | None:
-    if said := objection_to(note):
+    if said := note.open_objection:
         what = "says that it is outdated" if said.role == "doubts" else "proposes to replace it"
         return ToReview(note, "proposal", f"{labels.byline(said)} {what}", said)
+    if note.conflicts and note.own:
+        return ToReview(note, "conflict", labels.conflict_label(note.conflicts[0]))
     if stale := labels.stale_label(note):
         return ToReview(note, "stale", stale)
-    leaves = memory.snapshot().ages_out(note)
+    kept_for = memory.settings.retention_days * DAY
+    leaves = note.ages_from + kept_for if note.ages_from and kept_for else None
     if leaves and (left := leaves - time.time()) <= _WARNED_FOR:
         days = plural(max(1, math.ceil(left / DAY)), "day")
         return ToReview(note, "ageing", f"its author no longer writes, so it ages out in {days}")
@@ -66,7 +62,7 @@ def of_standing(memory: Memory, note: Note) -> ToReview | None:
 
 
 def _own_agents(memory: Memory) -> Iterator[ToReview]:
-    recent = memory.snapshot().own_since(time.time() - _RECENT)
+    recent = memory.snapshot().select(selections.own_since, time.time() - _RECENT)
     unkept = [n for n in recent if n.kind == "decision" and n.is_open and not n.standing]
     for note in recall.locate(memory, unkept):
         if not note.stale:

@@ -1,11 +1,9 @@
 """The steps of one search: every word, then the words that were meant, then the nearest notes."""
 
-from dataclasses import replace
-
 from daimon_ls.memory.meaning import model
 from daimon_ls.memory.memory import Memory
-from daimon_ls.memory.snapshot.search.all_words import Found, identity
-from daimon_ls.memory.snapshot.search.questions import Rerank
+from daimon_ls.memory.snapshot.search.all_words import Found, identity, with_all_words
+from daimon_ls.memory.snapshot.search.questions import Rerank, corrections, with_any_word
 from daimon_ls.memory.snapshot.snapshot import Snapshot
 from daimon_ls.model import labels
 from daimon_ls.model.notes import Note
@@ -28,18 +26,18 @@ def search(memory: Memory, snapshot: Snapshot, query: Query, limit: int, by_mean
 
 
 def _search(snapshot: Snapshot, query: Query, limit: int, rerank: Rerank | None) -> Found:
-    found = snapshot.with_all_words(query, limit)
+    found = snapshot.select(with_all_words, query, limit)
     if found.notes:
         return _with_nearest(snapshot, query, limit, rerank, found)
     timeless = snapshot.without_retention
-    aged = len(timeless.with_all_words(query, _COUNTED).notes) if timeless else 0
-    meant = {} if aged else snapshot.corrections(query)
+    aged = len(timeless.select(with_all_words, query, _COUNTED).notes) if timeless else 0
+    meant = {} if aged else snapshot.select(corrections, query)
     if meant:
         query = query._replace(words=tuple(meant.get(word, word) for word in query.words))
-        found = snapshot.with_all_words(query, limit)
+        found = snapshot.select(with_all_words, query, limit)
     found = _with_nearest(snapshot, query, limit, rerank, found)
     if timeless and not aged and all(note.weak for note in found.notes):
-        nearest = timeless.with_any_word(query, _COUNTED).notes
+        nearest = timeless.select(with_any_word, query, _COUNTED).notes
         aged = sum(not note.weak and not snapshot.by_id(note.item_id) for note in nearest)
     found = _marked(found, meant)
     remarks = [labels.too_old(aged, aged >= _COUNTED)] if aged else []
@@ -52,7 +50,7 @@ def _with_nearest(
     """A long note can have every word of a question by chance, and must not hide the answer."""
     if complete.notes and (not query.is_question or len(complete.notes) >= limit):
         return complete
-    nearest = snapshot.with_any_word(query, limit, rerank)
+    nearest = snapshot.select(with_any_word, query, limit, rerank)
     shown = set(map(identity, complete.notes))
     others = [note for note in nearest.notes if identity(note) not in shown]
     return nearest._replace(notes=[*complete.notes, *others][:limit])
@@ -69,6 +67,6 @@ def _marked(found: Found, meant: dict[Word, Word]) -> Found:
             if ranking.match(note, [terms.get(other) or Term(other)]).terms
         )
 
-    notes = [replace(note, partial=True, corrected=corrected(note)) for note in found.notes]
+    notes = [note._replace(partial=True, corrected=corrected(note)) for note in found.notes]
     used = dict(pair for note in notes for pair in note.corrected)
     return Found(notes, found.terms, tuple(labels.correction(*pair) for pair in used.items()))

@@ -3,8 +3,9 @@
 from typing import NamedTuple
 
 from daimon_ls.memory.memory import Memory
+from daimon_ls.memory.placement.placer import once_per_pin
 from daimon_ls.memory.read import acts, lookup, recall
-from daimon_ls.memory.snapshot.placement import once_per_pin
+from daimon_ls.memory.snapshot import selections
 from daimon_ls.model.briefs import Act, act_json
 from daimon_ls.model.notes import Json, Location, Note, location_json, note_json
 from daimon_ls.model.times import stamp
@@ -31,6 +32,7 @@ class Whole(NamedTuple):
             "ids": list(self.note.ids),
             "places": list(map(location_json, self.places)),
             "wordings": list(wordings),
+            "conflicts": [{"field": one.field, "other": one.lost} for one in self.note.conflicts],
             "acts": [{k: v for k, v in act_json(act).items() if k != "note"} for act in self.acts],
         }
 
@@ -43,7 +45,9 @@ def show(memory: Memory, target: str) -> Whole:
 
 def whole(memory: Memory, note: Note) -> Whole:
     snapshot = memory.snapshot()
-    recall.locate(memory, [note])
+    [note] = recall.locate(memory, [note])
     at_each_pin = (one.location for one in recall.locate(memory, once_per_pin(note)))
     places = list(dict.fromkeys(filter(None, at_each_pin)))
-    return Whole(note, places, snapshot.earlier_wordings(note), acts.on(snapshot, note))
+    return Whole(
+        note, places, snapshot.select(selections.earlier_revisions, note), acts.on(snapshot, note)
+    )

@@ -8,8 +8,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from daimon_ls.model.formats import ledger_folds
-from daimon_ls.model.keys import digest
 from daimon_ls.settings import Settings
 from daimon_ls.store.ledgers import Ledgers
 from daimon_ls.system import files
@@ -22,27 +20,6 @@ _EMPTIED = b"This page is out of date. If it does not fill again by itself, ask 
 
 def directory(settings: Settings) -> Path:
     return settings.cache_dir / "notes"
-
-
-def _state_of(ledgers: Ledgers) -> bytes:
-    """Changes with anything that withholds a note, in any project."""
-    local = [
-        (
-            sorted(one.forgets.refs.items()),
-            sorted(
-                q.id
-                for q in ledger_folds.fold_trust(one.trust.rows).values()
-                if q.state == "active"
-            ),
-            one.events.garbage or one.trust.garbage,
-        )
-        for one in ledgers.local
-    ]
-    published = [
-        (sorted(one.tombstones), sorted(c.id for c in one.claims.values() if c.active), one.damaged)
-        for one in ledgers.published
-    ]
-    return digest(repr([part for part in (*local, *published) if any(part)])).encode()
 
 
 def is_empty(page: Path) -> bool:
@@ -69,7 +46,7 @@ def empty_all(settings: Settings) -> None:
 
 def is_stale(settings: Settings, ledgers: Ledgers) -> bool:
     try:
-        return (directory(settings) / _MARKER).read_bytes() != _state_of(ledgers)
+        return (directory(settings) / _MARKER).read_bytes() != ledgers.privacy_version().encode()
     except OSError:
         return directory(settings).is_dir()
 
@@ -80,7 +57,7 @@ def locked_and_current(settings: Settings, ledgers: Ledgers) -> Iterator[None]:
     with files.locked(directory(settings) / _LOCK, _LOCK_SECONDS):
         if is_stale(settings, ledgers):
             empty_all(settings)
-            files.write_atomic(directory(settings) / _MARKER, _state_of(ledgers))
+            files.write_atomic(directory(settings) / _MARKER, ledgers.privacy_version().encode())
         yield
 
 

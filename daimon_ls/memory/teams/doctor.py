@@ -11,6 +11,7 @@ from typing import NamedTuple
 from daimon_ls import __version__
 from daimon_ls.hosts import install
 from daimon_ls.memory.memory import Memory
+from daimon_ls.memory.snapshot import selections
 from daimon_ls.memory.teams import elsewhere, sharing
 from daimon_ls.memory.teams.status import RemoteStatus, TeamStatus, gather
 from daimon_ls.memory.teams.summary import enabling, git_warnings
@@ -56,7 +57,7 @@ def diagnose(memory: Memory, progress: Progress | None = None) -> Diagnosis:
         "author": f"{memory.author} (from {memory.author_source})",
         "checkout": str(project.root),
         "origin": project.git.fault or project.origin or "none",
-        "project": memory.snapshot().disk.scope.name or "none",
+        "project": memory.snapshot().project or "none",
         "writes to": found.writes_to,
         "agents": ", ".join(agents) or "none; see `daimon-ls agent install --help`",
         "sync log": str(state.log_path(settings)),
@@ -81,7 +82,7 @@ def diagnose(memory: Memory, progress: Progress | None = None) -> Diagnosis:
     )
     sources = {name: (redact(s.value), s.origin) for name, s in settings.sources.items()}
     notices = [notice for remote in found.remotes for notice in remote.notices]
-    lost = [] if memory.snapshot().current(None) else elsewhere.hints(memory)
+    lost = [] if memory.snapshot().select(selections.open_notes, None) else elsewhere.hints(memory)
     possible_causes = [*_why_notes_may_not_show(memory, found), *lost, *notices]
     return Diagnosis(facts, sources, found, findings, possible_causes)
 
@@ -123,7 +124,7 @@ def _check_sharing(memory: Memory, found: TeamStatus) -> Iterator[Finding]:
         pooling = writes.how_to_join_related(memory.project, remote.clone, remote.config) or ""
         if pooling and remote.route and not settings.team_project:
             yield Finding("teammates on its upstream or earlier name miss your notes", pooling)
-    if warning := memory.snapshot().roster.warning():
+    if warning := memory.snapshot().stored.people.warning():
         yield Finding(warning, f"set DAIMON_AUTHOR in {settings.env_file}")
     if found.held_back:
         yield Finding(
@@ -141,12 +142,12 @@ def _check_sharing(memory: Memory, found: TeamStatus) -> Iterator[Finding]:
 def _check_clocks(memory: Memory) -> Iterator[Finding]:
     """Yield a finding for each author with a future date, which upsets ages and daimon's order."""
     snapshot, now = memory.snapshot(), time.time()
-    dates = [(s.stated, s.author or f.author or "") for s, f in snapshot.sources]
-    verdicts = (v for given in snapshot.rules.verdicts.values() for _, v in given)
+    dates = [(s.stated, s.author or f.author or "") for s, f in snapshot.stored.indexed]
+    verdicts = (v for given in snapshot.stored.verdicts.values() for _, v in given)
     dates += [(verdict.order / SECOND_NS, verdict.author) for verdict in verdicts]
     latest = {name: date for date, name in sorted(dates) if date > now + CLOCK_SKEW}
     for name, date in latest.items():
-        is_own = person_key(name) == snapshot.roster.me
+        is_own = person_key(name) == snapshot.stored.people.me
         whose = "yours" if is_own else f"{redact(name)}'s"
         cause = "a clock of yours was ahead" if is_own else "their clock is or was ahead"
         yield Finding(
@@ -193,10 +194,10 @@ def _how_to_fix(memory: Memory, problem: Problem) -> str:
 
 def _why_notes_may_not_show(memory: Memory, found: TeamStatus) -> Iterator[str]:
     """Yield the reasons why notes that are on this machine may not show in this project."""
-    settings, disk, own = memory.settings, memory.snapshot().disk, memory.own_authors()
+    settings, disk, own = memory.settings, memory.snapshot().stored.disk, memory.own_authors()
     if not found.remotes:
         return
-    for folder, names in memory.snapshot().roster.shared_folders().items():
+    for folder, names in memory.snapshot().stored.people.shared_folders().items():
         if folder not in disk.mine:
             yield f"daimon takes {' and '.join(names)} for one person: both write to {folder}"
     if not found.held_back and (count := sharing.held_back(memory)):

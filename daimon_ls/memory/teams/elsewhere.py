@@ -22,7 +22,7 @@ def hints(memory: Memory) -> list[str]:
 
 
 def _hints_for_renamed_repository(memory: Memory) -> Iterator[str]:
-    disk, origin = memory.snapshot().disk, memory.project.origin or ""
+    disk, origin = memory.snapshot().stored.disk, memory.project.origin or ""
     for clone in clones.all_clones(memory.settings):
         team, there = config.load(clone), [f for f in disk.folders if f.sidecar == clone.name]
         if not team.admits(origin) or any(map(disk.scope.holds, there)):

@@ -71,7 +71,7 @@ def _unshared_files(memory: Memory) -> frozenset[str]:
     snapshot = memory.snapshot()
     here: dict[str, Path] = {}
     there: set[str] = set()
-    for folder in snapshot.records.own_folders():
+    for folder in snapshot.stored.own_folders():
         files = {path.name: path for path in layout.checkpoint_files(folder.path)}
         (here if folder.sidecar in (None, layout.MIRROR) else there).update(files)
     written = {name: _provenance_of_file(here[name]) for name in here.keys() - there}
@@ -103,7 +103,7 @@ def offers(memory: Memory) -> list["Offer"]:
 def held_back(memory: Memory) -> int:
     """Count the notes that wait for a backfill, except those that the user keeps here."""
     names = _unshared_files(memory) - _kept_here_file(memory).strings("checkpoints")
-    known, root = (names, memory.snapshot().rules.gate), memory.project.root
+    known, root = (names, memory.snapshot().stored.gate), memory.project.root
     if names and _counted.get(root, (None,))[0] != known:
         ids = (offer.note_ids(names) for offer in offers(memory))
         _counted[root] = known, len(set[str]().union(*ids))

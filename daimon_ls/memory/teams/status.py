@@ -128,8 +128,8 @@ def _warnings(clone_status: status.CloneStatus, remembered: state.SyncState) -> 
 
 
 def _unpublished_quarantines(memory: Memory, clone: Path, own: set[str]) -> int:
-    ledgers = memory.snapshot().disk.ledgers
-    local = memory.snapshot().local
+    ledgers = memory.snapshot().stored.disk.ledgers
+    local = memory.snapshot().stored.local
     records = (
         record for one in local for record in ledger_folds.fold_trust(one.trust.rows).values()
     )

@@ -1,6 +1,7 @@
 """What an agent may not do: make, close or change a standing note, or repeat a private one."""
 
 from daimon_ls.memory.memory import Memory
+from daimon_ls.memory.snapshot import selections
 from daimon_ls.memory.snapshot.snapshot import Snapshot
 from daimon_ls.model.actor import Actor
 from daimon_ls.model.errors import Refused
@@ -8,8 +9,9 @@ from daimon_ls.model.formats import checkpoint
 from daimon_ls.model.formats.checkpoint import LISTS
 from daimon_ls.model.formats.new_checkpoint import ORIGIN_FIELDS
 from daimon_ls.model.formats.scrub import without_values
-from daimon_ls.model.keys import DISTINCTIVE_CHARS, value_key
+from daimon_ls.model.keys import DISTINCTIVE_CHARS, value_key, wording_key
 from daimon_ls.model.notes import Json, Note
+from daimon_ls.model.times import stamp
 
 AGENTS_PROPOSE = "an agent can reply, or propose a note with: remember --by agent --supersedes ID"
 
@@ -25,7 +27,7 @@ def mark_as_agents(document: Json) -> None:
 
 def without_private(memory: Memory, document: Json, one_note: bool) -> tuple[Json, list[str]]:
     """Leave out the text of any private note, which an agent may have read in another way."""
-    texts = (text for note in memory.private_notes() for text in (note.text, note.because or ""))
+    texts = memory.private_texts()
     keys = {value_key(text) for text in texts if len(text) >= DISTINCTIVE_CHARS}
     cleared = without_values(document, keys)
     if one_note and not any(checkpoint.items(cleared)):
@@ -36,36 +38,31 @@ def without_private(memory: Memory, document: Json, one_note: bool) -> tuple[Jso
 def keep_standing_notes(snapshot: Snapshot, document: Json) -> list[str]:
     """Leave each standing note that the agent restates as it is. Returns what to tell the agent."""
     notices = []
+    standing = snapshot.select(selections.own_standing)
+    by_id = {item_id: note for note in standing for item_id in note.ids}
+    by_words = {(n.kind, wording_key(n.text)): n for n in standing if not n.answers}
     for kind, item in checkpoint.items(document):
-        for note in snapshot.by_id(checkpoint.id_of(kind, item), own=True):
-            if not note.standing:
-                continue
-            kept = {"because": note.because, "importance": note.importance}
-            kept |= {"stated_by": note.stated_by, "recorded_by": note.agent and "agent"}
-            kept |= {name: item.get(name) for name in ("text", "trust", *ORIGIN_FIELDS)}
-            added = (name for name in ("because", "quote", "code_ref", "links") if item.get(name))
-            if any(item[name] != kept.get(name) for name in added):
-                notices.append(f"{note.item_id} is a standing note and stays as it is; reply to it")
-            item.clear()
-            item.update({name: value for name, value in kept.items() if value})
+        note = by_id.get(checkpoint.id_of(kind, item))
+        if not note and (note := by_words.get((kind, wording_key(item["text"])))):
+            item.update(id=note.item_id, first_seen=stamp(note.first_seen))
+        if not note:
+            continue
+        kept = {"because": note.because, "importance": note.importance}
+        kept |= {"stated_by": note.stated_by, "recorded_by": "agent" if note.agent else None}
+        kept |= {name: item.get(name) for name in ("text", "trust", *ORIGIN_FIELDS)}
+        if item["id"] == note.item_id and not note.answers:
+            kept["text"] = note.text  # in its author's spelling
+        added = (name for name in ("because", "quote", "code_ref", "links") if item.get(name))
+        if any(item[name] != kept.get(name) for name in added):
+            notices.append(f"{note.item_id} is a standing note and stays as it is; reply to it")
+        item.clear()
+        item.update({name: value for name, value in kept.items() if value})
     return notices
 
 
-def propose_only(snapshot: Snapshot, document: Json, actor: Actor) -> list[str]:
-    """Turn each link that would close a note that only a person may close into a proposal.
+def needs_person(actor: Actor, note: Note) -> bool:
+    """Tell whether the actor may only propose to replace the note.
 
-    An agent closes no standing note, and a script no teammate's. Returns what to tell them.
+    An agent closes no standing note, and a script no teammate's.
     """
-
-    def needs_person(note: Note) -> bool:
-        return note.standing and (actor.is_agent or not (note.own or actor.is_person))
-
-    notices = []
-    for _, item in checkpoint.items(document):
-        links = item.get("links") or []
-        for link in [link for link in links if link["type"] == "supersedes"]:
-            named = snapshot.by_id(link["target"]) or snapshot.by_key(value_key(link["target"]))
-            if standing := next(filter(needs_person, named), None):
-                link.update(type="proposes", target=standing.item_id)
-                notices.append(f"{standing.item_id} stands until a person accepts this in review")
-    return notices
+    return note.standing and (actor.is_agent or not (note.own or actor.is_person))

@@ -90,13 +90,15 @@ class Offer:
 
 def _own_checkpoints(snapshot: Snapshot, sidecar: str | None) -> dict[str, Json]:
     """This project's, in that sidecar or in the local store."""
-    scope = snapshot.disk.scope
-    folders = {folder for folder in snapshot.records.own_folders() if folder.sidecar == sidecar}
+    scope = snapshot.stored.disk.scope
+    folders = {folder for folder in snapshot.stored.own_folders() if folder.sidecar == sidecar}
     found = {}
     for folder in sorted(folders):
         for path in layout.checkpoint_files(folder.path):
             document = checkpoints.read_or_none(path)
-            if not document or snapshot.roster.is_namesake(text_field(document, "author"), folder):
+            if not document or snapshot.stored.people.is_namesake(
+                text_field(document, "author"), folder
+            ):
                 continue
             written, is_private = provenance_of(document), sidecar in (None, layout.MIRROR)
             if scope.project.shows(written) if is_private else scope.covers(folder, written, True):
@@ -111,14 +113,14 @@ def _reused_buckets(memory: Memory) -> set[str]:
     root = checkpoints.recorded_root(memory.settings.checkpoint_dir / project.bucket)
     if root not in (None, project.root):
         reused.add(project.bucket)
-    for stream, folder in snapshot.sources:
+    for stream, folder in snapshot.stored.indexed:
         relation = project.relation_to(stream.written)
         is_filed_apart = bool(folder.sidecar and (folder.project or project.origin))
-        is_filed_apart = is_filed_apart and not snapshot.disk.scope.holds(folder)
+        is_filed_apart = is_filed_apart and not snapshot.stored.disk.scope.holds(folder)
         is_anothers = relation is Relation.OTHER or (
             relation is Relation.UNKNOWN and is_filed_apart
         )
-        if is_anothers and (folder.is_local or folder.author in snapshot.disk.mine):
+        if is_anothers and (folder.is_local or folder.author in snapshot.stored.disk.mine):
             reused.add(stream.written.bucket)
     return reused
 
@@ -154,7 +156,7 @@ def _keys(items: Iterable[tuple[str, Json]]) -> set[str]:
 
 def _cleared(snapshot: Snapshot, document: Json, removed: set[str]) -> Json:
     """Without what is withheld, and without what the team removed."""
-    gate = snapshot.rules.gate
+    gate = snapshot.stored.gate
     kept = [
         each for each in checkpoint.items(document) if value_key(each[1]["text"]) not in removed
     ]
@@ -208,7 +210,7 @@ def _offer(memory: Memory, route: Route, held: dict[str, Json], include_unknown:
     removed -= _keys(shared)
     present = {
         path.name
-        for folder in snapshot.disk.folders
+        for folder in snapshot.stored.disk.folders
         if folder.sidecar == route.sidecar.name and folder.author in own
         for path in layout.checkpoint_files(folder.path)
     }
@@ -228,7 +230,7 @@ def _offer(memory: Memory, route: Route, held: dict[str, Json], include_unknown:
 
 def _unpublished_rows(memory: Memory) -> Iterator[tuple[str, tuple[str, ...], list[OutgoingRow]]]:
     """Yield each ledger's name, what tells its rows apart, and the rows that a sidecar lacks."""
-    local = memory.snapshot().local
+    local = memory.snapshot().stored.local
     resolved = verdicts.outgoing(memory, (row for one in local for row in one.events.rows))
     confirmed = confirm.outgoing(memory, (row for one in local for row in one.confirmations.rows))
     for name, unique_by, outgoing in (
@@ -268,7 +270,10 @@ def offers(memory: Memory, *, include_unknown: bool = False) -> list[Offer]:
         raise Refused(f"DAIMON_TEAM is off; set DAIMON_TEAM=1 in {memory.settings.env_file}")
     if not routed.granted:
         raise Refused(f"nothing can be published: {routed.held_because}")
-    if snapshot.rules.gate.sealed or snapshot.disk.mine & snapshot.rules.gate.skipped_authors:
+    if (
+        snapshot.stored.gate.sealed
+        or snapshot.stored.disk.mine & snapshot.stored.gate.skipped_authors
+    ):
         raise Refused(snapshot.notices[0])
     held = {**_own_checkpoints(snapshot, layout.MIRROR), **_own_checkpoints(snapshot, None)}
     made = (_offer(memory, route, held, include_unknown) for route in routed.granted)

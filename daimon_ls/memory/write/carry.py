@@ -4,12 +4,13 @@ from collections.abc import Callable, Collection
 from functools import cached_property
 from pathlib import Path
 
-from daimon_ls.memory.snapshot.note_state import may_supersede
 from daimon_ls.memory.snapshot.snapshot import Snapshot
+from daimon_ls.model.fold import may_supersede
 from daimon_ls.model.formats import checkpoint
 from daimon_ls.model.formats.new_checkpoint import NEVER_PRUNED, Statement, statement
 from daimon_ls.model.keys import value_key
 from daimon_ls.model.notes import Json, Note, as_code_ref
+from daimon_ls.model.people import person_key
 from daimon_ls.store import checkpoints
 
 CARRIED_KINDS = ("question", "decision", "uncertainty")
@@ -22,12 +23,12 @@ class Previous:
 
     def __init__(self, snapshot: Snapshot) -> None:
         self.snapshot = snapshot
-        self.last = snapshot.records.last_checkpoints()
+        self.last = snapshot.stored.last_checkpoints()
         self._documents: dict[Path, Json] = {}
 
     def _read(self, paths: list[Path]) -> list[Json]:
         # The local copy is the whole one, so it comes before a sidecar's of the same name.
-        local = {folder.path for folder in self.snapshot.disk.folders if folder.is_local}
+        local = {folder.path for folder in self.snapshot.stored.disk.folders if folder.is_local}
         paths = sorted(paths, key=lambda path: path.parent not in local)
         for path in paths:
             if path not in self._documents:
@@ -40,7 +41,9 @@ class Previous:
         for document in (each for paths in self.last.values() for each in self._read(paths)):
             for kind, item in checkpoint.items(document):
                 item_id = checkpoint.id_of(kind, item)
-                if item_id not in found and (cleared := self.snapshot.rules.gate.clear(kind, item)):
+                if item_id not in found and (
+                    cleared := self.snapshot.stored.gate.clear(kind, item)
+                ):
                     for note in self.snapshot.by_id(item_id, own=True):
                         if note.current and note.item_id == item_id and not note.about:
                             found[item_id] = note, self._as_carried(note, cleared, document)
@@ -58,13 +61,15 @@ class Previous:
         ids = {item.get("id") for _, item in checkpoint.items(document)}
         restated = [(note.kind, item) for note, item in self.notes if lend and note.item_id in ids]
         is_replaced = _superseded_by(document)
+
+        def is_restated(note: Note, item: Json) -> bool:
+            is_apart = note.pin and note.because  # see `same_words.py`
+            return note.item_id in ids or (statement(note.kind, item) in stated and not is_apart)
+
         live = [
             (note, item)
             for note, item in self.notes
-            if not note.is_settled
-            and not (
-                note.item_id in ids or statement(note.kind, item) in stated or is_replaced(note)
-            )
+            if not (note.is_settled or is_restated(note, item) or is_replaced(note))
         ]
         live.sort(key=lambda pair: ((pair[0].importance or 0) < NEVER_PRUNED, -pair[0].first_seen))
         by_kind = {kind: [pair for pair in live if pair[0].kind == kind] for kind in kinds}
@@ -79,7 +84,7 @@ class Previous:
         if note.kind != "topic":
             carried["id"] = note.item_id
         # daimon drops a pin when it restates the note.
-        if note.pin and (pins := self.snapshot.records.own_pins(note.item_id)):
+        if note.pin and (pins := self.snapshot.stored.authors_fields(note.identity).pins):
             carried["code_ref"] = as_code_ref(pins)
         return carried
 
@@ -88,10 +93,10 @@ class Previous:
         shared = []
         for kind, item in carried:
             item_id = checkpoint.id_of(kind, item)
-            documents = self._read(self.snapshot.records.last_shared_in(sidecar, item_id))
+            documents = self._read(self.snapshot.stored.last_shared_in(sidecar, item_id))
             stored = (i for d in documents for k, i in checkpoint.items(d) if k == kind)
             same = next((i for i in stored if checkpoint.id_of(kind, i) == item_id), None)
-            if same and (cleared := self.snapshot.rules.gate.clear(kind, same)):
+            if same and (cleared := self.snapshot.stored.gate.clear(kind, same)):
                 origin = cleared.get("carried_from") or documents[0].get("session_id")
                 named = {} if kind == "topic" else {"id": item_id}
                 shared.append(
@@ -104,13 +109,16 @@ def _superseded_by(document: Json) -> Callable[[Note], bool]:
     by_agent: dict[str, bool] = {}  # for each id and key that a link names
     for _, item in checkpoint.items(document):
         for link in item.get("links") or ():
-            if link["type"] == "supersedes":
+            whose = person_key(checkpoint.text_field(link, "whose") or document["author"])
+            if link["type"] == "supersedes" and whose == person_key(document["author"]):
                 names = link["target"], value_key(link["target"])
                 by_agent.update(dict.fromkeys(names, "recorded_by" in item))
 
     def is_replaced(note: Note) -> bool:
         agent = by_agent.get(note.item_id, by_agent.get(note.key))
-        return agent is not None and may_supersede(note, by_author=True, by_agent=agent)
+        return agent is not None and may_supersede(
+            note.kind, note.standing, by_author=True, by_agent=agent
+        )
 
     return is_replaced
 

@@ -9,19 +9,21 @@ from pathlib import Path
 from typing import NamedTuple
 
 from daimon_ls.memory.memory import Memory
+from daimon_ls.memory.snapshot import selections
 from daimon_ls.memory.snapshot.snapshot import Snapshot
-from daimon_ls.memory.write import agent_limits, pins, work
+from daimon_ls.memory.write import agent_limits, pins, same_words, work
 from daimon_ls.memory.write.carry import CARRIED_KINDS, Carried, Previous
 from daimon_ls.memory.write.outcome import Outcome, redactions_counted
 from daimon_ls.memory.write.transaction import Transaction, require_enabled
 from daimon_ls.model.errors import BadInput, Refused
 from daimon_ls.model.formats import checkpoint, new_checkpoint, provenance
 from daimon_ls.model.formats.checkpoint import CARRY_DEFERRED, FOLLOWS, TOPIC, WORKING
-from daimon_ls.model.formats.remarks import link
+from daimon_ls.model.formats.remarks import link_targets
 from daimon_ls.model.formats.scrub import identity_keys, without_values
 from daimon_ls.model.keys import value_key
-from daimon_ls.model.notes import KINDS, Json, Note
+from daimon_ls.model.notes import KINDS, ROLES, Json, Note
 from daimon_ls.model.path_names import author_slug, checkpoint_file_name, is_pointer
+from daimon_ls.model.people import person_key
 from daimon_ls.model.printable import encodable, plural
 from daimon_ls.model.redaction import redact, redact_json
 from daimon_ls.model.times import stamp
@@ -54,7 +56,14 @@ class CheckpointWrite:
     """Prepares one checkpoint. The slow part, reading code for its pins, needs no lock."""
 
     def __init__(
-        self, memory: Memory, document: Json, source: str, to: Audience, *, one_note: bool = False
+        self,
+        memory: Memory,
+        document: Json,
+        source: str,
+        to: Audience,
+        *,
+        one_note: bool = False,
+        edits: Note | None = None,
     ) -> None:
         require_enabled(memory)
         _check_name(memory.author)
@@ -62,11 +71,13 @@ class CheckpointWrite:
         self.memory, self.settings, self.to = memory, memory.settings, to
         self.agent = memory.actor.is_agent
         self.one_note = self.carries_every_kind = one_note
-        self.is_edit = source == EDIT
+        self.edits = edits
         self.redactions: Counter[str] = Counter()
         self.notices: list[str] = []
         given = {key: copy.deepcopy(v) for key, v in document.items() if key not in _OURS_TO_SET}
         places = [item.pop("at", None) for _, item in checkpoint.items(given)]
+        for _, item in checkpoint.items(given) if not edits else ():
+            item.pop("versions", None)
         self.document: Json = redact_json({**given, "source": source}, self.redactions)
         checkpoint.check_limits(self.document)  # a marker can be longer than what it replaces
         # After redaction, which a file's name must not go through.
@@ -77,11 +88,6 @@ class CheckpointWrite:
         if self.agent:
             agent_limits.mark_as_agents(self.document)
 
-    def replace(self, old: Note) -> None:
-        """Make the new note take the place of that one."""
-        for _, item in checkpoint.items(self.document):
-            item["links"] = [link("supersedes", old.item_id)]
-
     def commit(self, transaction: Transaction) -> Outcome:
         outcome = transaction.commit(self.add_to(transaction))
         outcome.details["sidecars"] = transaction.teams_reached
@@ -89,7 +95,7 @@ class CheckpointWrite:
             for kind, item in checkpoint.items(self.document):
                 outcome.notices += _why_unseen(transaction.snapshot, kind, item)
         if transaction.teams_reached:
-            outcome.notices += filter(None, [transaction.snapshot.roster.warning()])
+            outcome.notices += filter(None, [transaction.snapshot.stored.people.warning()])
         return outcome
 
     def add_to(self, transaction: Transaction) -> Outcome:
@@ -156,7 +162,7 @@ class CheckpointWrite:
             if self.one_note:
                 raise Refused(WAS_FORGOTTEN)
             self.notices.append(f"left out {plural(dropped, 'note')} whose text was forgotten")
-        if snapshot.rules.gate.sealed:
+        if snapshot.stored.gate.sealed:
             self.notices += snapshot.notices
 
     def _forgotten_keys(self) -> frozenset[str]:
@@ -165,17 +171,19 @@ class CheckpointWrite:
         A forget of something unshared leaves the user's other notes with those words in use.
         """
         snapshot = self.memory.snapshot()
-        gate, stated = snapshot.rules.gate, checkpoint.value_keys(self.document)
+        gate, stated = snapshot.stored.gate, checkpoint.value_keys(self.document)
         limited = gate.forgotten_unshared | gate.forgotten_private
         if not self.to.private:
-            limited -= {n.key for n in snapshot.by_key(*(limited & stated)) if n.own}
+            limited -= {
+                n.key for n in snapshot.select(selections.with_value, limited & stated) if n.own
+            }
         return gate.forgotten | limited
 
     def _claim_name(self) -> Path:
         """Checkpoints are immutable, so an id that is used again gets a number."""
         fresh = f"{time.strftime('%Y%m%dT%H%M%SZ', time.gmtime())}-{os.urandom(4).hex()}"
         wanted = session = self.document.get("session_id") or fresh
-        disk = self.memory.snapshot().disk
+        disk = self.memory.snapshot().stored.disk
         own = [f.path for f in disk.folders if f.is_local or f.author in disk.mine]
         # In any case of letters, since a teammate's disk may ignore it.
         taken = {path.name.casefold() for f in own for path in layout.checkpoint_files(f)}
@@ -192,7 +200,7 @@ class CheckpointWrite:
     def _stamp(self, previous: Previous, shared: bool) -> None:
         """Record who wrote the checkpoint, where, and after which others."""
         memory, document, snapshot = self.memory, self.document, self.memory.snapshot()
-        now = _time_after(snapshot.records.own_order, whole_second=shared)
+        now = _time_after(snapshot.stored.own_order, whole_second=shared)
         document.update(
             format_version=checkpoint.FORMAT_VERSION,
             created=stamp(now),
@@ -208,7 +216,7 @@ class CheckpointWrite:
             document["git_branch"] = redact(encodable(branch), self.redactions)
         if self.redactions:
             document["redactions"] = dict(self.redactions)
-        if snapshot.rules.gate.sealed:
+        if snapshot.stored.gate.sealed:
             document[CARRY_DEFERRED] = True
 
     def _relate(self, previous: Previous) -> None:
@@ -216,20 +224,41 @@ class CheckpointWrite:
         snapshot = self.memory.snapshot()
         earlier = {} if self.to.private else previous.by_statement()
         new_checkpoint.stamp_items(self.document, earlier, private=self.to.private)
+        for kind, item in checkpoint.items(self.document):
+            if not self.edits:
+                same_words.choose_id(self.memory, self.document, kind, item)
+            elif not link_targets(item, "supersedes"):  # it keeps its words, and so its id
+                item.update(id=self.edits.item_id, first_seen=stamp(self.edits.first_seen))
+            elif item["id"] == self.edits.item_id:  # only its case changed; daimon would close it
+                item["links"] = [each for each in item["links"] if each["type"] != "supersedes"]
         if self.agent:
             self.notices += agent_limits.keep_standing_notes(snapshot, self.document)
-        self.notices += agent_limits.propose_only(snapshot, self.document, self.memory.actor)
         for _, item in checkpoint.items(self.document):
-            if self.is_edit:  # with the same words it has the same id, and daimon would close it
-                item["links"] = [x for x in item["links"] if x != link("supersedes", item["id"])]
-            for each in item.get("links") or ():
-                last = (
-                    _last_word_on(snapshot, each["target"]) if each["type"] == "supersedes" else 0
-                )
-                if last >= (checkpoint.created_at(self.document) or 0):
-                    each["after"] = stamp(last + 1)
-        if not self.is_edit:
+            for link in item.get("links") or ():
+                self._aim(link)
+        if not self.edits:
             self.notices += pins.keep_earlier_places(self.memory, self.document)
+
+    def _aim(self, link: Json) -> None:
+        """Say whose note the link means, and date it after all else that happened to that note."""
+        if link["type"] not in ("supersedes", *ROLES) or not (note := self._target_of(link)):
+            return
+        link["whose"] = note.author
+        if link["type"] == "supersedes" and agent_limits.needs_person(self.memory.actor, note):
+            link.update(type="proposes", target=note.item_id)
+            self.notices.append(f"{note.item_id} stands until a person accepts this in review")
+        is_dated = link["type"] in ("supersedes", "answers")
+        if is_dated and note.last_event >= (checkpoint.created_at(self.document) or 0):
+            link["after"] = stamp(note.last_event + 1)
+
+    def _target_of(self, link: Json) -> Note | None:
+        """Return the note that a link names by its id or its text. The user's own comes first."""
+        snapshot, whose = self.memory.snapshot(), checkpoint.text_field(link, "whose")
+        named = snapshot.by_id(link["target"])
+        named = named or snapshot.select(selections.with_value, [value_key(link["target"])])
+        if whose:
+            named = [note for note in named if person_key(note.author) == person_key(whose)]
+        return min(named, key=lambda note: (not note.own, -note.created), default=None)
 
     def _choose_carried(self, previous: Previous) -> Carried:
         kinds: Collection[str] = CARRIED_KINDS if self.settings.carry else ()
@@ -242,9 +271,7 @@ class CheckpointWrite:
             self.document[WORKING][TOPIC]["importance"] = new_checkpoint.NEVER_PRUNED
         if self.to.private:
             return []
-        return previous.carried(
-            self.document, kinds, self.settings.carry_max, lend=not self.is_edit
-        )
+        return previous.carried(self.document, kinds, self.settings.carry_max, lend=not self.edits)
 
     def _copy_for(self, route: Route, previous: Previous, carried: Carried) -> Json:
         sidecar = route.sidecar.name
@@ -254,7 +281,7 @@ class CheckpointWrite:
 
 def _uses_daimon(memory: Memory) -> bool:
     """Tell whether daimon has run here. It keeps a log, and dates checkpoints in whole seconds."""
-    local = (source for source, folder in memory.snapshot().sources if folder.is_local)
+    local = (source for source, folder in memory.snapshot().stored.indexed if folder.is_local)
     has_written = any(source.newest % 1 == 0 for source in local)
     return has_written or (Path.home() / ".daimon" / "logs" / "usage.log").exists()
 
@@ -262,7 +289,7 @@ def _uses_daimon(memory: Memory) -> bool:
 def _why_unseen(snapshot: Snapshot, kind: str, item: Json) -> list[str]:
     """Why a note that was just recorded does not show as open."""
     item_id = checkpoint.id_of(kind, item)
-    if snapshot.rules.gate.rule(kind, item_id, identity_keys(item)) == "quarantined":
+    if snapshot.stored.gate.rule(kind, item_id, identity_keys(item)) == "quarantined":
         return ["that text is quarantined, so it will not be shown"]
     notes = snapshot.by_id(item_id, own=True)
     if later := next((note.item_id for note in notes if note.item_id != item_id), None):
@@ -281,11 +308,6 @@ def _filled(document: Json, carried: Carried, room: int) -> Json:
             raise BadInput(new_checkpoint.TOO_LARGE)
         carried = carried[:-1:2]
     return whole
-
-
-def _last_word_on(snapshot: Snapshot, target: str) -> float:
-    notes = snapshot.by_id(target) or snapshot.by_key(value_key(target))
-    return max(map(snapshot.records.last_word, notes), default=0.0)
 
 
 def _time_after(newest: float, *, whole_second: bool) -> float:

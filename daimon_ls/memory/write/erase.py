@@ -44,11 +44,11 @@ class Erased(NamedTuple):
 
 def _own_folders(memory: Memory) -> list[Folder]:
     own = memory.own_authors()
-    return [folder for folder in memory.snapshot().disk.folders if folder.author in own]
+    return [folder for folder in memory.snapshot().stored.disk.folders if folder.author in own]
 
 
 def _is_own(memory: Memory, folder: Folder, document: Json) -> bool:
-    return not memory.snapshot().roster.is_namesake(
+    return not memory.snapshot().stored.people.is_namesake(
         checkpoint.text_field(document, "author"), folder
     )
 
@@ -63,7 +63,7 @@ def _own_documents(memory: Memory) -> Iterator[tuple[Folder, Path, Json]]:
 
 def find(memory: Memory, keys: Collection[str], ids: Collection[str]) -> Holdings:
     """Read the user's files, since the index has only the newest text of each id."""
-    scope, pushed_names = memory.snapshot().disk.scope, pushed.to_any_remote(memory.settings)
+    scope, pushed_names = memory.snapshot().stored.disk.scope, pushed.to_any_remote(memory.settings)
     texts: set[str] = set()
     holding: dict[Folder, None] = {}
     elsewhere: set[Provenance] = set()

@@ -8,8 +8,10 @@ from dataclasses import dataclass, field
 
 from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.read import lookup
-from daimon_ls.memory.snapshot.records import Holder
+from daimon_ls.memory.snapshot import selections
+from daimon_ls.memory.snapshot.search.all_words import with_all_words
 from daimon_ls.memory.snapshot.snapshot import Snapshot
+from daimon_ls.memory.snapshot.stored import StoredCopy
 from daimon_ls.memory.write import erase, events, tombstones
 from daimon_ls.memory.write.outcome import Outcome, redaction_lines
 from daimon_ls.memory.write.transaction import writing
@@ -83,7 +85,7 @@ class ForgetPlan:
     reach: Reach
     keys: frozenset[str]  # of every wording that the note has had
     ids: dict[str, str]  # each id that holds the value, with its key
-    copies: list[Holder]  # of the note itself; none if it was forgotten before
+    copies: list[StoredCopy]  # of the note itself; none if it was forgotten before
     targets: list[tuple[Route, str]]  # the author folders that get the tombstone
     spared: list[list[str]]
     effects: SideEffects = field(default_factory=SideEffects)
@@ -124,44 +126,50 @@ def _pending_file(memory: Memory, target: str) -> StateFile:
 def _recorded(memory: Memory, target: str) -> tuple[str, set[str], Reach] | None:
     """Return the id, the keys and the reach of a forget that is on record already."""
     snapshot = memory.snapshot()
-    known = {ref: forget for one in snapshot.local for ref, forget in one.forgets.refs.items()}
+    known = {
+        ref: forget for one in snapshot.stored.local for ref, forget in one.forgets.refs.items()
+    }
     # A target that finds something now means that note, not the one forgotten before.
     if target in known and not snapshot.by_id(target):
         return target, {known[target].key}, known[target].reach
     pending = _pending_file(memory, target).read()
     item_id, keys = str(pending.get("item_id")), set(strings(pending, "keys"))
-    if item_id in known and keys and not snapshot.with_all_words(query.parse(target), 1).notes:
+    if (
+        item_id in known
+        and keys
+        and not snapshot.select(with_all_words, query.parse(target), 1).notes
+    ):
         return item_id, keys, known[item_id].reach
     return None
 
 
-def _copies(snapshot: Snapshot, target: str) -> tuple[list[Holder], str | None]:
+def _copies(snapshot: Snapshot, target: str) -> tuple[list[StoredCopy], str | None]:
     """Return the stored copies of the note that the target names, and its text if that shows."""
     present = lookup.copies_of(snapshot, target)
-    if present and not snapshot.by_id(target):
+    if present and not snapshot.by_id(present[0].item_id):
         return present, None  # only the user's own quarantine withholds it
     note = lookup.one_note(snapshot, target)
     copies = lookup.copies_of(snapshot, note.item_id)
-    return [copy for copy in copies if copy.author == note.author], note.text
+    return [copy for copy in copies if copy.note == note.identity], note.text
 
 
 def plan(memory: Memory, target: str) -> ForgetPlan:
     """Work out what forgetting that id, or the one match of that query, would do."""
     snapshot, target = memory.refresh(), target.strip()
-    copies: list[Holder] = []
+    copies: list[StoredCopy] = []
     if recorded := _recorded(memory, target):
         (item_id, keys, reach), text = recorded, None
     else:
         copies, text = _copies(snapshot, target)
         item_id, keys = copies[0].item_id, {key for copy in copies for key in copy.text_keys}
-        reach = "private" if copies[0].private else "unshared"
+        reach = "private" if copies[0].folder.private else "unshared"
     ids = {copy.item_id: copy.keys[0] for copy in copies} or {item_id: min(keys)}
     found = erase.find(memory, keys, ids)
     if copies and (found.was_shared or not all(copy.own for copy in copies)):
         reach = "everywhere"
     targets, spared = [], found.shared_elsewhere
     if reach == "everywhere":
-        holders = (holder for key in keys for holder in snapshot.records.holders(key))
+        holders = (holder for key in keys for holder in snapshot.stored.copies_with_value(key))
         ids |= {holder.item_id: holder.keys[0] for holder in holders if holder.keys[0] in keys}
         targets, spared = tombstones.targets(memory, found.folders), []
     every = frozenset(keys | found.keys)
@@ -175,30 +183,20 @@ def _side_effects(memory: Memory, chosen: ForgetPlan) -> SideEffects:
     """Compare the notes of every project with how they would be after the forget."""
     before = memory.of_all_projects()
     after = memory.of_all_projects(assuming=_local_rows(memory, chosen, None))
-    effects, project = SideEffects(), before.disk.scope.name
-
-    def afterwards(note: Note) -> Note | None:
-        same = (n for n in after.by_id(note.item_id) if _whose(n) == _whose(note))
-        return next(same, None)
-
-    for note in before.by_key(*chosen.keys):
-        if afterwards(note):
+    effects = SideEffects()
+    for note in before.select(selections.with_value, chosen.keys):
+        if after.get(note.identity):
             continue
-        is_named = (note.item_id, note.author) == (chosen.item_id, chosen.copies[0].author)
-        if not (is_named and note.project == project):
+        if note.identity != chosen.copies[0].note:
             effects.hidden.append(note)
         effects.replies += note.replies
-        for old in before.superseded_by(note):
-            if not old.is_open and (then := afterwards(old)) and then.is_open:
+        for old in before.select(selections.superseded_by, note):
+            if not old.is_open and (then := after.get(old.identity)) and then.is_open:
                 effects.reopened.append(old)
-    for note in before.with_reason(*chosen.keys):
-        if (then := afterwards(note)) and not then.because:
+    for note in before.select(selections.with_reason, chosen.keys):
+        if (then := after.get(note.identity)) and not then.because:
             effects.reasons.append(note)
     return effects
-
-
-def _whose(note: Note) -> tuple[str, str | None]:
-    return note.author, note.project or note.project_slug
 
 
 def require_permission(memory: Memory, chosen: ForgetPlan) -> None:
@@ -213,12 +211,14 @@ def apply(memory: Memory, shown: ForgetPlan, *, reason: str | None = None) -> Ou
     require_permission(memory, shown)
     pending = _pending_file(memory, shown.target)
     with writing(memory) as transaction:
-        chosen = shown if shown.resumes else plan(memory, shown.item_id)
+        chosen = shown
+        if not shown.resumes:
+            chosen = plan(memory, lookup.with_author(shown.item_id, shown.copies[0].author))
         if chosen.publishes > shown.publishes or not (
             set(chosen.effects.lines()) <= set(shown.effects.lines())
         ):
             raise Refused("nothing was changed: the notes changed meanwhile; run it again")
-        rows = [row for one in memory.snapshot().local for row in one.events.rows]
+        rows = [row for one in memory.snapshot().stored.local for row in one.events.rows]
         if not chosen.resumes:
             rows = _local_rows(memory, chosen, reason)
             with suppress(OSError):
@@ -248,13 +248,15 @@ def _must_not_reach_daimon(memory: Memory, chosen: ForgetPlan) -> bool:
     """Tell whether daimon, to which every tombstone reaches everywhere, would hide too much."""
     if chosen.reach != "unshared":
         return chosen.reach == "private"
-    holders = memory.of_all_projects().records.holders
-    return bool(chosen.spared) or any(h.in_clone for key in chosen.keys for h in holders(key))
+    holders = memory.of_all_projects().stored.copies_with_value
+    return bool(chosen.spared) or any(
+        h.folder.in_clone for key in chosen.keys for h in holders(key)
+    )
 
 
 def _local_rows(memory: Memory, chosen: ForgetPlan, reason: str | None) -> list[Json]:
     """Return a tombstone for each id and each value, dated after any earlier `unforget`."""
-    disk = memory.snapshot().disk
+    disk = memory.snapshot().stored.disk
     lifts = [one.forgets.lifted for one in disk.ledgers.local]
     lifts += [one.tombstones for one in disk.ledgers.published if one.folder.author in disk.mine]
     lifted = max((at.get(key, 0) for at in lifts for key in chosen.keys), default=0)

@@ -2,16 +2,16 @@
 
 import copy
 from collections import defaultdict
-from dataclasses import replace
 from pathlib import Path
 
 from daimon_ls.code.text.locations import parse_at, relative_path
 from daimon_ls.memory.memory import Memory
+from daimon_ls.memory.placement.placer import once_per_pin
 from daimon_ls.memory.snapshot.snapshot import Snapshot
 from daimon_ls.model.errors import BadInput
 from daimon_ls.model.formats import checkpoint, new_checkpoint
 from daimon_ls.model.formats.scrub import without_items
-from daimon_ls.model.notes import Json, as_code_ref, pins_in
+from daimon_ls.model.notes import Json, Note, as_code_ref, pins_in
 
 _MOST_REFRESH_SECONDS = 10  # one for each pin
 
@@ -66,18 +66,56 @@ def in_this_repository(memory: Memory, at: str, cwd: Path | None) -> Json:
     return new_pin(memory, at)
 
 
+def as_they_are_now(memory: Memory, note: Note) -> Json | None:
+    """Return the note's pins, made anew on its code as that is now.
+
+    A pin whose code is lost is left out. One whose code is only absent here stays as it is.
+    """
+    kept = []
+    for one in once_per_pin(note):
+        where = memory.placer.pin_location(one)
+        if where and where.start:
+            kept.append(new_pin(memory, f"{where.path}:{where.start}-{where.end}"))
+        elif one.pin and one._replace(location=where).stale != "lost":
+            kept.append(one.pin)
+    return as_code_ref(kept) if kept else None
+
+
+def inherited(memory: Memory, old: Note, text: str) -> Json | None:
+    """Return the pin with which a replacement or an answer takes the old note's place.
+
+    Where the old note only names a definition, it is pinned there unless it names code itself.
+    """
+    memory.placer.code.refresh(seconds=_MOST_REFRESH_SECONDS)
+    if old.pin or old.anchor:
+        return as_they_are_now(memory, old)
+    by_name_alone = old._replace(state="open", work=None, kind="topic")
+    where = memory.placer.locate(by_name_alone).location
+    if not (where and where.symbol) or memory.placer.links(by_name_alone._replace(text=text))[1]:
+        return None
+    return new_pin(memory, f"{where.path}:{where.start}-{where.end}")
+
+
+def is_at(memory: Memory, note: Note, pin: Json) -> bool:
+    """Tell whether one of the note's pins is now on lines that the new pin covers."""
+    places = map(memory.placer.pin_location, once_per_pin(note))
+    return any(_overlaps(pin, *where[:3]) for where in places if where)
+
+
 def keep_earlier_places(memory: Memory, document: Json) -> list[str]:
     """A sentence pinned a second time is on both places. Returns a notice for each one lost."""
     notices = []
-    stated: dict[new_checkpoint.Statement, list[Json]] = defaultdict(list)
+    stated: dict[tuple[str, str, str, str | None], list[Json]] = defaultdict(list)
     for kind, item in checkpoint.items(document):
-        stated[new_checkpoint.statement(kind, item)].append(item)
+        stated[*new_checkpoint.statement(kind, item), item.get("because")].append(item)
     for (kind, *_), items in stated.items():
         pins = [pin for item in items for pin in pins_in(item.get("code_ref"))]
         item_id = checkpoint.id_of(kind, items[0])
         notes = memory.snapshot().by_id(item_id, own=True) if pins else []
-        for old in memory.snapshot().records.own_pins(item_id) if notes else ():
-            spot = memory.placer.pin_location(replace(notes[0], pin=old, anchor=None))
+        for old in memory.snapshot().stored.authors_fields(notes[0].identity).pins if notes else ():
+            spot = memory.placer.pin_location(
+                notes[0]._replace(pin=old, anchor=None, before_confirmation=None)
+            )
             if spot and spot.drift == "lost" and old.get("repo") == pins[0].get("repo"):
                 notices.append(f"its earlier pin in {spot.path} had lost its code, and is dropped")
             elif not (spot and any(_overlaps(pin, *spot[:3]) for pin in pins)):
@@ -99,11 +137,9 @@ def without_private_pins(snapshot: Snapshot, document: Json, sidecar: str) -> Js
     document = copy.deepcopy(document)
     for kind, item in checkpoint.items(document):
         if len(pins := pins_in(item.get("code_ref"))) > 1:
-            item_id = checkpoint.id_of(kind, item)
-            known, shared = (
-                snapshot.records.own_pins(item_id),
-                snapshot.records.own_pins(item_id, sidecar),
-            )
-            others = [pin for pin in pins[1:] if pin in shared or pin not in known]
-            item["code_ref"] = as_code_ref([pins[0], *others])
+            for note in snapshot.by_id(checkpoint.id_of(kind, item), own=True)[:1]:
+                known = snapshot.stored.authors_fields(note.identity).pins
+                shared = snapshot.stored.authors_fields(note.identity, sidecar).pins
+                others = [pin for pin in pins[1:] if pin in shared or pin not in known]
+                item["code_ref"] = as_code_ref([pins[0], *others])
     return document

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.read import lookup
-from daimon_ls.memory.snapshot.rules import teammates_claims
+from daimon_ls.memory.snapshot import selections
+from daimon_ls.memory.snapshot.ledger_state import teammates_claims
 from daimon_ls.memory.write import events, routes
 from daimon_ls.memory.write.outcome import Outcome, redaction_lines
 from daimon_ls.memory.write.transaction import Transaction, recording, writing
@@ -42,7 +43,9 @@ class TeammateQuarantine(NamedTuple):
 
 
 def teammates_quarantines(memory: Memory) -> list[TeammateQuarantine]:
-    claims = teammates_claims(memory.snapshot().disk.ledgers, memory.snapshot().roster)
+    claims = teammates_claims(
+        memory.snapshot().stored.disk.ledgers, memory.snapshot().stored.people
+    )
     distinct = {(author, claim.kind, claim.key): claim for author, claim in claims}
     return sorted(
         TeammateQuarantine(c.kind, who, ledger_folds.string(c.row, "ts"))
@@ -54,7 +57,7 @@ def _quarantines(memory: Memory) -> list[tuple[Path, Quarantine]]:
     """Those of every worktree of the project, each with its ledger."""
     return [
         (one.bucket / layout.TRUST, quarantine)
-        for one in memory.snapshot().local
+        for one in memory.snapshot().stored.local
         for quarantine in ledger_folds.fold_trust(one.trust.rows).values()
     ]
 
@@ -103,14 +106,14 @@ def record(memory: Memory, quarantine_id: str) -> Json:
 
 
 def _require_sound_ledger(memory: Memory) -> None:
-    for one in memory.snapshot().local:
+    for one in memory.snapshot().stored.local:
         if one.trust.garbage:
             raise Refused(f"{one.trust.problems[0]}; first run: daimon-ls ledger repair trust")
 
 
 def _row(memory: Memory, event: str, quarantine_id: str) -> Json:
     _require_sound_ledger(memory)
-    disk = memory.snapshot().disk
+    disk = memory.snapshot().stored.disk
     sent = (one for one in disk.ledgers.published if one.folder.author in disk.mine)
     earlier = [claim.row for one in sent for claim in one.claims.values()]
     earlier += [row for one in disk.ledgers.local for row in one.trust.rows]
@@ -171,9 +174,11 @@ class _Proposal(NamedTuple):
 def _keys_of(memory: Memory, text: str, kind: str) -> set[str]:
     """An answer or reply is stored with more than it shows, so its key is not its text's."""
     snapshot, key = memory.snapshot(), keys.value_key(redact(text))
-    answers = (said for said in snapshot.remarks() if said.kind == kind)
+    answers = (
+        said for said in snapshot.select(selections.replies_and_answers) if said.kind == kind
+    )
     alike = {answer.key for answer in answers if keys.value_key(answer.text) == key}
-    return alike | {key} if snapshot.records.holders(key) or not alike else alike
+    return alike | {key} if snapshot.stored.copies_with_value(key) or not alike else alike
 
 
 def _propose(transaction: Transaction, key: str, said: _Proposal) -> Outcome:
@@ -265,7 +270,9 @@ def _publish(transaction: Transaction, quarantines: list[Quarantine]) -> None:
     memory = transaction.memory
     routed = [(route, routes.filed_as(memory, route)) for route in routes.for_ledgers(memory)]
     own = memory.own_authors()
-    ours = [one for one in memory.snapshot().disk.ledgers.published if one.folder.author in own]
+    ours = [
+        one for one in memory.snapshot().stored.disk.ledgers.published if one.folder.author in own
+    ]
     outgoing = []
     for quarantine in quarantines:
         if (word := _last_word(quarantine)) is None:

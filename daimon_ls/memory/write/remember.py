@@ -4,13 +4,14 @@ from pathlib import Path
 
 from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.read import lookup
-from daimon_ls.memory.snapshot.note_state import may_supersede
 from daimon_ls.memory.write import pins
-from daimon_ls.memory.write.checkpoint_write import EVERYBODY, Audience, CheckpointWrite
+from daimon_ls.memory.write.checkpoint_write import EDIT, EVERYBODY, Audience, CheckpointWrite
 from daimon_ls.memory.write.outcome import Outcome
 from daimon_ls.memory.write.transaction import recording
 from daimon_ls.model.errors import BadInput, Refused
+from daimon_ls.model.fold import may_supersede
 from daimon_ls.model.formats import checkpoint, new_checkpoint
+from daimon_ls.model.formats.remarks import link
 from daimon_ls.model.notes import KINDS, QUESTIONS, Json, Note
 
 
@@ -32,10 +33,17 @@ def remember(
         raise BadInput("a topic cannot be private; record it as a belief")
     if at:
         memory, at = pins.owner_of(memory, at, cwd)
-    write = one_note_write(memory, kind, new_item(text, because=because, at=at), Audience(private))
+    item = new_item(text, because=because, at=at)
+    if supersedes:
+        old = _supersedable(memory, supersedes, private)
+        item["links"] = [link("supersedes", old)]
+        is_proposal = memory.actor.is_agent and old.standing
+        if not (at or is_proposal) and (pin := pins.inherited(memory, old, item["text"])):
+            item["code_ref"] = pin
+    write = one_note_write(memory, kind, item, Audience(private))
     with recording(memory) as transaction:
-        if supersedes:
-            write.replace(_supersedable(memory, supersedes, private))
+        if supersedes:  # it may have been forgotten or confirmed since it was looked up
+            _supersedable(memory, lookup.target_of(old), private)
         return write.commit(transaction)
 
 
@@ -48,11 +56,14 @@ def new_item(text: str, *, because: str | None = None, **more: object) -> Json:
 
 
 def one_note_write(
-    memory: Memory, kind: str, item: Json, to: Audience, *, source: str = "remember"
+    memory: Memory, kind: str, item: Json, to: Audience, edits: Note | None = None
 ) -> CheckpointWrite:
+    """Return the write of one note, which may be a new revision of the note that it `edits`."""
     document = new_checkpoint.holding([(kind, item)])
     new_checkpoint.validate(document)
-    return CheckpointWrite(memory, document, source, to, one_note=True)
+    return CheckpointWrite(
+        memory, document, EDIT if edits else "remember", to, one_note=True, edits=edits
+    )
 
 
 def _supersedable(memory: Memory, item_id: str, private: bool) -> Note:
@@ -63,7 +74,7 @@ def _supersedable(memory: Memory, item_id: str, private: bool) -> Note:
         raise Refused(f"{old.item_id} is private, so a shared note cannot name it; {cure}")
     if memory.actor.is_agent:
         return old
-    if may_supersede(old, by_author=old.own, by_agent=False):
+    if may_supersede(old.kind, old.standing, by_author=old.own, by_agent=False):
         if old.standing and not old.own:
             otherwise = "to propose it for review, add --by agent"
             memory.actor.require_person("replacing a teammate's standing note", otherwise)

@@ -12,8 +12,8 @@ def repair(memory: Memory, name: str, *, dry_run: bool = False) -> Outcome:
     if not dry_run:
         memory.actor.refuse_agent("ledger repair")  # it can bring back what a bad line had hidden
     snapshot = memory.reread()
-    everywhere = snapshot.disk.ledgers.local
-    here = {one.bucket for one in snapshot.local}
+    everywhere = snapshot.stored.disk.ledgers.local
+    here = {one.bucket for one in snapshot.stored.local}
     chosen = [o for o in everywhere if o.bucket in here or (name == "events" and o.events.garbage)]
     lines, total = [], 0
     for one in chosen:
@@ -25,9 +25,9 @@ def repair(memory: Memory, name: str, *, dry_run: bool = False) -> Outcome:
             )
             total += moved
         if not dry_run:
-            local_ledgers.scrub(one.bucket, snapshot.rules.gate.forgotten)
+            local_ledgers.scrub(one.bucket, snapshot.stored.gate.forgotten)
     if not dry_run:
-        left = [getattr(one, name).problems for one in memory.reread().local]
+        left = [getattr(one, name).problems for one in memory.reread().stored.local]
         if unmended := next(filter(None, left), None):
             raise BadInput(f"{unmended[0]}; repair cannot mend this")
     if total and name == "trust":

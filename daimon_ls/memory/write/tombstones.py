@@ -58,9 +58,10 @@ def _date(pair: tuple[Json, str | None]) -> int:
 
 
 def _holds(memory: Memory, route: Route, item_id: str) -> bool:
-    copies = memory.snapshot().records.copies(item_id)
+    copies = memory.snapshot().stored.copies(item_id)
     return any(
-        c.in_clone and (c.sidecar, c.item_id) == (route.sidecar.name, item_id) for c in copies
+        c.folder.in_clone and (c.folder.sidecar, c.item_id) == (route.sidecar.name, item_id)
+        for c in copies
     )
 
 
@@ -79,7 +80,7 @@ def republish(memory: Memory) -> Outcome:
 
 
 def republish_in(transaction: Transaction) -> Outcome:
-    memory, local = transaction.memory, transaction.snapshot.local
+    memory, local = transaction.memory, transaction.snapshot.stored.local
     forgets = {ref: forget for one in local for ref, forget in one.forgets.refs.items()}
     for reach in sorted({forget.reach for forget in forgets.values()}):
         keys = {forget.key for forget in forgets.values() if forget.reach == reach}
@@ -98,17 +99,19 @@ def republish_in(transaction: Transaction) -> Outcome:
 
 
 def _published_count(memory: Memory) -> int:
-    return sum(len(one.tombstones) for one in memory.snapshot().disk.ledgers.published)
+    return sum(len(one.tombstones) for one in memory.snapshot().stored.disk.ledgers.published)
 
 
 def unpublished(memory: Memory, route: Route) -> list[str]:
     """Return the ids of the notes that were forgotten here and have no tombstone there."""
     snapshot = memory.snapshot()
-    there = (p for p in snapshot.disk.ledgers.published if p.folder.sidecar == route.sidecar.name)
+    there = (
+        p for p in snapshot.stored.disk.ledgers.published if p.folder.sidecar == route.sidecar.name
+    )
     published = {key for one in there for key in one.tombstones}
     return [
         ref
-        for one in snapshot.local
+        for one in snapshot.stored.local
         for ref, forget in one.forgets.refs.items()
         if forget.reach == "everywhere" and forget.key not in published
         if _holds(memory, route, ref)
@@ -125,7 +128,7 @@ def catch_up(memory: Memory) -> bool:
     if not _missing_locally(memory) and not _other_wordings(memory):
         return False
     with writing(memory) as transaction:
-        disk = transaction.snapshot.disk
+        disk = transaction.snapshot.stored.disk
         dates, erased = _missing_locally(memory), set[str]()
         for forgotten_here, key, holder in _other_wordings(memory):
             dates[key] = events.next_second(memory, ())
@@ -149,7 +152,7 @@ def catch_up(memory: Memory) -> bool:
 
 def _missing_locally(memory: Memory) -> dict[str, int]:
     """Return the key and date of each published tombstone of the user's that has no local row."""
-    disk = memory.snapshot().disk
+    disk = memory.snapshot().stored.disk
     if not layout.directories(memory.settings.checkpoint_dir):
         return {}
     missing = disk.ledgers.own_forgotten(disk.mine) - disk.ledgers.forgotten_here("everywhere")
@@ -163,19 +166,19 @@ def _other_wordings(memory: Memory) -> list[tuple[bool, str, Folder | None]]:
     Each comes with whether the forget was made on this machine, its key, and a clone's folder that
     holds it. A row from elsewhere never erases anything, since any member could forge one.
     """
-    disk = memory.snapshot().disk
+    disk = memory.snapshot().stored.disk
     here = {note for one in disk.ledgers.local for note in one.forgets.notes}
     own = (one for one in disk.ledgers.published if one.folder.author in disk.mine)
     notes = here.union(*(one.forgotten_notes for one in own))
     notes = {note for note in notes if note.key in disk.forgotten}
     if not notes:
         return []
-    records = memory.of_all_projects().records
+    records = memory.of_all_projects().stored
     return [
-        (note in here, key, copy.folder if copy.in_clone else None)
+        (note in here, key, copy.folder if copy.folder.in_clone else None)
         for note in notes
         for copy in records.copies(note.item_id)
-        if copy.ruling == "gone" and note.is_of(copy.author)
+        if copy.visibility == "gone" and note.is_of(copy.author)
         for key in copy.text_keys
         if key not in disk.forgotten
     ]

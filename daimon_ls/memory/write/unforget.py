@@ -23,18 +23,18 @@ def _keys(memory: Memory, target: str) -> set[str]:
     """Return the keys of a forget, named by its id, its key or its text."""
     snapshot = memory.snapshot()
     keys: set[str] = set()
-    for one in snapshot.local:
+    for one in snapshot.stored.local:
         refs = one.forgets.refs
         if target in refs:  # the other wordings were forgotten in the same moment
             latest = ledger_folds.latest_events(one.events.rows)
             ids = [ref for ref in refs if latest[ref].get("ts") == latest[target].get("ts")]
             others = {refs[ref].key for ref in ids if not ref.startswith(KEY_REF)}
             keys |= {refs[target].key} | {refs[ref].key for ref in ids} - others
-    held = snapshot.records.copies(target)
+    held = snapshot.stored.copies(target)
     keys |= {target, value_key(target), *(key for copy in held for key in copy.keys)}
-    ledgers = snapshot.disk.ledgers
+    ledgers = snapshot.stored.disk.ledgers
     limited = ledgers.forgotten_here("unshared") | ledgers.forgotten_here("private")
-    return keys & (ledgers.own_forgotten(snapshot.disk.mine) | limited)
+    return keys & (ledgers.own_forgotten(snapshot.stored.disk.mine) | limited)
 
 
 def unforget(
@@ -45,7 +45,7 @@ def unforget(
         memory.actor.require_person("unforget")
     with writing(memory) as transaction:
         if not (keys := _keys(memory, target)):
-            refs = [ref for one in memory.snapshot().local for ref in one.forgets.refs]
+            refs = [ref for one in memory.snapshot().stored.local for ref in one.forgets.refs]
             listed = [ref for ref in refs if not ref.startswith(KEY_REF)]
             known = "; you forgot:" if listed else ""
             raise BadInput(f"no forget of yours stands for {one_line(target, 40)}{known}", listed)
@@ -54,14 +54,14 @@ def unforget(
         _lift(transaction, keys, reason)
         done = f"lifted the forget of {', '.join(sorted(keys))}"
         outcome = transaction.commit(Outcome(None, done, [LOCAL_ONLY], {"keys": sorted(keys)}))
-    if keys & memory.snapshot().rules.gate.forgotten:
+    if keys & memory.snapshot().stored.gate.forgotten:
         outcome.more.append("a teammate forgot it too, so it stays hidden here")
     return outcome
 
 
 def _lift(transaction: Transaction, keys: set[str], reason: str | None) -> None:
     memory = transaction.memory
-    disk = memory.snapshot().disk
+    disk = memory.snapshot().stored.disk
     standing = [
         (one.bucket, row)
         for one in disk.ledgers.local

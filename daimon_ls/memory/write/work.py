@@ -18,7 +18,7 @@ def record(memory: Memory, document: Json) -> None:
         return
     named = [_names_in(item["text"]) for item in items]
     pinned = {str(pin.get("path")) for item in items for pin in pins_in(item.get("code_ref"))}
-    previous = memory.snapshot().records.own_order
+    previous = memory.snapshot().stored.own_order
     unsaved = memory.placer.code.unsaved(pinned) if pinned else []
     if found := record_work(memory.project.root, previous, pinned, set().union(*named), unsaved):
         document[work.KEY] = found.record

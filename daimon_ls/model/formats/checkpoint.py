@@ -192,7 +192,11 @@ def mark(order: float) -> int:
 
 def follows(document: Json) -> list[int]:
     marks = document.get(FOLLOWS)
-    return [m for m in marks if type(m) is int and 0 < m < 2**62] if isinstance(marks, list) else []
+    return list(filter(is_mark, marks)) if isinstance(marks, list) else []
+
+
+def is_mark(value: object) -> bool:
+    return type(value) is int and 0 < value < 2**62
 
 
 def same_moment(created: float) -> tuple[float, float]:

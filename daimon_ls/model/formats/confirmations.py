@@ -1,13 +1,12 @@
 """The rows of `confirmations.jsonl`: ids, hashes and a pin, and never a note's text."""
 
 import json
-from collections.abc import Iterable
 from functools import lru_cache
 
 from daimon_ls.model.formats import work
 from daimon_ls.model.formats.ledger_folds import SECOND_NS, order_of, string
 from daimon_ls.model.keys import digest
-from daimon_ls.model.notes import Confirmation, Json, Note, as_code_ref
+from daimon_ls.model.notes import Confirmation, Json, as_code_ref
 from daimon_ls.model.redaction import redact
 
 _shown_name = lru_cache(1000)(redact)
@@ -21,28 +20,16 @@ def is_usable(row: Json) -> bool:
     return is_named and row.get("state") in (CONFIRMED, WITHDRAWN) and 0 < order_of(row) < 2**63
 
 
-def standing(rows: Iterable[Json]) -> list[Json]:
-    """Those that were not withdrawn, once each and oldest first."""
-    rows = sorted(rows, key=lambda row: (order_of(row), row["event_id"]))
-    undone = {string(row, "undoes") for row in rows if row["state"] == WITHDRAWN}
-    confirmed = {row["event_id"]: row for row in rows if row["state"] == CONFIRMED}
-    return [row for event, row in confirmed.items() if event not in undone]
-
-
 def as_confirmation(row: Json, own: bool = False) -> Confirmation:
     commit = string(row, "commit")
     is_hash = len(commit) in (40, 64) and not commit.strip("0123456789abcdef")
     author = _shown_name(string(row, "author"))
     absent, overrules = work.names_of(row), string(row, "overrules")
     when, code = order_of(row) / SECOND_NS, string(row, "code")
-    return Confirmation(author, when, commit if is_hash else None, absent, overrules, own, code)
+    commit_id, event_id = commit if is_hash else None, string(row, "event_id")
+    return Confirmation(author, when, commit_id, absent, overrules, own, code, event_id)
 
 
 def place_mark(pin: Json | None) -> str:
     """Names the author's own pin. A confirmation moves the note only until they pin it anew."""
     return digest(json.dumps(pin and as_code_ref([pin]), sort_keys=True), 12)
-
-
-def objection_mark(said: Note) -> str:
-    """Too short to give away the words of one that was never shared."""
-    return digest(said.item_id, 6)

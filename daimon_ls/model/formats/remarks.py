@@ -1,6 +1,6 @@
 """An answer or a reply is stored with its note's id. Otherwise every "Yes" would be one value."""
 
-from daimon_ls.model.notes import Json
+from daimon_ls.model.notes import Json, Note
 
 # Stored as beliefs, which neither daimon nor an earlier version puts in a teammate's brief.
 REMARKS = ("replies", "retires", "doubts")
@@ -15,8 +15,9 @@ def shown_text(stored: str, role: str, target: str) -> str:
     return stored.removesuffix(stored_text("", role, target)) or stored
 
 
-def link(link_type: str, target: str) -> Json:
-    return {"type": link_type, "target": target}
+def link(link_type: str, target: Note) -> Json:
+    """Return a link to that note. It names the author, since two people's notes can share an id."""
+    return {"type": link_type, "target": target.item_id, "whose": target.author}
 
 
 def link_targets(item: Json, link_type: str) -> list[str]:

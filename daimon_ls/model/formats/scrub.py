@@ -23,7 +23,7 @@ _STRUCTURE = frozenset(
     {"session_id", "format_version", "created", "author", "project_slug", "team_project"}
     | {"id", "trust", "type", "first_seen", "carried_from", "code_ref", "recorded_by"}
     | {"source", "origin_session", "origin_author", "repository", "granted_by"}
-    | {"head_commit", "path_hash", "name_hashes"}
+    | {"head_commit", "path_hash", "name_hashes", "whose", "versions"}
 )
 
 

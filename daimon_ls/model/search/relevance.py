@@ -5,7 +5,7 @@ The constants were tuned with `benchmarks/search.py`.
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from daimon_ls.model.notes import Note
 from daimon_ls.model.search.ranking import Field, Term
@@ -119,5 +119,5 @@ def chosen(candidates: list[Candidate], limit: int) -> list[Note]:
         is_close = one.share >= _WEAK_SHARE or (one.share and (one.cosine or 0) >= _CLOSE)
         weak = not is_close or _total(one, most) < _FAR_BEHIND * _total(related[0], most)
         if not weak or len(notes) < _WEAK_PLACES:
-            notes.append(replace(one.note, partial=True, weak=weak))
+            notes.append(one.note._replace(partial=True, weak=weak))
     return notes[:limit]

@@ -109,7 +109,7 @@ local function recently_closed(call, on_found)
 end
 
 local function showing(note)
-  local arguments = { id = note.item_id }
+  local arguments = { id = note.item_id, author = note.author }
   return { name = 'show', title = 'Show', command = 'daimon.show', arguments = arguments }
 end
 

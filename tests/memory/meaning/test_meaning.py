@@ -10,6 +10,7 @@ import pytest
 
 from daimon_ls.memory.meaning import model, vectors
 from daimon_ls.memory.read.recall import find
+from daimon_ls.memory.snapshot.search.vectors import Vectors
 from tests.lsp.conftest import start as start
 from tests.lsp.editor import eventually
 from tests.support.agent import agent_of
@@ -114,7 +115,7 @@ def test_a_forget_removes_the_vector(me, memory_of):
     item_id = me.json("remember", text, "--because", "they are cheap")["item_id"]
     memory = memory_of(me)
     chosen = model.chosen(memory.settings)
-    late = memory.snapshot().vectors(chosen.id)
+    late = memory.snapshot().select(Vectors, chosen.id)
     notes = list(late.missing())
     vectors.make(memory)
     [vector] = stored(me) - before

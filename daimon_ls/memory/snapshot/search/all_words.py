@@ -8,9 +8,8 @@ from typing import NamedTuple
 
 from daimon_ls.index import search
 from daimon_ls.index.queries import Row, Rows
-from daimon_ls.memory.snapshot.gated_rows import GatedRows, Sketch
+from daimon_ls.memory.snapshot.loader import Loader
 from daimon_ls.model.notes import Note
-from daimon_ls.model.people import person_key
 from daimon_ls.model.search import ranking
 from daimon_ls.model.search.query import Query, Word, names_author
 from daimon_ls.model.search.ranking import Term
@@ -19,7 +18,7 @@ _FEWEST_RANKED = 150  # of a word with more matches than are ranked, the newest 
 _RANKED_PER_RESULT = 15
 _ROWS_PER_MATCH = 40  # a phrase may be absent from most notes that have its words
 
-_Ranked = dict[object, tuple[ranking.Rank, Sketch]]
+_Ranked = dict[object, tuple[ranking.Rank, Note]]
 
 
 class Found(NamedTuple):
@@ -28,10 +27,10 @@ class Found(NamedTuple):
     remarks: tuple[str, ...] = ()  # what the reader should know about this answer
 
 
-def streams_for(rows: GatedRows, query: Query) -> set[int]:
+def streams_for(loader: Loader, query: Query) -> set[int]:
     return {
         number
-        for number, stream in rows.streams.items()
+        for number, stream in loader.sources.items()
         if not query.authors
         or any(
             (name == "me" and stream.own) or (name != "me" and names_author(name, stream.author))
@@ -40,11 +39,11 @@ def streams_for(rows: GatedRows, query: Query) -> set[int]:
     }
 
 
-def standing_for(rows: GatedRows, query: Query) -> dict[int, Row]:
-    streams = streams_for(rows, query)
+def standing_for(loader: Loader, query: Query) -> dict[int, Row]:
+    streams = streams_for(loader, query)
     return {
         row.id: row
-        for row in rows.standing_rows()
+        for row in loader.standing_rows.values()
         if row.stream in streams and (not query.kinds or row.kind in query.kinds)
     }
 
@@ -54,50 +53,51 @@ def passes_filters(note: Note, query: Query) -> bool:
     return note.first_seen >= int(query.since or 0) and (note.standing or not query.standing)
 
 
-def terms_for(rows: GatedRows, query: Query, words: Iterable[Word]) -> list[Term]:
-    return [search.term_for(rows.index, word, word == query.words[-1]) for word in words]
+def terms_for(loader: Loader, query: Query, words: Iterable[Word]) -> list[Term]:
+    return [search.term_for(loader.index, word, word == query.words[-1]) for word in words]
 
 
-def with_all_words(rows: GatedRows, query: Query, limit: int) -> Found:
+def with_all_words(loader: Loader, query: Query, limit: int) -> Found:
     if not (query.words or query.has_filters()):
         return Found([], [])
-    terms = terms_for(rows, query, query.words)
+    terms = terms_for(loader, query, query.words)
     most = max(_FEWEST_RANKED, limit * _RANKED_PER_RESULT)
-    ranked = {} if query.standing else _newest(rows, query, terms, most)
+    ranked = {} if query.standing else _newest(loader, query, terms, most)
     # Newer notes must not hide the standing ones.
-    if query.standing or len(ranked) >= most or search.exceeds(rows.index, terms, most):
-        standing = standing_for(rows, query)
-        among = search.with_all_among(rows.index, terms, set(standing))
+    if query.standing or len(ranked) >= most or search.exceeds(loader.index, terms, most):
+        standing = standing_for(loader, query)
+        among = search.with_all_among(loader.index, terms, set(standing))
         passes = ((standing[note] for note in sorted(notes)) for notes in among)
-        ranked |= _matching(rows, query, passes, terms, most)
+        ranked |= _matching(loader, query, passes, terms, most)
     best = sorted(ranked.values(), key=lambda pair: pair[0])
-    return Found([rows.complete(sketch) for _, sketch in best[:limit]], terms)
+    return Found([note for _, note in best[:limit]], terms)
 
 
-def any_has_all(rows: GatedRows, terms: list[Term]) -> bool:
-    return bool(_newest(rows, Query(), terms, 1))
+def any_has_all(loader: Loader, terms: list[Term]) -> bool:
+    return bool(_newest(loader, Query(), terms, 1))
 
 
-def _newest(rows: GatedRows, query: Query, terms: list[Term], most: int) -> _Ranked:
-    passes = search.with_all(rows.index, query, streams_for(rows, query), terms)
-    return _matching(rows, query, passes, terms, most)
+def _newest(loader: Loader, query: Query, terms: list[Term], most: int) -> _Ranked:
+    passes = search.with_all(loader.index, query, streams_for(loader, query), terms)
+    return _matching(loader, query, passes, terms, most)
 
 
 def _matching(
-    rows: GatedRows, query: Query, passes: Iterable[Rows], terms: list[Term], most: int
+    loader: Loader, query: Query, passes: Iterable[Rows], terms: list[Term], most: int
 ) -> _Ranked:
     ranked: _Ranked = {}
     now, most_rows = time.time(), max(most, _FEWEST_RANKED) * _ROWS_PER_MATCH
     for candidates in passes:
         with closing(candidates):
-            for sketch in rows.sketches(islice(candidates, most_rows)):
-                matched = ranking.match(note := sketch.note, terms)
+            for note in loader.notes(islice(candidates, most_rows)):
+                matched = ranking.match(note, terms)
                 if matched.terms == len(terms) and passes_filters(note, query):
-                    ranked[identity(note)] = ranking.rank(note, matched, now), sketch
+                    ranked[identity(note)] = ranking.rank(note, matched, now), note
                 if len(ranked) >= most:
                     return ranked
     return ranked
 
 
-def identity(note: Note) -> tuple[str | None, ...]:
-    return person_key(note.author), note.project or note.project_slug, *note.wording
+def identity(note: Note) -> tuple[object, ...]:
+    """Return a value that is equal for one person's notes which say the same."""
+    return note.identity.project, note.identity.person, *note.wording

@@ -5,7 +5,7 @@ from contextlib import closing
 from itertools import islice
 
 from daimon_ls.index import search, vocabulary
-from daimon_ls.memory.snapshot.gated_rows import GatedRows
+from daimon_ls.memory.snapshot.loader import Loader
 from daimon_ls.memory.snapshot.search.all_words import (
     Found,
     any_has_all,
@@ -30,23 +30,23 @@ _TYPOS = 3  # a query with more unknown words is about something else
 _TRIED_WORDS = 8
 
 
-def _terms(rows: GatedRows, query: Query) -> list[Term]:
+def _terms(loader: Loader, query: Query) -> list[Term]:
     """A short word that notes have, such as `use`, is not the start of `user`."""
     return [
         term._replace(prefix=False) if term.notes and len(term.word.joined) <= _SHORT else term
-        for term in terms_for(rows, query, ranking.loosened(query.words)[:_TERMS])
+        for term in terms_for(loader, query, ranking.loosened(query.words)[:_TERMS])
     ]
 
 
-def with_any_word(rows: GatedRows, query: Query, limit: int, rerank: Rerank | None = None) -> Found:
-    if not (asked := _terms(rows, query)):
+def with_any_word(loader: Loader, query: Query, limit: int, rerank: Rerank | None = None) -> Found:
+    if not (asked := _terms(loader, query)):
         return Found([], [])
-    streams, standing = streams_for(rows, query), standing_for(rows, query)
-    terms, searched, rarities = search.overlap(rows.index, query, streams, asked)
+    streams, standing = streams_for(loader, query), standing_for(loader, query)
+    terms, searched, rarities = search.overlap(loader.index, query, streams, asked)
 
     def scored(notes: dict[int, float], most: int) -> dict[object, Candidate]:
-        with closing(search.likeliest(rows.index, query, streams, notes)) as found:
-            seen = rows.notes(islice(found, most * _ROWS_PER_NOTE))
+        with closing(search.likeliest(loader.index, query, streams, notes)) as found:
+            seen = loader.notes(islice(found, most * _ROWS_PER_NOTE))
             each = (
                 relevance.by_words(n, terms, searched) for n in seen if passes_filters(n, query)
             )
@@ -60,39 +60,39 @@ def with_any_word(rows: GatedRows, query: Query, limit: int, rerank: Rerank | No
     return Found(relevance.chosen(rerank(query, best) if rerank else best, limit), terms)
 
 
-def corrections(rows: GatedRows, query: Query) -> dict[Word, Word]:
+def corrections(loader: Loader, query: Query) -> dict[Word, Word]:
     """For each word that no note here has, the likeliest that one has.
 
     Only a note that may be seen vouches for a word, so none is given away.
     """
-    terms = _terms(rows, query)
-    known = [term for term in terms if any_has_all(rows, [term])]
+    terms = _terms(loader, query)
+    known = [term for term in terms if any_has_all(loader, [term])]
     typed = [t.word for t in terms if t.word in query.words]
     unknown = [w for w in typed if all(w != term.word for term in known)]
     if len(unknown) > _TYPOS:
         return {}
     plain = (w for w in unknown if len(w.units) == 1 and not w.quoted)
     needed = len(unknown) if len(typed) > 1 else 0
-    meant = {w: _meant(rows, w.joined, known, needed) for w in plain}
+    meant = {w: _meant(loader, w.joined, known, needed) for w in plain}
     return {w: other for w, other in meant.items() if other}
 
 
-def _meant(rows: GatedRows, typed: str, known: list[Term], needed: int) -> Word | None:
+def _meant(loader: Loader, typed: str, known: list[Term], needed: int) -> Word | None:
     """A word that nobody wrote may be right, so a guess must be beside `needed` of the others."""
-    near = vocabulary.resembling(rows.index, typed)
+    near = vocabulary.resembling(loader.index, typed)
 
     def plausibility(text: str) -> tuple[bool, int, bool]:
         return not spelling.is_evident(typed, word(text).joined), near[text], text[0] != typed[0]
 
     guesses = []
     for text in sorted(near, key=plausibility)[:_TRIED_WORDS]:
-        term = search.term_for(rows.index, word(text, quoted=True), is_last=False)
-        if any_has_all(rows, [term]):
-            support = _beside(rows, term, known)
+        term = search.term_for(loader.index, word(text, quoted=True), is_last=False)
+        if any_has_all(loader, [term]):
+            support = _beside(loader, term, known)
             if support >= needed or spelling.is_evident(typed, term.word.joined):
                 guesses.append((near[text], -support, plausibility(text), -term.notes, text))
     return word(min(guesses)[-1]) if guesses else None
 
 
-def _beside(rows: GatedRows, term: Term, others: Iterable[Term]) -> int:
-    return sum(any_has_all(rows, [term, other]) for other in others)
+def _beside(loader: Loader, term: Term, others: Iterable[Term]) -> int:
+    return sum(any_has_all(loader, [term, other]) for other in others)

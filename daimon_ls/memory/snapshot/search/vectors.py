@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from daimon_ls.index import vectors
 from daimon_ls.index.queries import Row
-from daimon_ls.memory.snapshot.gated_rows import GatedRows
+from daimon_ls.memory.snapshot.loader import Loader
 from daimon_ls.memory.snapshot.search.all_words import identity, passes_filters, standing_for
 from daimon_ls.model.keys import value_key
 from daimon_ls.model.notes import Note
@@ -32,29 +32,33 @@ def _wording(note: Note) -> str:
 
 
 class Vectors:
-    def __init__(self, rows: GatedRows, forgotten: frozenset[str], model_id: str) -> None:
-        self._rows, self._forgotten, self._model_id = rows, forgotten, model_id
+    def __init__(self, loader: Loader, model_id: str) -> None:
+        self._loader, self._model_id = loader, model_id
 
     def missing(self) -> Iterator[Note]:
         """The standing notes that have no stored vector, newest first."""
-        have = vectors.sources(self._rows.index, self._model_id)
-        lacking = sorted(r for r in self._rows.standing_rows() if vectors.source_of(r) not in have)
-        return (note for note in self._rows.notes(lacking) if _source(note) not in have)
+        have = vectors.sources(self._loader.index, self._model_id)
+        lacking = sorted(
+            r for r in self._loader.standing_rows.values() if vectors.source_of(r) not in have
+        )
+        return (note for note in self._loader.notes(lacking) if _source(note) not in have)
 
-    def store(self, model: "SentenceModel", notes: Iterable[Note]) -> bool:
+    def store(
+        self, model: "SentenceModel", notes: Iterable[Note], forgotten: frozenset[str]
+    ) -> bool:
         """False if something was forgotten meanwhile; then none is stored."""
         made = [(_source(note), model.vector(_wording(note))) for note in notes]
-        return vectors.add(self._rows.index, self._model_id, made, self._forgotten)
+        return vectors.add(self._loader.index, self._model_id, made, forgotten)
 
     def clear(self) -> None:
-        vectors.clear(self._rows.index)
+        vectors.clear(self._loader.index)
 
     def rerank(
         self, model: "SentenceModel", query: Query, best: list[Candidate]
     ) -> list[Candidate]:
         """The best by their words, and the standing notes nearest in meaning, with cosines."""
         asked = model.vector(query.text)
-        stored = vectors.stored(self._rows.index, self._model_id)
+        stored = vectors.stored(self._loader.index, self._model_id)
 
         def measure(candidates: list[Candidate]) -> list[Candidate]:
             notes = (one.note for one in candidates)
@@ -63,7 +67,7 @@ class Vectors:
                 one.cosine = cosine
             return sorted(candidates, key=lambda one: -(one.cosine or 0))
 
-        standing = sorted(standing_for(self._rows, query).values())
+        standing = sorted(standing_for(self._loader, query).values())
         known = [row for row in standing if vectors.source_of(row) in stored]
         cosines = model.cosines(asked, [stored[vectors.source_of(row)] for row in known])
         ranked = sorted(zip(cosines, known, strict=True), key=lambda pair: -pair[0])
@@ -77,5 +81,5 @@ class Vectors:
         return list({identity(one.note): one for one in kept + measure(best[:_RERANKED])}.values())
 
     def _first(self, query: Query, found: Iterable[Row], most: int) -> dict[object, Note]:
-        notes = (note for note in self._rows.notes(found) if passes_filters(note, query))
+        notes = (note for note in self._loader.notes(found) if passes_filters(note, query))
         return {identity(note): note for note in islice(notes, most)}

@@ -3,13 +3,11 @@
 import os
 import time
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.read import lookup
 from daimon_ls.memory.read.confirmed_code import describe_code
-from daimon_ls.memory.snapshot.placement import once_per_pin
 from daimon_ls.memory.write import pins, routes
 from daimon_ls.memory.write.outcome import Outcome, together
 from daimon_ls.memory.write.transaction import OutgoingRow, Transaction, recording
@@ -18,8 +16,7 @@ from daimon_ls.model.formats import confirmations, work
 from daimon_ls.model.formats.confirmations import CONFIRMED, WITHDRAWN
 from daimon_ls.model.formats.ledger_folds import SECOND_NS
 from daimon_ls.model.formats.provenance import KEY as REPOSITORY
-from daimon_ls.model.notes import Json, Note, as_code_ref
-from daimon_ls.model.people import person_key
+from daimon_ls.model.notes import Json, Note, objection_digest
 from daimon_ls.model.times import stamp
 from daimon_ls.store import layout
 from daimon_ls.system import git
@@ -43,10 +40,12 @@ def confirm_note(transaction: Transaction, note: Note, pin: Json | None = None) 
     memory = transaction.memory
     place: Json = {}
     if pin or note.pin or note.anchor:
-        replaces = confirmations.place_mark(memory.snapshot().records.authors_pin(note))
-        place = {"pin": pin or _pinned_anew(memory, note), "replaces": replaces}
+        replaces = confirmations.place_mark(
+            transaction.snapshot.stored.authors_fields(note.identity).pin
+        )
+        place = {"pin": pin or pins.as_they_are_now(memory, note), "replaces": replaces}
     if note.objections:
-        place["overrules"] = " ".join(map(confirmations.objection_mark, note.objections))
+        place["overrules"] = " ".join(objection_digest(one.item_id) for one in note.objections)
     commit = git.query(memory.project.root, "rev-parse", "--verify", "--quiet", "HEAD")
     fields = {"state": CONFIRMED, "commit": commit, **place, **_names_lacking(memory, note)}
     fields["code"] = describe_code(memory, _as_confirmed(note, fields))
@@ -60,49 +59,36 @@ def confirm_note(transaction: Transaction, note: Note, pin: Json | None = None) 
 def _as_confirmed(note: Note, fields: Json) -> Note:
     """Return the note as it will be once that row is recorded."""
     confirmation = confirmations.as_confirmation({**fields, "order": time.time_ns()}, own=True)
-    moved = replace(note, pin=fields["pin"], anchor=None) if "pin" in fields else note
-    return replace(moved, confirmations=(confirmation,), before_confirmation=None)
+    moved = note._replace(pin=fields["pin"], anchor=None) if "pin" in fields else note
+    return moved._replace(confirmations=(confirmation,), before_confirmation=None)
 
 
 def _names_lacking(memory: Memory, note: Note) -> Json:
     """The commit alone would not tell of a name whose removal is not committed yet."""
     memory.placer.code.refresh()
-    gone = memory.placer.at(replace(note, confirmations=()), None).gone_names
+    gone = memory.placer.at(note._replace(confirmations=()), None).gone_names
     return {work.NAMES: " ".join(map(work.name_hash, gone))} if gone else {}
-
-
-def _pinned_anew(memory: Memory, note: Note) -> Json | None:
-    """On its code as it is now. A pin on code that is only absent here stays as it is."""
-    kept = []
-    for one in once_per_pin(note):
-        one.location = where = memory.placer.pin_location(one)
-        if where and where.start:
-            kept.append(pins.new_pin(memory, f"{where.path}:{where.start}-{where.end}"))
-        elif one.pin and one.stale != "lost":
-            kept.append(one.pin)
-    return as_code_ref(kept) if kept else None
 
 
 def withdraw(memory: Memory, targets: Sequence[str]) -> Outcome:
     """Take back the user's last confirmation of each note."""
     memory.actor.require_person("confirm --undo", _AGENTS_REPLY)
     with recording(memory) as transaction:
-        snapshot, me, last = transaction.snapshot, person_key(memory.author), []
+        snapshot, last = transaction.snapshot, []
         for target in targets:
             note = lookup.one_note(snapshot, target, prefer=lambda n: bool(n.confirmations))
-            rows = snapshot.rules.confirmed(person_key(note.author), note.ids)
-            if not (own := [row for row in rows if person_key(str(row.get("author"))) == me]):
+            if not (own := [one for one in note.confirmations if one.own]):
                 raise Refused(
                     f"you have not confirmed {note.item_id}; see daimon-ls show {note.item_id}"
                 )
-            last.append((note, {"state": WITHDRAWN, "undoes": own[-1]["event_id"]}))
+            last.append((note, {"state": WITHDRAWN, "undoes": own[-1].event_id}))
         verb = "took back your confirmation of"
         return together([_record(transaction, *each, verb) for each in last])
 
 
 def _record(transaction: Transaction, note: Note, fields: Json, verb: str) -> Outcome:
     memory = transaction.memory
-    after = max(transaction.snapshot.records.last_word(note), note.first_seen)
+    after = max(note.last_event, note.first_seen)
     order = max(time.time_ns(), int(after * SECOND_NS) + 1_000_000)
     row = {"version": 1, "ts": stamp(order // SECOND_NS), "order": order}
     row |= {"event_id": os.urandom(16).hex(), "item_id": note.item_id, "whose": note.author}
@@ -114,7 +100,7 @@ def _record(transaction: Transaction, note: Note, fields: Json, verb: str) -> Ou
 
 def outgoing(memory: Memory, local_rows: Iterable[Json]) -> list[OutgoingRow]:
     """Return the published form of those rows, for each sidecar that holds their note."""
-    records, rows = memory.snapshot().records, list(local_rows)
+    records, rows = memory.snapshot().stored, list(local_rows)
     return [
         (
             route,

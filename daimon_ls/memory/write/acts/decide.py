@@ -6,12 +6,12 @@ from typing import NamedTuple
 from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.read import lookup
 from daimon_ls.memory.read.review import ToReview
-from daimon_ls.memory.snapshot.note_state import may_supersede
 from daimon_ls.memory.write import remember
 from daimon_ls.memory.write.acts import confirm, reply, retire
 from daimon_ls.memory.write.outcome import Outcome
 from daimon_ls.memory.write.transaction import Transaction, recording
 from daimon_ls.model.errors import Refused
+from daimon_ls.model.fold import may_supersede
 from daimon_ls.model.formats.remarks import link
 from daimon_ls.model.notes import Note
 
@@ -23,8 +23,7 @@ class Done(NamedTuple):
 
 def _read_again(transaction: Transaction, note: Note) -> Note:
     transaction.memory.actor.require_person("review")
-    snapshot = transaction.snapshot
-    return lookup.one_note(snapshot, note.item_id, prefer=lambda n: n.author == note.author)
+    return lookup.one_note(transaction.snapshot, lookup.target_of(note))
 
 
 def _still_open(transaction: Transaction, note: Note) -> Note:
@@ -46,7 +45,7 @@ def keep(memory: Memory, item: ToReview) -> Done:
     def undo() -> Outcome:
         if other:
             _reopen(memory, other)
-        return confirm.withdraw(memory, [item.note.item_id])
+        return confirm.withdraw(memory, [lookup.target_of(item.note)])
 
     return Done(outcome, undo)
 
@@ -73,21 +72,21 @@ def accept(memory: Memory, item: ToReview) -> Done:
         note = _still_open(transaction, item.note)
         # Whatever the user's own agent kept off the team stays off it.
         to = reply.audience_of(transaction.snapshot, proposal)
-        links = [link("supersedes", note.item_id)]
+        links = [link("supersedes", note)]
         pin = proposal.pin or note.pin
         new = remember.new_item(proposal.text, because=proposal.because, code_ref=pin, links=links)
         outcome = remember.one_note_write(memory, proposal.kind, new, to).commit(transaction)
-        if not may_supersede(note, by_author=note.own, by_agent=False):
+        if not may_supersede(note.kind, note.standing, by_author=note.own, by_agent=False):
             retire.retire_note(transaction, note, f"replaced by {outcome.item_id}")
         if not proposal.own:
             retire.retire_note(transaction, proposal)
-    return Done(outcome, lambda: unreplace(memory, outcome.item_id or "", note.item_id))
+    return Done(outcome, lambda: unreplace(memory, outcome.item_id or "", lookup.target_of(note)))
 
 
-def unreplace(memory: Memory, new_id: str, old_id: str) -> Outcome:
+def unreplace(memory: Memory, new_id: str, old: str) -> Outcome:
     """Retire the user's replacement, and open the note that it replaced."""
-    retire.retire(memory, [new_id])
-    return _reopen(memory, lookup.one_note(memory.snapshot(), old_id, by_query=False))
+    retire.retire(memory, [lookup.with_author(new_id, memory.author)])
+    return _reopen(memory, lookup.one_note(memory.snapshot(), old, by_query=False))
 
 
 def _reopen(memory: Memory, note: Note) -> Outcome:

@@ -1,18 +1,20 @@
 """Giving one's own note new words, a new reason or a new place. The rest is kept."""
 
+import time
 from pathlib import Path
 
 from daimon_ls.memory.memory import Memory
-from daimon_ls.memory.read import lookup
+from daimon_ls.memory.read import lookup, recall
+from daimon_ls.memory.snapshot import selections
 from daimon_ls.memory.snapshot.snapshot import Snapshot
 from daimon_ls.memory.write import pins, remember
 from daimon_ls.memory.write.acts import reply
 from daimon_ls.memory.write.agent_limits import AGENTS_PROPOSE
-from daimon_ls.memory.write.carry import Previous
 from daimon_ls.memory.write.checkpoint_write import EDIT, Audience
 from daimon_ls.memory.write.outcome import Outcome
 from daimon_ls.memory.write.transaction import Transaction, recording
 from daimon_ls.model.errors import BadInput, Refused
+from daimon_ls.model.events import FIELDS, Field
 from daimon_ls.model.formats import checkpoint
 from daimon_ls.model.formats.remarks import link, shown_text
 from daimon_ls.model.keys import value_key, wording_key
@@ -48,9 +50,7 @@ def edit(
         return _rewrite(
             transaction,
             note,
-            note.text if text is None else text,
-            note.because if because is None else because,
-            new_pin or transaction.snapshot.records.authors_pin(note),
+            {"text": text, "because": because, "code_ref": new_pin},
         )
 
 
@@ -61,13 +61,14 @@ def undo(memory: Memory, target: str) -> Outcome:
         snapshot = transaction.snapshot
         note = editable(snapshot, target)
         versions = _versions(snapshot, note)
-        if len(versions) < 2 or not (before := snapshot.rules.gate.clear(note.kind, versions[-2])):
+        if len(versions) < 2 or not (before := snapshot.stored.gate.clear(note.kind, versions[-2])):
             raise Refused(
                 f"{note.item_id} has no earlier version; see daimon-ls show {note.item_id}"
             )
         text = shown_text(before["text"], note.role or "", note.about or note.answers or "")
         reason, pin = checkpoint.text_field(before, "because"), before.get("code_ref")
-        outcome = _rewrite(transaction, note, text, reason, pin)
+        restored = {"text": text, "because": reason or "", "code_ref": pin or {}}
+        outcome = _rewrite(transaction, note, restored)
     outcome.headline = f"undid the last edit of {outcome.item_id}"
     return outcome
 
@@ -75,7 +76,11 @@ def undo(memory: Memory, target: str) -> Outcome:
 def _versions(snapshot: Snapshot, note: Note) -> list[Json]:
     """The note as each checkpoint that changed it has it, oldest first."""
     stated = {}
-    folders = (f for f in snapshot.disk.folders if f.is_local or f.author in snapshot.disk.mine)
+    folders = (
+        f
+        for f in snapshot.stored.disk.folders
+        if f.is_local or f.author in snapshot.stored.disk.mine
+    )
     for folder in sorted(folders, key=lambda folder: folder.is_local):  # a local copy is whole
         for document in filter(
             None, map(checkpoints.read_or_none, layout.checkpoint_files(folder.path))
@@ -88,23 +93,28 @@ def _versions(snapshot: Snapshot, note: Note) -> list[Json]:
     return [item for item, _ in in_order[: last_edit + 1]]
 
 
-def _rewrite(
-    transaction: Transaction, note: Note, text: str, because: str | None, pin: Json | None
-) -> Outcome:
-    snapshot = transaction.snapshot
-    kept = {"importance": note.importance, "stated_by": note.stated_by, "anchored_to": note.anchor}
-    item = remember.new_item(text, because=because, code_ref=pin, quote=note.quote, **kept)
-    links = []
+def _rewrite(transaction: Transaction, note: Note, given: Json) -> Outcome:
+    """Store the note with the given fields. None keeps a field, and an empty value removes it."""
+    snapshot, memory = transaction.snapshot, transaction.memory
+    pin = snapshot.stored.authors_fields(note.identity).pin
+    before: Json = {"text": note.text, "because": note.because, "code_ref": pin}
+    fields = before | {name: value for name, value in given.items() if value is not None}
+    kept: Json = {"importance": note.importance, "stated_by": note.stated_by, "anchored_to": note.anchor}
+    item = remember.new_item(**fields, quote=note.quote, **kept)
+    disputed = {conflict.field for conflict in note.conflicts if given[conflict.field] is not None}
+    changed = [field for field in FIELDS if item.get(field) != before[field] or field in disputed]
+    now = max(time.time(), snapshot.stored.own_order)
+    item["versions"] = snapshot.stored.versions_after_edit(note.identity, changed, now)
+    has_new_words = item["text"] != note.text
+    item["links"] = _links(note, has_new_words)
     if note.role and (parent := note.about or note.answers):
         item["text"] = reply.with_id(snapshot, item["text"], note.role, parent)
-        links.append(link(note.role, parent))
-    _refuse_another_note(snapshot, note, item["text"])
-    # The first id leads to this wording even when those in between have been erased.
-    links += [link("edits", item_id) for item_id in dict.fromkeys((note.ids[0], note.ids[-1]))]
-    # Earlier versions know nothing of editing, but do close a note that is superseded.
-    item["links"] = [*links, link("supersedes", note.item_id)]
-    audience = _audience(snapshot, note, item)
-    write = remember.one_note_write(transaction.memory, note.kind, item, audience, source=EDIT)
+        item["links"].insert(0, _link_to_parent(snapshot, note, note.role, parent))
+    if has_new_words:
+        _refuse_another_note(snapshot, note, item["text"])
+    write = remember.one_note_write(
+        memory, note.kind, item, _audience(snapshot, note, changed), note
+    )
     outcome = write.commit(transaction)
     outcome.headline = f"edited {note.item_id}"
     if outcome.item_id != note.item_id:
@@ -112,29 +122,36 @@ def _rewrite(
     return outcome
 
 
+def _links(note: Note, has_new_words: bool) -> list[Json]:
+    # The first id leads to this revision even when those in between have been erased.
+    ids = dict.fromkeys((note.item_id, note.identity.first_id))
+    links = [{"type": "edits", "target": item_id} for item_id in ids]
+    # daimon knows nothing of editing, but does close a note that is superseded.
+    return [*links, link("supersedes", note)] if has_new_words else links
+
+
+def _link_to_parent(snapshot: Snapshot, note: Note, role: str, parent_id: str) -> Json:
+    parents = [note.question] if note.question else recall.parents_of(snapshot, note)
+    named = {"type": role, "target": parent_id}
+    return named | {"whose": parents[0].author} if parents else named
+
+
 def _refuse_another_note(snapshot: Snapshot, note: Note, text: str) -> None:
-    for other in snapshot.by_key(value_key(redact(text))):
+    for other in snapshot.select(selections.with_value, [value_key(redact(text))]):
         is_alike = other.own and (other.kind, other.private) == (note.kind, note.private)
-        if (
-            is_alike
-            and other.item_id != note.item_id
-            and wording_key(other.text) == wording_key(text)
-        ):
+        has_those_words = wording_key(other.text) == wording_key(text)
+        if is_alike and has_those_words and other.identity != note.identity:
             raise Refused(f"{other.item_id} says that already; daimon-ls retire {note.item_id}")
 
 
-def _audience(snapshot: Snapshot, note: Note, item: Json) -> Audience:
-    """An edit must not publish a reason or a place that was added with the team off."""
-    keeps_reason = note.because and item.get("because") == note.because
-    keeps_pins = item.get("code_ref") == snapshot.records.authors_pin(note)
+def _audience(snapshot: Snapshot, note: Note, changed: list[Field]) -> Audience:
+    """Return where the edit goes. It must not publish a reason or a place that was held back."""
+    here = snapshot.stored.authors_fields(note.identity)
 
     def has_what_is_kept(sidecar: str) -> bool:
-        shared = Previous(snapshot).as_shared([(note.kind, {"id": note.item_id})], sidecar)
-        has_reason = any(there.get("because") == note.because for _, there in shared)
-        has_pins = snapshot.records.own_pins(note.item_id, sidecar) == snapshot.records.own_pins(
-            note.item_id
-        )
-        return (has_reason or not keeps_reason) and (has_pins or not keeps_pins)
+        there = snapshot.stored.authors_fields(note.identity, sidecar)
+        has_reason = "because" in changed or here.reason_key in (None, there.reason_key)
+        return has_reason and ("code_ref" in changed or here.pins == there.pins)
 
     private, sidecars = reply.audience_of(snapshot, note)
     return Audience(private, [name for name in sidecars or () if name and has_what_is_kept(name)])

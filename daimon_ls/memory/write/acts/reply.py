@@ -3,7 +3,7 @@
 from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.read import lookup
 from daimon_ls.memory.snapshot.snapshot import Snapshot
-from daimon_ls.memory.write import remember
+from daimon_ls.memory.write import pins, remember
 from daimon_ls.memory.write.checkpoint_write import WAS_FORGOTTEN, Audience, CheckpointWrite
 from daimon_ls.memory.write.outcome import Outcome
 from daimon_ls.memory.write.transaction import Transaction, recording
@@ -41,10 +41,11 @@ def report_outdated(memory: Memory, target: str, reason: str) -> Outcome:
 
 def under(transaction: Transaction, note: Note, role: str, text: str) -> CheckpointWrite:
     """Return the write that puts the text under the note."""
-    snapshot, links = transaction.snapshot, [link(role, note.item_id)]
+    snapshot, links = transaction.snapshot, [link(role, note)]
     if role == "retires":  # earlier versions know nothing of retiring, but do close on this link
-        links.append(link("supersedes", note.item_id))
-    item = remember.new_item(text, links=links)
+        links.append(link("supersedes", note))
+    pin = pins.inherited(transaction.memory, note, text) if role == "answers" else None
+    item = remember.new_item(text, links=links, code_ref=pin)
     item["text"] = with_id(snapshot, item["text"], role, note.item_id)
     kind = "decision" if role == "answers" else "belief"
     return remember.one_note_write(transaction.memory, kind, item, audience_of(snapshot, note))
@@ -52,7 +53,7 @@ def under(transaction: Transaction, note: Note, role: str, text: str) -> Checkpo
 
 def with_id(snapshot: Snapshot, text: str, role: str, target: str) -> str:
     """Add the note's id, which makes "Yes" a value of its own. A forgotten sentence is refused."""
-    is_forgotten = not snapshot.rules.gate.forgotten.isdisjoint(keys_of(text))
+    is_forgotten = not snapshot.stored.gate.forgotten.isdisjoint(keys_of(text))
     if is_forgotten and len(canonical(text)) >= DISTINCTIVE_CHARS:
         raise Refused(WAS_FORGOTTEN)
     return stored_text(text, role, target)
@@ -60,6 +61,6 @@ def with_id(snapshot: Snapshot, text: str, role: str, target: str) -> str:
 
 def audience_of(snapshot: Snapshot, note: Note) -> Audience:
     """Return where the note is. What is said about it goes only there."""
-    copies = snapshot.records.copies(note.item_id)
-    holding = {c.sidecar for c in copies if (c.item_id, c.author) == (note.item_id, note.author)}
+    copies = snapshot.stored.copies_of(note.identity)
+    holding = {copy.folder.sidecar for copy in copies if copy.item_id == note.item_id}
     return Audience(note.private, holding)

@@ -68,13 +68,11 @@ def _claim(transaction: Transaction, found: Note, evidence: str | None) -> Outco
     return Outcome(found.item_id, said, details={"state": found.state})
 
 
-def unresolve(memory: Memory, target: str, *, with_answer: bool) -> Outcome:
-    """Take back a `resolve`, and the answer that came with it."""
+def unresolve(memory: Memory, target: str) -> Outcome:
+    """Take back a `resolve`. That also withdraws the answer that came with it."""
     memory.actor.require_person("reopening a note")
     with recording(memory) as transaction:
         found = lookup.one_note(transaction.snapshot, target, by_query=False)
-        if with_answer and found.answer and found.answer.own:
-            verdicts.record(transaction, found.answer, ledger_folds.RETIRED, anyones=True)
         return transaction.commit(verdicts.record(transaction, found, "reopened"))
 
 
@@ -85,8 +83,10 @@ def reverify(memory: Memory, target: str, *, evidence: str | None) -> Outcome:
         lookup.copies_of(snapshot, target)  # a quarantine is the first thing to say
         memory.actor.require_person("reverify")
         found = lookup.one_note(snapshot, target, prefer=lambda note: not note.is_open)
-        recall.read_code_and_locate(memory, [found])
-        latest = ledger_folds.latest_events(r for one in snapshot.local for r in one.events.rows)
+        [found] = recall.read_code_and_locate(memory, [found])
+        latest = ledger_folds.latest_events(
+            r for one in snapshot.stored.local for r in one.events.rows
+        )
         status = ledger_folds.status_of(latest.get(found.item_id, {}))
         is_claimed = ledger_folds.is_candidate(status)
         if found.is_open and found.stale and not is_claimed:
@@ -98,7 +98,7 @@ def reverify(memory: Memory, target: str, *, evidence: str | None) -> Outcome:
         remark = _why_it_holds(found, evidence, is_claimed)
         if not (remark or anyones):
             raise BadInput("--evidence is needed: say why the note holds again")
-        reopened = verdicts.record(transaction, found, "reopened", remark=remark, anyones=anyones)
+        reopened = verdicts.record(transaction, found, "reopened", remark=remark)
         return transaction.commit(reopened.adding(redaction_lines(remark)))
 
 

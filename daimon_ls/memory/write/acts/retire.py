@@ -43,14 +43,14 @@ def retire_note(transaction: Transaction, note: Note, because: str | None = None
     said = None
     if because and because.strip() and not note.about:
         said = reply.under(transaction, note, "retires", because).add_to(transaction)
-    outcome = verdicts.record(transaction, note, RETIRED, anyones=True)
+    outcome = verdicts.record(transaction, note, RETIRED)
     if said:
         outcome.more, outcome.notices = said.more, said.notices
     return transaction.commit(outcome)
 
 
 def reopen_note(transaction: Transaction, note: Note) -> Outcome:
-    return transaction.commit(verdicts.record(transaction, note, "reopened", anyones=True))
+    return transaction.commit(verdicts.record(transaction, note, "reopened"))
 
 
 def restore(memory: Memory, targets: Sequence[str]) -> Outcome:

@@ -17,23 +17,14 @@ UNIQUE_BY = ("item_id", "order", "whose")
 
 
 def record(
-    transaction: Transaction,
-    note: Note,
-    status: str,
-    *,
-    remark: str | None = None,
-    anyones: bool = False,
+    transaction: Transaction, note: Note, status: str, *, remark: str | None = None
 ) -> Outcome:
-    """Add the rows that give the note that status. The caller commits them.
-
-    `anyones` says that the act is not only its author's, so the row names whose note it is.
-    """
+    """Add the rows that give the note that status. The caller commits them."""
     memory = transaction.memory
-    last = max([transaction.snapshot.records.last_word(note), *transaction.checkpoint_dates])
+    last = max([note.last_event, *transaction.checkpoint_dates])
     second = events.next_second(memory, note.ids, int(last))
     row = events.row(second, "resolution", note.item_id, status, memory.actor.channel, remark)
-    if anyones:
-        row["whose"] = note.author
+    row["whose"] = note.author
     transaction.append(layout.EVENTS, [row], private=note.private)
     transaction.publish_rows(layout.RESOLUTIONS, outgoing(memory, [row]), UNIQUE_BY)
     state = ledger_folds.state_after(status.lower())
@@ -43,7 +34,7 @@ def record(
 
 def outgoing(memory: Memory, local_rows: Iterable[Json]) -> list[OutgoingRow]:
     """Return the published form of those rows, for each sidecar that holds their note."""
-    records = memory.snapshot().records
+    records = memory.snapshot().stored
     given = ledger_folds.local_verdicts(list(local_rows), memory.author)
     return [
         (route, memory.slug, published_row(memory, shared, verdict))

@@ -9,7 +9,7 @@ from daimon_ls.store import layout
 from daimon_ls.store.layout import Folder
 
 
-class Roster:
+class People:
     def __init__(
         self, author: str, mine: frozenset[str], streams: list[tuple[StreamRow, Folder]]
     ) -> None:

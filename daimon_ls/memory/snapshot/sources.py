@@ -1,6 +1,6 @@
-"""Which streams a reader may see, whose each is, and which hold their author's last word.
+"""Which sources a reader may see, whose each is, and which hold their author's last checkpoint.
 
-A stream is what one author wrote from one checkout into one folder.
+A source is what one author wrote from one checkout into one folder.
 """
 
 from collections import defaultdict
@@ -10,8 +10,9 @@ from itertools import chain
 from typing import NamedTuple
 
 from daimon_ls.index.queries import StreamRow
-from daimon_ls.memory.snapshot.roster import Roster
+from daimon_ls.memory.snapshot.people import People
 from daimon_ls.model.formats.provenance import Provenance
+from daimon_ls.model.notes import NoteKey
 from daimon_ls.model.path_names import UNKNOWN_AUTHOR
 from daimon_ls.model.printable import encodable
 from daimon_ls.model.redaction import redact
@@ -25,18 +26,19 @@ class Person:
 
     key: str
     project: str | None
-    in_project: bool
+    project_key: str  # as in `NoteKey`
     name: str = ""
     newest: float = 0.0  # the order of their last checkpoint
     updated: float = 0.0
     folders: set[str] = field(default_factory=set)
     streams: list[int] = field(default_factory=list)
 
-    def is_beside(self, other: "Person") -> bool:
-        return (self.project, self.in_project) == (other.project, other.in_project)
+    @property
+    def in_project(self) -> bool:
+        return not self.project_key
 
 
-class Stream(NamedTuple):
+class Source(NamedTuple):
     folder: Folder
     bucket: str
     author: str
@@ -46,37 +48,38 @@ class Stream(NamedTuple):
     is_head: bool  # no checkpoint in the same place knew its last one
 
 
-class Streams(dict[int, Stream]):
+class Sources(dict[int, Source]):
     """The admitted ones, by their number in the index."""
 
     def __init__(
         self,
         stored: list[tuple[StreamRow, Folder]],
         scope: ReadScope,
-        roster: Roster,
+        people: People,
         admits: Callable[[Folder, bool], bool],
     ) -> None:
         """`admits` is told whether the stream is the project's."""
-        self.people: dict[tuple[str, str | None, bool], Person] = {}
-        self.me = roster.me
+        self.people: dict[tuple[str, str], Person] = {}  # by project key and person key
         self.own_order = 0.0  # of the user's last checkpoint here, even one that may not be seen
         logical = {
             _home(row.written): folder.project
             for row, folder in stored
-            if folder.project and (folder.author in roster.mine or any(row.written.repository))
+            if folder.project and (folder.author in people.mine or any(row.written.repository))
         }
         admitted: dict[Person, list[tuple[StreamRow, Folder]]] = defaultdict(list)
         for row, folder in sorted(stored, key=lambda pair: pair[0].newest):
-            who, home = roster.who(row.author, folder), _home(row.written)
-            own = folder.is_local or who == roster.me
+            who, home = people.who(row.author, folder), _home(row.written)
+            own = folder.is_local or who == people.me
             in_project = scope.covers(folder, row.written, own)
             if own and in_project:
                 self.own_order = max(self.own_order, row.newest, row.stated)
             if admits(folder, in_project):
                 project = scope.name if in_project else folder.project or logical.get(home)
-                group = (who, None if in_project else project or home, in_project)
-                person = self.people.setdefault(group, Person(who, project, in_project))
-                person.folders |= roster.mine if own else {folder.author or ""}
+                project_key = "" if in_project else project or home or "unknown"
+                person = self.people.setdefault(
+                    (project_key, who), Person(who, project, project_key)
+                )
+                person.folders |= people.mine if own else {folder.author or ""}
                 self._add(row, folder, person, own)
                 admitted[person] += [] if folder.private else [(row, folder)]
         for number in chain.from_iterable(map(_followed, admitted.values())):
@@ -88,7 +91,7 @@ class Streams(dict[int, Stream]):
         person.updated = max(person.updated, row.updated)
         person.streams.append(row.id)
         bucket = redact(row.written.bucket)
-        self[row.id] = Stream(
+        self[row.id] = Source(
             folder, bucket, person.name, row.newest, own, person, not folder.private
         )
 
@@ -96,9 +99,14 @@ class Streams(dict[int, Stream]):
         """The user's, everywhere or only in that sidecar."""
         return [n for n, s in self.items() if s.own and sidecar in (None, s.folder.sidecar)]
 
-    def beside(self, person: Person) -> list[int]:
-        """Those of that person's project."""
-        return [number for number, stream in self.items() if stream.person.is_beside(person)]
+    def of_project(self, project_key: str) -> list[int]:
+        return [n for n, source in self.items() if source.person.project_key == project_key]
+
+    def not_private(self, person: Person) -> list[int]:
+        return [number for number in person.streams if not self[number].folder.private]
+
+    def author_of(self, note: NoteKey) -> Person:
+        return self.people[note.project, note.person]
 
     def heads(self, among: Iterable[int]) -> list[int]:
         """Those whose last checkpoint no other has taken over from, newest first."""

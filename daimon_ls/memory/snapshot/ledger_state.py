@@ -1,72 +1,92 @@
-"""The machine's ledgers as they bear on one reader: the gate, verdicts, and what to tell them."""
+"""The machine's ledgers as they bear on one reader: what is withheld, resolved and confirmed."""
 
 import shlex
-from collections.abc import Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cache, partial
 from itertools import chain
 from typing import NamedTuple
 
 from daimon_ls.memory.snapshot.disk_state import DiskState
-from daimon_ls.memory.snapshot.roster import Roster
-from daimon_ls.memory.snapshot.streams import Person
+from daimon_ls.memory.snapshot.people import People
+from daimon_ls.memory.snapshot.sources import Person
+from daimon_ls.model import events
 from daimon_ls.model.formats import confirmations, ledger_folds
-from daimon_ls.model.formats.ledger_folds import SECOND_NS, Verdict, state_after
+from daimon_ls.model.formats.ledger_folds import SECOND_NS, Verdict, order_of, string
 from daimon_ls.model.formats.provenance import Provenance, repository_of
 from daimon_ls.model.gate import Gate
-from daimon_ls.model.notes import QUESTIONS, Json, Note
+from daimon_ls.model.notes import Json
 from daimon_ls.model.path_names import author_slug
 from daimon_ls.model.people import is_filed_under, person_key
 from daimon_ls.model.printable import one_line
+from daimon_ls.model.redaction import redact
 from daimon_ls.store import checkpoints
 from daimon_ls.store.ledgers import Ledgers, Local
 
+HasNote = Callable[[str, str, float], bool]  # did this person have a note with this id by then?
 
-class Rules(NamedTuple):
+
+class LedgerState(NamedTuple):
+    me: str  # the reader's person key
+    local: list[Local]  # this machine's ledgers, with only the rows that apply
     gate: Gate
     verdicts: dict[str, list[tuple[str, Verdict]]]  # by id, each with its giver's folder
     released: frozenset[tuple[str, str]]  # the kind and key of each quarantine that was lifted
     confirmations: dict[str, dict[str, list[Json]]]  # by the note's author, and then its id
 
-    def verdict_on(self, note: Note, author: Person) -> Verdict | None:
-        """Two authors' notes can share an id. Only a question is anyone's to resolve."""
-        if self.verdicts.keys().isdisjoint(note.ids):
-            return None
+    def events_of(
+        self, author: Person, ids: Collection[str], has_note: HasNote
+    ) -> Iterator[events.Event]:
+        """Yield what the ledgers say of that author's note, which has had those ids."""
+        confirmed = self.confirmations.get(author.key, {})
+        for item_id in ids:
+            for row in confirmed.get(item_id, ()):
+                yield self._confirmation(row)
+            for folder, verdict in self.verdicts.get(item_id, ()):
+                if event := _resolution(item_id, folder, verdict, author, has_note):
+                    yield event
 
-        def counts(item_id: str, folder: str, verdict: Verdict) -> bool:
-            if item_id != note.item_id and state_after(verdict.status) == "superseded":
-                return False  # that is how daimon records an edit
-            if verdict.whose:
-                return person_key(verdict.whose) == author.key
-            is_authors = folder in author.folders and not _is_namesake(verdict.author, folder, note)
-            return is_authors or note.kind in QUESTIONS
-
-        given = ((i, *each) for i in note.ids for each in self.verdicts.get(i, ()))
-        return max((each[2] for each in given if counts(*each)), default=None)
-
-    def reopened_at(self, note: Note) -> float:
-        given = (verdict for i in note.ids for _, verdict in self.verdicts.get(i, ()))
-        return max((verdict.order for verdict in given if verdict.reopened), default=0) / SECOND_NS
-
-    def confirmed(self, author_key: str, ids: Iterable[str]) -> list[Json]:
-        """The confirmations that stand on a note, oldest first."""
-        by_id = self.confirmations.get(author_key)
-        rows = [row for item_id in ids for row in by_id.get(item_id, ())] if by_id else []
-        return rows and confirmations.standing(rows)
+    def _confirmation(self, row: Json) -> events.Event:
+        if row["state"] == confirmations.WITHDRAWN:
+            return events.Unconfirmed(string(row, "undoes"), order_of(row) / SECOND_NS)
+        own = person_key(string(row, "author")) == self.me
+        return events.Confirmed(
+            row["item_id"],
+            confirmations.as_confirmation(row, own),
+            string(row, "replaces") if "pin" in row else None,
+            row["pin"] if type(row.get("pin")) is dict else None,
+        )
 
 
-def _is_namesake(who: str, folder: str, note: Note) -> bool:
-    is_another = person_key(who) != person_key(note.author)
-    return is_another and is_filed_under(who, folder) and is_filed_under(note.author, folder)
+def _resolution(
+    item_id: str, folder: str, verdict: Verdict, author: Person, has_note: HasNote
+) -> events.Event | None:
+    """Return a row of that folder's ledger as an event, if it is meant for that author's note."""
+    at, whose = verdict.order / SECOND_NS, person_key(verdict.whose)
+    is_authors = folder in author.folders and not _is_namesake(verdict.author, folder, author)
+    giver = author.key if is_authors else person_key(verdict.author)
+    has_own = not (whose or is_authors) and has_note(giver, item_id, at)
+    if not events.is_meant_for(author.key, whose, giver, has_own):
+        return None
+    by, is_binding = redact(verdict.author), bool(whose) or is_authors
+    if verdict.reopened:
+        return events.Reopened(at, by, is_binding)
+    return events.Resolved(item_id, at, by, verdict.status, is_binding)
+
+
+def _is_namesake(name: str, folder: str, author: Person) -> bool:
+    """Tell whether that is another person whose name gives the same folder as the author's."""
+    is_another = person_key(name) != person_key(author.name)
+    return is_another and is_filed_under(name, folder) and is_filed_under(author.name, folder)
 
 
 def teammates_claims(
-    ledgers: Ledgers, roster: Roster
+    ledgers: Ledgers, people: People
 ) -> list[tuple[str, ledger_folds.QuarantineClaim]]:
     """One's own published claims are left out: those apply per project, from the local ledger.
 
     A row does not name its person, so in a folder that two share, every claim counts.
     """
-    own = roster.mine - roster.shared_folders().keys()
+    own = people.mine - people.shared_folders().keys()
     return [
         (one.folder.author or "", claim)
         for one in ledgers.published
@@ -76,7 +96,7 @@ def teammates_claims(
     ]
 
 
-def local_ledgers(disk: DiskState, *, in_project: bool) -> list[Local]:
+def _local_ledgers(disk: DiskState, *, in_project: bool) -> list[Local]:
     """With the rows of this project, or with those of the others."""
 
     def is_wanted(bucket: str, row: Json) -> bool:
@@ -90,19 +110,23 @@ def local_ledgers(disk: DiskState, *, in_project: bool) -> list[Local]:
     ]
 
 
-def rules_for(disk: DiskState, local: list[Local], roster: Roster, *, in_project: bool) -> Rules:
-    """Verdicts and one's own quarantines hold in their project. The rest hold everywhere."""
+def read(disk: DiskState, people: People, *, in_project: bool) -> LedgerState:
+    """Return the ledgers for this project, or for the others.
+
+    Resolutions and one's own quarantines hold in their project. The rest hold everywhere.
+    """
+    local = _local_ledgers(disk, in_project=in_project)
     ledgers = disk.ledgers
     published = [
         one
         for one in ledgers.published
         if one.folder.project is None or disk.scope.holds(one.folder) == in_project
     ]
-    quarantined = {(claim.kind, claim.key) for _, claim in teammates_claims(ledgers, roster)}
+    quarantined = {(claim.kind, claim.key) for _, claim in teammates_claims(ledgers, people)}
     own = [q for one in local for q in ledger_folds.fold_trust(one.trust.rows).values()]
     quarantined.update((q.kind, q.key) for q in own if q.state == "active")
     gate = Gate(
-        forgotten=(forgotten := ledgers.forgotten(roster.mine)),
+        forgotten=(forgotten := ledgers.forgotten(people.mine)),
         forgotten_ids=frozenset(
             ref
             for one in local
@@ -127,8 +151,8 @@ def rules_for(disk: DiskState, local: list[Local], roster: Roster, *, in_project
         or any(one.trust.garbage for one in local),
     )
     verdicts: dict[str, list[tuple[str, Verdict]]] = {}
-    events = [row for one in local for row in one.events.rows]
-    here = author_slug(roster.author), ledger_folds.local_verdicts(events, roster.author)
+    rows = [row for one in local for row in one.events.rows]
+    here = author_slug(people.author), ledger_folds.local_verdicts(rows, people.author)
     for folder, given in (here, *((one.folder.author or "", one.verdicts) for one in published)):
         for item_id, verdict in given:
             verdicts.setdefault(item_id, []).append((folder, verdict))
@@ -136,7 +160,8 @@ def rules_for(disk: DiskState, local: list[Local], roster: Roster, *, in_project
     released = {(claim.kind, claim.key) for claim in claims if not claim.active}
     released.update((q.kind, q.key) for q in own if q.state == "released")
     confirmed = [*(one.confirmations.rows for one in local), *(p.confirmations for p in published)]
-    return Rules(gate, verdicts, frozenset(released), _by_note(chain.from_iterable(confirmed)))
+    by_note = _by_note(chain.from_iterable(confirmed))
+    return LedgerState(people.me, local, gate, verdicts, frozenset(released), by_note)
 
 
 def _by_note(rows: Iterable[Json]) -> dict[str, dict[str, list[Json]]]:

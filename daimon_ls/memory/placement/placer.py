@@ -1,8 +1,7 @@
 """Which notes belong where in the project's code, cached for as long as that cannot change."""
 
-from collections.abc import Callable, Collection, Container, Generator, Iterator
+from collections.abc import Callable, Collection, Container, Generator, Iterable, Iterator
 from contextlib import closing, contextmanager, nullcontext
-from dataclasses import replace
 from pathlib import Path
 from threading import Event, Lock
 from typing import NamedTuple
@@ -13,9 +12,11 @@ from daimon_ls.code.history import inferred, removals
 from daimon_ls.code.mentions.parse import member_key
 from daimon_ls.code.mentions.resolve import CodeLink
 from daimon_ls.code.syntax.definitions import Definition
-from daimon_ls.memory.snapshot.mentions import Mentions, StoredMentions, gather
+from daimon_ls.memory.placement.file_cache import Mentions, gather
+from daimon_ls.memory.placement.locator import Locator
+from daimon_ls.memory.snapshot import selections
+from daimon_ls.memory.snapshot.selections import FileClues
 from daimon_ls.memory.snapshot.snapshot import Snapshot
-from daimon_ls.memory.snapshot.whereabouts import Locator
 from daimon_ls.model import urls
 from daimon_ls.model.formats.work import path_hash
 from daimon_ls.model.keys import digest
@@ -32,14 +33,14 @@ def once_per_pin(note: Note) -> list[Note]:
     pins = pins_in(note.pin)
     earlier = once_per_pin(note.before_confirmation) if note.before_confirmation else []
     if not pins:
-        return [replace(note, before_confirmation=one) for one in earlier] or [note]
+        return [note._replace(before_confirmation=one) for one in earlier] or [note]
     if len(pins) == 1 and not earlier:
         return [note]
     found = []
     for at, pin in enumerate(pins):
         same = [one for one in earlier if (one.pin or {}).get("symbol") == pin.get("symbol")]
         before = earlier[at] if len(earlier) == len(pins) else next(iter(same), None)
-        found.append(replace(note, pin=as_code_ref([pin]), before_confirmation=before))
+        found.append(note._replace(pin=as_code_ref([pin]), before_confirmation=before))
     return found
 
 
@@ -89,7 +90,6 @@ class Placer:
         self._origin = origin
         self._locator = Locator(self.code, lambda: self.repository)
         self._mentions: dict[str, Mentions] = {}
-        self._stored = StoredMentions(root, cache_dir / "placed")
         self._placing: dict[str, Lock] = {}
         self._catching_up = Lock()
         self._urgent: tuple[str, Event] | None = None  # a file, and the end of its turn
@@ -117,17 +117,16 @@ class Placer:
         return where
 
     def locate(self, note: Note) -> Note:
-        """Sets the note's location and its gone names, which decide whether it is stale.
+        """Return the note with its location and its gone names, which say whether it is stale.
 
         A pinned note is where its author put it, whatever else it names.
         """
         reading = self._locator.read(note)
-        note.gone_names = reading.gone
-        note.location = self.pin_location(note) if _has_pin(note) else None
-        if note.location is None:
+        where = self.pin_location(note) if _has_pin(note) else None
+        if where is None:
             places = map(self.place_of, self._locator.links(note, reading))
-            note.location = next(filter(None, places), None)
-        return note
+            where = next(filter(None, places), None)
+        return note._replace(location=where, gone_names=reading.gone)
 
     def place_of(self, link: CodeLink) -> Location | None:
         span = self.code.span(link.path, link.symbol) if link.symbol else (1, 1)
@@ -136,7 +135,7 @@ class Placer:
     def places(self, note: Note) -> list[Location]:
         """Return every place of the note: each of its pins, or else what it names."""
         pinned = [where for one in once_per_pin(note) if (where := self._locate(one))]
-        return pinned or list(filter(None, map(self.place_of, self.links(note))))
+        return pinned or list(filter(None, map(self.place_of, self.links(note)[1])))
 
     def read_an_old_version(self) -> None:
         """Take the buffers as an earlier version, which lacks what was confirmed since."""
@@ -144,14 +143,12 @@ class Placer:
 
     def at(self, note: Note, where: Location | None) -> Note:
         """A copy that has that location, and knows its gone names."""
-        return replace(note, location=where, gone_names=self._locator.read(note).gone)
+        return note._replace(location=where, gone_names=self._locator.read(note).gone)
 
-    def is_shown(self, note: Note) -> bool:
-        """For a note that was found by a name in it, and has not been placed."""
-        if _has_pin(note):
-            note.location = self.pin_location(note)
-        note.gone_names = self._locator.read(note).gone
-        return is_shown_unasked(note)
+    def shown(self, notes: Iterable[Note]) -> Iterator[Note]:
+        """Yield those notes, found by a name in them, that are not stale or are shown even so."""
+        placed = (self.at(n, self.pin_location(n) if _has_pin(n) else None) for n in notes)
+        return filter(is_shown_unasked, placed)
 
     def definitions(self, path: str) -> dict[str, Definition]:
         return self.code.outline(path).by_name
@@ -163,7 +160,7 @@ class Placer:
     def _pins(self, snapshot: Snapshot) -> _Pins:
         cached = self._pinned
         if cached is None or cached.snapshot is not snapshot:
-            found = snapshot.pinned()
+            found = snapshot.select(selections.pinned)
             notes = [one for note in found if note.is_open for one in once_per_pin(note)]
             cached = _Pins(snapshot, notes, [*map(_pin_key, notes)], [*map(_made_in, notes)])
             self._pinned = cached
@@ -200,8 +197,8 @@ class Placer:
         with closing(self._candidates(snapshot, path, ignored, only)) as candidates:
             for note in candidates:
                 self._give_way(path if is_awaited else None)
-                for link in self.links(note, path):
-                    yield note, link.symbol
+                read, links = self.links(note, path)
+                yield from ((read, link.symbol) for link in links)
 
     @contextmanager
     def before_other_files(self, path: str) -> Iterator[None]:
@@ -225,18 +222,20 @@ class Placer:
         former = history.ask(removals.former_names, path) or removals.FormerNames([], set())
         keys |= {*former.names, *map(member_key, former.names), *map(base_name, former.paths)}
         people = {person.name: person for person in snapshot.teammates()}
-        found = history.ask(inferred.work_periods_on, path, snapshot.author, tuple(sorted(people)))
+        author = snapshot.stored.people.author
+        found = history.ask(inferred.work_periods_on, path, author, tuple(sorted(people)))
         spells = [(people.get(name or ""), first, last) for name, first, last in found or ()]
         worked = [path_hash(each) for each in (path, *former.paths)]
-        return snapshot.concerning(keys, phrases, worked, spells, only)
+        return snapshot.select(selections.for_file, FileClues(keys, phrases, worked, spells), only)
 
-    def links(self, note: Note, within: str | None = None) -> list[CodeLink]:
-        """Where a note without a pin gets a lens. Sets its gone names."""
+    def links(self, note: Note, within: str | None = None) -> tuple[Note, list[CodeLink]]:
+        """Return the note with its gone names, and where it gets a lens for what it names."""
         if not note.is_open or (_has_pin(note) and self.pin_location(note)):
-            return []
+            return note, []
         reading = self._locator.read(note)
-        note.gone_names = reading.gone
-        return self._locator.links(note, reading, within) if is_shown_unasked(note) else []
+        if reading.gone:
+            note = note._replace(gone_names=reading.gone)
+        return note, self._locator.links(note, reading, within) if is_shown_unasked(note) else []
 
     def mentions(self, snapshot: Snapshot, path: str) -> Mentions:
         """A file with very many notes is left to `catch_up`, unless something was withheld."""
@@ -248,17 +247,10 @@ class Placer:
         # A lens must not queue behind a thread that is waiting for git.
         with nullcontext() if history.may_wait else self._placing.setdefault(path, Lock()):
             known = self._mentions.get(path)
-            if not known and (known := self._stored.read(path, snapshot, self._is_still_shown)):
-                self._keep(path, known)
-                history.on_question()
             is_slow = known and known.seconds > _TOO_SLOW_FOR_A_KEYSTROKE
             if known and is_slow and not snapshot.withholds_more_than(known.snapshot):
                 return known
             return self._current_mentions(snapshot, path)
-
-    def _is_still_shown(self, note: Note) -> bool:
-        """Only a standing note is shown with gone names, so only it must be read for them."""
-        return self.is_shown(note) if note.standing else note.is_open
 
     def _current_mentions(
         self, snapshot: Snapshot, path: str, *, is_awaited: bool = True
@@ -269,8 +261,6 @@ class Placer:
                 snapshot, version, self.mentioning(snapshot, path, is_awaited=is_awaited)
             )
             self._keep(path, known)
-            if self.code.history.on_question:
-                self._stored.write(path, known)
         return known
 
     def _keep(self, path: str, found: Mentions) -> None:
@@ -280,9 +270,9 @@ class Placer:
 
     def naming(self, snapshot: Snapshot, path: str, symbol: str | None) -> list[Note]:
         """All the notes of one symbol, of which `mentions` keeps only the best."""
-        ids = dict.fromkeys(self.mentions(snapshot, path).ids.get(symbol, ()))
-        notes = (note for item_id in ids for note in snapshot.by_id(item_id))
-        return [note for note in notes if CodeLink(path, symbol) in self.links(note, path)]
+        keys = dict.fromkeys(self.mentions(snapshot, path).ids.get(symbol, ()))
+        linked = (self.links(note, path) for note in snapshot.select(selections.by_keys, keys))
+        return [note for note, links in linked if CodeLink(path, symbol) in links]
 
     def forget_file(self, path: str) -> None:
         self._mentions.pop(path, None)

@@ -1,0 +1,1 @@
+"""Where each note belongs in the code."""

@@ -1,0 +1,211 @@
+"""Reading the index's rows and the ledgers as the events of `model/events.py`."""
+
+import json
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Sequence
+from typing import NamedTuple
+
+from daimon_ls.index import queries
+from daimon_ls.index.queries import LinkRow, Row
+from daimon_ls.index.schema import BY_AGENT, TYPED, Index
+from daimon_ls.memory.snapshot.edit_chains import EditChains
+from daimon_ls.memory.snapshot.ledger_state import LedgerState
+from daimon_ls.memory.snapshot.sources import Person, Sources
+from daimon_ls.model import events, fold
+from daimon_ls.model.events import Event, Stated, StoredPin, Visibility
+from daimon_ls.model.formats.checkpoint import same_moment
+from daimon_ls.model.formats.remarks import REMARKS
+from daimon_ls.model.formats.scrub import keys_of
+from daimon_ls.model.notes import QUESTIONS, NoteKey
+from daimon_ls.model.people import person_key
+
+
+class StoredNote(NamedTuple):
+    key: NoteKey
+    person: Person
+    rows: list[Row]  # one for each revision in each source
+    copies: list[Stated]  # the same as events
+
+
+class EventReader:
+    def __init__(
+        self, index: Index, sources: Sources, ledgers_of: Callable[[Person], LedgerState]
+    ) -> None:
+        self._index, self._sources, self._ledgers_of = index, sources, ledgers_of
+        self.chains = EditChains(index, sources)
+        self._topics: dict[Person, str | None] = {}
+
+    def key_of(self, row: Row) -> NoteKey:
+        return self.chains.key(self._sources[row.stream].person, row.item_id)
+
+    def read(self, wanted: dict[NoteKey, Row | None]) -> Iterator[tuple[StoredNote, list[Event]]]:
+        """Yield each of those notes with its events, after a few queries for all of them.
+
+        A row of the note, where the caller has one, saves looking for it.
+        """
+        notes = self._stored(wanted)
+        outgoing = queries.links_from(self._index, (row.id for one in notes for row in one.rows))
+        names = {one.key: {*self.chains.ids(one.key), *(r.key for r in one.rows)} for one in notes}
+        incoming: defaultdict[str, list[LinkRow]] = defaultdict(list)
+        for link in queries.links_to(self._index, set[str]().union(*names.values())):
+            incoming[link.target].append(link)
+        for one in notes:
+            found: list[Event] = [*one.copies, *self.chains.edits(one.key)]
+            found += self._from_ledgers(one)
+            found += self._from_later_checkpoints(one)
+            found += (events.Linked(*link) for row in one.rows for link in outgoing.get(row.id, ()))
+            for name in names[one.key] & incoming.keys():
+                found += filter(None, (self._from_link(link, one.key) for link in incoming[name]))
+            yield one, found
+
+    # The stored copies
+
+    def _stored(self, wanted: dict[NoteKey, Row | None]) -> list[StoredNote]:
+        rows: defaultdict[NoteKey, list[Row]] = defaultdict(list)
+        missing: list[tuple[int, str]] = []
+        for key, row in wanted.items():
+            numbers, ids = self._sources.author_of(key).streams, self.chains.ids(key)
+            if row and len(numbers) == len(ids) == 1:
+                rows[key].append(row)
+            else:
+                missing += [(number, item_id) for number in numbers for item_id in ids]
+        for row in queries.by_source_and_id(self._index, missing):
+            rows[self.key_of(row)].append(row)
+        pins = queries.pins(self._index, (row.id for some in rows.values() for row in some))
+        return [
+            StoredNote(
+                key,
+                self._sources.author_of(key),
+                some,
+                [self._stated(row, key, some, pins.get(row.id, {})) for row in some],
+            )
+            for key, some in rows.items()
+        ]
+
+    def _stated(
+        self, row: Row, key: NoteKey, copies: Sequence[Row], pins: dict[str, StoredPin]
+    ) -> Stated:
+        source = self._sources[row.stream]
+        return Stated(
+            item_id=row.item_id,
+            kind=row.kind,
+            text=row.text or "",
+            because=self.visible_fields(row)[0],
+            first_seen=row.first_seen,
+            created=row.created,
+            held=row.order,
+            stated=row.stated,
+            typed=row.kept == TYPED,
+            never_lapses=bool(row.kept),
+            is_latest=source.is_head and row.order in same_moment(source.newest),
+            visibility=self._visibility(row, key, copies),
+            is_reply=row.role in REMARKS,
+            pin=pins.get("pin"),
+            anchor=pins.get("anchor"),
+            versions=json.loads(row.versions) if row.versions else None,
+            source=(source.folder.is_local, row.stream),
+        )
+
+    def _visibility(self, row: Row, key: NoteKey, copies: Sequence[Row]) -> Visibility:
+        source = self._sources[row.stream]
+        gate, keys = self._ledgers_of(source.person).gate, row.keys.split()
+        if row.text is None:
+            return "gone"
+        if gate.forgotten_notes and gate.has_forgotten(key.person, self.chains.ids(key)):
+            return "gone"
+        if gate.forgotten_private or gate.forgotten_unshared:
+            is_shared = any(self._sources[copy.stream].folder.in_clone for copy in copies)
+            if gate.hides_unshared(keys, is_private=source.folder.private, is_shared=is_shared):
+                return "gone"
+        return gate.rule(row.kind, row.item_id, keys)
+
+    def visible_fields(self, row: Row) -> tuple[str | None, str | None]:
+        """Return the row's `because` and `stated_by`, without either that is withheld."""
+        gate = self._ledgers_of(self._sources[row.stream].person).gate
+        if not (row.side_keys and gate.removes(row.kind, row.side_keys.split())):
+            return row.because, row.stated_by
+        is_clear = row.stated_by and not gate.removes(row.kind, keys_of(row.stated_by))
+        return None, row.stated_by if is_clear else None
+
+    # What people did to it
+
+    def _from_ledgers(self, one: StoredNote) -> Iterator[Event]:
+        def has_such_a_note(who: str, item_id: str, by_then: float) -> bool:
+            return self._has_note(one.key.project, who, item_id, by_then)
+
+        ids = self.chains.ids(one.key)
+        return self._ledgers_of(one.person).events_of(one.person, ids, has_such_a_note)
+
+    def _from_link(self, link: LinkRow, target: NoteKey) -> Event | None:
+        """Return what another note's link does to this one, if it is meant for this one.
+
+        A link counts at any age, or a note would come back once its successor had aged out.
+        """
+        row = link.row
+        if row.stream not in self._sources or (key := self.key_of(row)) == target:
+            return None
+        if key.project != target.project or self._visibility(row, key, [row]) != "shown":
+            return None
+        has_own = not link.whose and (
+            link.target in self.chains.ids(key)
+            or self._has_note(key.project, key.person, link.target, link.stated)
+        )
+        if not events.is_meant_for(target.person, person_key(link.whose), key.person, has_own):
+            return None
+        if link.type == "retires":  # the `supersedes` link beside it has the date that counts
+            return None
+        if link.type != "supersedes":
+            return events.Replied(link.stated, key, link.type)
+        return events.Replaced(
+            at=link.stated,
+            by=self._sources[row.stream].author,
+            note=key,
+            names=(row.item_id, *sorted(self.chains.ids(key)), row.key),
+            by_author=key.person == target.person,
+            by_agent=bool(row.flags & BY_AGENT),
+            retires=row.role == "retires",
+        )
+
+    def _has_note(self, project: str, who: str, name: str, by_then: float) -> bool:
+        """Tell whether that person had a note with that id or value key at that time."""
+        if not (person := self._sources.people.get((project, who))):
+            return False
+        if "-" in name:
+            rows = queries.by_item_ids(self._index, person.streams, [name])
+        else:
+            rows = queries.by_key(self._index, person.streams, name)
+        return any(row.first_seen <= by_then for row in rows)
+
+    # What its author's later checkpoints did to it
+
+    def _from_later_checkpoints(self, one: StoredNote) -> Iterator[Event]:
+        person, last = one.person, max(one.rows, key=lambda row: row.order)
+        topic_id = self.topic_id(person) if last.kind == "topic" else None
+        yield events.AuthorWrote(person.newest, person.updated, topic_id)
+        if last.kind in QUESTIONS and not fold.is_current(one.copies):
+            if (last.kind, last.key) in self._ledgers_of(person).released:
+                yield events.Overlooked("quarantined")
+            elif queries.next_was_full(self._index, self._sources.not_private(person), last):
+                yield events.Overlooked("no room")
+
+    def topic_id(self, person: Person) -> str | None:
+        """Return the id of the topic that the person has now."""
+        if person not in self._topics:
+            topics = [row for row in self.last_rows(person.streams) if row.kind == "topic"]
+            stored = self._stored({self.key_of(row): row for row in topics})
+            current = {one.key for one in stored if fold.is_current(one.copies)}
+            newest = max(
+                (row for row in topics if self.key_of(row) in current),
+                key=lambda row: (row.order, row.session, row.keys),
+                default=None,
+            )
+            self._topics[person] = newest.item_id if newest else None
+        return self._topics[person]
+
+    def last_rows(self, numbers: Collection[int]) -> list[Row]:
+        """Return the rows of the last checkpoint from each machine that those sources are of."""
+        return [
+            row
+            for number in self._sources.heads(numbers)
+            for row in queries.held_at(self._index, [number], self._sources[number].newest)
+        ]

@@ -1,0 +1,204 @@
+"""The only way from index rows to a `Note`: read its events, fold them, and apply retention."""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
+from itertools import islice
+from typing import NamedTuple
+
+from daimon_ls.index import queries
+from daimon_ls.index.queries import Row
+from daimon_ls.index.schema import BY_AGENT, VERBATIM, Index
+from daimon_ls.memory.snapshot.event_reader import EventReader
+from daimon_ls.memory.snapshot.ledger_state import LedgerState
+from daimon_ls.memory.snapshot.sources import Person, Sources
+from daimon_ls.model.events import Event, QuestionReopened, Stated, Visibility
+from daimon_ls.model.fold import Closing, NoteState, fold
+from daimon_ls.model.formats.remarks import REMARKS
+from daimon_ls.model.notes import QUESTIONS, Note, NoteKey
+
+_FIRST_BATCH, _LARGEST_BATCH = 8, 256  # many callers stop after a few notes
+_REMEMBERED_NOTES = 3_000
+_OPEN = Closing("open")
+
+
+class Folded(NamedTuple):
+    """One note's state, with the rows that it was made from."""
+
+    key: NoteKey
+    person: Person
+    rows: list[Row]  # one for each revision in each source
+    copies: list[Stated]  # the same as events
+    state: NoteState
+
+    @property
+    def row(self) -> Row:
+        """Return the newest row of the present text."""
+        return self.rows[self.copies.index(self.state.revision.copy)]
+
+
+class Loader:
+    def __init__(
+        self,
+        index: Index,
+        sources: Sources,
+        ledgers_of: Callable[[Person], LedgerState],
+        oldest: float,
+    ) -> None:
+        """A teammate's note that was last renewed before `oldest` is left out."""
+        self.index, self.sources, self.ledgers_of, self.oldest = index, sources, ledgers_of, oldest
+        self.reader = EventReader(index, sources, ledgers_of)
+        self._folded: dict[NoteKey, Folded] = {}
+        self._notes: dict[NoteKey, Note] = {}
+
+    def notes(self, rows: Iterable[Row], *, any_revision: bool = False) -> Iterator[Note]:
+        """Yield the visible note of each row, once, however often it was carried or restated.
+
+        Without `any_revision`, a row whose text has since been edited leads to nothing.
+        """
+        seen: set[object] = set()
+        for row, one in self.fold_each(rows):
+            is_wanted = any_revision or row.item_id == one.state.revision.copy.item_id
+            if is_wanted and one.key not in seen and self.visibility(one) == "shown":
+                note = self.note(one)
+                if (same_words := (one.person, note.wording)) not in seen:
+                    seen.update((one.key, same_words))
+                    yield note
+
+    def visibility(self, one: Folded, copy: Stated | None = None) -> Visibility:
+        """Return whether the note, or that copy of it, shows. Retention counts here too."""
+        copy = copy or one.state.revision.copy
+        has_aged_out = one.state.renewed < self.oldest and not self.sources[copy.source[1]].own
+        return "gone" if has_aged_out else copy.visibility
+
+    def fold_each(self, rows: Iterable[Row]) -> Iterator[tuple[Row, Folded]]:
+        """Yield each row of the reader's sources with its note, which may be a withheld one."""
+        waiting, size = (row for row in rows if row.stream in self.sources), _FIRST_BATCH
+        while batch := [(self.reader.key_of(row), row) for row in islice(waiting, size)]:
+            found = self._fold(dict(batch))
+            yield from ((row, found[key]) for key, row in batch if key in found)
+            size = min(4 * size, _LARGEST_BATCH)
+
+    def fold_keys(self, keys: Iterable[NoteKey]) -> list[Folded]:
+        known = (key for key in keys if (key.project, key.person) in self.sources.people)
+        return list(self._fold(dict.fromkeys(known)).values())
+
+    def fold_ids(self, item_ids: Iterable[str], numbers: Iterable[int]) -> list[Folded]:
+        """Return the notes in those sources that have, or once had, one of those ids."""
+        wanted, chains = set(item_ids), self.reader.chains
+        rows = queries.by_item_ids(self.index, numbers, chains.related(wanted))
+        found = {one.key: one for _, one in self.fold_each(rows)}
+        return [one for key, one in found.items() if not wanted.isdisjoint(chains.ids(key))]
+
+    def _fold(self, wanted: dict[NoteKey, Row | None]) -> dict[NoteKey, Folded]:
+        if len(self._folded) > _REMEMBERED_NOTES:
+            self._folded, self._notes = {}, {}
+        known = self._folded
+        found = {key: known[key] for key in wanted if key in known}
+        if missing := {key: row for key, row in wanted.items() if key not in found}:
+            for stored, events in self.reader.read(missing):
+                events += self._question_reopened(stored.key, stored.rows[0])
+                found[stored.key] = known[stored.key] = Folded(*stored, fold(events))
+        return found
+
+    def _question_reopened(self, key: NoteKey, row: Row) -> list[Event]:
+        question = self._question(key, row)
+        reopened = question.state.reopened if question else None
+        return [QuestionReopened(reopened.at, reopened.by)] if reopened else []
+
+    def _question(self, key: NoteKey, row: Row) -> Folded | None:
+        """Return the question that the note answers, whatever its age."""
+        if row.role != "answers" or row.kind in QUESTIONS or not row.about:
+            return None
+        ids = self.reader.chains.related([row.about])
+        asked = queries.by_item_ids(self.index, self.sources.of_project(key.project), ids)
+        questions = self.fold_each(each for each in asked if each.kind in QUESTIONS)
+        return next((one for _, one in questions if key in dict(one.state.thread)), None)
+
+    # Making the `Note`
+
+    def note(self, one: Folded) -> Note:
+        """Return a visible note whole, with what stands under it and the question it answers."""
+        if (note := self._notes.get(one.key)) is not None:
+            return note
+        note = self._alone(one)
+        if roles := dict(one.state.thread):
+            entries = [
+                self._alone(entry)._replace(role=roles[entry.key])
+                for entry in self.fold_keys(roles)
+                if entry.state.closing is None and self.visibility(entry) == "shown"
+            ]
+            entries.sort(key=lambda entry: (entry.first_seen, entry.identity))
+            note = note._replace(thread=tuple(entries))
+        question = self._question(one.key, one.row) if note.answers else None
+        if question and question.state.revision.copy.visibility == "shown":
+            note = note._replace(question=self._alone(question))
+        self._notes[one.key] = note
+        return note
+
+    def _alone(self, one: Folded) -> Note:
+        state, row = one.state, one.row
+        source, revision, closing = self.sources[row.stream], state.revision, state.closing or _OPEN
+        is_verbatim, is_reply = bool(row.flags & VERBATIM), row.role in REMARKS
+        note = Note(
+            item_id=row.item_id,
+            kind=row.kind,
+            text=row.text or "",
+            author=source.author,
+            first_seen=state.first_seen,
+            created=max(each.created for each in one.rows if each.item_id == row.item_id),
+            identity=one.key,
+            because=revision.because,
+            quote=row.quote,
+            trust="verbatim" if is_verbatim and source.own else "inferred",
+            claims_verbatim=is_verbatim and not source.own,
+            importance=row.importance,
+            stated_by=self.reader.visible_fields(row)[1] if row.stated_by else None,
+            session_id=_last_holder(one.rows, row).session,
+            project=one.person.project,
+            project_slug=source.bucket or None,
+            own=source.own,
+            agent=bool(row.flags & BY_AGENT),
+            standing=state.standing,
+            private=source.folder.private,
+            confirmations=state.confirmations,
+            state=closing.state,
+            settled_by=closing.by,
+            settled_at=closing.at,
+            settled_by_agent=closing.by_agent,
+            superseded_by=closing.successor,
+            answers=row.about if row.role == "answers" else None,
+            about=row.about if is_reply else None,
+            role=row.role,
+            earlier_ids=revision.ids[1:],
+            edited=state.edited,
+            conflicts=state.conflicts,
+            key=row.key,
+            current=state.current,
+            last_event=state.last_event,
+            ages_from=None if source.own else state.renewed,
+            pin=revision.pin,
+            anchor=revision.anchor,
+            work=None if is_reply else queries.work_of(one.rows),
+        )
+        for count, pin in state.moves:
+            before = note._replace(confirmations=state.confirmations[:count])
+            note = note._replace(pin=pin, anchor=None, before_confirmation=before)
+        return note
+
+    # Rows that several selections need
+
+    def confirmed_rows(self, person: Person, *, untyped: bool = False) -> list[Row]:
+        ids = self.ledgers_of(person).confirmations.get(person.key)
+        return queries.by_item_ids(self.index, person.streams, ids, untyped=untyped) if ids else []
+
+    @cached_property
+    def standing_rows(self) -> dict[int, Row]:
+        """Return every copy of every note that may be standing, by its number in the index."""
+        rows = [row for row in queries.typed(self.index, self.sources) if row.kind != "topic"]
+        for person in self.sources.people.values():
+            rows += self.confirmed_rows(person, untyped=True)
+        return {row.id: row for row in rows}
+
+
+def _last_holder(rows: list[Row], present: Row) -> Row:
+    return max((row for row in rows if row.item_id == present.item_id), key=lambda row: row.order)

@@ -1,0 +1,233 @@
+"""The sets of notes that can be asked for, as in `snapshot.select(selections.standing)`.
+
+Each finds candidate rows in the index, and has the loader turn them into notes.
+"""
+
+from collections.abc import Collection, Container, Generator, Iterable, Iterator, Sequence
+from contextlib import closing
+from itertools import chain, islice
+from typing import NamedTuple
+
+from daimon_ls.index import queries
+from daimon_ls.index.queries import Row, Rows
+from daimon_ls.index.schema import KEPT
+from daimon_ls.memory.snapshot.loader import Loader
+from daimon_ls.memory.snapshot.sources import Person
+from daimon_ls.model.formats.remarks import REMARKS
+from daimon_ls.model.notes import KINDS, QUESTIONS, Note, NoteKey
+
+_PHRASE_ROWS = 5_000  # a file whose name is this common in prose gains nothing from more
+
+Notes = Generator[Note, None, None]  # read lazily; a caller that stops early must close it
+
+
+def by_keys(loader: Loader, keys: Iterable[NoteKey]) -> list[Note]:
+    return [loader.note(one) for one in loader.fold_keys(keys) if loader.visibility(one) == "shown"]
+
+
+def standing(loader: Loader) -> list[Note]:
+    """Return the notes that a person typed or confirmed, open or closed."""
+    found = loader.notes(loader.standing_rows.values(), any_revision=True)
+    return [note for note in found if note.standing]
+
+
+def pinned(loader: Loader) -> Iterator[Note]:
+    """Yield the notes that have a pin or an anchor, or had one until a confirmation."""
+    confirmed = map(loader.confirmed_rows, loader.sources.people.values())
+    rows = chain(queries.pinned(loader.index, loader.sources), *confirmed)
+    found = loader.notes(rows, any_revision=True)
+    return (note for note in found if note.pin or note.anchor or note.before_confirmation)
+
+
+def everything(loader: Loader) -> Notes:
+    """Yield every note but replies."""
+    with closing(queries.everything(loader.index, loader.sources)) as rows:
+        yield from _without_replies(loader, rows)
+
+
+def _without_replies(loader: Loader, rows: Iterable[Row]) -> Iterator[Note]:
+    return loader.notes(row for row in rows if row.role not in REMARKS)
+
+
+def replies_and_answers(loader: Loader) -> Iterator[Note]:
+    return loader.notes(queries.remarks(loader.index, loader.sources))
+
+
+def with_value(loader: Loader, keys: Iterable[str]) -> list[Note]:
+    """Return the notes whose text, in any revision, has one of those value keys."""
+    rows = (row for key in keys for row in queries.by_key(loader.index, loader.sources, key))
+    return list(loader.notes(rows, any_revision=True))
+
+
+def with_reason(loader: Loader, keys: Iterable[str]) -> list[Note]:
+    """Return the notes whose reason has one of those value keys."""
+    rows = (row for key in keys for row in queries.by_side_key(loader.index, loader.sources, key))
+    return list(loader.notes(rows))
+
+
+def named_by(loader: Loader, name: str) -> list[Note]:
+    """Return the notes that a link's target names, which is an id or a value key."""
+    found = loader.fold_ids([name], loader.sources)
+    notes = [loader.note(one) for one in found if loader.visibility(one) == "shown"]
+    return notes or with_value(loader, [name])
+
+
+def superseded_by(loader: Loader, note: Note) -> list[Note]:
+    """Return the notes that this one says it supersedes."""
+    rows = (row.id for one in loader.fold_keys([note.identity]) for row in one.rows)
+    links = chain.from_iterable(queries.links_from(loader.index, rows).values())
+    targets = {target for _, link_type, target in links if link_type == "supersedes"}
+    return [old for target in sorted(targets) for old in named_by(loader, target)]
+
+
+def ids_starting(loader: Loader, prefix: str) -> set[str]:
+    """Return the present ids of notes with such an id. Quarantined notes count, to be refused."""
+    found = loader.fold_each(queries.by_id_prefix(loader.index, loader.sources, prefix))
+    return {one.row.item_id for _, one in found if loader.visibility(one) != "gone"}
+
+
+def earlier_revisions(loader: Loader, note: Note) -> list[Note]:
+    """Return each earlier text of the note that is not withheld, newest first."""
+    copies = [copy for one in loader.fold_keys([note.identity]) for copy in one.copies]
+    newest = {copy.item_id: copy for copy in sorted(copies, key=lambda copy: copy.held)}
+    earlier = (newest[item_id] for item_id in note.earlier_ids if item_id in newest)
+    return [
+        Note(one.item_id, one.kind, one.text, note.author, one.first_seen, one.created)._replace(
+            because=one.because
+        )
+        for one in earlier
+        if one.visibility == "shown"
+    ]
+
+
+# The user's own
+
+
+def own_since(loader: Loader, moment: float) -> list[Note]:
+    return list(loader.notes(queries.stated_since(loader.index, loader.sources.own(), moment)))
+
+
+def own_standing(loader: Loader) -> list[Note]:
+    rows = (row for row in loader.standing_rows.values() if loader.sources[row.stream].own)
+    return [note for note in loader.notes(rows, any_revision=True) if note.standing]
+
+
+def private_texts(loader: Loader) -> list[str]:
+    """Return the text and the reason of every revision of every private note."""
+    numbers = [number for number, source in loader.sources.items() if source.folder.private]
+    rows = queries.kept(loader.index, numbers) + queries.remarks(loader.index, numbers)
+    return [text for row in rows for text in (row.text, row.because) if text]
+
+
+def acted_on(loader: Loader) -> list[Note]:
+    """Return the user's notes that somebody has linked to, resolved or confirmed."""
+    own, ids = loader.sources.own(), queries.link_targets(loader.index)
+    for person in {loader.sources[number].person for number in own}:
+        ledgers = loader.ledgers_of(person)
+        ids.update(ledgers.verdicts, ledgers.confirmations.get(person.key, ()))
+    return list(loader.notes(queries.by_item_ids(loader.index, own, ids), any_revision=True))
+
+
+def discussed(loader: Loader) -> list[Note]:
+    """Return the notes that the user has written under."""
+    ids = {row.about or "" for row in queries.remarks(loader.index, loader.sources.own())}
+    rows = queries.by_item_ids(loader.index, loader.sources, ids)
+    return list(loader.notes(rows, any_revision=True))
+
+
+# Where one person stands
+
+
+class OpenNotes(NamedTuple):
+    notes: list[Note]  # newest first
+    withheld: int  # how many more are quarantined
+    updated: float
+
+
+def open_notes(
+    loader: Loader, person: Person | None, kinds: Collection[str] = KINDS, *, every: bool = False
+) -> OpenNotes | None:
+    """Return a person's standing notes, and the working ones of those kinds that they still hold.
+
+    None for `person` is the user. `every` adds the questions that there was no room to carry.
+    """
+    sources = loader.sources
+    people = [person] if person else list({sources[number].person for number in sources.own()})
+    if not people:
+        return None
+    numbers = [number for one in people for number in one.streams]
+    kept = queries.kept(loader.index, numbers)
+    kept += [row for one in people for row in loader.confirmed_rows(one, untyped=True)]
+    rows = [row for row in kept if row.kind in kinds or row.kept != KEPT]
+    rows += [row for row in loader.reader.last_rows(numbers) if row.kind in kinds]
+    if every:
+        rows += [row for row in queries.left_out(loader.index, numbers) if row.kind in kinds]
+    rows.sort(key=lambda row: (-row.first_seen, -row.order, row.position, row.item_id))
+    lasting = {row.item_id for row in kept if row.kept}
+
+    def is_held(note: Note) -> bool:
+        has_no_room = every and note.kind in QUESTIONS
+        return note.kind in kinds and (note.current or note.item_id in lasting or has_no_room)
+
+    found = (note for note in loader.notes(rows) if note.is_open and not note.about)
+    notes = [note for note in found if note.standing or is_held(note)]
+    withheld = 0
+    if loader.ledgers_of(people[0]).gate.quarantined:
+        folded = (one for _, one in loader.fold_each(rows))
+        withheld = len({one.key for one in folded if loader.visibility(one) == "quarantined"})
+    return OpenNotes(notes, withheld, max(one.updated for one in people))
+
+
+def topic(loader: Loader, person: Person) -> Note | None:
+    rows = queries.by_item_ids(loader.index, person.streams, [loader.reader.topic_id(person) or ""])
+    return next((note for note in loader.notes(rows) if note.is_open), None)
+
+
+# Candidates for a place in the code
+
+
+def mentioning(loader: Loader, key: str) -> Notes:
+    """Yield the open notes that mention that name, newest first."""
+    with closing(queries.mentioning(loader.index, loader.sources, key)) as rows:
+        yield from (note for note in _without_replies(loader, rows) if note.is_open)
+
+
+def standing_mentioning(loader: Loader, key: str) -> Iterator[Note]:
+    """Yield the open standing notes that mention that name, however many others are newer."""
+    rows = loader.standing_rows
+    found = loader.notes(rows[n] for n in queries.filed_under(loader.index, key, rows.keys()))
+    return (note for note in found if note.is_open and note.standing)
+
+
+def teammates_standing_ids(loader: Loader) -> set[str]:
+    """Return every id of each teammate's note that may be standing, without loading the notes."""
+    theirs = (row for row in loader.standing_rows.values() if not loader.sources[row.stream].own)
+    return loader.reader.chains.related(row.item_id for row in theirs)
+
+
+class FileClues(NamedTuple):
+    """What can tie a note without a pin to one file."""
+
+    names: Iterable[str]  # mention keys
+    phrases: Iterable[Sequence[str]]
+    path_hashes: Iterable[str]  # as in the record of the files that an author was changing
+    periods: Iterable[tuple[Person | None, float, float]]  # when somebody worked on it
+
+
+def for_file(loader: Loader, clues: FileClues, only: Container[str] | None = None) -> Notes:
+    """Yield the open notes that may belong in a file. `only` limits them to those ids."""
+    index, sources = loader.index, loader.sources
+
+    def candidates() -> Rows:
+        yield from queries.mentioning_any(index, sources, clues.names)
+        for phrase in clues.phrases:
+            with closing(queries.spelling(index, sources, phrase)) as spelled:
+                yield from islice(spelled, _PHRASE_ROWS)
+        yield from queries.working_on(index, sources, clues.path_hashes)
+        for person, first, last in clues.periods:
+            numbers = person.streams if person else sources.own()
+            yield from queries.stated_between(index, numbers, first, last)
+
+    with closing(candidates()) as rows:
+        wanted = rows if only is None else (row for row in rows if row.item_id in only)
+        yield from (note for note in _without_replies(loader, wanted) if note.is_open)

@@ -1,0 +1,159 @@
+"""The files and ledgers behind a snapshot, for writes and diagnoses. It gives no note's text."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from daimon_ls.index import queries
+from daimon_ls.index.queries import StreamRow
+from daimon_ls.index.schema import REDACTED
+from daimon_ls.memory.snapshot.disk_state import DiskState
+from daimon_ls.memory.snapshot.ledger_state import LedgerState
+from daimon_ls.memory.snapshot.loader import Folded, Loader
+from daimon_ls.memory.snapshot.people import People
+from daimon_ls.model import revisions
+from daimon_ls.model.events import Field, Visibility
+from daimon_ls.model.keys import value_key
+from daimon_ls.model.notes import Json, NoteKey, as_code_ref, pins_in
+from daimon_ls.model.people import person_key
+from daimon_ls.model.printable import encodable
+from daimon_ls.store.layout import Folder
+
+
+class StoredCopy(NamedTuple):
+    """One revision of a note in one folder, for the acts that must also reach withheld notes."""
+
+    note: NoteKey
+    item_id: str
+    kind: str
+    author: str
+    folder: Folder
+    own: bool
+    keys: list[str]  # of its text first, then of its quote and scene
+    text_keys: list[str]  # two where we redact what a teammate stored
+    visibility: Visibility
+
+
+class AuthorsFields(NamedTuple):
+    """A note's reason and pin as its author left them, whatever a confirmation did since."""
+
+    reason_key: str | None = None
+    pin: Json | None = None
+
+    @property
+    def pins(self) -> list[Json]:
+        """Return each of its places as a pin of its own."""
+        return [as_code_ref([pin]) for pin in pins_in(self.pin)]
+
+
+class ForgottenByOther(NamedTuple):
+    item_id: str
+    kind: str
+    first_seen: float
+    by: str
+    when: float
+
+
+class Stored:
+    def __init__(
+        self,
+        disk: DiskState,
+        indexed: list[tuple[StreamRow, Folder]],
+        people: People,
+        ledgers: LedgerState,
+        loader: Loader,
+    ) -> None:
+        self.disk = disk
+        self.local, self.gate = ledgers.local, ledgers.gate  # as they bear on this project
+        self.verdicts = ledgers.verdicts
+        self.indexed, self.people = indexed, people
+        self.own_order = loader.sources.own_order  # of the user's last checkpoint in the project
+        self._loader, self._index, self._sources = loader, loader.index, loader.sources
+
+    # Copies of any note
+
+    def copies(self, item_id: str) -> list[StoredCopy]:
+        """Return the copies of every revision of the notes with that id, the newest first."""
+        return self._copies(self._loader.fold_ids([encodable(item_id)], self._sources))
+
+    def copies_of(self, note: NoteKey) -> list[StoredCopy]:
+        return self._copies(self._loader.fold_keys([note]))
+
+    def copies_with_value(self, key: str) -> list[StoredCopy]:
+        folded = self._loader.fold_each(queries.by_key(self._index, self._sources, key))
+        copies = self._copies({one.key: one for _, one in folded}.values())
+        return [copy for copy in copies if key in copy.keys]
+
+    def _copies(self, notes: Iterable[Folded]) -> list[StoredCopy]:
+        found = []
+        for one in notes:
+            pairs = sorted(zip(one.rows, one.copies, strict=True), key=lambda pair: -pair[0].order)
+            for row, copy in sorted(
+                pairs, key=lambda p: one.state.revision.ids.index(p[0].item_id)
+            ):
+                source, keys = self._sources[row.stream], row.keys.split()
+                whose = source.author, source.folder, source.own
+                text_keys = keys[: 2 if row.flags & REDACTED else 1]
+                shows = self._loader.visibility(one, copy)
+                found.append(
+                    StoredCopy(one.key, row.item_id, row.kind, *whose, keys, text_keys, shows)
+                )
+        return found
+
+    def id_in(self, sidecar: str, item_id: str, whose: str = "") -> str | None:
+        """Return the id under which a sidecar knows the note. Any other hashes unshared text."""
+        for copy in self.copies(item_id):
+            if copy.folder.sidecar == sidecar and person_key(whose) in ("", copy.note.person):
+                return copy.item_id
+        return None
+
+    def authors_fields(self, note: NoteKey, sidecar: str | None = None) -> AuthorsFields:
+        """Return the note's reason and pin, from all its copies or only those in that sidecar."""
+        copies = [
+            copy
+            for one in self._loader.fold_keys([note])
+            for copy in one.copies
+            if sidecar in (None, self._sources[copy.source[1]].folder.sidecar)
+        ]
+        if not copies:
+            return AuthorsFields()
+        present = revisions.present(copies, self._loader.reader.chains.edits(note))
+        return AuthorsFields(present.because and value_key(present.because), present.pin)
+
+    def versions_after_edit(self, note: NoteKey, changed: Sequence[Field], now: float) -> Json:
+        [one], edits = self._loader.fold_keys([note]), self._loader.reader.chains.edits(note)
+        versions = revisions.versions_after_edit(one.copies, edits, changed, now)
+        return {str(field): known for field, known in versions.items()}
+
+    # The user's own files
+
+    def own_folders(self) -> set[Folder]:
+        """Return the user's checkpoint folders, except the private one."""
+        return {s.folder for s in self._sources.values() if s.own and not s.folder.private}
+
+    def last_checkpoints(self) -> dict[float, list[Path]]:
+        """Return the user's last checkpoint from each of their machines, newest first."""
+        own = self._sources.own()
+        orders = (self._sources[number].newest for number in self._sources.heads(own))
+        return {order: queries.checkpoint_paths(self._index, own, order) for order in orders}
+
+    def last_shared_in(self, sidecar: str, item_id: str) -> list[Path]:
+        """Return the user's newest checkpoint in that sidecar that holds the note."""
+        there = self._sources.own(sidecar)
+        orders = [row.order for row in queries.by_item_ids(self._index, there, [item_id])]
+        return queries.checkpoint_paths(self._index, there, max(orders)) if orders else []
+
+    def forgotten_by_others(self) -> list[ForgottenByOther]:
+        """Return the user's notes that a teammate's tombstone hides."""
+        published = self.disk.ledgers.published
+        others = [p for p in published if p.tombstones and p.folder.author not in self.disk.mine]
+        rows = queries.forgotten(self._index, self._sources.own()) if others else []
+        found = {
+            self._loader.reader.key_of(row): ForgottenByOther(
+                row.item_id, row.kind, row.first_seen, self.people.name_of(one.folder), when
+            )
+            for row in rows
+            for one in others
+            if (when := max(one.tombstones.get(key, 0) for key in row.keys.split()))
+        }
+        return list(found.values())

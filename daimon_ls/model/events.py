@@ -1,0 +1,160 @@
+"""The things that can happen to one note. `fold.py` turns them into its state.
+
+The stored files do not hold these as such. A reply is stored as a belief with a link, an edit as
+a new item with two links, and a retirement as a ledger row and a reason.
+`memory/snapshot/event_reader.py` reads them as events.
+"""
+
+from typing import Literal, NamedTuple
+
+from daimon_ls.model.notes import Confirmation, Json, NoteKey
+
+Visibility = Literal["shown", "gone", "quarantined"]
+Field = Literal["text", "because", "code_ref"]
+FIELDS: tuple[Field, ...] = ("text", "because", "code_ref")
+
+
+class StoredPin(NamedTuple):
+    """A pin or an anchor, with the dates that decide between several."""
+
+    stated: float  # the checkpoint that stated it; 0 if checkpoints only carried it
+    held: float  # the last checkpoint that holds it
+    value: Json
+
+
+class Stated(NamedTuple):
+    """One source holds one revision of the note."""
+
+    item_id: str
+    kind: str = "decision"
+    text: str = ""
+    because: str | None = None
+    first_seen: float = 0.0
+    created: float = 0.0  # the date shown for the last checkpoint that holds it
+    held: float = 0.0  # that checkpoint's place among its author's
+    stated: float = 0.0  # the same for the last one that stated it, rather than carried it
+    typed: bool = False  # a person typed it
+    never_lapses: bool = False  # it was pinned, or recorded with `remember`
+    is_latest: bool = True  # no later checkpoint that knew of it has left it out
+    visibility: Visibility = "shown"
+    is_reply: bool = False  # it shows only under another note
+    pin: StoredPin | None = None
+    anchor: StoredPin | None = None
+    # For an edit: each field's versions that it knew of, ending with the one that it holds.
+    versions: dict[Field, list[int]] | None = None
+    source: tuple[bool, int] = (False, 0)  # whether it is in the local store, and its number
+
+
+class Edited(NamedTuple):
+    """The author edited the note. The two ids are the same if the text did not change."""
+
+    new_id: str
+    old_id: str
+    at: float
+
+
+class Confirmed(NamedTuple):
+    item_id: str  # of the revision that was confirmed
+    confirmation: Confirmation
+    replaces: str | None = None  # the digest of the author's pin, if this moves the note
+    pin: Json | None = None  # where it moves to; None takes the pin away
+
+
+class Unconfirmed(NamedTuple):
+    """Somebody took a confirmation back."""
+
+    event_id: str  # of that confirmation
+    at: float
+
+
+class Resolved(NamedTuple):
+    """A ledger row closes the note."""
+
+    item_id: str
+    at: float
+    by: str
+    status: str = "resolved"
+    is_binding: bool = True  # it is the author's own row, or one that names whose note it is
+
+
+class Reopened(NamedTuple):
+    at: float
+    by: str
+    is_binding: bool = True
+
+
+class Replaced(NamedTuple):
+    """Another note says that it supersedes this one."""
+
+    at: float
+    by: str
+    note: NoteKey
+    names: tuple[str, ...]  # that note's present id, then its other ids and its value key
+    by_author: bool = False
+    by_agent: bool = False
+    retires: bool = False  # it only gives a reason, and does not take this one's place
+
+
+class Replied(NamedTuple):
+    """Another note stands under this one."""
+
+    at: float
+    note: NoteKey
+    role: str  # a key of `notes.ROLES`
+
+
+class Linked(NamedTuple):
+    """This note links to another."""
+
+    at: float
+    link_type: str
+    target: str
+
+
+class QuestionReopened(NamedTuple):
+    """The question that this note answers was opened again."""
+
+    at: float
+    by: str
+
+
+class AuthorWrote(NamedTuple):
+    """The author's last checkpoint in the project."""
+
+    order: float
+    created: float
+    topic_id: str | None = None  # only for a topic: the one that they have now
+
+
+class Overlooked(NamedTuple):
+    """A checkpoint left the note out without its author letting it go."""
+
+    why: Literal["no room", "quarantined"]
+
+
+Event = (
+    Stated
+    | Edited
+    | Confirmed
+    | Unconfirmed
+    | Resolved
+    | Reopened
+    | Replaced
+    | Replied
+    | Linked
+    | QuestionReopened
+    | AuthorWrote
+    | Overlooked
+)
+
+
+def is_meant_for(author: str, whose: str, actor: str, actor_has_such_a_note: bool) -> bool:
+    """Tell whether an act that names an id is meant for that author's note.
+
+    Two people who record the same words get the same id, so our acts also say `whose` note they
+    mean. One that does not, from daimon or an earlier version, means the actor's own note if they
+    have one. The three people are given as person keys.
+    """
+    if whose:
+        return whose == author
+    return actor == author or not actor_has_such_a_note

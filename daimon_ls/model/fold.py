@@ -1,0 +1,231 @@
+"""The one definition of a note's state. It uses no database, clock, file or setting.
+
+The order in which the events are given does not matter.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple, TypeVar
+
+from daimon_ls.model import revisions
+from daimon_ls.model.events import (
+    AuthorWrote,
+    Confirmed,
+    Edited,
+    Event,
+    Linked,
+    Overlooked,
+    QuestionReopened,
+    Reopened,
+    Replaced,
+    Replied,
+    Resolved,
+    Stated,
+    Unconfirmed,
+)
+from daimon_ls.model.formats.confirmations import place_mark
+from daimon_ls.model.formats.ledger_folds import state_after
+from daimon_ls.model.notes import QUESTIONS, Confirmation, Conflict, Json, NoteKey, State
+from daimon_ls.model.revisions import Revision
+
+E = TypeVar("E", bound=Event)
+
+
+class Closing(NamedTuple):
+    """How a note came to be other than open."""
+
+    state: State
+    by: str | None = None
+    at: float = 0.0
+    by_agent: bool = False
+    successor: str | None = None  # the id of the note that took its place
+
+
+class NoteState(NamedTuple):
+    revision: Revision
+    first_seen: float
+    edited: float  # when it was last edited, or 0
+    standing: bool
+    current: bool  # no later checkpoint that knew it has left it out
+    closing: Closing | None
+    reopened: Reopened | None  # the last time that somebody reopened it
+    confirmations: tuple[Confirmation, ...]  # oldest first
+    moves: tuple[tuple[int, Json | None], ...]  # each confirmation that moved it, and the new pin
+    thread: tuple[tuple[NoteKey, str], ...]  # each note under it, and its role
+    conflicts: tuple[Conflict, ...]
+    renewed: float  # retention counts from here
+    last_event: float  # a new event must be dated after this, whatever the clock says
+
+
+class _ByType:
+    def __init__(self, events: Iterable[Event]) -> None:
+        self._lists: defaultdict[type, list[Any]] = defaultdict(list)
+        for event in events:
+            self._lists[type(event)].append(event)
+
+    def __getitem__(self, event_type: type[E]) -> Sequence[E]:
+        return self._lists.get(event_type, ())
+
+
+def fold(events: Iterable[Event]) -> NoteState:
+    """Return the state of the note that these events happened to. One must be a `Stated`."""
+    of = _ByType(events)
+    copies = of[Stated]
+    revision = revisions.present(copies, of[Edited])
+    kind, item_id = revision.copy.kind, revision.copy.item_id
+    present = [copy for copy in copies if copy.item_id == item_id]
+    confirmed = _not_taken_back(of[Confirmed], of[Unconfirmed])
+    confirmations = tuple(
+        one.confirmation._replace(of_earlier_text=one.item_id != item_id) for one in confirmed
+    )
+    is_typed = kind != "topic" and any(copy.typed for copy in copies)
+    standing = (is_typed or bool(confirmed)) and not revision.copy.is_reply
+    current = is_current(present)
+    author = max(of[AuthorWrote], key=lambda last: last.order, default=AuthorWrote(0, 0, item_id))
+
+    # Of a teammate's notes, only a question is anybody's to resolve or reopen unasked.
+    reopenings = (one for one in of[Reopened] if one.is_binding or kind in QUESTIONS)
+    reopened = max(reopenings, default=None)
+    since = reopened.at if reopened else 0.0
+    closing = (
+        _resolution(of[Resolved], kind, item_id, since)
+        or _replacement(of[Replaced], of[Linked], kind, standing, since)
+        or _withdrawal(of[QuestionReopened], of[Linked], since)
+    )
+    if closing is None and kind == "topic" and author.topic_id != item_id:
+        closing = Closing("superseded")
+    if closing is None and kind in QUESTIONS and not (current or standing or of[Overlooked]):
+        is_held_on = since > author.order or any(copy.never_lapses for copy in present)
+        closing = None if is_held_on else Closing("lapsed")
+
+    last_confirmed = max((one.when for one in confirmations), default=0.0)
+    # A standing note is as recent as its author's last checkpoint, or its last confirmation.
+    renewals = [last_confirmed, *(copy.created for copy in copies)]
+    if is_typed or confirmed:
+        renewals.append(author.created)
+    return NoteState(
+        revision,
+        min(copy.first_seen for copy in copies),
+        max((edit.at for edit in of[Edited]), default=0.0),
+        standing,
+        current,
+        closing,
+        reopened,
+        confirmations,
+        _moves(confirmed, revision.pin),
+        _thread(of[Replied], of[Replaced], closing, standing, since),
+        tuple(one for one in revision.conflicts if one.when > last_confirmed),
+        max(renewals),
+        _last_event(of, author.order if closing and closing.state == "lapsed" else 0.0),
+    )
+
+
+def is_current(copies: Sequence[Stated]) -> bool:
+    """Tell whether the last checkpoint that holds this text is still its author's latest."""
+    last = max(copy.held for copy in copies)
+    return all(copy.is_latest for copy in copies if copy.held == last)
+
+
+def may_supersede(kind: str, standing: bool, *, by_author: bool, by_agent: bool) -> bool:
+    """Tell whether a new note can close one of that kind.
+
+    No agent closes a standing note. Of a teammate's notes, a person can replace only a decision.
+    """
+    return not standing if by_agent else by_author or kind == "decision"
+
+
+def _not_taken_back(
+    confirmed: Sequence[Confirmed], undone: Sequence[Unconfirmed]
+) -> list[Confirmed]:
+    """Return the confirmations that stand, oldest first. One can be in several ledgers."""
+    if not confirmed:
+        return []
+    # A sidecar's row names an earlier text where the confirmed one was never shared.
+    in_order = sorted(
+        confirmed, key=lambda c: (c.confirmation.when, c.confirmation.event_id, c.item_id)
+    )
+    distinct = {one.confirmation.event_id: one for one in in_order}
+    taken_back = {one.event_id for one in undone}
+    return [one for event_id, one in distinct.items() if event_id not in taken_back]
+
+
+def _resolution(rows: Sequence[Resolved], kind: str, item_id: str, since: float) -> Closing | None:
+    """Return the last ledger row that closes the note, if it came after any reopening."""
+    counted = [
+        row
+        for row in rows
+        if row.at > since and (row.is_binding or kind in QUESTIONS)
+        # daimon records an edit as superseding the earlier text.
+        if row.item_id == item_id or state_after(row.status) != "superseded"
+    ]
+    if not counted:
+        return None
+    last = max(counted, key=lambda row: (row.at, row.by, row.status))
+    return Closing(state_after(last.status), last.by, last.at)
+
+
+def _replacement(
+    links: Sequence[Replaced], own_links: Sequence[Linked], kind: str, standing: bool, since: float
+) -> Closing | None:
+    """Return the first note to supersede this one since any reopening, unless it was reversed."""
+    for link in sorted(links, key=_link_order):
+        allowed = may_supersede(kind, standing, by_author=link.by_author, by_agent=link.by_agent)
+        is_reversed = any(
+            back.link_type == "supersedes" and back.target in link.names and back.at > link.at
+            for back in own_links
+        )
+        if allowed and link.at > since and not is_reversed:
+            if link.retires:
+                return Closing("retired", link.by, link.at, link.by_agent)
+            return Closing("superseded", link.by, link.at, link.by_agent, link.names[0])
+    return None
+
+
+def _link_order(link: Replaced) -> tuple[object, ...]:
+    return link.at, link.names, link.by, link.by_author, link.by_agent, link.retires
+
+
+def _withdrawal(
+    reopenings: Sequence[QuestionReopened], own_links: Sequence[Linked], since: float
+) -> Closing | None:
+    """Return the retirement of an answer whose question was reopened after it was given."""
+    last = max(reopenings, default=None)
+    answered = [link.at for link in own_links if link.link_type == "answers"]
+    if last is None or last.at <= max([since, *answered]):
+        return None
+    return Closing("retired", last.by, last.at)
+
+
+def _moves(confirmed: list[Confirmed], pin: Json | None) -> tuple[tuple[int, Json | None], ...]:
+    """Return the confirmations that move the note. They hold until its author pins it anew."""
+    if not confirmed:
+        return ()
+    authors = place_mark(pin)
+    return tuple((at, one.pin) for at, one in enumerate(confirmed) if one.replaces == authors)
+
+
+def _thread(
+    replies: Sequence[Replied],
+    links: Sequence[Replaced],
+    closing: Closing | None,
+    standing: bool,
+    since: float,
+) -> tuple[tuple[NoteKey, str], ...]:
+    entries = [(reply.at, reply.note, reply.role) for reply in replies]
+    is_retired = closing is not None and closing.state == "retired"
+    for link in links:
+        if link.retires:
+            if is_retired and link.at > since:
+                entries.append((link.at, link.note, "retires"))
+        elif link.by_agent and standing:
+            entries.append((link.at, link.note, "proposes"))
+    return tuple({note: role for _, note, role in sorted(entries)}.items())
+
+
+def _last_event(of: _ByType, lapsed_at: float) -> float:
+    dated: list[Edited | Unconfirmed | Resolved | Reopened | Replaced | Replied | Linked] = [
+        *of[Edited], *of[Unconfirmed], *of[Resolved], *of[Reopened]
+    ]
+    dated += [*of[Replaced], *of[Replied], *of[Linked]]
+    dates = [event.at for event in dated] + [event.at for event in of[QuestionReopened]]
+    return max([lapsed_at, *dates, *(one.confirmation.when for one in of[Confirmed])])

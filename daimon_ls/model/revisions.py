@@ -1,0 +1,142 @@
+"""The present text, reason and pin of a note, from all its stored copies. `fold.py` uses this.
+
+Each of the three has a version, which is the moment when it was set, in microseconds. The greatest
+version wins, field by field, so edits of different fields on two machines both hold.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from daimon_ls.model.events import FIELDS, Edited, Field, Stated
+from daimon_ls.model.formats.checkpoint import mark
+from daimon_ls.model.notes import Conflict, Json
+
+
+class _Value(NamedTuple):
+    version: int
+    copy: Stated
+
+
+class Revision(NamedTuple):
+    """The note as it now reads."""
+
+    copy: Stated  # the newest copy of the present text
+    ids: tuple[str, ...]  # of every text that it has had, newest first
+    because: str | None
+    pin: Json | None
+    anchor: Json | None
+    conflicts: tuple[Conflict, ...]
+
+
+def present(copies: Sequence[Stated], edits: Sequence[Edited]) -> Revision:
+    """Return the note as it reads after those edits. There must be at least one copy."""
+    if len(copies) == 1 and not edits:  # as for most notes
+        [only] = copies
+        pin, anchor = only.pin and only.pin.value, only.anchor and only.anchor.value
+        return Revision(only, (only.item_id,), only.because, pin, anchor, ())
+    ids = _ids(copies, edits)
+    newest = max(copies, key=lambda copy: (-ids.index(copy.item_id), *_age(copy)))
+    values = {field: _values(field, newest, copies, edits) for field in FIELDS}
+    reasons, pins = values["because"], values["code_ref"]
+    anchors = [copy.anchor for copy in copies if copy.anchor and copy.item_id == newest.item_id]
+    return Revision(
+        newest,
+        ids,
+        reasons[0].copy.because if reasons else None,
+        _pin_of(pins[0].copy) if pins else None,
+        max(anchors, key=lambda one: (one.held, str(one.value))).value if anchors else None,
+        tuple(filter(None, (_conflict(field, values[field]) for field in FIELDS))),
+    )
+
+
+def versions_after_edit(
+    copies: Sequence[Stated], edits: Sequence[Edited], changed: Sequence[Field], now: float
+) -> dict[Field, list[int]]:
+    """Return the `versions` of a new edit, which overrides all that is known of those fields."""
+    newest, versions = present(copies, edits).copy, {}
+    for field in FIELDS:
+        values = _values(field, newest, copies, edits)
+        if field in changed:
+            known = {version for value in values for version in _known_to(value, field)}
+            versions[field] = [*sorted(known), max(mark(now), max(known, default=0) + 1)]
+        else:
+            versions[field] = _known_to(values[0], field) if values else []
+    return versions
+
+
+def _age(copy: Stated) -> tuple[object, ...]:
+    """Return a sort key for copies of one text. A local one wins a tie, since it is whole."""
+    return copy.stated, copy.held, copy.source
+
+
+def _ids(copies: Sequence[Stated], edits: Sequence[Edited]) -> tuple[str, ...]:
+    """Return every id, the present one first. That one must still be stored."""
+    versions = {edit.old_id: (False, 0) for edit in edits}
+    for copy in copies:
+        version = True, _version("text", copy, edits)
+        versions[copy.item_id] = max(version, versions.get(copy.item_id, version))
+    return tuple(sorted(versions, key=lambda item_id: (versions[item_id], item_id), reverse=True))
+
+
+def _version(field: Field, copy: Stated, edits: Sequence[Edited]) -> int:
+    if copy.versions is not None:
+        return max(copy.versions.get(field, ()), default=0)
+    # An edit by an earlier version does not say what it changed, so it sets every field.
+    own = [edit for edit in edits if edit.new_id == copy.item_id]
+    if field == "text":
+        return mark(max((edit.at for edit in own if edit.old_id != edit.new_id), default=0))
+    edited = max((edit.at for edit in own), default=0)
+    if field == "because":
+        return mark(max(edited, copy.stated if copy.because else 0))
+    return mark(max(edited, copy.pin.stated)) if copy.pin else 0
+
+
+def _values(
+    field: Field, newest: Stated, copies: Sequence[Stated], edits: Sequence[Edited]
+) -> list[_Value]:
+    """Return the copies that have a say in that field, the winner first."""
+    values = [
+        _Value(_version(field, copy, edits), copy)
+        for copy in copies
+        if copy.visibility == "shown"
+        if copy.item_id == newest.item_id or copy.versions is not None or field == "text"
+    ]
+
+    def rank(value: _Value) -> tuple[object, ...]:
+        has_value = _value_of(value.copy, field) is not None
+        return value.version, value.copy.item_id == newest.item_id, has_value, *_age(value.copy)
+
+    return sorted(values, key=lambda value: (*rank(value), value.copy.item_id), reverse=True)
+
+
+def _pin_of(copy: Stated) -> Json | None:
+    """Return the copy's pin. A restatement keeps an earlier one, but an edit has just its own."""
+    if copy.pin is None or (copy.versions is not None and copy.pin.stated < copy.stated):
+        return None
+    return copy.pin.value
+
+
+def _value_of(copy: Stated, field: Field) -> object:
+    return _pin_of(copy) if field == "code_ref" else getattr(copy, field)
+
+
+def _known_to(value: _Value, field: Field) -> list[int]:
+    if value.copy.versions is not None:
+        return value.copy.versions.get(field, [])
+    return [value.version] if value.version else []
+
+
+def _conflict(field: Field, values: list[_Value]) -> Conflict | None:
+    """Return the edit that lost to one which did not know of it, if there is such an edit."""
+    edited = [value for value in values if value.copy.versions is not None and value.version]
+    if not edited or edited[0] is not values[0]:
+        return None
+    winner, *others = edited
+    for other in others:
+        is_unknown = other.version not in _known_to(winner, field)
+        if is_unknown and _value_of(other.copy, field) != _value_of(winner.copy, field):
+            pin = _pin_of(other.copy) or {}
+            place = f"{pin.get('path')}:{pin.get('start')}-{pin.get('end')}" if pin else None
+            lost = place if field == "code_ref" else getattr(other.copy, field)
+            return Conflict(field, lost, winner.version / 1e6)
+    return None
