@@ -224,7 +224,10 @@ def _thread(
 
 def _last_event(of: _ByType, lapsed_at: float) -> float:
     dated: list[Edited | Unconfirmed | Resolved | Reopened | Replaced | Replied | Linked] = [
-        *of[Edited], *of[Unconfirmed], *of[Resolved], *of[Reopened]
+        *of[Edited],
+        *of[Unconfirmed],
+        *of[Resolved],
+        *of[Reopened],
     ]
     dated += [*of[Replaced], *of[Replied], *of[Linked]]
     dates = [event.at for event in dated] + [event.at for event in of[QuestionReopened]]

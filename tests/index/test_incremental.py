@@ -93,8 +93,8 @@ def contents(memory):
             terms,
             named,
             links,
-            queries.pins(index, [row.id]),
-            list(snapshot._rows.notes([row], by_any_wording=True)),
+            list(queries.pins(index, [row.id]).values()),
+            snapshot.select(lambda loader, row: list(loader.notes([row], any_revision=True)), row),
         )
     return found, sorted(queries.streams(index)), memory.problems(), brief.brief(memory, team=True)
 

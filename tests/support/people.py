@@ -19,7 +19,7 @@ class Member:
         """Run a command, and return the JSON that it prints."""
         options = {"clock": self.clock, "env": self.env | (env or {}), "stdin": stdin}
         status, answer = in_process.run(self.machine, *args, **options)
-        assert status == code, (args, answer)
+        assert code in (None, status), (args, answer)
         return answer
 
     def refused(self, *args, code=2, **options):

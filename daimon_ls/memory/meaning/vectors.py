@@ -79,7 +79,7 @@ def make(memory: Memory, progress: Progress | None = None) -> None:
     while chosen := model.in_use(memory.settings):
         memory.refresh()
         snapshot = memory.of_all_projects()
-    vectors, forgotten = snapshot.select(Vectors, chosen.id), snapshot.stored.disk.forgotten
+        vectors, forgotten = snapshot.select(Vectors, chosen.id), snapshot.stored.disk.forgotten
         if not (missing := list(vectors.missing())):
             return
         loaded = model.load(chosen.folder)
@@ -87,5 +87,5 @@ def make(memory: Memory, progress: Progress | None = None) -> None:
             if progress:
                 progress(done, len(missing))
             is_wanted = model.chosen(memory.settings) == chosen
-            if not (is_wanted and vectors.store(loaded, missing[done : done + _BATCH], forgotten), forgotten):
+            if not (is_wanted and vectors.store(loaded, missing[done : done + _BATCH], forgotten)):
                 break

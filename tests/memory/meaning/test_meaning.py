@@ -116,14 +116,14 @@ def test_a_forget_removes_the_vector(me, memory_of):
     memory = memory_of(me)
     chosen = model.chosen(memory.settings)
     late = memory.snapshot().select(Vectors, chosen.id)
-    notes = list(late.missing())
+    notes, forgotten = list(late.missing()), memory.snapshot().stored.disk.forgotten
     vectors.make(memory)
     [vector] = stored(me) - before
     assert on_disk(me, vector)
 
     me.run("forget", item_id)
 
-    assert not late.store(model.load(chosen.folder), notes)  # it began before the forget
+    assert not late.store(model.load(chosen.folder), notes, forgotten)  # it began before the forget
     assert stored(me) == before and not on_disk(me, vector)
     assert me.recall("which company are we buying?") == []
 

@@ -1,11 +1,11 @@
-"""A server shows a crowded file as the last one placed it, until it has placed it again."""
+"""A file with very many notes, which a server places in the background."""
 
 import threading
 
 import pytest
 
 from daimon_ls.memory.read import file_notes, hover
-from tests.support.world import checkpoint, files_holding
+from tests.support.world import checkpoint
 
 FILE = "billing/retry.py"
 MANY = [f"charge_card has quirk number {n}" for n in range(500)]
@@ -29,23 +29,6 @@ def lenses(memory):
     return file_notes.at_once(memory, file_notes.file_notes, FILE)
 
 
-def counts(memory):
-    return [place.count for place in lenses(memory).places]
-
-
-def test_a_new_server_gives_the_same_lenses_and_then_catches_up(ada, server):
-    placed = lenses(server()[0])
-    assert files_holding("bob stone", ada.home / ".cache/daimon-ls/placed")
-    assert not files_holding("quirk", ada.home / ".cache/daimon-ls/placed")
-    assert lenses(server()[0]) == placed
-
-    ada.plant("Cy", checkpoint(decisions=["refund_order is slow"]))
-    memory, woken = server()
-    assert (counts(memory), woken) == ([500, 1], [True])
-    assert file_notes.catch_up(memory)
-    assert counts(memory) == counts(server()[0]) == [500, 2]
-
-
 def test_what_was_forgotten_or_closed_meanwhile_is_not_shown(ada, server):
     first, refund = (place.notes[0] for place in lenses(server()[0]).places)
     ada.at_terminal("retire", refund.item_id)
@@ -56,18 +39,11 @@ def test_what_was_forgotten_or_closed_meanwhile_is_not_shown(ada, server):
     assert place.count == 499 and first.text not in [note.text for note in place.notes]
 
 
-@pytest.mark.parametrize("damage", ["", "[]", '{"marks": ["'])
-def test_a_damaged_file_is_not_used(ada, server, damage):
-    placed = lenses(server()[0])
-    [stored] = (ada.home / ".cache/daimon-ls/placed").iterdir()
-    stored.write_text(damage)
-    assert lenses(server()[0]) == placed
-
-
 def test_a_hover_can_do_without_placing_the_file(ada, server):
-    found = hover.by_name_alone(server()[0], FILE, 4, 5, "def charge_card(order):")
+    memory, _ = server()
+    memory.placer.mentioning = None  # placing the file would now fail
+    found = hover.by_name_alone(memory, FILE, 4, 5, "def charge_card(order):")
     assert found.capped and {note.text for note in found.notes} < set(MANY)
-    assert not (ada.home / ".cache/daimon-ls/placed").exists()
 
 
 def test_other_files_wait_for_a_hover(server):

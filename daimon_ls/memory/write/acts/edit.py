@@ -99,7 +99,11 @@ def _rewrite(transaction: Transaction, note: Note, given: Json) -> Outcome:
     pin = snapshot.stored.authors_fields(note.identity).pin
     before: Json = {"text": note.text, "because": note.because, "code_ref": pin}
     fields = before | {name: value for name, value in given.items() if value is not None}
-    kept: Json = {"importance": note.importance, "stated_by": note.stated_by, "anchored_to": note.anchor}
+    kept: Json = {
+        "importance": note.importance,
+        "stated_by": note.stated_by,
+        "anchored_to": note.anchor,
+    }
     item = remember.new_item(**fields, quote=note.quote, **kept)
     disputed = {conflict.field for conflict in note.conflicts if given[conflict.field] is not None}
     changed = [field for field in FIELDS if item.get(field) != before[field] or field in disputed]

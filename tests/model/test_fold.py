@@ -1,0 +1,236 @@
+"""The rules of a note's state, as a table of events."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from daimon_ls.model import revisions
+from daimon_ls.model.events import (
+    AuthorWrote,
+    Confirmed,
+    Edited,
+    Linked,
+    Overlooked,
+    QuestionReopened,
+    Reopened,
+    Replaced,
+    Replied,
+    Resolved,
+    Stated,
+    StoredPin,
+    Unconfirmed,
+    is_meant_for,
+)
+from daimon_ls.model.fold import fold
+from daimon_ls.model.formats.confirmations import place_mark
+from daimon_ls.model.notes import Confirmation, NoteKey
+
+OTHER = NoteKey("", "bo", "other")
+HERE, THERE = {"path": "a.py", "start": 1, "end": 2}, {"path": "b.py", "start": 3, "end": 4}
+
+
+def stated(item_id="a", at=1, machine=0, pin=None, **fields):
+    dates = {"first_seen": at, "created": at, "held": at, "stated": at}
+    pinned = pin and StoredPin(at, at, pin)
+    usual = {"text": item_id, "source": (False, machine), "pin": pinned}
+    return Stated(item_id, **dates | usual | fields)
+
+
+def confirmed(at, item_id="a", **move):
+    return Confirmed(item_id, Confirmation("Bo", at, None, event_id=f"event {at}"), **move)
+
+
+def replaced(at, **how):
+    return Replaced(at, "Bo", OTHER, ("other",), **how)
+
+
+TYPED, WORKING, BELIEF = stated(typed=True), stated(), stated(kind="belief", typed=True)
+QUESTION = stated(kind="question")
+DROPPED = [QUESTION._replace(is_latest=False), AuthorWrote(5, 5)]
+ANSWER = [TYPED, Linked(2, "answers", "q")]
+STATES = {
+    "nothing happened": ([TYPED], "open"),
+    "its author resolves it": ([TYPED, Resolved("a", 2, "Ana")], "resolved"),
+    "anybody retires it by name": ([TYPED, Resolved("a", 2, "Bo", "retired")], "retired"),
+    "a teammate cannot resolve a decision": ([TYPED, Resolved("a", 2, "Bo", "x", False)], "open"),
+    "but can a question": ([QUESTION, Resolved("a", 2, "Bo", "x", False)], "resolved"),
+    "reopened later": ([TYPED, Resolved("a", 2, "Ana"), Reopened(3, "Ana")], "open"),
+    "reopening wins a tie": ([TYPED, Resolved("a", 2, "Ana"), Reopened(2, "Ana")], "open"),
+    "resolved again": ([TYPED, Reopened(2, "Ana"), Resolved("a", 3, "Ana")], "resolved"),
+    "an unasked reopening": ([TYPED, replaced(2), Reopened(3, "Cy", False)], "superseded"),
+    "retiring wins over confirming": (
+        [TYPED, Resolved("a", 2, "Bo", "retired"), confirmed(3)],
+        "retired",
+    ),
+    "a teammate replaces a decision": ([TYPED, replaced(2)], "superseded"),
+    "but not a belief": ([BELIEF, replaced(2)], "open"),
+    "which its author can": ([BELIEF, replaced(2, by_author=True)], "superseded"),
+    "an agent replaces a working note": ([WORKING, replaced(2, by_agent=True)], "superseded"),
+    "or retires it": ([WORKING, replaced(2, by_agent=True, retires=True)], "retired"),
+    "but no typed note": ([TYPED, replaced(2, by_agent=True, by_author=True)], "open"),
+    "and no confirmed one": ([WORKING, replaced(2, by_agent=True), confirmed(3)], "open"),
+    "a replacement is reopened": ([TYPED, replaced(2), Reopened(3, "Ana")], "open"),
+    "or reversed": ([TYPED, replaced(2), Linked(3, "supersedes", "other")], "open"),
+    "and reversed back": ([TYPED, Linked(2, "supersedes", "other"), replaced(3)], "superseded"),
+    "daimon's record of an edit": (
+        [TYPED, stated("b", 2), Edited("b", "a", 2), Resolved("a", 3, "Ana", "superseded")],
+        "open",
+    ),
+    "retired under its earlier id": (
+        [TYPED, stated("b", 2), Edited("b", "a", 2), Resolved("a", 3, "Bo", "retired")],
+        "retired",
+    ),
+    "a question that is let go": (DROPPED, "lapsed"),
+    "there was no room to carry it": ([*DROPPED, Overlooked("no room")], "open"),
+    "a quarantine kept it from being carried": ([*DROPPED, Overlooked("quarantined")], "open"),
+    "it was confirmed": ([*DROPPED, confirmed(2)], "open"),
+    "it was reopened since": ([*DROPPED, Reopened(6, "Ana")], "open"),
+    "and let go again": ([*DROPPED, Reopened(4, "Ana")], "lapsed"),
+    "it was pinned": ([QUESTION._replace(is_latest=False, never_lapses=True)], "open"),
+    "a decision never lapses": ([WORKING._replace(is_latest=False)], "open"),
+    "the present topic": ([stated(kind="topic"), AuthorWrote(1, 1, "a")], "open"),
+    "an earlier topic": ([stated(kind="topic"), AuthorWrote(2, 2, "b")], "superseded"),
+    "an answer whose question is reopened": ([*ANSWER, QuestionReopened(3, "Bo")], "retired"),
+    "an answer given after that": ([*ANSWER, QuestionReopened(1.5, "Bo")], "open"),
+}
+
+
+@pytest.mark.parametrize(("events", "expected"), STATES.values(), ids=STATES)
+def test_state(events, expected):
+    closing = fold(events).closing
+    assert (closing.state if closing else "open") == expected
+
+
+@pytest.mark.parametrize(
+    ("events", "standing"),
+    [
+        ([TYPED], True),
+        ([WORKING], False),
+        ([WORKING, confirmed(2)], True),
+        ([WORKING, confirmed(2), Unconfirmed("event 2", 3)], False),
+        ([stated(kind="topic", typed=True)], False),
+        ([stated(typed=True, is_reply=True)], False),
+    ],
+)
+def test_standing(events, standing):
+    assert fold(events).standing == standing
+
+
+def test_a_confirmation_is_of_the_words_that_were_confirmed():
+    events = [TYPED, confirmed(2), stated("b", 3), Edited("b", "a", 3), confirmed(4, "b")]
+    assert [one.of_earlier_text for one in fold(events).confirmations] == [True, False]
+
+
+def test_a_confirmation_moves_the_note_until_its_author_pins_it_anew():
+    move = confirmed(2, replaces=place_mark(HERE), pin=THERE)
+    assert fold([stated(pin=HERE), move]).moves == ((0, THERE),)
+    assert fold([stated(at=3, pin=HERE | {"start": 2}), move]).moves == ()
+
+
+def test_the_thread():
+    reason, retired = replaced(2, retires=True), Resolved("a", 3, "Bo", "retired")
+    assert fold([TYPED, Replied(2, OTHER, "replies")]).thread == ((OTHER, "replies"),)
+    assert fold([TYPED, replaced(2, by_agent=True)]).thread == ((OTHER, "proposes"),)
+    assert fold([TYPED, reason, retired, Reopened(4, "Cy", False)]).thread == ((OTHER, "retires"),)
+    assert fold([TYPED, reason, retired, Reopened(4, "Bo")]).thread == ()
+
+
+ORIGINAL = [stated(because="old", pin=HERE, typed=True)]
+
+
+def edit(known, at, machine, **changes):
+    """Return the events of an edit made on a machine that knows those events."""
+    copies = [event for event in known if isinstance(event, Stated)]
+    edits = [event for event in known if isinstance(event, Edited)]
+    was = revisions.present(copies, edits)
+    fields = {"text": was.copy.item_id, "because": was.because, "code_ref": was.pin} | changes
+    versions = revisions.versions_after_edit(copies, edits, list(changes), at)
+    item_id, pin = fields["text"], fields["code_ref"]
+    copy = stated(item_id, at, machine, pin, because=fields["because"], versions=versions)
+    return [copy, Edited(item_id, was.copy.item_id, at)]
+
+
+def reads(events):
+    state = fold(events)
+    lost = {conflict.field: conflict.lost for conflict in state.conflicts}
+    return state.revision.copy.text, state.revision.because, state.revision.pin, lost
+
+
+@pytest.mark.parametrize(("first", "second"), [(2, 3), (3, 2)])
+def test_edits_of_different_fields_on_two_machines_all_hold(first, second):
+    laptop = edit(ORIGINAL, first, 1, text="b")
+    desktop = edit(ORIGINAL, second, 2, because="new", code_ref=THERE)
+    assert reads([*ORIGINAL, *laptop, *desktop]) == ("b", "new", THERE, {})
+
+
+def test_two_edits_of_one_field_are_reported_until_somebody_chooses():
+    both = [*ORIGINAL, *edit(ORIGINAL, 2, 1, because="x"), *edit(ORIGINAL, 3, 2, because="y")]
+    assert reads(both) == ("a", "y", HERE, {"because": "x"})
+    assert reads([*both, *edit(both, 4, 3, text="b")])[3] == {"because": "x"}
+    assert reads([*both, *edit(both, 4, 3, because="x")]) == ("a", "x", HERE, {})
+    assert reads([*both, confirmed(4)])[3] == {}
+
+
+def test_an_edit_that_knew_another_wins_whatever_the_clocks_say():
+    ahead = [*ORIGINAL, *edit(ORIGINAL, 900, 1, text="b")]
+    assert reads([*ahead, *edit(ahead, 3, 2, text="c")]) == ("c", "old", HERE, {})
+
+
+def test_a_copy_carried_by_a_machine_that_missed_an_edit_does_not_undo_it():
+    carried = stated(at=5, machine=2, because="old", stated=0)
+    assert reads([*ORIGINAL, *edit(ORIGINAL, 2, 1, because=None), carried])[1] is None
+
+
+def test_an_earlier_versions_edit_sets_the_reason_and_keeps_a_newer_text():
+    old_style = [stated(at=3, machine=2, because="new"), Edited("a", "a", 3)]
+    assert reads([*ORIGINAL, *old_style])[:2] == ("a", "new")
+    assert reads([*ORIGINAL, *edit(ORIGINAL, 2, 1, text="b"), *old_style])[0] == "b"
+
+
+times, ids, flags = st.integers(1, 6), st.sampled_from("abc"), st.booleans()
+names = st.sampled_from(["Ana", "Bo"])
+keys = st.builds(NoteKey, st.just(""), names, ids)
+version_lists = st.lists(times, max_size=2).map(sorted)
+copies = st.builds(
+    stated,
+    ids,
+    times,
+    st.integers(0, 2),
+    st.sampled_from([None, HERE, THERE]),
+    because=st.sampled_from([None, "x", "y"]),
+    typed=flags,
+    is_latest=flags,
+    kind=st.shared(st.sampled_from(["decision", "question", "belief", "topic"])),
+    versions=st.none() | st.fixed_dictionaries(dict.fromkeys(revisions.FIELDS, version_lists)),
+)
+others = st.one_of(
+    st.builds(Edited, ids, ids, times),
+    st.builds(confirmed, times, ids),
+    st.builds(Unconfirmed, times.map("event {}".format), times),
+    st.builds(Resolved, ids, times, names, st.sampled_from(["retired", "superseded"]), flags),
+    st.builds(Reopened, times, names, flags),
+    st.builds(Replaced, times, names, keys, st.tuples(ids), flags, flags, flags),
+    st.builds(Replied, times, keys, st.sampled_from(["replies", "answers"])),
+    st.builds(Linked, times, st.sampled_from(["supersedes", "answers"]), ids),
+    st.builds(QuestionReopened, times, names),
+    st.just(AuthorWrote(4, 4, "a")),
+    st.just(Overlooked("no room")),
+)
+
+
+@given(
+    st.lists(copies, min_size=1, max_size=5, unique_by=lambda copy: (copy.item_id, copy.source)),
+    st.lists(others, max_size=8),
+    st.randoms(),
+)
+def test_neither_order_nor_repeats_matter(stored, rest, random):
+    events = [*stored, *rest]
+    shuffled = [*events, *rest[:2]]
+    random.shuffle(shuffled)
+    assert fold(shuffled) == fold(events)
+
+
+@given(names, st.sampled_from(["", "Ana", "Bo"]))
+def test_an_act_means_one_of_two_notes_with_the_same_id(actor, whose):
+    meant = [author for author in ("Ana", "Bo") if is_meant_for(author, whose, actor, True)]
+    assert meant == [whose or actor]
