@@ -51,6 +51,7 @@ class Edited(NamedTuple):
     new_id: str
     old_id: str
     at: float
+    source: int = 0  # the number of the source that holds the edit
 
 
 class Confirmed(NamedTuple):

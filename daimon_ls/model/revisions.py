@@ -82,7 +82,7 @@ def _version(field: Field, copy: Stated, edits: Sequence[Edited]) -> int:
     if copy.versions is not None:
         return max(copy.versions.get(field, ()), default=0)
     # An edit by an earlier version does not say what it changed, so it sets every field.
-    own = [edit for edit in edits if edit.new_id == copy.item_id]
+    own = [edit for edit in edits if (edit.new_id, edit.source) == (copy.item_id, copy.source[1])]
     if field == "text":
         return mark(max((edit.at for edit in own if edit.old_id != edit.new_id), default=0))
     edited = max((edit.at for edit in own), default=0)

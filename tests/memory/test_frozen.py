@@ -102,7 +102,7 @@ def test_the_acts_and_private_notes_of_the_second_sample(world):
     found = {note["text"]: note for note in ada.json("recall", "kind:decision", "--limit", "99")}
     keys = ("state", "standing", "private", "replies", "confirmed_by")
     assert {text: [note[key] for key in keys] for text, note in found.items()} == {
-        "Cap retries at three": ["open", True, False, 1, [BOB]],
+        "Cap retries at three": ["open", True, False, 1, []],
         "Queue with Redis": ["retired", True, False, 0, []],
         "Amounts are cents": ["open", True, False, 1, []],
         "Amounts are decimals": ["open", False, False, 0, []],
@@ -115,6 +115,7 @@ def test_the_acts_and_private_notes_of_the_second_sample(world):
     edited = ada.json("show", found["Cap retries at three"]["item_id"])
     assert (edited["because"], edited["location"]["start"]) == ("the gateway bans us", 11)
     assert [earlier["text"] for earlier in edited["wordings"]] == ["Cap retreis at three"]
+    assert [act["by"] for act in edited["acts"] if act["of_earlier_wording"]] == [BOB]
     assert found["Yes"]["question"]["text"] == "Is refund_order idempotent?"
     assert ada.json("review")[0]["proposal"]["text"] == "Amounts are decimals"
     assert "was forgotten" in ada.run("remember", "A private note, forgotten", code=2).stderr

@@ -147,7 +147,7 @@ def edit(known, at, machine, **changes):
     versions = revisions.versions_after_edit(copies, edits, list(changes), at)
     item_id, pin = fields["text"], fields["code_ref"]
     copy = stated(item_id, at, machine, pin, because=fields["because"], versions=versions)
-    return [copy, Edited(item_id, was.copy.item_id, at)]
+    return [copy, Edited(item_id, was.copy.item_id, at, machine)]
 
 
 def reads(events):
@@ -182,7 +182,7 @@ def test_a_copy_carried_by_a_machine_that_missed_an_edit_does_not_undo_it():
 
 
 def test_an_earlier_versions_edit_sets_the_reason_and_keeps_a_newer_text():
-    old_style = [stated(at=3, machine=2, because="new"), Edited("a", "a", 3)]
+    old_style = [stated(at=3, machine=2, because="new"), Edited("a", "a", 3, 2)]
     assert reads([*ORIGINAL, *old_style])[:2] == ("a", "new")
     assert reads([*ORIGINAL, *edit(ORIGINAL, 2, 1, text="b"), *old_style])[0] == "b"
 
@@ -204,7 +204,7 @@ copies = st.builds(
     versions=st.none() | st.fixed_dictionaries(dict.fromkeys(revisions.FIELDS, version_lists)),
 )
 others = st.one_of(
-    st.builds(Edited, ids, ids, times),
+    st.builds(Edited, ids, ids, times, st.integers(0, 2)),
     st.builds(confirmed, times, ids),
     st.builds(Unconfirmed, times.map("event {}".format), times),
     st.builds(Resolved, ids, times, names, st.sampled_from(["retired", "superseded"]), flags),

@@ -73,7 +73,8 @@ class Merger:
             first_seen = (self._times[stated] if type(stated) is str else None) or created
             if first_seen > created:
                 first_seen = created
-            content = "carried_from" not in item, version
+            # A topic is never edited, and its carried copy may have another importance.
+            content = kind == "topic" or "carried_from" not in item, version
             draft = drafts.get(item_id)
             if draft is None:
                 draft = Draft(kind, item, file, content, position, file, version, first_seen)

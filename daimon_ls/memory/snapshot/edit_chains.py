@@ -33,7 +33,7 @@ class EditChains:
                 if other is not chain:
                     chain.ids.update(other.ids)
                     chain.edits.extend(other.edits)
-                chain.edits.append(Edited(new_id, old_id, at))
+                chain.edits.append(Edited(new_id, old_id, at, number))
                 for item_id in (old_id, *other.ids):
                     chains.setdefault(item_id, {})[whose] = chain
         return chains

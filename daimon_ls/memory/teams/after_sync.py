@@ -21,7 +21,7 @@ def index_arrivals(memory: Memory, progress: Progress | None) -> bool | None:
 
     Return whether that left more to push, or None if the next sync must try again.
     """
-    disk = memory.refresh(progress).disk
+    disk = memory.refresh(progress).stored.disk
     is_to_push: bool | None = False
     if disk.forgotten:
         from daimon_ls.memory.write import tombstones

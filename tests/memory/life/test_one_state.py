@@ -107,6 +107,12 @@ def test_edits_on_two_machines(world, ada, bob, text_first):
         desktop.remember("Also unrelated")
     assert ada("review") == []
 
+    ada("edit", item_id, "--because", "only the reason")
+    share(ada, desktop, bob)
+    desktop("edit", item_id, "--because", "")
+    share(desktop, ada, bob)
+    assert bob("show", item_id)["because"] is None
+
     ada("edit", item_id, "--because", "from the laptop")
     assert desktop("edit", item_id, "--because", "from the desktop")["sidecars"]
     share(ada, desktop, bob)

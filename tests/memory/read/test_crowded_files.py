@@ -29,6 +29,10 @@ def lenses(memory):
     return file_notes.at_once(memory, file_notes.file_notes, FILE)
 
 
+def counts(memory):
+    return [place.count for place in lenses(memory).places]
+
+
 def test_what_was_forgotten_or_closed_meanwhile_is_not_shown(ada, server):
     first, refund = (place.notes[0] for place in lenses(server()[0]).places)
     ada.at_terminal("retire", refund.item_id)
