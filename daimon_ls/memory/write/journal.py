@@ -81,8 +81,7 @@ def _store(memory: Memory, step: Json, result: Result) -> None:
     try:
         files.write_atomic(path, checkpoint.encode(document), new=True)
     except FileExistsError:  # by this step before a kill, or else by another program
-        stored = checkpoints.read_or_none(path) or {}
-        if checkpoint.created_at(stored) != checkpoint.created_at(document):
+        if checkpoints.read_or_none(path) != document:
             raise Refused("nothing was written: its session_id was just taken; try again") from None
     if bucket := step.get("bucket"):
         try:

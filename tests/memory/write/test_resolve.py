@@ -17,7 +17,8 @@ def test_a_teammate_answers_and_everyone_sees_it(ada, bob):
     bob.at_terminal("resolve", item_id, "--answer", "Yes, by key", "--note", "kept private")
     bob.sync()
     ada.sync()
-    assert state(ada) == ("resolved", "Bob Stone") and ada.json("notes") == []
+    assert state(ada) == ("resolved", "Bob Stone")
+    assert [note["text"] for note in ada.json("notes")] == ["Yes, by key"]
     answers = ada.run("brief").stdout.split("For you")[1]
     assert QUESTION in answers and "Yes, by key" in answers and "Bob Stone" in answers
     assert ada.recall("idempotent") == [QUESTION, "Yes, by key"]
