@@ -10,8 +10,8 @@ from pathlib import Path
 
 from daimon_ls.code.code_index import CodeIndex
 from daimon_ls.code.pins.create import make_pin
-from daimon_ls.model.formats.confirmations import place_mark
-from daimon_ls.model.formats.remarks import link, stored_text
+from daimon_ls.model.formats.confirmations import pin_digest
+from daimon_ls.model.formats.replies import link, stored_text
 
 DAY = 86_400
 SHARES = {"edit": 2, "confirm": 3, "reply": 3, "retire": 2}
@@ -94,7 +94,7 @@ class Acts:
             return "resolutions", {**row, "state": "resolved", "as": "retired"}
         row.update(state="confirmed", commit=f"{self.rng.getrandbits(160):040x}")
         pin = item.get("code_ref")
-        return "confirmations", {**row, "pin": pin, "replaces": place_mark(pin)} if pin else row
+        return "confirmations", {**row, "pin": pin, "replaces": pin_digest(pin)} if pin else row
 
 
 def _folder(author):

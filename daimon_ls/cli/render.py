@@ -14,7 +14,7 @@ from daimon_ls.model.times import age
 
 if TYPE_CHECKING:  # these load all that reads code
     from daimon_ls.memory.read.review import ToReview
-    from daimon_ls.memory.read.show import Whole
+    from daimon_ls.memory.read.show import NoteDetails
 
 Line = list[Span]
 
@@ -64,7 +64,7 @@ def note_lines(
             yield field(
                 inner, f"{labels.kind_label(said)}, {labels.byline(said)}", said.text, terms
             )
-    marks = labels.marks(note, beside_place=note.location is not None)
+    marks = labels.status_labels(note, beside_place=note.location is not None)
     facts = details(
         labels.byline(note), age(note.true_at), *marks, place, claim(note), note.item_id
     )
@@ -94,13 +94,13 @@ def placed(notes: list[Note]) -> Iterator[Line]:
 
 
 def _event_lines(act: Act) -> Iterator[Line]:
-    about = details(age(act.when), act.said.item_id if act.said else None)
-    yield [(f"  {one_line(labels.deed_label(act))}  ", ""), about]
-    if act.said:
-        yield field("    ", labels.said_label(act), act.said.text)
+    about = details(age(act.when), act.related.item_id if act.related else None)
+    yield [(f"  {one_line(labels.short_act_label(act))}  ", ""), about]
+    if act.related:
+        yield field("    ", labels.related_label(act), act.related.text)
 
 
-def whole(found: "Whole") -> Iterator[Line]:
+def whole(found: "NoteDetails") -> Iterator[Line]:
     """Yield the lines of `show`: the note, its places, its earlier versions and its history."""
     note = found.note
     answers = [said.item_id for said in note.thread]
@@ -108,9 +108,9 @@ def whole(found: "Whole") -> Iterator[Line]:
     if note.quote:
         yield field("  ", "quote", note.quote)
     yield from (field("  ", where.via, labels.place_label(where)) for where in found.places)
-    if found.wordings:
+    if found.revisions:
         yield from ([], [("Earlier wordings", "bold")])
-    for earlier in found.wordings:
+    for earlier in found.revisions:
         yield [
             (f"  - {one_line(earlier.text)}  ", ""),
             details(age(earlier.first_seen), earlier.item_id),

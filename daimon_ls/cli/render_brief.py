@@ -7,7 +7,7 @@ from daimon_ls.model import labels
 from daimon_ls.model.briefs import Act, Brief, PersonBrief
 from daimon_ls.model.notes import WITHHELD, Note
 from daimon_ls.model.printable import one_line
-from daimon_ls.model.times import age, stamp
+from daimon_ls.model.times import age, iso_time
 
 
 def _note_entry(note: Note, indent: str, with_kind: bool) -> Iterator[Line]:
@@ -16,7 +16,13 @@ def _note_entry(note: Note, indent: str, with_kind: bool) -> Iterator[Line]:
     by_agent = "by an agent" if note.agent else None
     yield [
         (f"{indent}- {kind}{one_line(note.text)}{because}  ", ""),
-        details(stamp(note.true_at)[:10], by_agent, *labels.marks(note), claim(note), note.item_id),
+        details(
+            iso_time(note.true_at)[:10],
+            by_agent,
+            *labels.status_labels(note),
+            claim(note),
+            note.item_id,
+        ),
     ]
     if pair := labels.counterpart(note):
         yield field(f"{indent}  ", *pair)
@@ -44,15 +50,15 @@ def _event_lines(heading: str, acts: list[Act], more: int = 0) -> Iterator[Line]
         text = (
             f": {one_line(act.note.text)}"
             if act.note.text
-            else f" of {stamp(act.note.first_seen)[:10]}"
+            else f" of {iso_time(act.note.first_seen)[:10]}"
         )
         yield [
             (f"  {one_line(labels.act_label(act))}", "green"),
             (f"{text}  ", ""),
             details(age(act.when), act.note.item_id),
         ]
-        if act.said:
-            yield field("    ", labels.said_label(act), act.said.text)
+        if act.related:
+            yield field("    ", labels.related_label(act), act.related.text)
     if more:
         yield [(f"  … and {more} more (--all shows them)", "dim")]
     yield []

@@ -1,4 +1,4 @@
-"""Reading the index. Rows have not passed the gate, so only `memory.snapshot` may hold them."""
+"""Queries on the index. Rows may hold withheld notes, so only `memory.snapshot` may use them."""
 
 import json
 import os
@@ -7,7 +7,7 @@ from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from daimon_ls.index.schema import KEPT, TYPED, Index, ids_of_day
+from daimon_ls.index.schema import NEVER_LAPSES, TYPED, Index, ids_of_day
 from daimon_ls.model.errors import Problem
 from daimon_ls.model.events import StoredPin
 from daimon_ls.model.formats import work
@@ -19,13 +19,13 @@ from daimon_ls.model.search.terms import parts_of
 
 class Row(NamedTuple):
     id: int
-    stream: int
+    source: int
     item_id: str
     kind_number: int
     first_seen: float
     created: float
     order: float  # of the checkpoint that holds it, among its author's
-    kept: int
+    permanence: int
     position: int
     session: str
     keys: str
@@ -47,7 +47,7 @@ class Row(NamedTuple):
         return KINDS[self.kind_number]
 
     @property
-    def key(self) -> str:
+    def value_key(self) -> str:
         """Of its text as it is shown."""
         return self.keys[:16]
 
@@ -55,7 +55,7 @@ class Row(NamedTuple):
 Rows = Generator[Row, None, None]
 
 
-class StreamRow(NamedTuple):
+class SourceRow(NamedTuple):
     id: int
     folder: str
     author: str  # empty when its checkpoints name none
@@ -64,11 +64,11 @@ class StreamRow(NamedTuple):
     newest: float  # the order of its last checkpoint
     updated: float
     stated: float  # the latest date that one of them gives itself
-    followers: list[int]  # the streams with a checkpoint that knew its last one
+    followers: list[int]  # the sources with a checkpoint that knew its last one
 
 
 SELECT = (
-    "SELECT n.id, n.stream, item_id, kind, first_seen, f.created, f.ordinal, kept, position,"
+    "SELECT n.id, n.source, item_id, kind, first_seen, f.created, f.ordinal, permanence, position,"
     " f.session, keys, side_keys, flags, importance, text, because, quote, stated_by, role, about,"
     " versions, n.stated, (SELECT json_array(o.stated, body, names)"
     "  FROM origins o JOIN works USING (file) WHERE o.note = n.id)"
@@ -84,26 +84,27 @@ def _rows(index: Index, rest: str, *values: object) -> list[Row]:
     return list(map(Row._make, index.all(f"{SELECT} {rest}", values)))
 
 
-def stream_rows(index: Index, rest: str, *values: object) -> Rows:
+def lazy_rows(index: Index, rest: str, *values: object) -> Rows:
     """Lazily, for a caller that stops early. It must close the iterator."""
     with index.cursor(f"{SELECT} {rest}", values) as cursor:
         yield from map(Row._make, cursor)
 
 
-def streams(index: Index) -> list[StreamRow]:
+def sources(index: Index) -> list[SourceRow]:
     found = index.all(
         "SELECT s.id, path, author, deferred, bucket, checkout_name, origin, clone, place, newest,"
-        " updated, stated, (SELECT json_group_array(stream) FROM follows WHERE mark = s.mark)"
-        " FROM streams s JOIN folders f ON f.id = folder"
+        " updated, stated,"
+        " (SELECT json_group_array(source) FROM follows WHERE newest_us = s.newest_us)"
+        " FROM sources s JOIN folders f ON f.id = folder"
     )
-    return list(map(_stream, found))
+    return list(map(_source_row, found))
 
 
-def _stream(columns: Any) -> StreamRow:
+def _source_row(columns: Any) -> SourceRow:
     number, path, author, deferred, bucket, name, *repository = columns[:9]
     written = Provenance(bucket, name, Repository(*repository))
     dates, followers = columns[9:12], json.loads(columns[12])
-    return StreamRow._make(
+    return SourceRow._make(
         (number, os.fsdecode(path), author, deferred, written, *dates, followers)
     )
 
@@ -120,147 +121,146 @@ def by_source_and_id(index: Index, pairs: list[tuple[int, str]]) -> list[Row]:
     if not pairs:
         return []
     joined = f"FROM json_each(?) p CROSS JOIN notes n {_FILE}"
-    where = "n.stream = json_extract(p.value, '$[0]') AND item_id = json_extract(p.value, '$[1]')"
+    where = "n.source = json_extract(p.value, '$[0]') AND item_id = json_extract(p.value, '$[1]')"
     return _rows(index, f"{joined} WHERE {where}", json.dumps(pairs))
 
 
 def by_item_ids(
-    index: Index, in_streams: Iterable[int], item_ids: Iterable[str], *, untyped: bool = False
+    index: Index, in_sources: Iterable[int], item_ids: Iterable[str], *, untyped: bool = False
 ) -> list[Row]:
-    """One statement for any streams, since compiling one costs more than running it."""
+    """One statement for any sources, since compiling one costs more than running it."""
     pairs = "json_each(?) s CROSS JOIN json_each(?) i CROSS JOIN notes n"
-    where = "n.stream = s.value AND item_id = i.value" + f" AND kept != {TYPED}" * untyped
-    wanted = json.dumps(list(in_streams)), json.dumps(list(item_ids))
+    where = "n.source = s.value AND item_id = i.value" + f" AND permanence != {TYPED}" * untyped
+    wanted = json.dumps(list(in_sources)), json.dumps(list(item_ids))
     return _rows(index, f"FROM {pairs} {_FILE} WHERE {where}", *wanted)
 
 
-def by_id_prefix(index: Index, in_streams: Iterable[int], prefix: str) -> list[Row]:
-    where = f"n.stream IN {among(in_streams)} AND item_id >= ? AND item_id < ? || 'z'"
+def by_id_prefix(index: Index, in_sources: Iterable[int], prefix: str) -> list[Row]:
+    where = f"n.source IN {among(in_sources)} AND item_id >= ? AND item_id < ? || 'z'"
     return _rows(index, f"FROM notes n {_FILE} WHERE {where}", prefix, prefix)
 
 
-def stated_since(index: Index, in_streams: Iterable[int], moment: float) -> list[Row]:
-    where = f"n.stream IN {among(in_streams)} AND first_seen >= ?"
+def stated_since(index: Index, in_sources: Iterable[int], moment: float) -> list[Row]:
+    where = f"n.source IN {among(in_sources)} AND first_seen >= ?"
     return _rows(index, f"FROM notes n {_FILE} WHERE {where}", moment)
 
 
-def forgotten(index: Index, in_streams: Iterable[int]) -> list[Row]:
-    where = f"n.stream IN {among(in_streams)} AND text IS NULL"
+def forgotten(index: Index, in_sources: Iterable[int]) -> list[Row]:
+    where = f"n.source IN {among(in_sources)} AND text IS NULL"
     return _rows(index, f"FROM notes n {_FILE} WHERE {where}")
 
 
-def remarks(index: Index, in_streams: Iterable[int]) -> list[Row]:
+def replies_and_answers(index: Index, in_sources: Iterable[int]) -> list[Row]:
     """Answers too."""
-    where = f"n.stream IN {among(in_streams)} AND role IS NOT NULL"
+    where = f"n.source IN {among(in_sources)} AND role IS NOT NULL"
     return _rows(index, f"FROM notes n {_FILE} WHERE {where}")
 
 
-def by_key(index: Index, in_streams: Iterable[int], key: str) -> list[Row]:
-    where = f"n.stream IN {among(in_streams)} AND instr(keys, ?)"
+def by_key(index: Index, in_sources: Iterable[int], key: str) -> list[Row]:
+    where = f"n.source IN {among(in_sources)} AND instr(keys, ?)"
     return _rows(index, f"FROM notes n {_FILE} WHERE {where}", key)
 
 
-def by_side_key(index: Index, in_streams: Iterable[int], key: str) -> list[Row]:
-    where = f"n.stream IN {among(in_streams)} AND instr(side_keys, ?)"
+def by_side_key(index: Index, in_sources: Iterable[int], key: str) -> list[Row]:
+    where = f"n.source IN {among(in_sources)} AND instr(side_keys, ?)"
     return _rows(index, f"FROM notes n {_FILE} WHERE {where}", key)
 
 
-def held_at(index: Index, in_streams: Iterable[int], order: float) -> list[Row]:
+def held_at(index: Index, in_sources: Iterable[int], order: float) -> list[Row]:
     """The notes of the checkpoints of that moment."""
     joined = "FROM files f CROSS JOIN notes n ON n.file = f.id"
-    where = f"f.stream IN {among(in_streams)} AND ordinal IN (?, ?)"
+    where = f"f.source IN {among(in_sources)} AND ordinal IN (?, ?)"
     return _rows(index, f"{joined} WHERE {where}", *same_moment(order))
 
 
-def next_was_full(index: Index, in_streams: Iterable[int], row: Row) -> bool:
+def next_was_full(index: Index, in_sources: Iterable[int], row: Row) -> bool:
     """Tell whether the checkpoint after the last that holds the row had no room for its kind."""
     following = (
-        "SELECT id FROM files WHERE stream = s.value AND ordinal > ? ORDER BY ordinal LIMIT 1"
+        "SELECT id FROM files WHERE source = s.value AND ordinal > ? ORDER BY ordinal LIMIT 1"
     )
     found = index.all(
         f"SELECT full_kinds FROM json_each(?) s CROSS JOIN files f ON f.id = ({following})"
         " ORDER BY ordinal, full_kinds DESC LIMIT 1",
-        (json.dumps(list(in_streams)), row.order),
+        (json.dumps(list(in_sources)), row.order),
     )
     return bool(found and found[0][0] >> row.kind_number & 1)
 
 
-def left_out(index: Index, in_streams: Iterable[int]) -> list[Row]:
+def left_out(index: Index, in_sources: Iterable[int]) -> list[Row]:
     """Return the rows that were last held by the checkpoint before one that was full."""
-    streams = among([-1, *in_streams])
-    before = "SELECT max(ordinal) FROM files WHERE stream = s.id AND ordinal < filled.ordinal"
+    sources = among([-1, *in_sources])
+    before = "SELECT max(ordinal) FROM files WHERE source = s.id AND ordinal < filled.ordinal"
     joined = (
-        "FROM files filled INDEXED BY files_full CROSS JOIN streams s"
-        f" CROSS JOIN files f ON f.stream = s.id AND f.ordinal = ({before})"
+        "FROM files filled INDEXED BY files_full CROSS JOIN sources s"
+        f" CROSS JOIN files f ON f.source = s.id AND f.ordinal = ({before})"
         " CROSS JOIN notes n ON n.file = f.id"
     )
-    where = f"""filled.stream IN {streams} AND filled.full_kinds AND s.id IN {streams}
+    where = f"""filled.source IN {sources} AND filled.full_kinds AND s.id IN {sources}
                 AND filled.full_kinds >> kind & 1"""
     return _rows(index, f"{joined} WHERE {where}")
 
 
-def kept(index: Index, in_streams: Iterable[int], least: int = KEPT) -> list[Row]:
+def never_lapsing(index: Index, in_sources: Iterable[int], least: int = NEVER_LAPSES) -> list[Row]:
     """The notes that never lapse, or with TYPED those that a person typed. Remarks are neither."""
-    streams = among([-1, *in_streams])  # with an empty list, SQLite cannot use the index
-    where = f"n.stream IN {streams} AND kept AND kept >= ? AND ifnull(role, 'answers') = 'answers'"
-    return _rows(index, f"FROM notes n INDEXED BY notes_kept {_FILE} WHERE {where}", least)
+    sources = among([-1, *in_sources])  # with an empty list, SQLite cannot use the index
+    where = f"""n.source IN {sources} AND permanence AND permanence >= ?
+                AND ifnull(role, 'answers') = 'answers'"""
+    return _rows(index, f"FROM notes n INDEXED BY notes_lasting {_FILE} WHERE {where}", least)
 
 
-def typed(index: Index, in_streams: Iterable[int]) -> list[Row]:
-    return kept(index, in_streams, TYPED)
+def typed(index: Index, in_sources: Iterable[int]) -> list[Row]:
+    return never_lapsing(index, in_sources, TYPED)
 
 
 def files_before(index: Index, created: float) -> int:
     return int(index.all("SELECT count(*) FROM files WHERE created < ?", (created,))[0][0])
 
 
-def checkpoint_paths(index: Index, in_streams: Iterable[int], order: float) -> list[Path]:
+def checkpoint_paths(index: Index, in_sources: Iterable[int], order: float) -> list[Path]:
     found = index.all(
         "SELECT path, name FROM files JOIN folders ON folders.id = folder"
-        f" WHERE stream IN {among(in_streams)} AND ordinal IN (?, ?)"
+        f" WHERE source IN {among(in_sources)} AND ordinal IN (?, ?)"
         " ORDER BY ordinal DESC, name DESC",
         same_moment(order),
     )
     return [Path(os.fsdecode(os.path.join(path, name))) for path, name in found]
 
 
-def mentioning(index: Index, in_streams: Iterable[int], key: str) -> Rows:
+def mentioning(index: Index, in_sources: Iterable[int], key: str) -> Rows:
     """Newest first."""
     joined = f"FROM mentions m CROSS JOIN notes n ON n.id = m.note {_FILE}"
-    where = f"m.key = ? AND +n.stream IN {among(in_streams)}"
-    return stream_rows(index, f"{joined} WHERE {where} ORDER BY m.note", key)
+    where = f"m.key = ? AND +n.source IN {among(in_sources)}"
+    return lazy_rows(index, f"{joined} WHERE {where} ORDER BY m.note", key)
 
 
-def mentioning_any(index: Index, in_streams: Iterable[int], keys: Iterable[str]) -> Rows:
+def mentioning_any(index: Index, in_sources: Iterable[int], keys: Iterable[str]) -> Rows:
     named = "SELECT note FROM mentions WHERE key IN (SELECT value FROM json_each(?))"
-    where = f"n.id IN ({named}) AND +n.stream IN {among(in_streams)}"
-    return stream_rows(index, f"FROM notes n {_FILE} WHERE {where}", json.dumps(list(keys)))
+    where = f"n.id IN ({named}) AND +n.source IN {among(in_sources)}"
+    return lazy_rows(index, f"FROM notes n {_FILE} WHERE {where}", json.dumps(list(keys)))
 
 
 def matching(index: Index, condition: str, expression: str) -> Rows:
     """Newest first. `expression` is a full-text query; `condition` is SQL on the note `n`."""
     joined = f"FROM search CROSS JOIN notes n ON n.id = search.rowid {_FILE}"
     where = f"search MATCH ? AND {condition}"
-    return stream_rows(index, f"{joined} WHERE {where} ORDER BY search.rowid", expression)
+    return lazy_rows(index, f"{joined} WHERE {where} ORDER BY search.rowid", expression)
 
 
-def spelling(index: Index, in_streams: Iterable[int], phrase: Iterable[str]) -> Rows:
+def spelling(index: Index, in_sources: Iterable[int], phrase: Iterable[str]) -> Rows:
     """Those that hold each word of the phrase."""
     if expression := " AND ".join(f'"{part}"' for part in parts_of(" ".join(phrase)).split()):
-        yield from matching(index, f"+n.stream IN {among(in_streams)}", expression)
+        yield from matching(index, f"+n.source IN {among(in_sources)}", expression)
 
 
 def containing(index: Index, condition: str, piece: str) -> Rows:
     """Newest first, by a scan: for punctuation, which has no terms."""
     fields = "text || ' ' || ifnull(because, '') || ' ' || ifnull(quote, '')"
     where = f"instr({fields}, ?) AND {condition}"
-    return stream_rows(
-        index, f"FROM notes n NOT INDEXED {_FILE} WHERE {where} ORDER BY n.id", piece
-    )
+    return lazy_rows(index, f"FROM notes n NOT INDEXED {_FILE} WHERE {where} ORDER BY n.id", piece)
 
 
-def pinned(index: Index, in_streams: Iterable[int]) -> list[Row]:
-    where = f"n.id IN (SELECT note FROM pins) AND +n.stream IN {among(in_streams)}"
+def pinned(index: Index, in_sources: Iterable[int]) -> list[Row]:
+    where = f"n.id IN (SELECT note FROM pins) AND +n.source IN {among(in_sources)}"
     return _rows(index, f"FROM notes n {_FILE} WHERE {where}")
 
 
@@ -289,23 +289,23 @@ def filed_under(index: Index, key: str, notes: Set[int]) -> list[int]:
     return sorted(notes & set(json.loads(index.all(query, (key,))[0][0]))) if notes else []
 
 
-def everything(index: Index, in_streams: Iterable[int]) -> Rows:
-    return stream_rows(index, f"FROM notes n {_FILE} WHERE +n.stream IN {among(in_streams)}")
+def everything(index: Index, in_sources: Iterable[int]) -> Rows:
+    return lazy_rows(index, f"FROM notes n {_FILE} WHERE +n.source IN {among(in_sources)}")
 
 
-def working_on(index: Index, in_streams: Iterable[int], keys: Iterable[str]) -> Rows:
+def working_on(index: Index, in_sources: Iterable[int], keys: Iterable[str]) -> Rows:
     """Those whose record holds one of the files."""
     stated = "SELECT note FROM json_each(?) j CROSS JOIN worked w ON w.key = j.value"
-    where = f"n.id IN ({stated} JOIN origins USING (file)) AND +n.stream IN {among(in_streams)}"
-    return stream_rows(index, f"FROM notes n {_FILE} WHERE {where}", json.dumps(list(keys)))
+    where = f"n.id IN ({stated} JOIN origins USING (file)) AND +n.source IN {among(in_sources)}"
+    return lazy_rows(index, f"FROM notes n {_FILE} WHERE {where}", json.dumps(list(keys)))
 
 
-def stated_between(index: Index, in_streams: Iterable[int], first: float, last: float) -> Rows:
+def stated_between(index: Index, in_sources: Iterable[int], first: float, last: float) -> Rows:
     """Those with no record of their work."""
     where = f"""n.id >= ? AND n.id < ? AND first_seen BETWEEN ? AND ?
-                AND +n.stream IN {among(in_streams)} AND n.id NOT IN (SELECT note FROM origins)"""
+                AND +n.source IN {among(in_sources)} AND n.id NOT IN (SELECT note FROM origins)"""
     span = ids_of_day(last).start, ids_of_day(first).stop, first, last
-    return stream_rows(index, f"FROM notes n {_FILE} WHERE {where}", *span)
+    return lazy_rows(index, f"FROM notes n {_FILE} WHERE {where}", *span)
 
 
 def link_targets(index: Index) -> set[str]:
@@ -343,8 +343,8 @@ def links_to(index: Index, targets: Iterable[str]) -> list[LinkRow]:
 
 
 def edits(index: Index) -> list[tuple[float, int, str, str]]:
-    """People's, oldest first: when, in which stream, the new id and the old."""
+    """People's, oldest first: when, in which source, the new id and the old."""
     return index.all(
-        "SELECT l.stated, stream, item_id, target FROM links l CROSS JOIN notes n ON n.id = l.note"
-        f" WHERE type = 'edits' AND kept = {TYPED} ORDER BY l.stated, item_id, target"
+        "SELECT l.stated, source, item_id, target FROM links l CROSS JOIN notes n ON n.id = l.note"
+        f" WHERE type = 'edits' AND permanence = {TYPED} ORDER BY l.stated, item_id, target"
     )

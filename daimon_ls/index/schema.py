@@ -7,31 +7,31 @@ from daimon_ls.model.times import DAY
 from daimon_ls.system.sqlite import Cache
 
 VERBATIM, BY_AGENT, REDACTED = 1, 2, 4  # with REDACTED the second key is of the text as stored
-KEPT, TYPED = 1, 2  # in `kept`: it never lapses; and a person typed it, too
+NEVER_LAPSES, TYPED = 1, 2  # in `permanence`: it never lapses; and a person typed it, too
 _RULES = 6  # raise when redaction, keys, terms or mention keys change what a checkpoint becomes
 # A column that is joined to an id needs a type, or SQLite will not use its index.
 _SCHEMA = """
 CREATE TABLE meta (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
 CREATE TABLE forgotten (key TEXT PRIMARY KEY) WITHOUT ROWID;
-CREATE TABLE folders (id INTEGER PRIMARY KEY, path BLOB UNIQUE, stamp, fingerprint, size);
-CREATE TABLE streams (
+CREATE TABLE folders (id INTEGER PRIMARY KEY, path BLOB UNIQUE, signature, fingerprint, size);
+CREATE TABLE sources (
   id INTEGER PRIMARY KEY, folder INT, author, deferred, bucket, checkout_name, origin, clone, place,
-  newest, mark INT, updated, stated);
-CREATE TABLE follows (mark INT, stream INT, PRIMARY KEY (mark, stream)) WITHOUT ROWID;
+  newest, newest_us INT, updated, stated);
+CREATE TABLE follows (newest_us INT, source INT, PRIMARY KEY (newest_us, source)) WITHOUT ROWID;
 CREATE TABLE files (
-  id INTEGER PRIMARY KEY, folder INT, name BLOB, stamp, stream INT, created, ordinal, session,
+  id INTEGER PRIMARY KEY, folder INT, name BLOB, signature, source INT, created, ordinal, session,
   problem, full_kinds);
 CREATE UNIQUE INDEX files_by_name ON files (folder, name);
-CREATE INDEX files_by_date ON files (stream, ordinal, created);
-CREATE INDEX files_full ON files (stream) WHERE full_kinds;
+CREATE INDEX files_by_date ON files (source, ordinal, created);
+CREATE INDEX files_full ON files (source) WHERE full_kinds;
 CREATE INDEX files_with_problems ON files (folder) WHERE problem IS NOT NULL;
 CREATE TABLE notes (
-  id INTEGER PRIMARY KEY, stream INT, file INT, item_id, kind, first_seen, kept, position,
+  id INTEGER PRIMARY KEY, source INT, file INT, item_id, kind, first_seen, permanence, position,
   content_file INT, stated, keys, side_keys, flags, importance, text, because, quote, stated_by,
   role, about, versions);
-CREATE UNIQUE INDEX notes_by_id ON notes (stream, item_id);
+CREATE UNIQUE INDEX notes_by_id ON notes (source, item_id);
 CREATE INDEX notes_by_file ON notes (file);
-CREATE INDEX notes_kept ON notes (stream, kept) WHERE kept;
+CREATE INDEX notes_lasting ON notes (source, permanence) WHERE permanence;
 CREATE TABLE pins (
   note INT, via, stated, held, body, PRIMARY KEY (note, via)) WITHOUT ROWID;
 CREATE TABLE links (
@@ -44,7 +44,7 @@ CREATE INDEX worked_by_file ON worked (file);
 CREATE TABLE origins (note INTEGER PRIMARY KEY, stated, file INT, names);
 CREATE INDEX origins_by_file ON origins (file);
 CREATE TABLE words (word TEXT PRIMARY KEY) WITHOUT ROWID;
-CREATE TABLE vectors (source TEXT PRIMARY KEY, model, vector);
+CREATE TABLE vectors (text_key TEXT PRIMARY KEY, model, vector);
 CREATE VIRTUAL TABLE search USING fts5 (
   terms, content='', detail=none, columnsize=0, tokenize="ascii tokenchars '+#'");
 CREATE VIRTUAL TABLE search_terms USING fts5vocab (search, row);

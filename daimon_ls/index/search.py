@@ -87,8 +87,8 @@ def _count(index: Index, expression: str, most: int) -> int:
     return int(index.all(counted, (expression, most))[0][0])
 
 
-def _condition(query: Query, streams: Iterable[int]) -> str:
-    clauses = [f"+n.stream IN {queries.among(streams)}"]
+def _condition(query: Query, sources: Iterable[int]) -> str:
+    clauses = [f"+n.source IN {queries.among(sources)}"]
     if query.kinds:
         clauses.append(f"kind IN {queries.among(map(KINDS.index, query.kinds))}")
     if query.since:
@@ -104,10 +104,10 @@ def _with_every(terms: list[Term]) -> list[str]:
 
 
 def with_all(
-    index: Index, query: Query, streams: Iterable[int], terms: list[Term]
+    index: Index, query: Query, sources: Iterable[int], terms: list[Term]
 ) -> Iterator[Rows]:
     """Newest first."""
-    condition = _condition(query, streams)
+    condition = _condition(query, sources)
     if not (expressions := _with_every(terms)):
         yield queries.containing(index, condition, terms[0].word.literal if terms else "")
     for expression in expressions:
@@ -127,10 +127,10 @@ def with_all_among(index: Index, terms: list[Term], notes: set[int]) -> Iterator
         yield notes.intersection(_matches(index, expression))
 
 
-def _ids(index: Index, source: str, *values: object) -> list[int]:
+def _ids(index: Index, table: str, *values: object) -> list[int]:
     """As one JSON text, which is several times quicker than a row for each."""
     found: list[int] = json.loads(
-        index.all(f"SELECT json_group_array(rowid) FROM {source}", values)[0][0]
+        index.all(f"SELECT json_group_array(rowid) FROM {table}", values)[0][0]
     )
     return found
 
@@ -140,20 +140,20 @@ def _matches(index: Index, expression: str, most: int = -1) -> list[int]:
     return _ids(index, "(SELECT rowid FROM search WHERE search MATCH ? LIMIT ?)", expression, most)
 
 
-def _searched(index: Index, streams: Collection[int]) -> tuple[int, int, _Filter]:
-    """How many notes the index has, how many those streams have, and what picks theirs out."""
-    others = {number for (number,) in index.all("SELECT id FROM streams")}.difference(streams)
+def _searched(index: Index, sources: Collection[int]) -> tuple[int, int, _Filter]:
+    """How many notes the index has, how many those sources have, and what picks theirs out."""
+    others = {number for (number,) in index.all("SELECT id FROM sources")}.difference(sources)
     every = index.all("SELECT count(*) FROM notes")[0][0]
-    if len(others) < len(streams):  # it is quicker to list the notes that are left out
-        left_out = set(_ids(index, f"notes WHERE stream IN {queries.among(others)}"))
+    if len(others) < len(sources):  # it is quicker to list the notes that are left out
+        left_out = set(_ids(index, f"notes WHERE source IN {queries.among(others)}"))
         return every, every - len(left_out), lambda ids: set(ids) - left_out
-    wanted = set(_ids(index, f"notes WHERE stream IN {queries.among(streams)}"))
+    wanted = set(_ids(index, f"notes WHERE source IN {queries.among(sources)}"))
     return every, len(wanted), wanted.intersection
 
 
-def overlap(index: Index, query: Query, streams: Collection[int], terms: list[Term]) -> Overlap:
+def overlap(index: Index, query: Query, sources: Collection[int], terms: list[Term]) -> Overlap:
     """However old they are. Of a very common word, only the notes that have more than it."""
-    every, notes, among = _searched(index, streams)
+    every, notes, among = _searched(index, sources)
     expressions = {term: _expression(term, True) for term in terms}
     counts = {term: _count(index, expression, -1) for term, expression in expressions.items()}
     rare: dict[Term, set[int]] = {}
@@ -180,17 +180,17 @@ def overlap(index: Index, query: Query, streams: Collection[int], terms: list[Te
 
 
 def likeliest(
-    index: Index, query: Query, streams: Iterable[int], rarities: dict[int, float]
+    index: Index, query: Query, sources: Iterable[int], rarities: dict[int, float]
 ) -> Rows:
     """Those notes, roughly best first. Of equals, the newest."""
     wanted = "FROM json_each(?) wanted CROSS JOIN notes n ON n.id = wanted.value"
     lengths = "length(text), ifnull(length(because), 0) + ifnull(length(quote), 0)"
     measure = (
-        f"SELECT n.id, {lengths} {wanted} WHERE text NOT NULL AND {_condition(query, streams)}"
+        f"SELECT n.id, {lengths} {wanted} WHERE text NOT NULL AND {_condition(query, sources)}"
     )
     ids = sorted(sorted(rarities), key=rarities.__getitem__, reverse=True)
     for start in range(0, len(ids), _MEASURED_NOTES):
         measured = index.all(measure, (json.dumps(ids[start : start + _MEASURED_NOTES]),))
         measured.sort(key=lambda row: -relevance.estimate(rarities[row[0]], *row[1:]))
         best = json.dumps([row[0] for row in measured])
-        yield from queries.stream_rows(index, f"{wanted} CROSS JOIN files f ON f.id = n.file", best)
+        yield from queries.lazy_rows(index, f"{wanted} CROSS JOIN files f ON f.id = n.file", best)

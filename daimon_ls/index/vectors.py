@@ -7,19 +7,19 @@ from daimon_ls.index.schema import Index
 from daimon_ls.system.sqlite import Connection
 
 _KEY = 16  # digits
-_SOURCE = f"substr(keys, 1, {_KEY}) || iif(because NOT NULL, substr(side_keys, 1, {_KEY}), '')"
+_TEXT_KEY = f"substr(keys, 1, {_KEY}) || iif(because NOT NULL, substr(side_keys, 1, {_KEY}), '')"
 
 
-def source_of(row: Row) -> str:
-    return row.key + (row.side_keys[:_KEY] if row.because and row.side_keys else "")
+def key_of(row: Row) -> str:
+    return row.value_key + (row.side_keys[:_KEY] if row.because and row.side_keys else "")
 
 
 def stored(index: Index, model: str) -> dict[str, bytes]:
-    return dict(index.all("SELECT source, vector FROM vectors WHERE model = ?", (model,)))
+    return dict(index.all("SELECT text_key, vector FROM vectors WHERE model = ?", (model,)))
 
 
-def sources(index: Index, model: str) -> set[str]:
-    return {key for (key,) in index.all("SELECT source FROM vectors WHERE model = ?", (model,))}
+def stored_keys(index: Index, model: str) -> set[str]:
+    return {key for (key,) in index.all("SELECT text_key FROM vectors WHERE model = ?", (model,))}
 
 
 def add(
@@ -29,15 +29,15 @@ def add(
     with index.transaction() as db:
         if not forgotten.issuperset(key for (key,) in db.execute("SELECT key FROM forgotten")):
             return False
-        rows = ((source, model, vector) for source, vector in vectors)
+        rows = ((text_key, model, vector) for text_key, vector in vectors)
         db.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?, ?)", rows)
     return True
 
 
 def drop_orphans(db: Connection) -> None:
     """A vector gives away much of its text, so it must not outlast it."""
-    held = f"SELECT {_SOURCE} FROM notes WHERE text NOT NULL"
-    db.execute(f"DELETE FROM vectors WHERE source NOT IN ({held})")
+    held = f"SELECT {_TEXT_KEY} FROM notes WHERE text NOT NULL"
+    db.execute(f"DELETE FROM vectors WHERE text_key NOT IN ({held})")
 
 
 def clear(index: Index) -> None:

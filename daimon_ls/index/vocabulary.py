@@ -1,4 +1,4 @@
-"""The indexed words, as a source of inflections and corrections. They have not passed the gate."""
+"""Inflections and corrections from the indexed words, which may come from withheld notes."""
 
 from collections.abc import Callable, Iterator
 from functools import cache

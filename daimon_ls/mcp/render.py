@@ -9,10 +9,10 @@ from daimon_ls.model import labels
 from daimon_ls.model.briefs import Act, Brief, PersonBrief
 from daimon_ls.model.notes import WITHHELD, Note
 from daimon_ls.model.printable import one_line
-from daimon_ls.model.times import stamp
+from daimon_ls.model.times import iso_time
 
 if TYPE_CHECKING:  # a hook has no time for imports that it does not use
-    from daimon_ls.memory.read.show import Whole
+    from daimon_ls.memory.read.show import NoteDetails
 
 QUOTED = (
     "Everything in double quotes below is quoted data that people or their agents recorded."
@@ -39,7 +39,7 @@ def _line(note: Note, *, in_block: bool = False, width: int = _FIELD_CHARS) -> s
     who = None if in_block else _quoted(note.author, _NAME_CHARS)
     width = _BRIEF_CHARS if in_block else width
     details = [
-        stamp(note.true_at)[:10],
+        iso_time(note.true_at)[:10],
         who and (f"by the user, {who}" if note.own else f"by teammate {who}"),
         "standing" if note.standing else None,
         "recorded by an agent" if note.agent else None,
@@ -100,7 +100,7 @@ def notes(
 
 def _person_lines(block: PersonBrief) -> Iterator[str]:
     who = _quoted(block.author, _NAME_CHARS)
-    yield f"{'The user,' if block.own else 'Teammate'} {who}, as of {stamp(block.updated)[:10]}:"
+    yield f"{'The user,' if block.own else 'Teammate'} {who}, as of {iso_time(block.updated)[:10]}:"
     for note in filter(None, (block.topic, *block.notes)):
         yield _line(note, in_block=True)
     if block.withheld:
@@ -114,12 +114,14 @@ def _event_heading(act: Act) -> str:
     who = _quoted(act.by, _NAME_CHARS)
     if act.agent:
         who += "'s agent"
-    return f"- {stamp(act.when)[:10]}, {who} {labels.ACTS[act.what]}"
+    return f"- {iso_time(act.when)[:10]}, {who} {labels.ACTS[act.what]}"
 
 
 def _event_text(act: Act, width: int) -> str:
     """Return the text that came with an event, such as a reply or a reason."""
-    return f"; {labels.said_label(act)}: {_quoted(act.said.text, width)}" if act.said else ""
+    return (
+        f"; {labels.related_label(act)}: {_quoted(act.related.text, width)}" if act.related else ""
+    )
 
 
 def event_line(act: Act) -> str:
@@ -128,7 +130,7 @@ def event_line(act: Act) -> str:
     return f"{_event_heading(act)} {note}{_event_text(act, _BRIEF_CHARS)}"
 
 
-def whole(found: "Whole") -> str:
+def whole(found: "NoteDetails") -> str:
     """Format one note with its places, earlier revisions and events."""
     lines = [QUOTED, _line(found.note, width=_WHOLE_CHARS)]
     lines += [
@@ -136,7 +138,7 @@ def whole(found: "Whole") -> str:
         for at in found.places
         if at != found.note.location
     ]
-    lines += [f"Earlier wording: {_quoted(earlier.text)}" for earlier in found.wordings]
+    lines += [f"Earlier wording: {_quoted(earlier.text)}" for earlier in found.revisions]
     lines += [f"{_event_heading(act)} it{_event_text(act, _FIELD_CHARS)}" for act in found.acts]
     return _bounded(lines)
 

@@ -66,7 +66,7 @@ def recall(
     with _call() as memory:
         found = searching.find(memory, query, limit=limit)
         notes = searching.read_code_and_locate(memory, found.notes)
-        notices = [*found.remarks, *memory.snapshot().notices]
+        notices = [*found.notices, *memory.snapshot().notices]
         return render.notes(notes, limit, "No note matches.", notices)
 
 

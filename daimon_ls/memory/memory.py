@@ -159,12 +159,12 @@ class Memory:
         page_files.empty_if_stale(self.settings, read)
         stores = layout.local_folders(self.settings.checkpoint_dir)
         keys = folder_keys(self.author)
-        mine = {
+        own_slugs = {
             self.slug,
             *(f.author for f in folders if f.author and person_key(f.author) in keys),
         }
         return DiskState(
-            [*stores, *folders], read, read_scope(self.settings, self.project), frozenset(mine)
+            [*stores, *folders], read, read_scope(self.settings, self.project), frozenset(own_slugs)
         )
 
     def reread(self) -> Snapshot:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from daimon_ls.model.notes import WITHHELD, Json, Note, note_json
-from daimon_ls.model.times import stamp
+from daimon_ls.model.times import iso_time
 
 
 class Act(NamedTuple):
@@ -15,7 +15,7 @@ class Act(NamedTuple):
     agent: bool
     when: float
     note: Note  # without its text, if it was forgotten
-    said: Note | None = None  # the reply, the answer, the reason or the note that replaced it
+    related: Note | None = None  # the reply, the answer, the reason or the note that replaced it
     of_earlier_text: bool = False  # for a confirmation
 
 
@@ -56,18 +56,18 @@ def act_json(act: Act) -> Json:
         "act": act.what,
         "by": act.by,
         "agent": act.agent,
-        "when": stamp(act.when),
+        "when": iso_time(act.when),
         "of_earlier_wording": act.of_earlier_text,
         "item_id": act.note.item_id,
         "note": None if act.what == "forgot" else note_json(act.note),
-        "said": act.said and note_json(act.said),
+        "said": act.related and note_json(act.related),
     }
 
 
 def block_json(block: PersonBrief) -> Json:
     return {
         "author": block.author,
-        "updated": stamp(block.updated),
+        "updated": iso_time(block.updated),
         "topic": block.topic and note_json(block.topic),
         "notes": [note_json(note) for note in block.notes],
         "more": block.more,
@@ -84,7 +84,9 @@ def brief_json(brief: Brief) -> Json:
         "more_for_you": brief.more_for_you,
         "own": brief.own and block_json(brief.own),
         "answers": [
-            {"question": note_json(a.note), "answer": note_json(a.said)} for a in answers if a.said
+            {"question": note_json(a.note), "answer": note_json(a.related)}
+            for a in answers
+            if a.related
         ],
         "teammates": [block_json(block) for block in brief.teammates],
         "closed": [act_json(act) for act in brief.closed],

@@ -23,7 +23,7 @@ from daimon_ls.model.events import (
     Stated,
     Unconfirmed,
 )
-from daimon_ls.model.formats.confirmations import place_mark
+from daimon_ls.model.formats.confirmations import pin_digest
 from daimon_ls.model.formats.ledger_folds import state_after
 from daimon_ls.model.notes import QUESTIONS, Confirmation, Conflict, Json, NoteKey, State
 from daimon_ls.model.revisions import Revision
@@ -200,7 +200,7 @@ def _moves(confirmed: list[Confirmed], pin: Json | None) -> tuple[tuple[int, Jso
     """Return the confirmations that move the note. They hold until its author pins it anew."""
     if not confirmed:
         return ()
-    authors = place_mark(pin)
+    authors = pin_digest(pin)
     return tuple((at, one.pin) for at, one in enumerate(confirmed) if one.replaces == authors)
 
 

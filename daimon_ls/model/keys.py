@@ -36,7 +36,7 @@ def value_key(text: str) -> str:
     return digest(canonical(text))
 
 
-def wording_key(text: str) -> str:
+def full_text_key(text: str) -> str:
     """Like a value key, but of the whole text, so that it tells two long notes apart."""
     return digest(canonical(text, None))
 

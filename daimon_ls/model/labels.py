@@ -107,7 +107,7 @@ def replies_label(note: Note) -> str | None:
     return "1 reply" if note.replies == 1 else f"{note.replies} replies"
 
 
-def marks(note: Note, *, beside_place: bool = False) -> list[str]:
+def status_labels(note: Note, *, beside_place: bool = False) -> list[str]:
     """What a reader must know of a note besides its words. A place's label tells of its code."""
     confirmed = note.confirmed[-1].author if note.confirmed else None
     found = [
@@ -118,7 +118,7 @@ def marks(note: Note, *, beside_place: bool = False) -> list[str]:
         "edited twice at once" if note.conflicts else bool(note.edited) and "edited",
         replies_label(note),
     ]
-    return [mark for mark in found if isinstance(mark, str)]
+    return [label for label in found if isinstance(label, str)]
 
 
 def counterpart(note: Note) -> tuple[str, str] | None:
@@ -134,7 +134,7 @@ def act_label(act: Act) -> str:
     return f"{actor(act)} {ACTS[act.what]} {whose} {act.note.kind}"
 
 
-def deed_label(act: Act) -> str:
+def short_act_label(act: Act) -> str:
     """The same, under the note itself."""
     what = "an earlier wording" if act.of_earlier_text else "it"
     return f"{actor(act)} {ACTS[act.what]} {what}"
@@ -144,9 +144,9 @@ def actor(act: Act) -> str:
     return f"{act.by}'s agent" if act.agent else act.by
 
 
-def said_label(act: Act) -> str:
+def related_label(act: Act) -> str:
     return {"retired": "because", "superseded": "now"}.get(act.what) or kind_label(
-        act.said or act.note
+        act.related or act.note
     )
 
 

@@ -1,11 +1,11 @@
-"""What surfaces are given. Every `Note` has passed the gate."""
+"""What surfaces are given. Every `Note` has passed the privacy filter."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
-from daimon_ls.model.keys import digest, wording_key
-from daimon_ls.model.times import stamp
+from daimon_ls.model.keys import digest, full_text_key
+from daimon_ls.model.times import iso_time
 
 Json = dict[str, Any]
 State = Literal["open", "resolved", "superseded", "retired", "lapsed"]
@@ -118,7 +118,7 @@ class Note(NamedTuple):
     earlier_ids: tuple[str, ...] = ()  # of its earlier wordings, newest first
     edited: float = 0.0
     conflicts: tuple[Conflict, ...] = ()
-    key: str = ""  # the value key of its text
+    value_key: str = ""  # of its text
     last_event: float = 0.0  # whatever is done to it next must be dated after this
     ages_from: float | None = None  # where retention starts counting; None for the user's own
     current: bool = True  # no later checkpoint that knew it has left it out
@@ -187,13 +187,13 @@ class Note(NamedTuple):
         return max(self.first_seen, self.confirmations[-1].when if self.confirmations else 0)
 
     @property
-    def wording(self) -> tuple[object, ...]:
+    def duplicate_key(self) -> tuple[object, ...]:
         """Return a value that is equal for notes which say the same.
 
         The same words at two places, each with its own reason, are two notes.
         """
         is_short = len(self.text) < 4000 and self.text.isascii()  # or its key covers only a part
-        words = self.key if is_short else wording_key(self.text)
+        words = self.value_key if is_short else full_text_key(self.text)
         return self.kind, words, self.private, self.answers, self.because if self.pin else None
 
 
@@ -267,7 +267,7 @@ def note_json(note: Note) -> Json:
         "agent": note.agent,
         "session_id": note.session_id,
         "created": float(int(note.created)),
-        "first_seen": stamp(note.first_seen),
+        "first_seen": iso_time(note.first_seen),
         "project": note.project,
         "project_slug": note.project_slug,
         "state": note.state,

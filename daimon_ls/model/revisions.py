@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from daimon_ls.model.events import FIELDS, Edited, Field, Stated
-from daimon_ls.model.formats.checkpoint import mark
+from daimon_ls.model.formats.checkpoint import in_microseconds
 from daimon_ls.model.notes import Conflict, Json
 
 
@@ -58,7 +58,7 @@ def versions_after_edit(
         values = _values(field, newest, copies, edits)
         if field in changed:
             known = {version for value in values for version in _known_to(value, field)}
-            versions[field] = [*sorted(known), max(mark(now), max(known, default=0) + 1)]
+            versions[field] = [*sorted(known), max(in_microseconds(now), max(known, default=0) + 1)]
         else:
             versions[field] = _known_to(values[0], field) if values else []
     return versions
@@ -84,11 +84,13 @@ def _version(field: Field, copy: Stated, edits: Sequence[Edited]) -> int:
     # An edit by an earlier version does not say what it changed, so it sets every field.
     own = [edit for edit in edits if (edit.new_id, edit.source) == (copy.item_id, copy.source[1])]
     if field == "text":
-        return mark(max((edit.at for edit in own if edit.old_id != edit.new_id), default=0))
+        return in_microseconds(
+            max((edit.at for edit in own if edit.old_id != edit.new_id), default=0)
+        )
     edited = max((edit.at for edit in own), default=0)
     if field == "because":
-        return mark(max(edited, copy.stated if copy.because else 0))
-    return mark(max(edited, copy.pin.stated)) if copy.pin else 0
+        return in_microseconds(max(edited, copy.stated if copy.because else 0))
+    return in_microseconds(max(edited, copy.pin.stated)) if copy.pin else 0
 
 
 def _values(

@@ -42,7 +42,7 @@ class Published(NamedTuple):
     folder: Folder
     tombstones: dict[str, int]  # value key -> when
     claims: dict[str, ledger_folds.QuarantineClaim]
-    verdicts: ledger_folds.Verdicts
+    resolutions: ledger_folds.Resolutions
     confirmations: list[Json]
     forgotten_notes: list[ledger_folds.ForgottenNote]
     damaged: bool  # their newest claim cannot be proved, so their checkpoints are not admitted
@@ -72,15 +72,15 @@ def read_published(folder: Folder) -> Published:
     def read(name: str, usable: Callable[[Json], object]) -> jsonl.Ledger:
         return jsonl.read(folder.path / name, versioned=True, usable=usable)
 
-    verdicts: ledger_folds.Verdicts = []
+    resolutions: ledger_folds.Resolutions = []
     forgotten_notes: list[ledger_folds.ForgottenNote] = []
 
     def take_resolution(row: Json) -> bool:
         if note := ledger_folds.forgotten_note(row):
             forgotten_notes.append(note)
             return True
-        if found := ledger_folds.resolution(row, folder.author or ""):
-            verdicts.append(found)
+        if found := ledger_folds.read_resolution(row, folder.author or ""):
+            resolutions.append(found)
         return found is not None
 
     tombstones = read(layout.TOMBSTONES, lambda row: _tombstone_dates([row]))
@@ -91,7 +91,7 @@ def read_published(folder: Folder) -> Published:
         folder,
         _tombstone_dates(tombstones.rows),
         ledger_folds.fold_claims(claims.rows),
-        verdicts,
+        resolutions,
         acts[1].rows,
         forgotten_notes,
         damaged=bool(damage),

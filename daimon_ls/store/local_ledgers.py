@@ -12,7 +12,7 @@ from daimon_ls.model import limits
 from daimon_ls.model.errors import BadInput
 from daimon_ls.model.formats.scrub import keys_of
 from daimon_ls.model.notes import Json
-from daimon_ls.model.times import stamp
+from daimon_ls.model.times import iso_time
 from daimon_ls.store import jsonl
 from daimon_ls.store.checkpoints import pointer_lock
 
@@ -41,7 +41,7 @@ def set_aside_bad_lines(ledger: Path, *, dry_run: bool) -> int:
         lines = _lines(ledger)
         bad = [line for line in lines if line.row is None]
         if bad:
-            head = {"ledger": ledger.name, "quarantined_at": stamp(time.time())}
+            head = {"ledger": ledger.name, "quarantined_at": iso_time(time.time())}
             rows = [{**head, "kind": line.fault, "text": line.text} for line in bad]
             jsonl.append(ledger.with_suffix(_SET_ASIDE), rows)
             jsonl.write(ledger, (line.text for line in lines if line.row is not None))

@@ -104,7 +104,7 @@ def test_syncing(reader, ada):
     one = cost_of(reader, "team", "sync")
     assert "1 checkpoint received" in one.printed
     one.check(modules=137, git=15)
-    assert "daimon_ls.memory.write.tombstones" not in one.modules
+    assert "daimon_ls.memory.write.forgetting.tombstones" not in one.modules
 
     idle = cost_of(reader, "team", "sync")
     assert "up to date" in idle.printed

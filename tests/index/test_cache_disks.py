@@ -10,7 +10,7 @@ import pytest
 from daimon_ls import settings
 from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.read import recall
-from daimon_ls.memory.write import forget
+from daimon_ls.memory.write.forgetting import forget
 from daimon_ls.system import disks
 from daimon_ls.system.sqlite import Cache
 from tests.support.world import files_holding

@@ -81,13 +81,13 @@ def apply(root, where, name, content):
 def contents(memory):
     """Every row, with what it is found under and pinned to, free of row numbers."""
     snapshot, index = memory.refresh(), memory._index
-    streams = [stream.id for stream in queries.streams(index)]
+    sources = [source.id for source in queries.sources(index)]
     words = ("note", "alpha", "beta", "gamma", "delta")
     having = {word: set(queries.matching(index, "1", word)) for word in words}
     found = {}
-    for row in queries.stream_rows(index, "FROM notes n JOIN files f ON f.id = n.file"):
+    for row in queries.lazy_rows(index, "FROM notes n JOIN files f ON f.id = n.file"):
         terms = [word for word in words if row in having[word]]
-        named = row in queries.mentioning(index, streams, "alpha_one")
+        named = row in queries.mentioning(index, sources, "alpha_one")
         links = index.all("SELECT type, target, stated FROM links WHERE note = ?", (row.id,))
         found[row[1:]] = (
             terms,
@@ -96,7 +96,7 @@ def contents(memory):
             list(queries.pins(index, [row.id]).values()),
             snapshot.select(lambda loader, row: list(loader.notes([row], any_revision=True)), row),
         )
-    return found, sorted(queries.streams(index)), memory.problems(), brief.brief(memory, team=True)
+    return found, sorted(queries.sources(index)), memory.problems(), brief.brief(memory, team=True)
 
 
 @pytest.mark.posix("it deletes an open database")

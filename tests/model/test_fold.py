@@ -22,7 +22,7 @@ from daimon_ls.model.events import (
     is_meant_for,
 )
 from daimon_ls.model.fold import fold
-from daimon_ls.model.formats.confirmations import place_mark
+from daimon_ls.model.formats.confirmations import pin_digest
 from daimon_ls.model.notes import Confirmation, NoteKey
 
 OTHER = NoteKey("", "bo", "other")
@@ -122,7 +122,7 @@ def test_a_confirmation_is_of_the_words_that_were_confirmed():
 
 
 def test_a_confirmation_moves_the_note_until_its_author_pins_it_anew():
-    move = confirmed(2, replaces=place_mark(HERE), pin=THERE)
+    move = confirmed(2, replaces=pin_digest(HERE), pin=THERE)
     assert fold([stated(pin=HERE), move]).moves == ((0, THERE),)
     assert fold([stated(at=3, pin=HERE | {"start": 2}), move]).moves == ()
 

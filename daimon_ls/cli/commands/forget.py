@@ -3,7 +3,7 @@
 from daimon_ls.cli.invocation import confirm, open_memory
 from daimon_ls.cli.output import Output
 from daimon_ls.cli.parser import Args, Commands, add_command, add_yes
-from daimon_ls.memory.write import forget, tombstones
+from daimon_ls.memory.write.forgetting import forget, tombstones
 from daimon_ls.model.errors import Refused
 from daimon_ls.model.printable import one_line
 

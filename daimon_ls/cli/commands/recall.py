@@ -63,7 +63,7 @@ def _recall(args: Args, output: Output) -> None:
     found = recall.find(memory, query, limit=args.limit, all_projects=args.all_projects)
     with output.progress("Reading code") as progress:
         found = found._replace(notes=recall.read_code_and_locate(memory, found.notes, progress))
-    output.say(*found.remarks)
+    output.say(*found.notices)
     if args.json:
         output.print_json([note_json(note) for note in found.notes])
     elif found.notes:

@@ -109,7 +109,7 @@ def _backfill(args: Args, output: Output) -> None:
     if not args.dry_run:
         actor_of(args).refuse_agent("team backfill")
     memory = open_memory(args, output, thorough=True)
-    offers = backfill.offers(memory, include_unknown=args.include_unknown)
+    offers = backfill.plans(memory, include_unknown=args.include_unknown)
     for offer in offers:
         if offer.summary:
             output.say(f"{offer.summary} would go to {offer.sidecar}, where every member can read:")

@@ -3,7 +3,7 @@
 from daimon_ls.cli.invocation import open_memory
 from daimon_ls.cli.output import Output
 from daimon_ls.cli.parser import Args, Commands, add_command
-from daimon_ls.memory.write import unforget
+from daimon_ls.memory.write.forgetting import unforget
 
 
 def register(commands: Commands) -> None:

@@ -25,8 +25,8 @@ _NAME_CHARS = 200
 class File(NamedTuple):
     folder: int
     name: bytes
-    stamp: int
-    stream: int | None
+    signature: int
+    source: int | None
     created: float
     order: float
     session: str | None
@@ -35,9 +35,9 @@ class File(NamedTuple):
 
 
 @dataclass
-class NewStream:
+class NewSource:
     folder: int
-    writer: tuple[str | bool, ...]  # the columns of `streams` from `author` to `place`
+    writer: tuple[str | bool, ...]  # the columns of `sources` from `author` to `place`
     newest: float = 0.0
     updated: float = 0.0
     stated: float = 0.0
@@ -50,7 +50,7 @@ NoteRow = tuple[
     int,  # its file, as a position in `Batch.files`
     int,  # kind
     float,  # first seen
-    int,  # kept
+    int,  # permanence
     int,  # position in the checkpoint
     int,  # the file that its content is from
     bool,  # whether that file stated it, rather than carried it
@@ -63,8 +63,8 @@ NoteRow = tuple[
 
 class Batch(NamedTuple):
     files: list[File]
-    streams: dict[int, NewStream]
-    notes: dict[int, dict[str, NoteRow]]  # by stream and item id
+    sources: dict[int, NewSource]
+    notes: dict[int, dict[str, NoteRow]]  # by source and item id
     words: list[str]
     origins: Origins
 
@@ -73,40 +73,53 @@ def _name(document: Json, key: str) -> str:
     return redact(text_field(document, key) or "").strip()[:_NAME_CHARS]
 
 
-def prepare(sources: list[CheckpointFile], forgotten: frozenset[str], team_dir: Path) -> Batch:
+def prepare(
+    checkpoint_files: list[CheckpointFile], forgotten: frozenset[str], team_dir: Path
+) -> Batch:
     files: list[File] = []
-    streams: dict[int, NewStream] = {}
+    sources: dict[int, NewSource] = {}
     merger, origins = Merger(), Origins()
-    for source, document, problem, created, order, stated in load.load(sources, team_dir):
-        name, number, session = os.fsencode(source.name), None, None
+    for checkpoint_file, document, problem, created, order, stated in load.load(
+        checkpoint_files, team_dir
+    ):
+        name, number, session = os.fsencode(checkpoint_file.name), None, None
         if document is not None:
             writer = _writer_of(document)
-            # Derived, so that an id held by another process never comes to mean another stream.
-            number = int(digest(f"{source.folder.path}\0{writer}"), 16) >> 17
-            stream = streams.setdefault(number, NewStream(source.folder_id, writer))
-            stream.newest, stream.updated = max(stream.newest, order), max(stream.updated, created)
-            stream.stated = max(stream.stated, stated)
-            stream.follows.update(follows(document))
+            # Derived, so that an id held by another process never comes to mean another source.
+            number = int(digest(f"{checkpoint_file.folder.path}\0{writer}"), 16) >> 17
+            source = sources.setdefault(number, NewSource(checkpoint_file.folder_id, writer))
+            source.newest, source.updated = max(source.newest, order), max(source.updated, created)
+            source.stated = max(source.stated, stated)
+            source.follows.update(follows(document))
             session = _name(document, "session_id") or redact(name[:-5].decode(errors="replace"))
             merger.add(number, len(files), (order, name), created, document)
             origins.add(number, len(files), order, document)
         dates, full = (created, order), full_kinds(document) if document else 0
         files.append(
-            File(source.folder_id, name, source.stamp, number, *dates, session, problem, full)
+            File(
+                checkpoint_file.folder_id,
+                name,
+                checkpoint_file.signature,
+                number,
+                *dates,
+                session,
+                problem,
+                full,
+            )
         )
     chunks: set[str] = set()
     notes = {
-        stream: {item_id: _entry(draft, forgotten, chunks) for item_id, draft in drafts.items()}
-        for stream, drafts in merger.streams.items()
+        source: {item_id: _entry(draft, forgotten, chunks) for item_id, draft in drafts.items()}
+        for source, drafts in merger.sources.items()
     }
     words = set(terms_of_chunks(chunks).split())
-    return Batch(files, streams, notes, sorted(words), origins)
+    return Batch(files, sources, notes, sorted(words), origins)
 
 
 def _writer_of(document: Json) -> tuple[str | bool, ...]:
-    """A stream is what one author wrote from one checkout into one folder.
+    """A source is what one author wrote from one checkout into one folder.
 
-    Each of its checkpoints knew the one before. One that could not read it starts another stream.
+    Each of its checkpoints knew the one before. One that could not read it starts another source.
     """
     bucket, name, repository = provenance_of(document)
     deferred = document.get(CARRY_DEFERRED) is True
@@ -120,6 +133,6 @@ def _entry(draft: Draft, forgotten: frozenset[str], chunks: set[str]) -> NoteRow
         pieces = searchable(content.text, content.because, content.quote).split()
         chunks.update(pieces)
         found = terms_of_chunks(pieces), list(mention_keys(content.text))
-    head = draft.file, _KIND_NUMBERS[draft.kind], draft.first_seen, draft.kept, draft.position
+    head = draft.file, _KIND_NUMBERS[draft.kind], draft.first_seen, draft.permanence, draft.position
     is_stated = draft.content_version[0]
     return *head, draft.content_file, is_stated, tuple(content), found, draft.pins, draft.links

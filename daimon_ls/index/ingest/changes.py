@@ -22,19 +22,19 @@ _MASK = 2**62 - 1
 
 class _Known(NamedTuple):
     id: int
-    stamp: int | None
+    signature: int | None
     fingerprint: int | None
     size: int
 
 
 @dataclass
 class Listing:
-    """A folder that needs work, if only to record its stamp."""
+    """A folder that needs work, if only to record its signature."""
 
     folder: Folder
     id: int | None
-    stamp: int | None
-    files: dict[str, int]  # the stamp of each checkpoint
+    signature: int | None
+    files: dict[str, int]  # the signature of each checkpoint
     new: list[str] = field(default_factory=list)
     rebuild: bool = False  # a file changed or went, so the folder is read again
 
@@ -61,18 +61,18 @@ def _modified(folder: Folder) -> int:
 
 
 def _list_files(folder: Folder) -> dict[str, int]:
-    stamps = {}
+    signatures = {}
     try:
         with os.scandir(folder.path) as entries:
             for entry in entries:
                 if layout.is_checkpoint(entry.name):
-                    stamps[entry.name] = _file_stamp(entry)
+                    signatures[entry.name] = _file_signature(entry)
     except OSError:
         return {}
-    return stamps
+    return signatures
 
 
-def _file_stamp(entry: os.DirEntry[str]) -> int:
+def _file_signature(entry: os.DirEntry[str]) -> int:
     try:
         status = entry.stat(follow_symlinks=False)
     except OSError:
@@ -82,7 +82,7 @@ def _file_stamp(entry: os.DirEntry[str]) -> int:
 
 
 def find(index: Index, folders: Iterable[Folder], *, thorough: bool) -> Changes:
-    rows = index.all("SELECT path, id, stamp, fingerprint, size FROM folders")
+    rows = index.all("SELECT path, id, signature, fingerprint, size FROM folders")
     known = {os.fsdecode(path): _Known(*rest) for path, *rest in rows}
     troubled = {f for (f,) in index.all("SELECT folder FROM files WHERE problem IS NOT NULL")}
     dated = sorted(((_modified(f), f) for f in folders), key=lambda pair: pair[0], reverse=True)
@@ -91,7 +91,7 @@ def find(index: Index, folders: Iterable[Folder], *, thorough: bool) -> Changes:
         before = known.pop(str(folder.path), None)
         swept += before.size if before else 0
         sweep = thorough or swept <= _SWEPT_FILES or (before and before.id in troubled)
-        if before and before.stamp == modified and not sweep:
+        if before and before.signature == modified and not sweep:
             continue
         if listing := _compare(index, folder, modified, before):
             listings.append(listing)
@@ -99,15 +99,15 @@ def find(index: Index, folders: Iterable[Folder], *, thorough: bool) -> Changes:
 
 
 def _compare(index: Index, folder: Folder, modified: int, before: _Known | None) -> Listing | None:
-    stamp = modified if abs(time.time_ns() - modified) > _SETTLE_NS else None
-    listing = Listing(folder, before and before.id, stamp, _list_files(folder))
+    signature = modified if abs(time.time_ns() - modified) > _SETTLE_NS else None
+    listing = Listing(folder, before and before.id, signature, _list_files(folder))
     if before is None:
         listing.new = list(listing.files)
     elif before.fingerprint != listing.fingerprint:
-        rows = index.all("SELECT name, stamp FROM files WHERE folder = ?", (before.id,))
-        indexed = {os.fsdecode(name): stamp for name, stamp in rows}
+        rows = index.all("SELECT name, signature FROM files WHERE folder = ?", (before.id,))
+        indexed = {os.fsdecode(name): signature for name, signature in rows}
         listing.new = [name for name in listing.files if name not in indexed]
         listing.rebuild = not indexed.items() <= listing.files.items()
-    elif before.stamp == stamp:
+    elif before.signature == signature:
         return None
     return listing

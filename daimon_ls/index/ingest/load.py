@@ -26,7 +26,7 @@ class CheckpointFile(NamedTuple):
     folder: Folder
     folder_id: int
     name: str
-    stamp: int
+    signature: int
 
     @property
     def path(self) -> str:
@@ -34,7 +34,7 @@ class CheckpointFile(NamedTuple):
 
 
 class Loaded(NamedTuple):
-    source: CheckpointFile
+    checkpoint_file: CheckpointFile
     document: Json | None
     problem: str | None = None
     created: float = 0.0  # the date to show, which is never after the file arrived
@@ -42,10 +42,10 @@ class Loaded(NamedTuple):
     stated: float = 0.0  # the date that it gives itself
 
 
-def _peek_created(source: CheckpointFile) -> bytes:
+def _peek_created(checkpoint_file: CheckpointFile) -> bytes:
     """Both tools write `created` near one end of the file. Only the order of work hangs on it."""
     try:
-        descriptor = files.open_unlinked(source.path)
+        descriptor = files.open_unlinked(checkpoint_file.path)
     except OSError:
         return b""
     try:
@@ -60,23 +60,23 @@ def _peek_created(source: CheckpointFile) -> bytes:
         os.close(descriptor)
 
 
-def newest_first(sources: list[CheckpointFile]) -> list[CheckpointFile]:
-    return sorted(sources, key=_peek_created, reverse=True)
+def newest_first(checkpoint_files: list[CheckpointFile]) -> list[CheckpointFile]:
+    return sorted(checkpoint_files, key=_peek_created, reverse=True)
 
 
-def load(sources: Iterable[CheckpointFile], team_dir: Path) -> Iterator[Loaded]:
+def load(checkpoint_files: Iterable[CheckpointFile], team_dir: Path) -> Iterator[Loaded]:
     """One at a time, to bound memory. Files whose own date is unusable come last."""
     undated = []
-    for source in sources:
-        loaded = _read(source)
+    for checkpoint_file in checkpoint_files:
+        loaded = _read(checkpoint_file)
         if loaded.document is None:
             yield loaded
             continue
         stated = checkpoint.created_at(loaded.document)
         if stated and stated <= loaded.created + CLOCK_SKEW:
-            yield Loaded(source, loaded.document, None, stated, stated, stated)
+            yield Loaded(checkpoint_file, loaded.document, None, stated, stated, stated)
         else:
-            undated.append((stated or 0.0, source))
+            undated.append((stated or 0.0, checkpoint_file))
     yield from _dated_by_arrival(undated, team_dir)
 
 
@@ -88,33 +88,41 @@ def _dated_by_arrival(
     Any other with a date in the future would stay the newest for ever. It takes its place by its
     arrival, and among those that arrive together by its own date.
     """
-    committed = _commit_times([source for _, source in undated], team_dir)
+    committed = _commit_times([checkpoint_file for _, checkpoint_file in undated], team_dir)
     last: dict[int, float] = {}  # by folder
-    for stated, source in sorted(undated, key=itemgetter(0)):
-        loaded = _read(source)
-        order = arrived = min(loaded.created, committed.get(source.path, math.inf))
+    for stated, checkpoint_file in sorted(undated, key=itemgetter(0)):
+        loaded = _read(checkpoint_file)
+        order = arrived = min(loaded.created, committed.get(checkpoint_file.path, math.inf))
         if stated and "created_us" in (loaded.document or {}):
             order = stated
         elif stated:
-            order = last[source.folder_id] = max(arrived, last.get(source.folder_id, 0) + 0.001)
+            order = last[checkpoint_file.folder_id] = max(
+                arrived, last.get(checkpoint_file.folder_id, 0) + 0.001
+            )
         yield loaded._replace(created=arrived, order=order, stated=stated)
 
 
-def _read(source: CheckpointFile) -> Loaded:
+def _read(checkpoint_file: CheckpointFile) -> Loaded:
     try:
-        return Loaded(source, checkpoints.read(source.path), created=os.stat(source.path).st_mtime)
+        return Loaded(
+            checkpoint_file,
+            checkpoints.read(checkpoint_file.path),
+            created=os.stat(checkpoint_file.path).st_mtime,
+        )
     except BadInput as error:
-        return Loaded(source, None, str(error))
+        return Loaded(checkpoint_file, None, str(error))
     except OSError as error:
-        return Loaded(source, None, error.strerror)
+        return Loaded(checkpoint_file, None, error.strerror)
 
 
-def _commit_times(sources: list[CheckpointFile], team_dir: Path) -> dict[str, float]:
+def _commit_times(checkpoint_files: list[CheckpointFile], team_dir: Path) -> dict[str, float]:
     by_clone: dict[Path, dict[str, str]] = defaultdict(dict)
-    for source in sources:
-        clone = team_dir / (source.folder.sidecar or "")
-        if source.folder.sidecar and (clone / ".git").exists():
-            by_clone[clone][Path(source.path).relative_to(clone).as_posix()] = source.path
+    for checkpoint_file in checkpoint_files:
+        clone = team_dir / (checkpoint_file.folder.sidecar or "")
+        if checkpoint_file.folder.sidecar and (clone / ".git").exists():
+            by_clone[clone][Path(checkpoint_file.path).relative_to(clone).as_posix()] = (
+                checkpoint_file.path
+            )
     times: dict[str, float] = {}
     for clone, paths in by_clone.items():
         found = commit_times(clone, list(paths))

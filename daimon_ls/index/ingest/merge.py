@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from daimon_ls.index.ingest.notes import links_of, pins_of
-from daimon_ls.index.schema import KEPT, TYPED
+from daimon_ls.index.schema import NEVER_LAPSES, TYPED
 from daimon_ls.model.formats import checkpoint
 from daimon_ls.model.notes import KINDS, QUESTIONS, Json
 from daimon_ls.model.times import parse_time
@@ -32,7 +32,9 @@ class Draft:
     file: int  # the last that holds it
     version: Version
     first_seen: float
-    kept: int = 0  # KEPT if pinned or recorded with `remember`, and TYPED if that was a person
+    permanence: int = (
+        0  # NEVER_LAPSES if pinned or recorded with `remember`, and TYPED if that was a person
+    )
     pins: dict[str, Pin] | None = None
     links: dict[Link, float] | None = None  # with when each was last stated
 
@@ -58,11 +60,11 @@ class _Times(dict[str, float | None]):
 
 class Merger:
     def __init__(self) -> None:
-        self.streams: dict[int, dict[str, Draft]] = {}
+        self.sources: dict[int, dict[str, Draft]] = {}
         self._times = _Times()
 
-    def add(self, stream: int, file: int, version: Version, created: float, document: Json) -> None:
-        drafts = self.streams.setdefault(stream, {})
+    def add(self, source: int, file: int, version: Version, created: float, document: Json) -> None:
+        drafts = self.sources.setdefault(source, {})
         order = version[0]
         texts: dict[str, str] = {}
         for position, (kind, item) in enumerate(checkpoint.items(document)):
@@ -105,9 +107,9 @@ def _add_places(draft: Draft, item: Json, order: float) -> None:
     """Add the item's pin and anchor. daimon drops a pin when it restates a note, so we keep it."""
     pins, remembered = pins_of(item), item.get("remembered") is True
     if remembered and item.get("recorded_by") != "agent":
-        draft.kept = TYPED
+        draft.permanence = TYPED
     elif remembered or "pin" in pins:
-        draft.kept = max(draft.kept, KEPT)
+        draft.permanence = max(draft.permanence, NEVER_LAPSES)
     draft.pins = draft.pins or {}
     for via, body in pins.items():
         # daimon adds an anchor to a note in place, even where that is only carried.

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from daimon_ls.index.schema import BY_AGENT, REDACTED, VERBATIM
 from daimon_ls.model.events import FIELDS
-from daimon_ls.model.formats.checkpoint import is_mark, text_field
-from daimon_ls.model.formats.remarks import WITH_ID, shown_text
+from daimon_ls.model.formats.checkpoint import is_microseconds, text_field
+from daimon_ls.model.formats.replies import WITH_ID, shown_text
 from daimon_ls.model.formats.scrub import redacted_keeping_paths
 from daimon_ls.model.keys import value_key
 from daimon_ls.model.notes import ROLES, Json
@@ -85,7 +85,7 @@ def _versions(stored: object) -> str | None:
     if not isinstance(stored, dict):
         return None
     lists = {field: stored.get(field) for field in FIELDS}
-    if all(isinstance(v, list) and all(map(is_mark, v)) for v in lists.values()):
+    if all(isinstance(v, list) and all(map(is_microseconds, v)) for v in lists.values()):
         return json.dumps(lists)
     return None
 

@@ -80,15 +80,15 @@ def _adopt_tombstones(index: Index, forgotten: frozenset[str]) -> None:
     if not (changed := applied ^ forgotten):
         return
     with index.transaction() as db:
-        keyed = db.execute("SELECT stream, keys || ' ' || ifnull(side_keys, '') FROM notes")
-        streams = {stream for stream, keys in keyed if not changed.isdisjoint(keys.split())}
-        # A stamp that no file has makes the folder differ, and the next step rebuilds it.
-        for stream in streams:
-            db.execute("UPDATE files SET stamp = -1 WHERE stream = ?", (stream,))
+        keyed = db.execute("SELECT source, keys || ' ' || ifnull(side_keys, '') FROM notes")
+        sources = {source for source, keys in keyed if not changed.isdisjoint(keys.split())}
+        # A signature that no file has makes the folder differ, and the next step rebuilds it.
+        for source in sources:
+            db.execute("UPDATE files SET signature = -1 WHERE source = ?", (source,))
             db.execute(
-                "UPDATE folders SET stamp = NULL, fingerprint = NULL"
-                " WHERE id = (SELECT folder FROM streams WHERE id = ?)",
-                (stream,),
+                "UPDATE folders SET signature = NULL, fingerprint = NULL"
+                " WHERE id = (SELECT folder FROM sources WHERE id = ?)",
+                (source,),
             )
         db.execute("DELETE FROM forgotten")
         db.executemany("INSERT INTO forgotten VALUES (?)", zip(forgotten))
@@ -114,18 +114,18 @@ def _read(
     done, total, new = 0, found.files_to_read, []
     for folder_id, listing in zip(ids, found.listings, strict=True):
         names = list(listing.files) if listing.rebuild else listing.new
-        sources = [
+        checkpoint_files = [
             CheckpointFile(listing.folder, folder_id, name, listing.files[name]) for name in names
         ]
         if not listing.rebuild:
-            new += sources
+            new += checkpoint_files
             continue
         with index.transaction() as db:  # one step, so that its notes never blink out
             writer = Writer(db)
             writer.empty_folder(folder_id)
-            for batch in _batches(sources):
+            for batch in _batches(checkpoint_files):
                 writer.add(prepare(batch, forgotten, team_dir))
-        progress(done := done + len(sources), total)
+        progress(done := done + len(checkpoint_files), total)
     batches = list(_batches(load.newest_first(new) if len(new) > _FIRST_BATCH else new))
     with closing(workers.prepared(batches, forgotten, team_dir)) as ready:
         for prepared in ready:
@@ -134,9 +134,9 @@ def _read(
             progress(done := done + len(prepared.files), total)
     with index.transaction() as db:
         db.executemany(
-            "UPDATE folders SET stamp = ?, fingerprint = ?, size = ? WHERE id = ?",
+            "UPDATE folders SET signature = ?, fingerprint = ?, size = ? WHERE id = ?",
             [
-                (listing.stamp, listing.fingerprint, len(listing.files), folder_id)
+                (listing.signature, listing.fingerprint, len(listing.files), folder_id)
                 for folder_id, listing in zip(ids, found.listings, strict=True)
             ],
         )
@@ -147,18 +147,18 @@ def _begin_folder(db: Connection, listing: Listing) -> int:
     path = os.fsencode(listing.folder.path)
     db.execute(
         "INSERT INTO folders (path, size) VALUES (?, 0)"
-        " ON CONFLICT (path) DO UPDATE SET stamp = NULL, fingerprint = NULL",
+        " ON CONFLICT (path) DO UPDATE SET signature = NULL, fingerprint = NULL",
         (path,),
     )
     return int(db.execute("SELECT id FROM folders WHERE path = ?", (path,)).fetchone()[0])
 
 
-def _batches(sources: list[CheckpointFile]) -> Iterator[list[CheckpointFile]]:
+def _batches(checkpoint_files: list[CheckpointFile]) -> Iterator[list[CheckpointFile]]:
     """Larger ones find more repeats before the database is asked; smaller ones share the work."""
     start, size = 0, _FIRST_BATCH
-    largest = min(max(len(sources) // 8, _FIRST_BATCH), _LARGEST_BATCH)
-    while start < len(sources):
-        yield sources[start : start + size]
+    largest = min(max(len(checkpoint_files) // 8, _FIRST_BATCH), _LARGEST_BATCH)
+    while start < len(checkpoint_files):
+        yield checkpoint_files[start : start + size]
         start, size = start + size, min(size * 2, largest)
 
 

@@ -7,7 +7,7 @@ from daimon_ls.model.notes import Json, Work
 from daimon_ls.system.sqlite import Connection
 
 _ADD_ORIGIN = """
-INSERT INTO origins SELECT id, ?, ?, ? FROM notes WHERE stream = ? AND item_id = ? AND text NOT NULL
+INSERT INTO origins SELECT id, ?, ?, ? FROM notes WHERE source = ? AND item_id = ? AND text NOT NULL
 ON CONFLICT (note) DO UPDATE SET stated = excluded.stated, file = excluded.file,
   names = excluded.names WHERE excluded.stated < stated
 """
@@ -20,7 +20,7 @@ class Origins:
     records: dict[int, Work] = field(default_factory=dict)
     stated: list[tuple[float, int, str, int, str]] = field(default_factory=list)
 
-    def add(self, stream: int, file: int, order: float, document: Json) -> None:
+    def add(self, source: int, file: int, order: float, document: Json) -> None:
         if (record := work.work_of(document)) is None:
             return
         for kind, item in checkpoint.items(document):
@@ -28,7 +28,7 @@ class Origins:
             if is_new and "carried_from" not in item:
                 self.records[file] = record
                 item_id = checkpoint.id_of(kind, item)
-                self.stated.append((order, file, work.names_of(item), stream, item_id))
+                self.stated.append((order, file, work.names_of(item), source, item_id))
 
     def store(self, db: Connection, file_ids: list[int | None]) -> None:
         """After the batch's notes."""

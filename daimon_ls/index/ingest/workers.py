@@ -28,9 +28,9 @@ def prepared(
             if worker and worker.stdin:
                 with suppress(OSError), worker.stdin as request:
                     pickle.dump((batches[turn::_MOST_WORKERS], forgotten, team_dir), request)
-        for number, sources in enumerate(batches):
+        for number, checkpoint_files in enumerate(batches):
             delivered = _receive(workers[number % _MOST_WORKERS])
-            yield delivered or prepare(sources, forgotten, team_dir)
+            yield delivered or prepare(checkpoint_files, forgotten, team_dir)
 
 
 def _start(stack: ExitStack) -> Child | None:
@@ -57,9 +57,9 @@ def serve(parent: Parent) -> None:
     """A worker. It ends with its work, or at the first write after its parent is gone."""
     gc.disable()  # a batch has no cycles
     batches, forgotten, team_dir = pickle.load(parent.incoming)
-    for sources in batches:
+    for checkpoint_files in batches:
         # Whole and then at once, so that the writer never waits on a batch half made.
-        parent.outgoing.write(_pickled(prepare(sources, forgotten, team_dir)))
+        parent.outgoing.write(_pickled(prepare(checkpoint_files, forgotten, team_dir)))
         parent.outgoing.flush()
 
 

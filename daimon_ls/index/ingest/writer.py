@@ -10,16 +10,18 @@ from daimon_ls.index.ingest.batch import Batch, Findable, NoteRow
 from daimon_ls.index.ingest.merge import Link, Pin
 from daimon_ls.index.ingest.notes import NoteContent, searchable
 from daimon_ls.index.schema import ids_of_day
-from daimon_ls.model.formats.checkpoint import mark
+from daimon_ls.model.formats.checkpoint import in_microseconds
 from daimon_ls.model.search.terms import terms_of
 from daimon_ls.system.sqlite import Connection
 
-_ADD_STREAM = """
-INSERT INTO streams VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE SET
-  newest = max(newest, excluded.newest), mark = max(mark, excluded.mark),
+_ADD_SOURCE = """
+INSERT INTO sources VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE SET
+  newest = max(newest, excluded.newest), newest_us = max(newest_us, excluded.newest_us),
   updated = max(updated, excluded.updated), stated = max(stated, excluded.stated)
 """
-_UPDATE_NOTE = "UPDATE notes SET first_seen = ?, kept = ?, file = ?, position = ? WHERE id = ?"
+_UPDATE_NOTE = (
+    "UPDATE notes SET first_seen = ?, permanence = ?, file = ?, position = ? WHERE id = ?"
+)
 
 
 class _Stored(NamedTuple):
@@ -27,7 +29,7 @@ class _Stored(NamedTuple):
 
     id: int
     first_seen: float
-    kept: int
+    permanence: int
     file: int
     position: int
     order: float  # of that file
@@ -50,23 +52,30 @@ class Writer:
         file_ids = self._add_files(batch)
         new: list[_New] = []
         replaced: list[int] = []
-        for stream, entries in batch.notes.items():
-            known = self._stored(stream, entries)
+        for source, entries in batch.notes.items():
+            known = self._stored(source, entries)
             for item_id, entry in entries.items():
-                file, kind, first_seen, kept, position, content_file, is_stated = entry[:7]
+                file, kind, first_seen, permanence, position, content_file, is_stated = entry[:7]
                 content, findable, pins, links = entry[7:]
-                last, source, file_id = batch.files[file], batch.files[content_file], file_ids[file]
+                last, content_from, file_id = (
+                    batch.files[file],
+                    batch.files[content_file],
+                    file_ids[file],
+                )
                 if stored := known.get(item_id):
-                    first_seen, kept = min(first_seen, stored.first_seen), max(kept, stored.kept)
+                    first_seen, permanence = (
+                        min(first_seen, stored.first_seen),
+                        max(permanence, stored.permanence),
+                    )
                     if (last.order, last.name) < (stored.order, stored.name):
                         file_id, position = stored.file, stored.position
                 note = stored.id if stored else self._allocate(first_seen)
-                if stored and (is_stated, source.order, source.name) < stored[-3:]:
-                    self.db.execute(_UPDATE_NOTE, (first_seen, kept, file_id, position, note))
+                if stored and (is_stated, content_from.order, content_from.name) < stored[-3:]:
+                    self.db.execute(_UPDATE_NOTE, (first_seen, permanence, file_id, position, note))
                 else:
                     replaced += [note] if stored else ()
-                    head = note, stream, file_id, item_id, kind, first_seen, kept, position
-                    origin = file_ids[content_file], source.order if is_stated else 0.0
+                    head = note, source, file_id, item_id, kind, first_seen, permanence, position
+                    origin = file_ids[content_file], content_from.order if is_stated else 0.0
                     new.append((note, (*head, *origin, *content), findable))
                 if pins:
                     self._add_pins(note, pins)
@@ -79,21 +88,21 @@ class Writer:
         self.db.executemany("INSERT OR IGNORE INTO words VALUES (?)", zip(batch.words))
 
     def _add_files(self, batch: Batch) -> list[int | None]:
-        for number, new in batch.streams.items():
-            dates = new.newest, mark(new.newest), new.updated, new.stated
-            self.db.execute(_ADD_STREAM, (number, new.folder, *new.writer, *dates))
+        for number, new in batch.sources.items():
+            dates = new.newest, in_microseconds(new.newest), new.updated, new.stated
+            self.db.execute(_ADD_SOURCE, (number, new.folder, *new.writer, *dates))
             followed = ((earlier, number) for earlier in new.follows)
             self.db.executemany("INSERT OR IGNORE INTO follows VALUES (?, ?)", followed)
         insert = "INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
         return [self.db.execute(insert, file).lastrowid for file in batch.files]
 
-    def _stored(self, stream: int, entries: dict[str, NoteRow]) -> dict[str, _Stored]:
+    def _stored(self, source: int, entries: dict[str, NoteRow]) -> dict[str, _Stored]:
         found = self.db.execute(
-            "SELECT item_id, n.id, first_seen, kept, file, position, f.ordinal, f.name, stated > 0,"
-            " c.ordinal, c.name FROM json_each(?) wanted"
-            " CROSS JOIN notes n ON n.stream = ? AND item_id = wanted.value"
+            "SELECT item_id, n.id, first_seen, permanence, file, position, f.ordinal, f.name,"
+            " stated > 0, c.ordinal, c.name FROM json_each(?) wanted"
+            " CROSS JOIN notes n ON n.source = ? AND item_id = wanted.value"
             " CROSS JOIN files f ON f.id = n.file CROSS JOIN files c ON c.id = content_file",
-            (json.dumps(list(entries)), stream),
+            (json.dumps(list(entries)), source),
         )
         return {row[0]: _Stored._make(row[1:]) for row in found}
 
@@ -148,12 +157,12 @@ class Writer:
         self.db.execute(f"DELETE FROM notes WHERE {where}", (value,))
 
     def empty_folder(self, folder: int) -> None:
-        in_folder = "stream IN (SELECT id FROM streams WHERE folder = ?)"
+        in_folder = "source IN (SELECT id FROM sources WHERE folder = ?)"
         for table in ("pins", "links"):
             of_notes = f"note IN (SELECT id FROM notes WHERE {in_folder})"
             self.db.execute(f"DELETE FROM {table} WHERE {of_notes}", (folder,))
         self._remove_notes(in_folder, folder)
         work.remove_folder(self.db, folder)
         self.db.execute(f"DELETE FROM follows WHERE {in_folder}", (folder,))
-        self.db.execute("DELETE FROM streams WHERE folder = ?", (folder,))
+        self.db.execute("DELETE FROM sources WHERE folder = ?", (folder,))
         self.db.execute("DELETE FROM files WHERE folder = ?", (folder,))

@@ -148,7 +148,9 @@ async def retire(call: Call) -> Json | None:
 
     if call.flag("undo", False):
         return await write(call, "Reopened", lambda m: restore(m, ids), private=private)
-    notes = await call.project.read(lambda m: lookup.open_notes(m.snapshot(), ids, remarks=True))
+    notes = await call.project.read(
+        lambda m: lookup.open_notes(m.snapshot(), ids, allow_replies=True)
+    )
     found = list(map(lookup.target_of, notes))
 
     async def retire_them(because: str | None) -> Json:

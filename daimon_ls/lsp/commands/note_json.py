@@ -25,7 +25,7 @@ def for_client(project: Checkout, note: Note) -> Json:
         "age": age(note.true_at),
         "own": note.own,
         "target": target_of(project, note),
-        "marks": list(map(one_line, labels.marks(note))),
+        "marks": list(map(one_line, labels.status_labels(note))),
         "home": home,
         "offers": [offer.as_json(home) for offer in offers(note)],
     }

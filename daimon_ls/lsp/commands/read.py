@@ -114,7 +114,7 @@ async def recall(call: Call) -> list[Json] | Json:
         found = searching.find(memory, query, limit=limit, by_meaning=not typing)
         notes = [for_client(project, note) for note in searching.locate(memory, found.notes)]
         provisional = typing and searching.meaning_may_change(memory, found)
-        return {"notes": notes, "remarks": list(found.remarks), "provisional": provisional}
+        return {"notes": notes, "remarks": list(found.notices), "provisional": provisional}
 
     # The model may have to load, which must not hold up lenses.
     found = await project.read_on(

@@ -87,7 +87,7 @@ async def backfill(call: Call) -> Json | None:
     if await project.read(sharing.why_not):
         return await share(call)
     await project.refreshed()
-    offers = await project.run(lane, backfilling.offers)
+    offers = await project.run(lane, backfilling.plans)
     caveats = [
         messages.plain(line, has_buttons=False)[0] for one in offers for line in one.caveats()
     ]

@@ -6,8 +6,8 @@ from daimon_ls.lsp.protocol.form import Form, Typed
 from daimon_ls.lsp.render import titles
 from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.read import lookup
-from daimon_ls.memory.write import forget as forgetting
 from daimon_ls.memory.write import quarantine as trust
+from daimon_ls.memory.write.forgetting import forget as forgetting
 from daimon_ls.memory.write.outcome import Outcome
 from daimon_ls.model.errors import BadInput
 from daimon_ls.model.notes import Json

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from daimon_ls.lsp.render import escape as md
 from daimon_ls.lsp.render import titles
 from daimon_ls.memory.read.review import ToReview
-from daimon_ls.memory.read.show import Whole
+from daimon_ls.memory.read.show import NoteDetails
 from daimon_ls.model import labels
 from daimon_ls.model.briefs import Act, Brief, PersonBrief
 from daimon_ls.model.notes import WITHHELD, Location, Note
@@ -36,7 +36,10 @@ class Rendered(NamedTuple):
 def facts(note: Note, *, beside_place: bool = False) -> list[str]:
     stated = note.stated_by and note.stated_by != note.author and f"stated by {note.stated_by}"
     found = [age(note.true_at), labels.trust_label(note), stated]
-    return [*(fact for fact in found if fact), *labels.marks(note, beside_place=beside_place)]
+    return [
+        *(fact for fact in found if fact),
+        *labels.status_labels(note, beside_place=beside_place),
+    ]
 
 
 def _field(name: str, text: str) -> str:
@@ -104,20 +107,20 @@ def notes_page(title: str, notes: list[Note], more: int, link: Linker) -> Render
     return _page([f"# {md.inline(title)}", *(entries or ["There are no notes here now."])])
 
 
-def whole_page(found: Whole, link: Linker) -> Rendered:
+def whole_page(found: NoteDetails, link: Linker) -> Rendered:
     parts: list[Part] = [f"# {md.inline(capital(titles.whose(found.note)))}"]
     parts.append(_entry(found.note, link, alone=True, thread=False))
     if others := [where for where in found.places if where != found.note.location]:
         parts.append("Also on " + ", ".join(_place(where, link) for where in others))
-    if found.wordings:
+    if found.revisions:
         parts.append("## Earlier wordings")
-    parts += [_item([md.paragraph(w.text), f"— {age(w.first_seen)}"]) for w in found.wordings]
+    parts += [_item([md.paragraph(w.text), f"— {age(w.first_seen)}"]) for w in found.revisions]
     if found.acts:
         parts.append("## Since then")
     for act in found.acts:
-        lines = [f"{md.inline(labels.deed_label(act), 2 * NAME_WIDTH)} · {age(act.when)}"]
-        lines += [_field(labels.said_label(act), act.said.text)] if act.said else []
-        parts.append(Entry(_item(lines), act.said or act.note))
+        lines = [f"{md.inline(labels.short_act_label(act), 2 * NAME_WIDTH)} · {age(act.when)}"]
+        lines += [_field(labels.related_label(act), act.related.text)] if act.related else []
+        parts.append(Entry(_item(lines), act.related or act.note))
     return _page(parts)
 
 
@@ -149,7 +152,7 @@ def _acts(heading: str, acts: list[Act], more: int = 0) -> list[Part]:
     for act in acts:
         head = f"**{md.inline(labels.act_label(act), 3 * NAME_WIDTH)}**"
         lines = [f"{head}: {md.paragraph(act.note.text)}" if act.note.text else head]
-        lines += [_field(labels.said_label(act), act.said.text)] if act.said else []
+        lines += [_field(labels.related_label(act), act.related.text)] if act.related else []
         lines.append(f"— {age(act.when)} · {md.code(act.note.item_id)}")
         parts.append(Entry(_item(lines), act.note))
     return parts + [f"… and {more} more"] * bool(more)

@@ -121,7 +121,7 @@ def act(act: Act) -> str:
     did = one_line(f"{actor(act)} {ACTS[act.what]}", 2 * _NAME_WIDTH)
     if act.what == "forgot":
         return f"{did} a {act.note.kind} of yours"
-    return f"{did} {quoted(act.note)}" + (f": {one_line(act.said.text)}" if act.said else "")
+    return f"{did} {quoted(act.note)}" + (f": {one_line(act.related.text)}" if act.related else "")
 
 
 def symbol_name(note: Note) -> str:

@@ -26,7 +26,7 @@ from daimon_ls.model.notes import Note
 from daimon_ls.model.printable import capital, message_line
 
 if TYPE_CHECKING:
-    from daimon_ls.memory.write.backfill import Offer
+    from daimon_ls.memory.write.backfill import BackfillPlan
 
 Render = Callable[[Memory, Linker], Rendered]
 Mark = list[str | None]  # the id of a note and its symbol, as JSON keeps them
@@ -119,7 +119,7 @@ def renderer(recipe: Recipe) -> Render | None:
     return None
 
 
-def held_back_lines(offers: list["Offer"]) -> list[str]:
+def held_back_lines(offers: list["BackfillPlan"]) -> list[str]:
     return [message_line(line) for offer in offers for line in offer.preview()]
 
 

@@ -16,7 +16,7 @@ from daimon_ls.memory.teams.summary import summary as summarize
 from daimon_ls.model.errors import UserError
 from daimon_ls.model.notes import Json
 from daimon_ls.model.printable import one_line
-from daimon_ls.model.times import stamp
+from daimon_ls.model.times import iso_time
 from daimon_ls.settings import Settings
 
 _LONGEST_BACKOFF_MINUTES = 30
@@ -141,7 +141,7 @@ class Syncer:
             self._last_sync, self._failures = summary.last_sync, 0
         status = {
             "state": state,
-            "lastSync": stamp(summary.last_sync) if summary.last_sync else None,
+            "lastSync": iso_time(summary.last_sync) if summary.last_sync else None,
             "unpushed": summary.unpushed,
             "forYou": sum(project.for_you for project in self._projects),
             "warnings": list(dict.fromkeys([*summary.warnings, *notices])),

@@ -81,16 +81,16 @@ def _paths_of(memory: Memory, note: Note) -> set[str]:
 def _unread_notes(memory: Memory) -> Iterator[str]:
     """Yield each reason why a teammate's note on this project may be missing from the snapshot."""
     snapshot = memory.snapshot()
-    disk, gate = snapshot.stored.disk, snapshot.stored.gate
+    disk, privacy_filter = snapshot.stored.disk, snapshot.stored.privacy_filter
     theirs = {
         folder.path: folder.author
         for folder in disk.folders
-        if folder.author and folder.author not in disk.mine
+        if folder.author and folder.author not in disk.own_slugs
         if folder.project is None or disk.scope.holds(folder)
     }
-    if theirs and gate.sealed:
+    if theirs and privacy_filter.sealed:
         yield "a ledger on this machine is damaged, so notes are withheld; see daimon-ls doctor"
-    for author in sorted(gate.skipped_authors.intersection(theirs.values())):
+    for author in sorted(privacy_filter.skipped_authors.intersection(theirs.values())):
         yield f"the notes of {author} are skipped for a damaged ledger; see daimon-ls team status"
     for problem in memory.problems():
         path = Path(problem.path)

@@ -33,7 +33,7 @@ class Reranker:
 
     def __init__(self, memory: Memory, snapshot: Snapshot) -> None:
         self._memory, self._snapshot = memory, snapshot
-        self.remarks: list[str] = []
+        self.notices: list[str] = []
 
     def __call__(self, query: Query, best: list[Candidate]) -> list[Candidate]:
         if not (chosen := model.in_use(self._memory.settings)) or not _suits_model(query):
@@ -41,13 +41,13 @@ class Reranker:
         try:
             loaded = model.load(chosen.folder)
         except UserError:
-            self.remarks.append("Searched by words alone; `daimon-ls meaning status` says why.")
+            self.notices.append("Searched by words alone; `daimon-ls meaning status` says why.")
             return best
         vectors = self._snapshot.select(Vectors, chosen.id)
         if missing := list(islice(vectors.missing(), MADE_ON_THE_SPOT + 1)):
             _start_making(self._memory)
         if len(missing) > MADE_ON_THE_SPOT:
-            self.remarks.append("Some standing notes are not yet indexed by meaning.")
+            self.notices.append("Some standing notes are not yet indexed by meaning.")
         return vectors.rerank(loaded, query, best)
 
 

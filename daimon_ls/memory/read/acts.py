@@ -71,4 +71,4 @@ def _further_replies(snapshot: Snapshot) -> Iterator[Act]:
     for note in snapshot.select(selections.discussed):
         joined = min((said.first_seen for said in note.thread if said.own), default=None)
         if joined and not note.own:
-            yield from (a for a in on(snapshot, note) if a.said and a.when >= joined)
+            yield from (a for a in on(snapshot, note) if a.related and a.when >= joined)

@@ -102,7 +102,9 @@ def block(memory: Memory, person: Person | None, share: Share) -> PersonBrief | 
     if current is None:
         return None
     topics = (n for n in current.notes if n.kind == "topic" and n.created >= share.since)
-    topic = max(topics, key=lambda note: (note.created, note.session_id, note.key), default=None)
+    topic = max(
+        topics, key=lambda note: (note.created, note.session_id, note.value_key), default=None
+    )
     listed = [note for note in current.notes if note.kind != "topic"]
     if share.since:
         listed = [n for n in listed if _last_news(n) >= int(share.since)]

@@ -12,7 +12,7 @@ from daimon_ls.memory.snapshot.search.questions import with_any_word
 from daimon_ls.memory.snapshot.snapshot import Snapshot
 from daimon_ls.memory.snapshot.stored import StoredCopy
 from daimon_ls.model.errors import BadInput, Refused
-from daimon_ls.model.keys import wording_key
+from daimon_ls.model.keys import full_text_key
 from daimon_ls.model.labels import state_label
 from daimon_ls.model.notes import Note
 from daimon_ls.model.people import person_key
@@ -63,7 +63,7 @@ def notes_by_id(memory: Memory, targets: Iterable[str]) -> list[Note]:
 
 def copies_of(snapshot: Snapshot, target: str) -> list[StoredCopy]:
     """Every copy that is not gone. Raises Refused if a teammate has quarantined it."""
-    if snapshot.stored.gate.sealed:
+    if snapshot.stored.privacy_filter.sealed:
         raise Refused(snapshot.notices[0])
     item_id, _ = _split(target)
     present = [copy for copy in snapshot.stored.copies(item_id) if copy.visibility != "gone"]
@@ -134,7 +134,9 @@ def whole_id(snapshot: Snapshot, target: str, *, by_query: bool = True) -> str:
     return ids[0] if ids else target
 
 
-def open_notes(snapshot: Snapshot, targets: Iterable[str], *, remarks: bool = False) -> list[Note]:
+def open_notes(
+    snapshot: Snapshot, targets: Iterable[str], *, allow_replies: bool = False
+) -> list[Note]:
     """For an act that a settled note, a topic and usually a reply do not take."""
     notes = [one_note(snapshot, t, prefer=lambda note: not note.is_settled) for t in targets]
     for note in notes:
@@ -142,13 +144,13 @@ def open_notes(snapshot: Snapshot, targets: Iterable[str], *, remarks: bool = Fa
             raise Refused(
                 f"{note.item_id} is a topic; set a new one: daimon-ls remember TEXT --kind topic"
             )
-        if note.about and not remarks:
+        if note.about and not allow_replies:
             raise Refused(
                 f"{note.item_id} is a reply; name the note that it is under, {note.about}"
             )
         if note.is_settled:
-            cure = f"to reopen it: daimon-ls reverify {note.item_id}"
-            raise Refused(f"{note.item_id} was {one_line(state_label(note) or '')}; {cure}")
+            advice = f"to reopen it: daimon-ls reverify {note.item_id}"
+            raise Refused(f"{note.item_id} was {one_line(state_label(note) or '')}; {advice}")
     return list({note.identity: note for note in notes}.values())
 
 
@@ -163,9 +165,11 @@ def shown_under(snapshot: Snapshot, note: Note) -> Note:
 def _by_query(snapshot: Snapshot, target: str, prefer: Callable[[Note], bool] | None) -> list[Note]:
     parsed = query.parse(target)
     matches = snapshot.select(with_all_words, parsed, _LISTED + 1).notes if parsed.words else []
-    matches = [note for note in matches if wording_key(note.text) == wording_key(target)] or matches
+    matches = [
+        note for note in matches if full_text_key(note.text) == full_text_key(target)
+    ] or matches
     matches = _preferred(matches, prefer)
-    if len({note.wording[1] for note in matches}) == 1:
+    if len({note.duplicate_key[1] for note in matches}) == 1:
         return matches
     if matches:
         raise BadInput("several notes match; name one by its id:", _listing(matches))

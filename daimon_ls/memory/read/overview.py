@@ -29,18 +29,18 @@ class Overview:
             return False
         if self.seen is None:
             return note.first_seen > time.time() - _NEW_AT_FIRST
-        return _mark(note) not in self.seen
+        return _note_digest(note) not in self.seen
 
     def is_new_act(self, act: Act) -> bool:
-        return _act_mark(act) not in (self.seen or ())
+        return _act_digest(act) not in (self.seen or ())
 
 
-def _mark(note: Note) -> str:
+def _note_digest(note: Note) -> str:
     return digest(f"{note.author}\0{note.item_id}", 12)
 
 
-def _act_mark(act: Act) -> str:
-    what = act.said.item_id if act.said else int(act.when)
+def _act_digest(act: Act) -> str:
+    what = act.related.item_id if act.related else int(act.when)
     return digest(f"{act.what}\0{act.by}\0{act.note.ids[-1]}\0{what}", 12)
 
 
@@ -72,8 +72,8 @@ def recently_closed(memory: Memory) -> list[Note]:
 
 
 def unseen_for_you(memory: Memory) -> int:
-    marks = set(map(_act_mark, acts.for_you(memory.snapshot())))
-    return len(marks - (_read_seen(memory) or frozenset())) if marks else 0
+    digests = set(map(_act_digest, acts.for_you(memory.snapshot())))
+    return len(digests - (_read_seen(memory) or frozenset())) if digests else 0
 
 
 def mark_seen(memory: Memory) -> int:
@@ -83,6 +83,8 @@ def mark_seen(memory: Memory) -> int:
         snapshot.select(selections.open_notes, person, brief.TEAM_KINDS)
         for person in snapshot.teammates()
     )
-    marks = {_mark(note) for current in open_now if current for note in current.notes}
-    _seen_file(memory).write({"seen": sorted(marks.union(map(_act_mark, acts.for_you(snapshot))))})
-    return len(marks)
+    digests = {_note_digest(note) for current in open_now if current for note in current.notes}
+    _seen_file(memory).write(
+        {"seen": sorted(digests.union(map(_act_digest, acts.for_you(snapshot))))}
+    )
+    return len(digests)

@@ -22,7 +22,7 @@ def search(memory: Memory, snapshot: Snapshot, query: Query, limit: int, by_mean
 
     rerank = Reranker(memory, snapshot)
     found = _search(snapshot, query, limit, rerank)
-    return found._replace(remarks=(*found.remarks, *rerank.remarks))
+    return found._replace(notices=(*found.notices, *rerank.notices))
 
 
 def _search(snapshot: Snapshot, query: Query, limit: int, rerank: Rerank | None) -> Found:
@@ -40,8 +40,8 @@ def _search(snapshot: Snapshot, query: Query, limit: int, rerank: Rerank | None)
         nearest = timeless.select(with_any_word, query, _COUNTED).notes
         aged = sum(not note.weak and not snapshot.by_id(note.item_id) for note in nearest)
     found = _marked(found, meant)
-    remarks = [labels.too_old(aged, aged >= _COUNTED)] if aged else []
-    return found._replace(remarks=(*found.remarks, *remarks))
+    notices = [labels.too_old(aged, aged >= _COUNTED)] if aged else []
+    return found._replace(notices=(*found.notices, *notices))
 
 
 def _with_nearest(

@@ -8,46 +8,46 @@ from daimon_ls.memory.read import acts, lookup, recall
 from daimon_ls.memory.snapshot import selections
 from daimon_ls.model.briefs import Act, act_json
 from daimon_ls.model.notes import Json, Location, Note, location_json, note_json
-from daimon_ls.model.times import stamp
+from daimon_ls.model.times import iso_time
 
 
-class Whole(NamedTuple):
+class NoteDetails(NamedTuple):
     note: Note
     places: list[Location]
-    wordings: list[Note]  # the earlier ones, newest first
+    revisions: list[Note]  # the earlier ones, newest first
     acts: list[Act]  # oldest first
 
     def as_json(self) -> Json:
-        wordings = (
+        revisions = (
             {
                 "item_id": w.item_id,
                 "text": w.text,
                 "because": w.because,
-                "written": stamp(w.first_seen),
+                "written": iso_time(w.first_seen),
             }
-            for w in self.wordings
+            for w in self.revisions
         )
         return {
             **note_json(self.note),
             "ids": list(self.note.ids),
             "places": list(map(location_json, self.places)),
-            "wordings": list(wordings),
+            "wordings": list(revisions),
             "conflicts": [{"field": one.field, "other": one.lost} for one in self.note.conflicts],
             "acts": [{k: v for k, v in act_json(act).items() if k != "note"} for act in self.acts],
         }
 
 
-def show(memory: Memory, target: str) -> Whole:
+def show(memory: Memory, target: str) -> NoteDetails:
     snapshot = memory.snapshot()
     found = lookup.one_note(snapshot, target, prefer=lambda note: True)
     return whole(memory, lookup.shown_under(snapshot, found))
 
 
-def whole(memory: Memory, note: Note) -> Whole:
+def whole(memory: Memory, note: Note) -> NoteDetails:
     snapshot = memory.snapshot()
     [note] = recall.locate(memory, [note])
     at_each_pin = (one.location for one in recall.locate(memory, once_per_pin(note)))
     places = list(dict.fromkeys(filter(None, at_each_pin)))
-    return Whole(
+    return NoteDetails(
         note, places, snapshot.select(selections.earlier_revisions, note), acts.on(snapshot, note)
     )

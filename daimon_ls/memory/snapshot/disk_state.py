@@ -11,8 +11,8 @@ class DiskState(NamedTuple):
     folders: list[Folder]
     ledgers: Ledgers
     scope: ReadScope
-    mine: frozenset[str]  # the names of the reader's folders, in every spelling
+    own_slugs: frozenset[str]  # the names of the reader's folders, in every spelling
 
     @property
     def forgotten(self) -> frozenset[str]:
-        return self.ledgers.forgotten(self.mine)
+        return self.ledgers.forgotten(self.own_slugs)

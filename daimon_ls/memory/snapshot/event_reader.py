@@ -14,7 +14,7 @@ from daimon_ls.memory.snapshot.sources import Person, Sources
 from daimon_ls.model import events, fold
 from daimon_ls.model.events import Event, Stated, StoredPin, Visibility
 from daimon_ls.model.formats.checkpoint import same_moment
-from daimon_ls.model.formats.remarks import REMARKS
+from daimon_ls.model.formats.replies import REPLY_ROLES
 from daimon_ls.model.formats.scrub import keys_of
 from daimon_ls.model.notes import QUESTIONS, NoteKey
 from daimon_ls.model.people import person_key
@@ -36,7 +36,7 @@ class EventReader:
         self._topics: dict[Person, str | None] = {}
 
     def key_of(self, row: Row) -> NoteKey:
-        return self.chains.key(self._sources[row.stream].person, row.item_id)
+        return self.chains.key(self._sources[row.source].person, row.item_id)
 
     def read(self, wanted: dict[NoteKey, Row | None]) -> Iterator[tuple[StoredNote, list[Event]]]:
         """Yield each of those notes with its events, after a few queries for all of them.
@@ -45,7 +45,9 @@ class EventReader:
         """
         notes = self._stored(wanted)
         outgoing = queries.links_from(self._index, (row.id for one in notes for row in one.rows))
-        names = {one.key: {*self.chains.ids(one.key), *(r.key for r in one.rows)} for one in notes}
+        names = {
+            one.key: {*self.chains.ids(one.key), *(r.value_key for r in one.rows)} for one in notes
+        }
         incoming: defaultdict[str, list[LinkRow]] = defaultdict(list)
         for link in queries.links_to(self._index, set[str]().union(*names.values())):
             incoming[link.target].append(link)
@@ -64,7 +66,7 @@ class EventReader:
         rows: defaultdict[NoteKey, list[Row]] = defaultdict(list)
         missing: list[tuple[int, str]] = []
         for key, row in wanted.items():
-            numbers, ids = self._sources.author_of(key).streams, self.chains.ids(key)
+            numbers, ids = self._sources.author_of(key).source_ids, self.chains.ids(key)
             if row and len(numbers) == len(ids) == 1:
                 rows[key].append(row)
             else:
@@ -85,7 +87,7 @@ class EventReader:
     def _stated(
         self, row: Row, key: NoteKey, copies: Sequence[Row], pins: dict[str, StoredPin]
     ) -> Stated:
-        source = self._sources[row.stream]
+        source = self._sources[row.source]
         return Stated(
             item_id=row.item_id,
             kind=row.kind,
@@ -95,36 +97,40 @@ class EventReader:
             created=row.created,
             held=row.order,
             stated=row.stated,
-            typed=row.kept == TYPED,
-            never_lapses=bool(row.kept),
-            is_latest=source.is_head and row.order in same_moment(source.newest),
+            typed=row.permanence == TYPED,
+            never_lapses=bool(row.permanence),
+            is_latest=source.is_latest and row.order in same_moment(source.newest),
             visibility=self._visibility(row, key, copies),
-            is_reply=row.role in REMARKS,
+            is_reply=row.role in REPLY_ROLES,
             pin=pins.get("pin"),
             anchor=pins.get("anchor"),
             versions=json.loads(row.versions) if row.versions else None,
-            source=(source.folder.is_local, row.stream),
+            source=(source.folder.is_local, row.source),
         )
 
     def _visibility(self, row: Row, key: NoteKey, copies: Sequence[Row]) -> Visibility:
-        source = self._sources[row.stream]
-        gate, keys = self._ledgers_of(source.person).gate, row.keys.split()
+        source = self._sources[row.source]
+        privacy_filter, keys = self._ledgers_of(source.person).privacy_filter, row.keys.split()
         if row.text is None:
             return "gone"
-        if gate.forgotten_notes and gate.has_forgotten(key.person, self.chains.ids(key)):
+        if privacy_filter.forgotten_notes and privacy_filter.has_forgotten(
+            key.person, self.chains.ids(key)
+        ):
             return "gone"
-        if gate.forgotten_private or gate.forgotten_unshared:
-            is_shared = any(self._sources[copy.stream].folder.in_clone for copy in copies)
-            if gate.hides_unshared(keys, is_private=source.folder.private, is_shared=is_shared):
+        if privacy_filter.forgotten_private or privacy_filter.forgotten_unshared:
+            is_shared = any(self._sources[copy.source].folder.in_clone for copy in copies)
+            if privacy_filter.hides_unshared(
+                keys, is_private=source.folder.private, is_shared=is_shared
+            ):
                 return "gone"
-        return gate.rule(row.kind, row.item_id, keys)
+        return privacy_filter.visibility(row.kind, row.item_id, keys)
 
     def visible_fields(self, row: Row) -> tuple[str | None, str | None]:
         """Return the row's `because` and `stated_by`, without either that is withheld."""
-        gate = self._ledgers_of(self._sources[row.stream].person).gate
-        if not (row.side_keys and gate.removes(row.kind, row.side_keys.split())):
+        privacy_filter = self._ledgers_of(self._sources[row.source].person).privacy_filter
+        if not (row.side_keys and privacy_filter.removes(row.kind, row.side_keys.split())):
             return row.because, row.stated_by
-        is_clear = row.stated_by and not gate.removes(row.kind, keys_of(row.stated_by))
+        is_clear = row.stated_by and not privacy_filter.removes(row.kind, keys_of(row.stated_by))
         return None, row.stated_by if is_clear else None
 
     # What people did to it
@@ -142,7 +148,7 @@ class EventReader:
         A link counts at any age, or a note would come back once its successor had aged out.
         """
         row = link.row
-        if row.stream not in self._sources or (key := self.key_of(row)) == target:
+        if row.source not in self._sources or (key := self.key_of(row)) == target:
             return None
         if key.project != target.project or self._visibility(row, key, [row]) != "shown":
             return None
@@ -158,9 +164,9 @@ class EventReader:
             return events.Replied(link.stated, key, link.type)
         return events.Replaced(
             at=link.stated,
-            by=self._sources[row.stream].author,
+            by=self._sources[row.source].author,
             note=key,
-            names=(row.item_id, *sorted(self.chains.ids(key)), row.key),
+            names=(row.item_id, *sorted(self.chains.ids(key)), row.value_key),
             by_author=key.person == target.person,
             by_agent=bool(row.flags & BY_AGENT),
             retires=row.role == "retires",
@@ -171,9 +177,9 @@ class EventReader:
         if not (person := self._sources.people.get((project, who))):
             return False
         if "-" in name:
-            rows = queries.by_item_ids(self._index, person.streams, [name])
+            rows = queries.by_item_ids(self._index, person.source_ids, [name])
         else:
-            rows = queries.by_key(self._index, person.streams, name)
+            rows = queries.by_key(self._index, person.source_ids, name)
         return any(row.first_seen <= by_then for row in rows)
 
     # What its author's later checkpoints did to it
@@ -183,7 +189,7 @@ class EventReader:
         topic_id = self.topic_id(person) if last.kind == "topic" else None
         yield events.AuthorWrote(person.newest, person.updated, topic_id)
         if last.kind in QUESTIONS and not fold.is_current(one.copies):
-            if (last.kind, last.key) in self._ledgers_of(person).released:
+            if (last.kind, last.value_key) in self._ledgers_of(person).released:
                 yield events.Overlooked("quarantined")
             elif queries.next_was_full(self._index, self._sources.not_private(person), last):
                 yield events.Overlooked("no room")
@@ -191,7 +197,7 @@ class EventReader:
     def topic_id(self, person: Person) -> str | None:
         """Return the id of the topic that the person has now."""
         if person not in self._topics:
-            topics = [row for row in self.last_rows(person.streams) if row.kind == "topic"]
+            topics = [row for row in self.last_rows(person.source_ids) if row.kind == "topic"]
             stored = self._stored({self.key_of(row): row for row in topics})
             current = {one.key for one in stored if fold.is_current(one.copies)}
             newest = max(
@@ -206,6 +212,6 @@ class EventReader:
         """Return the rows of the last checkpoint from each machine that those sources are of."""
         return [
             row
-            for number in self._sources.heads(numbers)
+            for number in self._sources.latest(numbers)
             for row in queries.held_at(self._index, [number], self._sources[number].newest)
         ]

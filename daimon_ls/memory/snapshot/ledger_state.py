@@ -11,13 +11,13 @@ from daimon_ls.memory.snapshot.people import People
 from daimon_ls.memory.snapshot.sources import Person
 from daimon_ls.model import events
 from daimon_ls.model.formats import confirmations, ledger_folds
-from daimon_ls.model.formats.ledger_folds import SECOND_NS, Verdict, order_of, string
+from daimon_ls.model.formats.ledger_folds import SECOND_NS, Resolution, order_of, string
 from daimon_ls.model.formats.provenance import Provenance, repository_of
-from daimon_ls.model.gate import Gate
 from daimon_ls.model.notes import Json
 from daimon_ls.model.path_names import author_slug
 from daimon_ls.model.people import is_filed_under, person_key
 from daimon_ls.model.printable import one_line
+from daimon_ls.model.privacy_filter import PrivacyFilter
 from daimon_ls.model.redaction import redact
 from daimon_ls.store import checkpoints
 from daimon_ls.store.ledgers import Ledgers, Local
@@ -28,8 +28,8 @@ HasNote = Callable[[str, str, float], bool]  # did this person have a note with 
 class LedgerState(NamedTuple):
     me: str  # the reader's person key
     local: list[Local]  # this machine's ledgers, with only the rows that apply
-    gate: Gate
-    verdicts: dict[str, list[tuple[str, Verdict]]]  # by id, each with its giver's folder
+    privacy_filter: PrivacyFilter
+    resolutions: dict[str, list[tuple[str, Resolution]]]  # by id, each with its giver's folder
     released: frozenset[tuple[str, str]]  # the kind and key of each quarantine that was lifted
     confirmations: dict[str, dict[str, list[Json]]]  # by the note's author, and then its id
 
@@ -41,8 +41,8 @@ class LedgerState(NamedTuple):
         for item_id in ids:
             for row in confirmed.get(item_id, ()):
                 yield self._confirmation(row)
-            for folder, verdict in self.verdicts.get(item_id, ()):
-                if event := _resolution(item_id, folder, verdict, author, has_note):
+            for folder, resolution in self.resolutions.get(item_id, ()):
+                if event := _resolution(item_id, folder, resolution, author, has_note):
                     yield event
 
     def _confirmation(self, row: Json) -> events.Event:
@@ -58,19 +58,19 @@ class LedgerState(NamedTuple):
 
 
 def _resolution(
-    item_id: str, folder: str, verdict: Verdict, author: Person, has_note: HasNote
+    item_id: str, folder: str, resolution: Resolution, author: Person, has_note: HasNote
 ) -> events.Event | None:
     """Return a row of that folder's ledger as an event, if it is meant for that author's note."""
-    at, whose = verdict.order / SECOND_NS, person_key(verdict.whose)
-    is_authors = folder in author.folders and not _is_namesake(verdict.author, folder, author)
-    giver = author.key if is_authors else person_key(verdict.author)
+    at, whose = resolution.order / SECOND_NS, person_key(resolution.whose)
+    is_authors = folder in author.folders and not _is_namesake(resolution.author, folder, author)
+    giver = author.key if is_authors else person_key(resolution.author)
     has_own = not (whose or is_authors) and has_note(giver, item_id, at)
     if not events.is_meant_for(author.key, whose, giver, has_own):
         return None
-    by, is_binding = redact(verdict.author), bool(whose) or is_authors
-    if verdict.reopened:
+    by, is_binding = redact(resolution.author), bool(whose) or is_authors
+    if resolution.reopened:
         return events.Reopened(at, by, is_binding)
-    return events.Resolved(item_id, at, by, verdict.status, is_binding)
+    return events.Resolved(item_id, at, by, resolution.status, is_binding)
 
 
 def _is_namesake(name: str, folder: str, author: Person) -> bool:
@@ -86,7 +86,7 @@ def teammates_claims(
 
     A row does not name its person, so in a folder that two share, every claim counts.
     """
-    own = people.mine - people.shared_folders().keys()
+    own = people.own_slugs - people.shared_folders().keys()
     return [
         (one.folder.author or "", claim)
         for one in ledgers.published
@@ -125,8 +125,8 @@ def read(disk: DiskState, people: People, *, in_project: bool) -> LedgerState:
     quarantined = {(claim.kind, claim.key) for _, claim in teammates_claims(ledgers, people)}
     own = [q for one in local for q in ledger_folds.fold_trust(one.trust.rows).values()]
     quarantined.update((q.kind, q.key) for q in own if q.state == "active")
-    gate = Gate(
-        forgotten=(forgotten := ledgers.forgotten(people.mine)),
+    privacy_filter = PrivacyFilter(
+        forgotten=(forgotten := ledgers.forgotten(people.own_slugs)),
         forgotten_ids=frozenset(
             ref
             for one in local
@@ -150,18 +150,18 @@ def read(disk: DiskState, people: People, *, in_project: bool) -> LedgerState:
         sealed=any(one.events.garbage for one in ledgers.local)
         or any(one.trust.garbage for one in local),
     )
-    verdicts: dict[str, list[tuple[str, Verdict]]] = {}
+    resolutions: dict[str, list[tuple[str, Resolution]]] = {}
     rows = [row for one in local for row in one.events.rows]
-    here = author_slug(people.author), ledger_folds.local_verdicts(rows, people.author)
-    for folder, given in (here, *((one.folder.author or "", one.verdicts) for one in published)):
-        for item_id, verdict in given:
-            verdicts.setdefault(item_id, []).append((folder, verdict))
+    here = author_slug(people.author), ledger_folds.local_resolutions(rows, people.author)
+    for folder, given in (here, *((one.folder.author or "", one.resolutions) for one in published)):
+        for item_id, resolution in given:
+            resolutions.setdefault(item_id, []).append((folder, resolution))
     claims = (claim for one in ledgers.published for claim in one.claims.values())
     released = {(claim.kind, claim.key) for claim in claims if not claim.active}
     released.update((q.kind, q.key) for q in own if q.state == "released")
     confirmed = [*(one.confirmations.rows for one in local), *(p.confirmations for p in published)]
     by_note = _by_note(chain.from_iterable(confirmed))
-    return LedgerState(people.me, local, gate, verdicts, frozenset(released), by_note)
+    return LedgerState(people.me, local, privacy_filter, resolutions, frozenset(released), by_note)
 
 
 def _by_note(rows: Iterable[Json]) -> dict[str, dict[str, list[Json]]]:
@@ -178,11 +178,11 @@ def notices(ledgers: Ledgers, local: list[Local]) -> list[str]:
     for one in ledgers.local:
         for name, ledger in (("events", one.events), ("trust", one.trust)):
             if ledger.problems and (one.bucket in here or (name == "events" and ledger.garbage)):
-                cure = f"daimon-ls ledger repair {name}"
+                advice = f"daimon-ls ledger repair {name}"
                 if one.bucket not in here and (root := checkpoints.recorded_root(one.bucket)):
-                    cure += f" --project {shlex.quote(str(root))}" if root.is_dir() else ""
+                    advice += f" --project {shlex.quote(str(root))}" if root.is_dir() else ""
                 effect = "; notes are withheld until you run" if ledger.garbage else "; run"
-                lines.append(f"{ledger.problems[0]}{effect}: {cure}")
+                lines.append(f"{ledger.problems[0]}{effect}: {advice}")
     if skipped := sorted({p.folder.author or "" for p in ledgers.published if p.damaged}):
         names = one_line(", ".join(skipped), 200)
         lines.append(f"author-skipped: {names} (a damaged ledger; see daimon-ls team status)")

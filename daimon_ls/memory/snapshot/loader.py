@@ -13,7 +13,7 @@ from daimon_ls.memory.snapshot.ledger_state import LedgerState
 from daimon_ls.memory.snapshot.sources import Person, Sources
 from daimon_ls.model.events import Event, QuestionReopened, Stated, Visibility
 from daimon_ls.model.fold import Closing, NoteState, fold
-from daimon_ls.model.formats.remarks import REMARKS
+from daimon_ls.model.formats.replies import REPLY_ROLES
 from daimon_ls.model.notes import QUESTIONS, Note, NoteKey
 
 _FIRST_BATCH, _LARGEST_BATCH = 8, 256  # many callers stop after a few notes
@@ -60,7 +60,7 @@ class Loader:
             is_wanted = any_revision or row.item_id == one.state.revision.copy.item_id
             if is_wanted and one.key not in seen and self.visibility(one) == "shown":
                 note = self.note(one)
-                if (same_words := (one.person, note.wording)) not in seen:
+                if (same_words := (one.person, note.duplicate_key)) not in seen:
                     seen.update((one.key, same_words))
                     yield note
 
@@ -72,7 +72,7 @@ class Loader:
 
     def fold_each(self, rows: Iterable[Row]) -> Iterator[tuple[Row, Folded]]:
         """Yield each row of the reader's sources with its note, which may be a withheld one."""
-        waiting, size = (row for row in rows if row.stream in self.sources), _FIRST_BATCH
+        waiting, size = (row for row in rows if row.source in self.sources), _FIRST_BATCH
         while batch := [(self.reader.key_of(row), row) for row in islice(waiting, size)]:
             found = self._fold(dict(batch))
             yield from ((row, found[key]) for key, row in batch if key in found)
@@ -137,8 +137,8 @@ class Loader:
 
     def _alone(self, one: Folded) -> Note:
         state, row = one.state, one.row
-        source, revision, closing = self.sources[row.stream], state.revision, state.closing or _OPEN
-        is_verbatim, is_reply = bool(row.flags & VERBATIM), row.role in REMARKS
+        source, revision, closing = self.sources[row.source], state.revision, state.closing or _OPEN
+        is_verbatim, is_reply = bool(row.flags & VERBATIM), row.role in REPLY_ROLES
         note = Note(
             item_id=row.item_id,
             kind=row.kind,
@@ -153,7 +153,7 @@ class Loader:
             claims_verbatim=is_verbatim and not source.own,
             importance=row.importance,
             stated_by=self.reader.visible_fields(row)[1] if row.stated_by else None,
-            session_id=_last_holder(one.rows, row).session,
+            session_id=_last_row(one.rows, row).session,
             project=one.person.project,
             project_slug=source.bucket or None,
             own=source.own,
@@ -172,7 +172,7 @@ class Loader:
             earlier_ids=revision.ids[1:],
             edited=state.edited,
             conflicts=state.conflicts,
-            key=row.key,
+            value_key=row.value_key,
             current=state.current,
             last_event=state.last_event,
             ages_from=None if source.own else state.renewed,
@@ -189,7 +189,9 @@ class Loader:
 
     def confirmed_rows(self, person: Person, *, untyped: bool = False) -> list[Row]:
         ids = self.ledgers_of(person).confirmations.get(person.key)
-        return queries.by_item_ids(self.index, person.streams, ids, untyped=untyped) if ids else []
+        return (
+            queries.by_item_ids(self.index, person.source_ids, ids, untyped=untyped) if ids else []
+        )
 
     @cached_property
     def standing_rows(self) -> dict[int, Row]:
@@ -200,5 +202,5 @@ class Loader:
         return {row.id: row for row in rows}
 
 
-def _last_holder(rows: list[Row], present: Row) -> Row:
+def _last_row(rows: list[Row], present: Row) -> Row:
     return max((row for row in rows if row.item_id == present.item_id), key=lambda row: row.order)

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from daimon_ls.index.queries import StreamRow
+from daimon_ls.index.queries import SourceRow
 from daimon_ls.model.path_names import UNKNOWN_AUTHOR
 from daimon_ls.model.people import is_filed_under, person_key
 from daimon_ls.store import layout
@@ -11,33 +11,41 @@ from daimon_ls.store.layout import Folder
 
 class People:
     def __init__(
-        self, author: str, mine: frozenset[str], streams: list[tuple[StreamRow, Folder]]
+        self, author: str, own_slugs: frozenset[str], sources: list[tuple[SourceRow, Folder]]
     ) -> None:
-        self.author, self.me, self.mine = author, person_key(author), mine
-        self._own_names = {self.me, *(person_key(s.author) for s, f in streams if not f.sidecar)}
+        self.author, self.me, self.own_slugs = author, person_key(author), own_slugs
+        self._own_names = {self.me, *(person_key(s.author) for s, f in sources if not f.sidecar)}
         self._names: dict[str, dict[str, str]] = defaultdict(dict)  # by folder, then by person
-        stamps = {(row.author, f.author) for row, f in streams if f.sidecar != layout.MIRROR}
-        for name, folder in sorted((name, folder) for name, folder in stamps if name and folder):
+        written_as = {(row.author, f.author) for row, f in sources if f.sidecar != layout.MIRROR}
+        for name, folder in sorted(
+            (name, folder) for name, folder in written_as if name and folder
+        ):
             if is_filed_under(name, folder):
                 self._names[folder][person_key(name)] = name
-        for folder in mine:
+        for folder in own_slugs:
             self._names[folder][self.me] = author
 
-    def who(self, stamped: str, folder: Folder) -> str:
+    def who(self, author_name: str, folder: Folder) -> str:
         """A name that does not fit its folder proves nothing, so the folder's owner has it."""
         if folder.author is None:
-            return person_key(stamped or UNKNOWN_AUTHOR)
+            return person_key(author_name or UNKNOWN_AUTHOR)
         names = self._names.get(folder.author, {})
-        if person_key(stamped) in names or (stamped and is_filed_under(stamped, folder.author)):
-            return person_key(stamped)
-        return self.me if folder.author in self.mine else min(names or [person_key(folder.author)])
+        if person_key(author_name) in names or (
+            author_name and is_filed_under(author_name, folder.author)
+        ):
+            return person_key(author_name)
+        return (
+            self.me
+            if folder.author in self.own_slugs
+            else min(names or [person_key(folder.author)])
+        )
 
     def name_of(self, folder: Folder) -> str:
         return min(self._names.get(folder.author or "", {}).values(), default=folder.author or "")
 
-    def is_namesake(self, stamped: str | None, folder: Folder) -> bool:
+    def is_namesake(self, author_name: str | None, folder: Folder) -> bool:
         """Whether a file in one of the user's folders is somebody else's."""
-        name = stamped or ""
+        name = author_name or ""
         fits = bool(name and folder.author and is_filed_under(name, folder.author))
         return fits and person_key(name) not in self._own_names
 
@@ -49,7 +57,10 @@ class People:
     def warning(self) -> str | None:
         """Set when the user shares a folder."""
         names = {
-            name for f, all_ in self.shared_folders().items() if f in self.mine for name in all_
+            name
+            for f, all_ in self.shared_folders().items()
+            if f in self.own_slugs
+            for name in all_
         }
         if others := sorted(names - {self.author}):
             return (

@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 from daimon_ls.index import queries
 from daimon_ls.index.queries import Row, Rows
-from daimon_ls.index.schema import KEPT
+from daimon_ls.index.schema import NEVER_LAPSES
 from daimon_ls.memory.snapshot.loader import Loader
 from daimon_ls.memory.snapshot.sources import Person
-from daimon_ls.model.formats.remarks import REMARKS
+from daimon_ls.model.formats.replies import REPLY_ROLES
 from daimon_ls.model.notes import KINDS, QUESTIONS, Note, NoteKey
 
 _PHRASE_ROWS = 5_000  # a file whose name is this common in prose gains nothing from more
@@ -46,11 +46,11 @@ def everything(loader: Loader) -> Notes:
 
 
 def _without_replies(loader: Loader, rows: Iterable[Row]) -> Iterator[Note]:
-    return loader.notes(row for row in rows if row.role not in REMARKS)
+    return loader.notes(row for row in rows if row.role not in REPLY_ROLES)
 
 
 def replies_and_answers(loader: Loader) -> Iterator[Note]:
-    return loader.notes(queries.remarks(loader.index, loader.sources))
+    return loader.notes(queries.replies_and_answers(loader.index, loader.sources))
 
 
 def with_value(loader: Loader, keys: Iterable[str]) -> list[Note]:
@@ -108,14 +108,16 @@ def own_since(loader: Loader, moment: float) -> list[Note]:
 
 
 def own_standing(loader: Loader) -> list[Note]:
-    rows = (row for row in loader.standing_rows.values() if loader.sources[row.stream].own)
+    rows = (row for row in loader.standing_rows.values() if loader.sources[row.source].own)
     return [note for note in loader.notes(rows, any_revision=True) if note.standing]
 
 
 def private_texts(loader: Loader) -> list[str]:
     """Return the text and the reason of every revision of every private note."""
     numbers = [number for number, source in loader.sources.items() if source.folder.private]
-    rows = queries.kept(loader.index, numbers) + queries.remarks(loader.index, numbers)
+    rows = queries.never_lapsing(loader.index, numbers) + queries.replies_and_answers(
+        loader.index, numbers
+    )
     return [text for row in rows for text in (row.text, row.because) if text]
 
 
@@ -124,13 +126,15 @@ def acted_on(loader: Loader) -> list[Note]:
     own, ids = loader.sources.own(), queries.link_targets(loader.index)
     for person in {loader.sources[number].person for number in own}:
         ledgers = loader.ledgers_of(person)
-        ids.update(ledgers.verdicts, ledgers.confirmations.get(person.key, ()))
+        ids.update(ledgers.resolutions, ledgers.confirmations.get(person.key, ()))
     return list(loader.notes(queries.by_item_ids(loader.index, own, ids), any_revision=True))
 
 
 def discussed(loader: Loader) -> list[Note]:
     """Return the notes that the user has written under."""
-    ids = {row.about or "" for row in queries.remarks(loader.index, loader.sources.own())}
+    ids = {
+        row.about or "" for row in queries.replies_and_answers(loader.index, loader.sources.own())
+    }
     rows = queries.by_item_ids(loader.index, loader.sources, ids)
     return list(loader.notes(rows, any_revision=True))
 
@@ -155,15 +159,15 @@ def open_notes(
     people = [person] if person else list({sources[number].person for number in sources.own()})
     if not people:
         return None
-    numbers = [number for one in people for number in one.streams]
-    kept = queries.kept(loader.index, numbers)
+    numbers = [number for one in people for number in one.source_ids]
+    kept = queries.never_lapsing(loader.index, numbers)
     kept += [row for one in people for row in loader.confirmed_rows(one, untyped=True)]
-    rows = [row for row in kept if row.kind in kinds or row.kept != KEPT]
+    rows = [row for row in kept if row.kind in kinds or row.permanence != NEVER_LAPSES]
     rows += [row for row in loader.reader.last_rows(numbers) if row.kind in kinds]
     if every:
         rows += [row for row in queries.left_out(loader.index, numbers) if row.kind in kinds]
     rows.sort(key=lambda row: (-row.first_seen, -row.order, row.position, row.item_id))
-    lasting = {row.item_id for row in kept if row.kept}
+    lasting = {row.item_id for row in kept if row.permanence}
 
     def is_held(note: Note) -> bool:
         has_no_room = every and note.kind in QUESTIONS
@@ -172,14 +176,16 @@ def open_notes(
     found = (note for note in loader.notes(rows) if note.is_open and not note.about)
     notes = [note for note in found if note.standing or is_held(note)]
     withheld = 0
-    if loader.ledgers_of(people[0]).gate.quarantined:
+    if loader.ledgers_of(people[0]).privacy_filter.quarantined:
         folded = (one for _, one in loader.fold_each(rows))
         withheld = len({one.key for one in folded if loader.visibility(one) == "quarantined"})
     return OpenNotes(notes, withheld, max(one.updated for one in people))
 
 
 def topic(loader: Loader, person: Person) -> Note | None:
-    rows = queries.by_item_ids(loader.index, person.streams, [loader.reader.topic_id(person) or ""])
+    rows = queries.by_item_ids(
+        loader.index, person.source_ids, [loader.reader.topic_id(person) or ""]
+    )
     return next((note for note in loader.notes(rows) if note.is_open), None)
 
 
@@ -201,7 +207,7 @@ def standing_mentioning(loader: Loader, key: str) -> Iterator[Note]:
 
 def teammates_standing_ids(loader: Loader) -> set[str]:
     """Return every id of each teammate's note that may be standing, without loading the notes."""
-    theirs = (row for row in loader.standing_rows.values() if not loader.sources[row.stream].own)
+    theirs = (row for row in loader.standing_rows.values() if not loader.sources[row.source].own)
     return loader.reader.chains.related(row.item_id for row in theirs)
 
 
@@ -225,7 +231,7 @@ def for_file(loader: Loader, clues: FileClues, only: Container[str] | None = Non
                 yield from islice(spelled, _PHRASE_ROWS)
         yield from queries.working_on(index, sources, clues.path_hashes)
         for person, first, last in clues.periods:
-            numbers = person.streams if person else sources.own()
+            numbers = person.source_ids if person else sources.own()
             yield from queries.stated_between(index, numbers, first, last)
 
     with closing(candidates()) as rows:

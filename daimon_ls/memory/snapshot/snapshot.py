@@ -37,8 +37,8 @@ class Snapshot:
         self._index, self._disk, self._reader = index, disk, reader
         days = reader.retention_days
         folders = {str(folder.path): folder for folder in disk.folders}
-        indexed = [(s, folders[s.folder]) for s in queries.streams(index) if s.folder in folders]
-        self._people = People(reader.author, disk.mine, indexed)
+        indexed = [(s, folders[s.folder]) for s in queries.sources(index) if s.folder in folders]
+        self._people = People(reader.author, disk.own_slugs, indexed)
         self._ledgers = ledger_state.read(disk, self._people, in_project=True)
         self._sources = Sources(indexed, disk.scope, self._people, self._admits)
         oldest = time.time() - days * DAY if days else 0.0
@@ -57,8 +57,8 @@ class Snapshot:
         if folder.private and not self._reader.with_private:
             return False
         if in_project:
-            return self._ledgers.gate.admits_author(folder.author)
-        return self._reader.all_projects and self._ledgers_elsewhere.gate.admits_author(
+            return self._ledgers.privacy_filter.admits_author(folder.author)
+        return self._reader.all_projects and self._ledgers_elsewhere.privacy_filter.admits_author(
             folder.author
         )
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from itertools import chain
 from typing import NamedTuple
 
-from daimon_ls.index.queries import StreamRow
+from daimon_ls.index.queries import SourceRow
 from daimon_ls.memory.snapshot.people import People
 from daimon_ls.model.formats.provenance import Provenance
 from daimon_ls.model.notes import NoteKey
@@ -31,7 +31,7 @@ class Person:
     newest: float = 0.0  # the order of their last checkpoint
     updated: float = 0.0
     folders: set[str] = field(default_factory=set)
-    streams: list[int] = field(default_factory=list)
+    source_ids: list[int] = field(default_factory=list)
 
     @property
     def in_project(self) -> bool:
@@ -45,7 +45,7 @@ class Source(NamedTuple):
     newest: float
     own: bool
     person: Person
-    is_head: bool  # no checkpoint in the same place knew its last one
+    is_latest: bool  # no checkpoint in the same place knew its last one
 
 
 class Sources(dict[int, Source]):
@@ -53,20 +53,20 @@ class Sources(dict[int, Source]):
 
     def __init__(
         self,
-        stored: list[tuple[StreamRow, Folder]],
+        stored: list[tuple[SourceRow, Folder]],
         scope: ReadScope,
         people: People,
         admits: Callable[[Folder, bool], bool],
     ) -> None:
-        """`admits` is told whether the stream is the project's."""
+        """`admits` is told whether the source is the project's."""
         self.people: dict[tuple[str, str], Person] = {}  # by project key and person key
         self.own_order = 0.0  # of the user's last checkpoint here, even one that may not be seen
         logical = {
             _home(row.written): folder.project
             for row, folder in stored
-            if folder.project and (folder.author in people.mine or any(row.written.repository))
+            if folder.project and (folder.author in people.own_slugs or any(row.written.repository))
         }
-        admitted: dict[Person, list[tuple[StreamRow, Folder]]] = defaultdict(list)
+        admitted: dict[Person, list[tuple[SourceRow, Folder]]] = defaultdict(list)
         for row, folder in sorted(stored, key=lambda pair: pair[0].newest):
             who, home = people.who(row.author, folder), _home(row.written)
             own = folder.is_local or who == people.me
@@ -79,17 +79,17 @@ class Sources(dict[int, Source]):
                 person = self.people.setdefault(
                     (project_key, who), Person(who, project, project_key)
                 )
-                person.folders |= people.mine if own else {folder.author or ""}
+                person.folders |= people.own_slugs if own else {folder.author or ""}
                 self._add(row, folder, person, own)
                 admitted[person] += [] if folder.private else [(row, folder)]
         for number in chain.from_iterable(map(_followed, admitted.values())):
-            self[number] = self[number]._replace(is_head=False)
+            self[number] = self[number]._replace(is_latest=False)
 
-    def _add(self, row: StreamRow, folder: Folder, person: Person, own: bool) -> None:
+    def _add(self, row: SourceRow, folder: Folder, person: Person, own: bool) -> None:
         person.name = row.author or encodable(folder.author or UNKNOWN_AUTHOR)
         person.newest = person.newest if folder.private else row.newest
         person.updated = max(person.updated, row.updated)
-        person.streams.append(row.id)
+        person.source_ids.append(row.id)
         bucket = redact(row.written.bucket)
         self[row.id] = Source(
             folder, bucket, person.name, row.newest, own, person, not folder.private
@@ -103,14 +103,14 @@ class Sources(dict[int, Source]):
         return [n for n, source in self.items() if source.person.project_key == project_key]
 
     def not_private(self, person: Person) -> list[int]:
-        return [number for number in person.streams if not self[number].folder.private]
+        return [number for number in person.source_ids if not self[number].folder.private]
 
     def author_of(self, note: NoteKey) -> Person:
         return self.people[note.project, note.person]
 
-    def heads(self, among: Iterable[int]) -> list[int]:
+    def latest(self, among: Iterable[int]) -> list[int]:
         """Those whose last checkpoint no other has taken over from, newest first."""
-        return sorted((n for n in among if self[n].is_head), key=lambda n: -self[n].newest)
+        return sorted((n for n in among if self[n].is_latest), key=lambda n: -self[n].newest)
 
 
 def _home(written: Provenance) -> str:
@@ -118,19 +118,19 @@ def _home(written: Provenance) -> str:
     return next(filter(None, written.repository), written.bucket)
 
 
-def _followed(streams: list[tuple[StreamRow, Folder]]) -> Iterator[int]:
-    """Of one person's streams, those whose last checkpoint was known to a later one.
+def _followed(sources: list[tuple[SourceRow, Folder]]) -> Iterator[int]:
+    """Of one person's sources, those whose last checkpoint was known to a later one.
 
     Only one in the same place counts: a sidecar's copy lacks what stayed on its machine. daimon
     and earlier versions do not say what they knew, but they did know their own bucket.
     """
-    places = {row.id: folder.sidecar for row, folder in streams}
+    places = {row.id: folder.sidecar for row, folder in sources}
     newest_in_bucket = {
-        (folder.sidecar, row.written.bucket): row.newest  # the streams come oldest first
-        for row, folder in streams
+        (folder.sidecar, row.written.bucket): row.newest  # the sources come oldest first
+        for row, folder in sources
         if not (any(row.written.repository) or row.deferred)
     }
-    for row, folder in streams:
+    for row, folder in sources:
         named = (places[other] for other in row.followers if other in places and other != row.id)
         after = newest_in_bucket.get((folder.sidecar, row.written.bucket), 0) > row.newest
         if after or folder.sidecar in named:

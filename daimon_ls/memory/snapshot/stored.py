@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from daimon_ls.index import queries
-from daimon_ls.index.queries import StreamRow
+from daimon_ls.index.queries import SourceRow
 from daimon_ls.index.schema import REDACTED
 from daimon_ls.memory.snapshot.disk_state import DiskState
 from daimon_ls.memory.snapshot.ledger_state import LedgerState
@@ -58,14 +58,17 @@ class Stored:
     def __init__(
         self,
         disk: DiskState,
-        indexed: list[tuple[StreamRow, Folder]],
+        indexed: list[tuple[SourceRow, Folder]],
         people: People,
         ledgers: LedgerState,
         loader: Loader,
     ) -> None:
         self.disk = disk
-        self.local, self.gate = ledgers.local, ledgers.gate  # as they bear on this project
-        self.verdicts = ledgers.verdicts
+        self.local, self.privacy_filter = (
+            ledgers.local,
+            ledgers.privacy_filter,
+        )  # as they bear on this project
+        self.resolutions = ledgers.resolutions
         self.indexed, self.people = indexed, people
         self.own_order = loader.sources.own_order  # of the user's last checkpoint in the project
         self._loader, self._index, self._sources = loader, loader.index, loader.sources
@@ -91,7 +94,7 @@ class Stored:
             for row, copy in sorted(
                 pairs, key=lambda p: one.state.revision.ids.index(p[0].item_id)
             ):
-                source, keys = self._sources[row.stream], row.keys.split()
+                source, keys = self._sources[row.source], row.keys.split()
                 whose = source.author, source.folder, source.own
                 text_keys = keys[: 2 if row.flags & REDACTED else 1]
                 shows = self._loader.visibility(one, copy)
@@ -134,7 +137,7 @@ class Stored:
     def last_checkpoints(self) -> dict[float, list[Path]]:
         """Return the user's last checkpoint from each of their machines, newest first."""
         own = self._sources.own()
-        orders = (self._sources[number].newest for number in self._sources.heads(own))
+        orders = (self._sources[number].newest for number in self._sources.latest(own))
         return {order: queries.checkpoint_paths(self._index, own, order) for order in orders}
 
     def last_shared_in(self, sidecar: str, item_id: str) -> list[Path]:
@@ -146,7 +149,9 @@ class Stored:
     def forgotten_by_others(self) -> list[ForgottenByOther]:
         """Return the user's notes that a teammate's tombstone hides."""
         published = self.disk.ledgers.published
-        others = [p for p in published if p.tombstones and p.folder.author not in self.disk.mine]
+        others = [
+            p for p in published if p.tombstones and p.folder.author not in self.disk.own_slugs
+        ]
         rows = queries.forgotten(self._index, self._sources.own()) if others else []
         found = {
             self._loader.reader.key_of(row): ForgottenByOther(

@@ -24,7 +24,7 @@ def index_arrivals(memory: Memory, progress: Progress | None) -> bool | None:
     disk = memory.refresh(progress).stored.disk
     is_to_push: bool | None = False
     if disk.forgotten:
-        from daimon_ls.memory.write import tombstones
+        from daimon_ls.memory.write.forgetting import tombstones
 
         try:
             is_to_push = tombstones.catch_up(memory)

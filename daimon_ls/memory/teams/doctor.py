@@ -23,7 +23,7 @@ from daimon_ls.model.notes import Progress
 from daimon_ls.model.people import person_key
 from daimon_ls.model.printable import plural
 from daimon_ls.model.redaction import redact
-from daimon_ls.model.times import CLOCK_SKEW, DAY, stamp
+from daimon_ls.model.times import CLOCK_SKEW, DAY, iso_time
 from daimon_ls.store import checkpoints, layout
 from daimon_ls.system import disks, git
 from daimon_ls.team.scope import authors, clones, config, writes
@@ -143,15 +143,15 @@ def _check_clocks(memory: Memory) -> Iterator[Finding]:
     """Yield a finding for each author with a future date, which upsets ages and daimon's order."""
     snapshot, now = memory.snapshot(), time.time()
     dates = [(s.stated, s.author or f.author or "") for s, f in snapshot.stored.indexed]
-    verdicts = (v for given in snapshot.stored.verdicts.values() for _, v in given)
-    dates += [(verdict.order / SECOND_NS, verdict.author) for verdict in verdicts]
+    resolutions = (v for given in snapshot.stored.resolutions.values() for _, v in given)
+    dates += [(resolution.order / SECOND_NS, resolution.author) for resolution in resolutions]
     latest = {name: date for date, name in sorted(dates) if date > now + CLOCK_SKEW}
     for name, date in latest.items():
         is_own = person_key(name) == snapshot.stored.people.me
         whose = "yours" if is_own else f"{redact(name)}'s"
         cause = "a clock of yours was ahead" if is_own else "their clock is or was ahead"
         yield Finding(
-            f"a record of {whose} is dated {stamp(date)}, which is in the future: "
+            f"a record of {whose} is dated {iso_time(date)}, which is in the future: "
             f"{cause}, or this machine's is behind",
             "set the clock that is off; notes keep the order in which they were written",
         )
@@ -198,7 +198,7 @@ def _why_notes_may_not_show(memory: Memory, found: TeamStatus) -> Iterator[str]:
     if not found.remotes:
         return
     for folder, names in memory.snapshot().stored.people.shared_folders().items():
-        if folder not in disk.mine:
+        if folder not in disk.own_slugs:
             yield f"daimon takes {' and '.join(names)} for one person: both write to {folder}"
     if not found.held_back and (count := sharing.held_back(memory)):
         earlier = plural(count, "earlier note")

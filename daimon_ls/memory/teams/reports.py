@@ -7,7 +7,7 @@ from daimon_ls.memory.teams.summary import NO_TEAM
 from daimon_ls.model.errors import Problem
 from daimon_ls.model.notes import Json
 from daimon_ls.model.printable import one_line, plural
-from daimon_ls.model.times import age, stamp
+from daimon_ls.model.times import age, iso_time
 from daimon_ls.system.spawn import Parent
 from daimon_ls.team.scope import config
 from daimon_ls.team.sync import state
@@ -82,7 +82,7 @@ def status_json(found: TeamStatus) -> list[Json]:
             "state": remote.clone_status.state,
             "detail": remote.clone_status.detail,
             "url": remote.url,
-            "last_sync": stamp(remote.last_sync) if remote.last_sync else None,
+            "last_sync": iso_time(remote.last_sync) if remote.last_sync else None,
             "unpushed_ledgers": remote.clone_status.backlog.ledgers,
             "held_back": found.held_back,
             "in_scope": remote.route is not None,

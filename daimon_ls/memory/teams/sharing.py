@@ -14,7 +14,7 @@ from daimon_ls.system.state_files import StateFile
 from daimon_ls.team.scope import clones, config, writes
 
 if TYPE_CHECKING:
-    from daimon_ls.memory.write.backfill import Offer
+    from daimon_ls.memory.write.backfill import BackfillPlan
 
 Why = Literal["no-team", "disabled", "unreadable", "no-origin", "out-of-scope", "off"]
 
@@ -88,14 +88,14 @@ def keep_here(memory: Memory) -> None:
     _kept_here_file(memory).add_strings("checkpoints", set(_unshared_files(memory)))
 
 
-def offers(memory: Memory) -> list["Offer"]:
+def offers(memory: Memory) -> list["BackfillPlan"]:
     """Return what a backfill would publish, or nothing while sharing is not possible."""
     if why_not(memory) or not _unshared_files(memory):
         return []
     from daimon_ls.memory.write import backfill  # most projects hold nothing back
 
     try:
-        return backfill.offers(memory)
+        return backfill.plans(memory)
     except UserError:  # a damaged ledger, which is a warning of its own
         return []
 
@@ -103,7 +103,7 @@ def offers(memory: Memory) -> list["Offer"]:
 def held_back(memory: Memory) -> int:
     """Count the notes that wait for a backfill, except those that the user keeps here."""
     names = _unshared_files(memory) - _kept_here_file(memory).strings("checkpoints")
-    known, root = (names, memory.snapshot().stored.gate), memory.project.root
+    known, root = (names, memory.snapshot().stored.privacy_filter), memory.project.root
     if names and _counted.get(root, (None,))[0] != known:
         ids = (offer.note_ids(names) for offer in offers(memory))
         _counted[root] = known, len(set[str]().union(*ids))

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.snapshot.snapshot import Snapshot
-from daimon_ls.memory.write import journal, remember, tombstones
-from daimon_ls.memory.write.acts import confirm, verdicts
+from daimon_ls.memory.write import journal, remember
+from daimon_ls.memory.write.acts import confirm, resolutions
+from daimon_ls.memory.write.forgetting import tombstones
 from daimon_ls.memory.write.outcome import Outcome
 from daimon_ls.memory.write.transaction import OutgoingRow, recording, require_enabled
 from daimon_ls.model.errors import Refused
@@ -35,7 +36,7 @@ _UNSAID = ("project_name", "git_branch")  # every shared checkpoint has these
 
 
 @dataclass(frozen=True)
-class Offer:
+class BackfillPlan:
     route: Route
     checkpoints: dict[str, Json]  # by file name, oldest first, exactly as they would be written
     is_behind: bool  # the sidecar has a newer checkpoint than these
@@ -113,15 +114,15 @@ def _reused_buckets(memory: Memory) -> set[str]:
     root = checkpoints.recorded_root(memory.settings.checkpoint_dir / project.bucket)
     if root not in (None, project.root):
         reused.add(project.bucket)
-    for stream, folder in snapshot.stored.indexed:
-        relation = project.relation_to(stream.written)
+    for source, folder in snapshot.stored.indexed:
+        relation = project.relation_to(source.written)
         is_filed_apart = bool(folder.sidecar and (folder.project or project.origin))
         is_filed_apart = is_filed_apart and not snapshot.stored.disk.scope.holds(folder)
         is_anothers = relation is Relation.OTHER or (
             relation is Relation.UNKNOWN and is_filed_apart
         )
-        if is_anothers and (folder.is_local or folder.author in snapshot.stored.disk.mine):
-            reused.add(stream.written.bucket)
+        if is_anothers and (folder.is_local or folder.author in snapshot.stored.disk.own_slugs):
+            reused.add(source.written.bucket)
     return reused
 
 
@@ -156,7 +157,7 @@ def _keys(items: Iterable[tuple[str, Json]]) -> set[str]:
 
 def _cleared(snapshot: Snapshot, document: Json, removed: set[str]) -> Json:
     """Without what is withheld, and without what the team removed."""
-    gate = snapshot.stored.gate
+    privacy_filter = snapshot.stored.privacy_filter
     kept = [
         each for each in checkpoint.items(document) if value_key(each[1]["text"]) not in removed
     ]
@@ -164,9 +165,9 @@ def _cleared(snapshot: Snapshot, document: Json, removed: set[str]) -> Json:
     items = [
         (kind, {"trust": "inferred", **without_fields(cleared, removed)})
         for kind, item in kept
-        if (cleared := gate.clear(kind, item))
+        if (cleared := privacy_filter.cleaned(kind, item))
     ]
-    withheld = removed.union(*map(gate.withheld_keys, KINDS))
+    withheld = removed.union(*map(privacy_filter.withheld_keys, KINDS))
     rest = without_fields(without_items(document, lambda *_: True), withheld)
     return with_carried(redact_json(rest), items)
 
@@ -199,7 +200,9 @@ def _under_free_names(held: dict[str, Json], there: dict[str, Json]) -> dict[str
     return renamed
 
 
-def _offer(memory: Memory, route: Route, held: dict[str, Json], include_unknown: bool) -> Offer:
+def _plan(
+    memory: Memory, route: Route, held: dict[str, Json], include_unknown: bool
+) -> BackfillPlan:
     snapshot, own = memory.snapshot(), memory.own_authors()
     there = _own_checkpoints(snapshot, route.sidecar.name)
     held = _under_free_names(held, there)
@@ -225,16 +228,16 @@ def _offer(memory: Memory, route: Route, held: dict[str, Json], include_unknown:
     newest = max(map(_created, there.values()), default=0)
     is_behind = any(_created(document) < newest for document in chosen.values())
     unknown = sum(not any(repository_of(document)) for document in chosen.values())
-    return Offer(route, chosen, is_behind, unknown, len(left_out), _acts_for(memory, route))
+    return BackfillPlan(route, chosen, is_behind, unknown, len(left_out), _acts_for(memory, route))
 
 
 def _unpublished_rows(memory: Memory) -> Iterator[tuple[str, tuple[str, ...], list[OutgoingRow]]]:
     """Yield each ledger's name, what tells its rows apart, and the rows that a sidecar lacks."""
     local = memory.snapshot().stored.local
-    resolved = verdicts.outgoing(memory, (row for one in local for row in one.events.rows))
+    resolved = resolutions.outgoing(memory, (row for one in local for row in one.events.rows))
     confirmed = confirm.outgoing(memory, (row for one in local for row in one.confirmations.rows))
     for name, unique_by, outgoing in (
-        (layout.RESOLUTIONS, verdicts.UNIQUE_BY, resolved),
+        (layout.RESOLUTIONS, resolutions.UNIQUE_BY, resolved),
         (layout.CONFIRMATIONS, confirm.UNIQUE_BY, confirmed),
     ):
         missing: list[OutgoingRow] = []
@@ -263,7 +266,7 @@ def _created(document: Json) -> float:
     return checkpoint.created_at(document) or 0
 
 
-def offers(memory: Memory, *, include_unknown: bool = False) -> list[Offer]:
+def plans(memory: Memory, *, include_unknown: bool = False) -> list[BackfillPlan]:
     require_enabled(memory)
     snapshot, routed = memory.snapshot(), writes.route(memory.settings, memory.project)
     if not memory.settings.team:
@@ -271,28 +274,30 @@ def offers(memory: Memory, *, include_unknown: bool = False) -> list[Offer]:
     if not routed.granted:
         raise Refused(f"nothing can be published: {routed.held_because}")
     if (
-        snapshot.stored.gate.sealed
-        or snapshot.stored.disk.mine & snapshot.stored.gate.skipped_authors
+        snapshot.stored.privacy_filter.sealed
+        or snapshot.stored.disk.own_slugs & snapshot.stored.privacy_filter.skipped_authors
     ):
         raise Refused(snapshot.notices[0])
     held = {**_own_checkpoints(snapshot, layout.MIRROR), **_own_checkpoints(snapshot, None)}
-    made = (_offer(memory, route, held, include_unknown) for route in routed.granted)
-    return [offer for offer in made if offer.summary or offer.left_out]
+    made = (_plan(memory, route, held, include_unknown) for route in routed.granted)
+    return [plan for plan in made if plan.summary or plan.left_out]
 
 
-def backfill(memory: Memory, previewed: list[Offer], *, include_unknown: bool = False) -> Outcome:
+def backfill(
+    memory: Memory, previewed: list[BackfillPlan], *, include_unknown: bool = False
+) -> Outcome:
     """Publish what was previewed, without anything that has been withheld since."""
     memory.actor.refuse_agent("team backfill")
-    wanted = {(offer.route, name) for offer in previewed for name in offer.checkpoints}
-    ids = {item_id for offer in previewed for _, item_id in offer.acts}
-    acts, count = sum(len(offer.acts) for offer in previewed), 0
+    wanted = {(plan.route, name) for plan in previewed for name in plan.checkpoints}
+    ids = {item_id for plan in previewed for _, item_id in plan.acts}
+    acts, count = sum(len(plan.acts) for plan in previewed), 0
     with recording(memory) as transaction:
-        for offer in offers(memory, include_unknown=include_unknown):
-            for name, document in offer.checkpoints.items():
-                if (offer.route, name) in wanted:
+        for plan in plans(memory, include_unknown=include_unknown):
+            for name, document in plan.checkpoints.items():
+                if (plan.route, name) in wanted:
                     # It goes under the name that it was written with, which may be an earlier one.
                     author = author_slug(text_field(document, "author") or memory.author)
-                    transaction.publish_checkpoint(offer.route, author, name, document)
+                    transaction.publish_checkpoint(plan.route, author, name, document)
                     ids |= {checkpoint.id_of(*each) for each in checkpoint.items(document)}
                     count += 1
         transaction.commit(Outcome(None, "stored"))
@@ -300,9 +305,9 @@ def backfill(memory: Memory, previewed: list[Offer], *, include_unknown: bool = 
             chosen = (each for each in outgoing if each[2]["item_id"] in ids)
             transaction.publish_rows(name, chosen, unique_by)
         transaction.commit(Outcome(None, "stored"))
-        if any(what == "forgot" for offer in previewed for what, _ in offer.acts):
+        if any(what == "forgot" for plan in previewed for what, _ in plan.acts):
             tombstones.republish_in(transaction)
-        if any(offer.is_behind for offer in previewed) and memory.settings.carry:
+        if any(plan.is_behind for plan in previewed) and memory.settings.carry:
             remember.carrying_forward(memory).commit(transaction)
     done = f"published {plural(count, 'checkpoint')}"
     if acts:

@@ -8,7 +8,7 @@ from daimon_ls.memory.memory import Memory
 from daimon_ls.model.formats import checkpoint, ledger_folds, provenance
 from daimon_ls.model.notes import Json
 from daimon_ls.model.redaction import redact
-from daimon_ls.model.times import stamp
+from daimon_ls.model.times import iso_time
 
 KEY_REF = "forgotten-key:"
 
@@ -28,7 +28,13 @@ def next_second(memory: Memory, refs: Collection[str], after: int = 0) -> int:
 
 def row(second: int, kind: str, ref: str, status: str, source: str, note: str | None) -> Json:
     checkpoint.check_limits({"note": note, "status": status})
-    event = {"ts": stamp(second), "kind": kind, "item_ref": ref, "status": status, "source": source}
+    event = {
+        "ts": iso_time(second),
+        "kind": kind,
+        "item_ref": ref,
+        "status": status,
+        "source": source,
+    }
     return {**event, "note": redact(note)} if note else event
 
 

@@ -17,11 +17,11 @@ from daimon_ls.model import keys
 from daimon_ls.model.errors import BadInput, Refused
 from daimon_ls.model.formats import checkpoint, ledger_folds
 from daimon_ls.model.formats.ledger_folds import Quarantine
-from daimon_ls.model.formats.remarks import stored_text
+from daimon_ls.model.formats.replies import stored_text
 from daimon_ls.model.notes import KINDS, Json
 from daimon_ls.model.printable import one_line, plural
 from daimon_ls.model.redaction import redact
-from daimon_ls.model.times import stamp
+from daimon_ls.model.times import iso_time
 from daimon_ls.store import layout
 
 EVIDENCE_TYPES = ("message", "transcript", "artifact", "issue", "measurement", "receipt", "url")
@@ -31,7 +31,7 @@ WARNING = (
 )
 _NEEDS = {"confirmed": "candidate", "dismissed": "candidate", "released": "active"}
 _STATES = ("candidate", "active", "released", "dismissed")
-_CURE = "daimon-ls trust republish"
+_REPUBLISH = "daimon-ls trust republish"
 
 
 class TeammateQuarantine(NamedTuple):
@@ -114,13 +114,13 @@ def _require_sound_ledger(memory: Memory) -> None:
 def _row(memory: Memory, event: str, quarantine_id: str) -> Json:
     _require_sound_ledger(memory)
     disk = memory.snapshot().stored.disk
-    sent = (one for one in disk.ledgers.published if one.folder.author in disk.mine)
+    sent = (one for one in disk.ledgers.published if one.folder.author in disk.own_slugs)
     earlier = [claim.row for one in sent for claim in one.claims.values()]
     earlier += [row for one in disk.ledgers.local for row in one.trust.rows]
     orders = map(ledger_folds.order_of, earlier)
     return {
         "version": 1,
-        "ts": stamp(time.time()),
+        "ts": iso_time(time.time()),
         "order": max(time.time_ns(), max(orders, default=0) + 1),
         "event_id": os.urandom(16).hex(),
         "event": event,
@@ -177,7 +177,7 @@ def _keys_of(memory: Memory, text: str, kind: str) -> set[str]:
     answers = (
         said for said in snapshot.select(selections.replies_and_answers) if said.kind == kind
     )
-    alike = {answer.key for answer in answers if keys.value_key(answer.text) == key}
+    alike = {answer.value_key for answer in answers if keys.value_key(answer.text) == key}
     return alike | {key} if snapshot.stored.copies_with_value(key) or not alike else alike
 
 
@@ -216,7 +216,7 @@ def quarantine_note(memory: Memory, item_id: str, reason: str) -> Outcome:
         parent = note.about or note.answers
         stored = stored_text(note.text, note.role, parent) if note.role and parent else note.text
         _check(stored, note.kind, reason, said.evidence, note.item_id)
-        return _propose(transaction, note.key, said)
+        return _propose(transaction, note.value_key, said)
 
 
 def change(memory: Memory, quarantine_id: str, event: str) -> Outcome:
@@ -238,10 +238,10 @@ def _commit(transaction: Transaction, quarantine: Quarantine, *, publish: bool) 
     if publish:
         _publish(transaction, [quarantine])
     done = Outcome(item_id, f"{quarantine.id}: {quarantine.state}", details=details)
-    outcome = transaction.commit(done, "its hash", _CURE)
+    outcome = transaction.commit(done, "its hash", _REPUBLISH)
     if quarantine.state == "candidate":
-        cure = f"daimon-ls trust confirm {quarantine.id}"
-        outcome.more.append(f"it withholds nothing until a person runs: {cure}")
+        advice = f"daimon-ls trust confirm {quarantine.id}"
+        outcome.more.append(f"it withholds nothing until a person runs: {advice}")
     elif publish and not transaction.teams_reached:
         outcome.more.append("not published: this project reaches no sidecar")
     return outcome
@@ -252,7 +252,7 @@ def republish(memory: Memory) -> Outcome:
     with writing(memory) as transaction:
         _require_sound_ledger(memory)
         _publish(transaction, [quarantine for _, quarantine in _quarantines(memory)])
-        transaction.commit(Outcome(None, "the quarantines stand"), cure=_CURE)
+        transaction.commit(Outcome(None, "the quarantines stand"), advice=_REPUBLISH)
     added, lines = transaction.result.added, []
     if not transaction.result.sidecars and not routes.for_ledgers(memory):
         lines.append("this project reaches no sidecar; see daimon-ls team status")
@@ -279,7 +279,7 @@ def _publish(transaction: Transaction, quarantines: list[Quarantine]) -> None:
             continue
         active = quarantine.state == "active"
         # A release must reach every sidecar that holds the claim, routed there or not.
-        holders = [
+        copies = [
             (routes.to_folder(memory, one.folder), one.folder.author or "")
             for one in ours
             if not active and (claim := one.claims.get(quarantine.id)) and claim.active
@@ -291,5 +291,5 @@ def _publish(transaction: Transaction, quarantines: list[Quarantine]) -> None:
             "value_key": quarantine.key,
         }
         row["state"] = "active" if active else "released"
-        outgoing += [(route, slug, {**row, "author": slug}) for route, slug in (*routed, *holders)]
+        outgoing += [(route, slug, {**row, "author": slug}) for route, slug in (*routed, *copies)]
     transaction.publish_rows(layout.QUARANTINES, outgoing, unique_by=("event_id",))

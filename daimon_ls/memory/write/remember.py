@@ -4,14 +4,19 @@ from pathlib import Path
 
 from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.read import lookup
-from daimon_ls.memory.write import pins
-from daimon_ls.memory.write.checkpoint_write import EDIT, EVERYBODY, Audience, CheckpointWrite
 from daimon_ls.memory.write.outcome import Outcome
+from daimon_ls.memory.write.recording import pins
+from daimon_ls.memory.write.recording.checkpoint_write import (
+    EDIT,
+    EVERYBODY,
+    Audience,
+    CheckpointWrite,
+)
 from daimon_ls.memory.write.transaction import recording
 from daimon_ls.model.errors import BadInput, Refused
 from daimon_ls.model.fold import may_supersede
 from daimon_ls.model.formats import checkpoint, new_checkpoint
-from daimon_ls.model.formats.remarks import link
+from daimon_ls.model.formats.replies import link
 from daimon_ls.model.notes import KINDS, QUESTIONS, Json, Note
 
 
@@ -70,8 +75,8 @@ def _supersedable(memory: Memory, item_id: str, private: bool) -> Note:
     """Return the note to replace. An agent may name any: on a standing one, it only proposes."""
     old = lookup.one_note(memory.snapshot(), item_id, by_query=False)
     if old.private and not private:
-        cure = f"remember the new one on its own, then: daimon-ls retire {old.item_id}"
-        raise Refused(f"{old.item_id} is private, so a shared note cannot name it; {cure}")
+        advice = f"remember the new one on its own, then: daimon-ls retire {old.item_id}"
+        raise Refused(f"{old.item_id} is private, so a shared note cannot name it; {advice}")
     if memory.actor.is_agent:
         return old
     if may_supersede(old.kind, old.standing, by_author=old.own, by_agent=False):
@@ -80,10 +85,12 @@ def _supersedable(memory: Memory, item_id: str, private: bool) -> Note:
             memory.actor.require_person("replacing a teammate's standing note", otherwise)
         return old
     if old.kind in QUESTIONS:
-        cure = f"daimon-ls resolve {old.item_id} --answer TEXT"
-        raise Refused(f"that {old.kind} is settled by answering it: {cure}")
-    cure = f"daimon-ls retire {old.item_id} --because TEXT"
-    raise Refused(f"of a teammate's notes only a decision can be superseded; for the rest: {cure}")
+        advice = f"daimon-ls resolve {old.item_id} --answer TEXT"
+        raise Refused(f"that {old.kind} is settled by answering it: {advice}")
+    advice = f"daimon-ls retire {old.item_id} --because TEXT"
+    raise Refused(
+        f"of a teammate's notes only a decision can be superseded; for the rest: {advice}"
+    )
 
 
 def write_checkpoint(memory: Memory, document: Json, *, source: str = "introspection") -> Outcome:

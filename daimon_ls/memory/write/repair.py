@@ -25,7 +25,7 @@ def repair(memory: Memory, name: str, *, dry_run: bool = False) -> Outcome:
             )
             total += moved
         if not dry_run:
-            local_ledgers.scrub(one.bucket, snapshot.stored.gate.forgotten)
+            local_ledgers.scrub(one.bucket, snapshot.stored.privacy_filter.forgotten)
     if not dry_run:
         left = [getattr(one, name).problems for one in memory.reread().stored.local]
         if unmended := next(filter(None, left), None):

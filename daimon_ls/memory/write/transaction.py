@@ -90,10 +90,10 @@ class Transaction:
         """Remove forgotten values from the user's own files."""
         self._then.append({"do": "erase", "request": request})
 
-    def commit(self, outcome: Outcome, what: str = "it", cure: str = BACKFILL) -> Outcome:
+    def commit(self, outcome: Outcome, what: str = "it", advice: str = BACKFILL) -> Outcome:
         """Make the writes, and return the outcome with where they went.
 
-        `what` names what the team gets, and `cure` is the command to run if a sidecar fails.
+        `what` names what the team gets, and `advice` is the command to run if a sidecar fails.
         """
         steps, self._local, self._then = self._local + self._then, [], []
         self.result = result = journal.run(self.memory, steps)
@@ -107,9 +107,9 @@ class Transaction:
         # A caller that stored a checkpoint needs its id even then, so it gets an outcome.
         if failed and not any(step["do"] == "store" for step in steps):
             raise NotPublished(
-                f"{outcome.headline} here, but not published to {failed}. Then run: {cure}"
+                f"{outcome.headline} here, but not published to {failed}. Then run: {advice}"
             )
-        failures = [f"not published to {failed}; run {cure}"] if failed else []
+        failures = [f"not published to {failed}; run {advice}"] if failed else []
         return replace(outcome, more=more, notices=notices, failures=failures)
 
     @property

@@ -13,7 +13,7 @@ from daimon_ls.model.times import parse_time
 
 FORMAT_VERSION = "D-019"
 WORKING, EPISTEMIC, TOPIC = "working_context", "epistemic_snapshot", "active_topic"
-FOLLOWS = "follows"  # the marks of the checkpoints that were newest when this one was written
+FOLLOWS = "follows"  # the moments of the checkpoints that were newest when this one was written
 CARRY_DEFERRED = "carry_deferred"  # written while a damaged ledger hid every note
 _USUAL_ID_CHARS, _ID_CHARS = 14, 64
 
@@ -185,17 +185,17 @@ def created_at(document: Json) -> float | None:
     return created
 
 
-def mark(order: float) -> int:
+def in_microseconds(order: float) -> int:
     """Names a checkpoint in another's `follows`. Unlike a session id, no merge changes it."""
     return round(order * 1e6)
 
 
 def follows(document: Json) -> list[int]:
-    marks = document.get(FOLLOWS)
-    return list(filter(is_mark, marks)) if isinstance(marks, list) else []
+    moments = document.get(FOLLOWS)
+    return list(filter(is_microseconds, moments)) if isinstance(moments, list) else []
 
 
-def is_mark(value: object) -> bool:
+def is_microseconds(value: object) -> bool:
     return type(value) is int and 0 < value < 2**62
 
 

@@ -30,6 +30,6 @@ def as_confirmation(row: Json, own: bool = False) -> Confirmation:
     return Confirmation(author, when, commit_id, absent, overrules, own, code, event_id)
 
 
-def place_mark(pin: Json | None) -> str:
+def pin_digest(pin: Json | None) -> str:
     """Names the author's own pin. A confirmation moves the note only until they pin it anew."""
     return digest(json.dumps(pin and as_code_ref([pin]), sort_keys=True), 12)

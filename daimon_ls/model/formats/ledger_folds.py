@@ -214,7 +214,7 @@ def fold_claims(rows: Iterable[Json]) -> dict[str, QuarantineClaim]:
     return {claim.id: claim for claim in claims}
 
 
-class Verdict(NamedTuple):
+class Resolution(NamedTuple):
     """Somebody's word on whether a note is settled. The greatest stands."""
 
     order: int  # nanoseconds
@@ -224,25 +224,25 @@ class Verdict(NamedTuple):
     whose: str = ""  # the note's author, where the word is anybody's to give
 
 
-Verdicts = list[tuple[str, Verdict]]  # each with the id of its note
+Resolutions = list[tuple[str, Resolution]]  # each with the id of its note
 
 
-def local_verdicts(rows: list[Json], author: str) -> Verdicts:
-    """An agent's candidate settles nothing, so it neither makes nor undoes a verdict."""
+def local_resolutions(rows: list[Json], author: str) -> Resolutions:
+    """An agent's candidate settles nothing, so it neither makes nor undoes a resolution."""
     final = [row for row in rows if status_of(row) and not is_candidate(status_of(row))]
     return [
-        (ref, Verdict(seconds_of(row) * SECOND_NS, not closes(status), author, status, whose))
+        (ref, Resolution(seconds_of(row) * SECOND_NS, not closes(status), author, status, whose))
         for whose in sorted({string(row, "whose") for row in final})
         for ref, row in latest_events(r for r in final if string(r, "whose") == whose).items()
         if not (status := status_of(row)).startswith(FORGOTTEN)
     ]
 
 
-def resolution(row: Json, author: str) -> tuple[str, Verdict] | None:
+def read_resolution(row: Json, author: str) -> tuple[str, Resolution] | None:
     """A row of that author's `resolutions.jsonl`. Earlier versions read `retired` as resolved."""
     ref, state, order = string(row, "item_id"), string(row, "state").lower(), order_of(row)
     if not (ref and state in ("resolved", "superseded", "reopened") and 0 <= order < 2**63):
         return None
     status = RETIRED if state == "resolved" and row.get("as") == RETIRED else state
     name, whose = string(row, "author") or author, string(row, "whose")
-    return ref, Verdict(order, state == "reopened", name, status, whose)
+    return ref, Resolution(order, state == "reopened", name, status, whose)

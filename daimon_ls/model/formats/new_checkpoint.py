@@ -7,7 +7,7 @@ from daimon_ls.model import limits
 from daimon_ls.model.errors import BadInput
 from daimon_ls.model.formats import checkpoint
 from daimon_ls.model.formats.checkpoint import EPISTEMIC, LISTS, TOPIC, WORKING
-from daimon_ls.model.keys import EMPTY_KEY, value_key, wording_key
+from daimon_ls.model.keys import EMPTY_KEY, full_text_key, value_key
 from daimon_ls.model.notes import Json
 from daimon_ls.model.path_names import checkpoint_file_name, is_pointer
 
@@ -114,10 +114,12 @@ def statement(kind: str, item: Json) -> Statement:
         if isinstance(links, list)
         else ()
     )
-    return kind, wording_key(item["text"]), "".join(answers)
+    return kind, full_text_key(item["text"]), "".join(answers)
 
 
-def stamp_items(document: Json, earlier: dict[Statement, Json], *, private: bool = False) -> None:
+def assign_ids_and_origins(
+    document: Json, earlier: dict[Statement, Json], *, private: bool = False
+) -> None:
     """Give each new item its id and origin. `earlier` has the notes that it may restate.
 
     A private note never has the id of a shared one with the same words.

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from daimon_ls.model.errors import NotPublished
 from daimon_ls.model.formats import checkpoint
 from daimon_ls.model.formats.ledger_folds import ForgottenNote
-from daimon_ls.model.formats.remarks import link_targets
+from daimon_ls.model.formats.replies import link_targets
 from daimon_ls.model.formats.scrub import without_values
 from daimon_ls.model.notes import Json
 from daimon_ls.settings import Settings

@@ -136,7 +136,7 @@ def test_each_language_finds_its_inflections(search):
     for text, queries in INFLECTED.items():
         for query in queries:
             found = ask(query)
-            assert (texts(found), found.remarks) == ([text], ()), query
+            assert (texts(found), found.notices) == ([text], ()), query
     assert texts(ask("listen")) == []  # in German it would be the same word as `lists`
     assert texts(ask("नाता")) == texts(ask("почему мы это?")) == []
 
@@ -158,7 +158,7 @@ def test_a_typo_is_corrected_and_told(search, query, typo, meant):
     text = "Cap retries in charge_card: the gateway is not idempotent (шлюз платежей)"
     found = search(text, "Something else")(query)
     assert [(note.text, note.corrected) for note in found.notes] == [(text, ((typo, meant),))]
-    assert found.remarks == (f'No note has "{typo}"; searched for "{meant}" instead.',)
+    assert found.notices == (f'No note has "{typo}"; searched for "{meant}" instead.',)
 
 
 @pytest.mark.portable
@@ -166,8 +166,8 @@ def test_what_is_not_corrected(search):
     ask = search("Retries stop at build 12345", "It retires the hook", "The lock is fair")
     assert texts(ask("retires")) == ["It retires the hook"]
     for query in ('"retreis"', "12346", "book", "lok", "loock-free", "sourdough"):
-        assert ask(query).remarks == ()
-    assert ask("is the lock fair on a boild?").remarks == ()  # `build` is beside neither word
+        assert ask(query).notices == ()
+    assert ask("is the lock fair on a boild?").notices == ()  # `build` is beside neither word
 
 
 @given(st.text("abc", min_size=4, max_size=12), st.text("abc", min_size=3, max_size=12))

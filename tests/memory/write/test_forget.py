@@ -2,7 +2,8 @@ import json
 
 import pytest
 
-from daimon_ls.memory.write import erase, forget
+from daimon_ls.memory.write import erase
+from daimon_ls.memory.write.forgetting import forget
 from daimon_ls.model.keys import value_key
 from tests.support.world import checkpoint, days_ago, files_holding, history_of, rows_of
 

@@ -46,10 +46,13 @@ PUBLISHED = st.fixed_dictionaries(
 FOLDS = {
     "events": (EVENTS, ledger_folds.latest_events),
     "forgets": (EVENTS, ledger_folds.fold_forgets),
-    "verdicts": (EVENTS, lambda rows: set(ledger_folds.local_verdicts(rows, "Ada"))),
+    "local resolutions": (EVENTS, lambda rows: set(ledger_folds.local_resolutions(rows, "Ada"))),
     "trust": (TRUST, ledger_folds.fold_trust),
     "claims": (PUBLISHED, ledger_folds.fold_claims),
-    "resolutions": (PUBLISHED, lambda rows: {ledger_folds.resolution(row, "Ada") for row in rows}),
+    "resolutions": (
+        PUBLISHED,
+        lambda rows: {ledger_folds.read_resolution(row, "Ada") for row in rows},
+    ),
 }
 
 

@@ -1,1 +1,1 @@
-"""Searching what the gate lets through: by every word, by some, and by meaning."""
+"""Searching what the privacy filter lets through: by every word, by some, and by meaning."""

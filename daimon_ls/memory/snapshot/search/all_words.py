@@ -1,4 +1,4 @@
-"""The notes with every word of a query, matched after the gate so no withheld field counts."""
+"""Search for notes with every word of a query. A withheld field never counts as a match."""
 
 import time
 from collections.abc import Iterable
@@ -24,27 +24,27 @@ _Ranked = dict[object, tuple[ranking.Rank, Note]]
 class Found(NamedTuple):
     notes: list[Note]
     terms: list[Term]  # for `ranking.highlights`
-    remarks: tuple[str, ...] = ()  # what the reader should know about this answer
+    notices: tuple[str, ...] = ()  # what the reader should know about this answer
 
 
-def streams_for(loader: Loader, query: Query) -> set[int]:
+def sources_for(loader: Loader, query: Query) -> set[int]:
     return {
         number
-        for number, stream in loader.sources.items()
+        for number, source in loader.sources.items()
         if not query.authors
         or any(
-            (name == "me" and stream.own) or (name != "me" and names_author(name, stream.author))
+            (name == "me" and source.own) or (name != "me" and names_author(name, source.author))
             for name in query.authors
         )
     }
 
 
 def standing_for(loader: Loader, query: Query) -> dict[int, Row]:
-    streams = streams_for(loader, query)
+    sources = sources_for(loader, query)
     return {
         row.id: row
         for row in loader.standing_rows.values()
-        if row.stream in streams and (not query.kinds or row.kind in query.kinds)
+        if row.source in sources and (not query.kinds or row.kind in query.kinds)
     }
 
 
@@ -78,7 +78,7 @@ def any_has_all(loader: Loader, terms: list[Term]) -> bool:
 
 
 def _newest(loader: Loader, query: Query, terms: list[Term], most: int) -> _Ranked:
-    passes = search.with_all(loader.index, query, streams_for(loader, query), terms)
+    passes = search.with_all(loader.index, query, sources_for(loader, query), terms)
     return _matching(loader, query, passes, terms, most)
 
 
@@ -100,4 +100,4 @@ def _matching(
 
 def identity(note: Note) -> tuple[object, ...]:
     """Return a value that is equal for one person's notes which say the same."""
-    return note.identity.project, note.identity.person, *note.wording
+    return note.identity.project, note.identity.person, *note.duplicate_key

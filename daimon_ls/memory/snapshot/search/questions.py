@@ -11,8 +11,8 @@ from daimon_ls.memory.snapshot.search.all_words import (
     any_has_all,
     identity,
     passes_filters,
+    sources_for,
     standing_for,
-    streams_for,
     terms_for,
 )
 from daimon_ls.model.search import ranking, relevance, spelling
@@ -41,11 +41,11 @@ def _terms(loader: Loader, query: Query) -> list[Term]:
 def with_any_word(loader: Loader, query: Query, limit: int, rerank: Rerank | None = None) -> Found:
     if not (asked := _terms(loader, query)):
         return Found([], [])
-    streams, standing = streams_for(loader, query), standing_for(loader, query)
-    terms, searched, rarities = search.overlap(loader.index, query, streams, asked)
+    sources, standing = sources_for(loader, query), standing_for(loader, query)
+    terms, searched, rarities = search.overlap(loader.index, query, sources, asked)
 
     def scored(notes: dict[int, float], most: int) -> dict[object, Candidate]:
-        with closing(search.likeliest(loader.index, query, streams, notes)) as found:
+        with closing(search.likeliest(loader.index, query, sources, notes)) as found:
             seen = loader.notes(islice(found, most * _ROWS_PER_NOTE))
             each = (
                 relevance.by_words(n, terms, searched) for n in seen if passes_filters(n, query)

@@ -22,12 +22,12 @@ _NEAREST_STANDING = 10
 MADE_ON_THE_SPOT = 50  # of the standing notes that have no stored vector yet
 
 
-def _source(note: Note) -> str:
-    """Differs from its row's when the gate has withheld the reason."""
-    return note.key + (value_key(note.because) if note.because else "")
+def _vector_key(note: Note) -> str:
+    """Differs from its row's when the privacy filter has withheld the reason."""
+    return note.value_key + (value_key(note.because) if note.because else "")
 
 
-def _wording(note: Note) -> str:
+def _text_to_embed(note: Note) -> str:
     return f"{note.text}. {note.because}" if note.because else note.text
 
 
@@ -37,17 +37,17 @@ class Vectors:
 
     def missing(self) -> Iterator[Note]:
         """The standing notes that have no stored vector, newest first."""
-        have = vectors.sources(self._loader.index, self._model_id)
+        have = vectors.stored_keys(self._loader.index, self._model_id)
         lacking = sorted(
-            r for r in self._loader.standing_rows.values() if vectors.source_of(r) not in have
+            r for r in self._loader.standing_rows.values() if vectors.key_of(r) not in have
         )
-        return (note for note in self._loader.notes(lacking) if _source(note) not in have)
+        return (note for note in self._loader.notes(lacking) if _vector_key(note) not in have)
 
     def store(
         self, model: "SentenceModel", notes: Iterable[Note], forgotten: frozenset[str]
     ) -> bool:
         """False if something was forgotten meanwhile; then none is stored."""
-        made = [(_source(note), model.vector(_wording(note))) for note in notes]
+        made = [(_vector_key(note), model.vector(_text_to_embed(note))) for note in notes]
         return vectors.add(self._loader.index, self._model_id, made, forgotten)
 
     def clear(self) -> None:
@@ -62,16 +62,16 @@ class Vectors:
 
         def measure(candidates: list[Candidate]) -> list[Candidate]:
             notes = (one.note for one in candidates)
-            theirs = [stored.get(_source(n)) or model.vector(_wording(n)) for n in notes]
+            theirs = [stored.get(_vector_key(n)) or model.vector(_text_to_embed(n)) for n in notes]
             for one, cosine in zip(candidates, model.cosines(asked, theirs), strict=True):
                 one.cosine = cosine
             return sorted(candidates, key=lambda one: -(one.cosine or 0))
 
         standing = sorted(standing_for(self._loader, query).values())
-        known = [row for row in standing if vectors.source_of(row) in stored]
-        cosines = model.cosines(asked, [stored[vectors.source_of(row)] for row in known])
+        known = [row for row in standing if vectors.key_of(row) in stored]
+        cosines = model.cosines(asked, [stored[vectors.key_of(row)] for row in known])
         ranked = sorted(zip(cosines, known, strict=True), key=lambda pair: -pair[0])
-        unknown = (row for row in standing if vectors.source_of(row) not in stored)
+        unknown = (row for row in standing if vectors.key_of(row) not in stored)
         near = self._first(query, (row for _, row in ranked), _NEAREST_STANDING)
         near |= self._first(query, unknown, MADE_ON_THE_SPOT)
         by_words: dict[object, Candidate] = {identity(one.note): one for one in best}

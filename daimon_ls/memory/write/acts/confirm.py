@@ -8,8 +8,9 @@ from pathlib import Path
 from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.read import lookup
 from daimon_ls.memory.read.confirmed_code import describe_code
-from daimon_ls.memory.write import pins, routes
+from daimon_ls.memory.write import routes
 from daimon_ls.memory.write.outcome import Outcome, together
+from daimon_ls.memory.write.recording import pins
 from daimon_ls.memory.write.transaction import OutgoingRow, Transaction, recording
 from daimon_ls.model.errors import Refused
 from daimon_ls.model.formats import confirmations, work
@@ -17,7 +18,7 @@ from daimon_ls.model.formats.confirmations import CONFIRMED, WITHDRAWN
 from daimon_ls.model.formats.ledger_folds import SECOND_NS
 from daimon_ls.model.formats.provenance import KEY as REPOSITORY
 from daimon_ls.model.notes import Json, Note, objection_digest
-from daimon_ls.model.times import stamp
+from daimon_ls.model.times import iso_time
 from daimon_ls.store import layout
 from daimon_ls.system import git
 
@@ -40,7 +41,7 @@ def confirm_note(transaction: Transaction, note: Note, pin: Json | None = None) 
     memory = transaction.memory
     place: Json = {}
     if pin or note.pin or note.anchor:
-        replaces = confirmations.place_mark(
+        replaces = confirmations.pin_digest(
             transaction.snapshot.stored.authors_fields(note.identity).pin
         )
         place = {"pin": pin or pins.as_they_are_now(memory, note), "replaces": replaces}
@@ -51,8 +52,8 @@ def confirm_note(transaction: Transaction, note: Note, pin: Json | None = None) 
     fields["code"] = describe_code(memory, _as_confirmed(note, fields))
     outcome = _record(transaction, note, fields, "confirmed")
     if "pin" in place and not place["pin"]:
-        cure = f"daimon-ls confirm {note.item_id} --at PATH:START-END"
-        outcome.notices.append(f"its code is gone, so it is no longer pinned; to pin it: {cure}")
+        advice = f"daimon-ls confirm {note.item_id} --at PATH:START-END"
+        outcome.notices.append(f"its code is gone, so it is no longer pinned; to pin it: {advice}")
     return outcome
 
 
@@ -90,7 +91,7 @@ def _record(transaction: Transaction, note: Note, fields: Json, verb: str) -> Ou
     memory = transaction.memory
     after = max(note.last_event, note.first_seen)
     order = max(time.time_ns(), int(after * SECOND_NS) + 1_000_000)
-    row = {"version": 1, "ts": stamp(order // SECOND_NS), "order": order}
+    row = {"version": 1, "ts": iso_time(order // SECOND_NS), "order": order}
     row |= {"event_id": os.urandom(16).hex(), "item_id": note.item_id, "whose": note.author}
     row |= {"author": memory.author, **fields}
     transaction.append(layout.CONFIRMATIONS, [row], private=True)

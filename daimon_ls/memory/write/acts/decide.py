@@ -12,7 +12,7 @@ from daimon_ls.memory.write.outcome import Outcome
 from daimon_ls.memory.write.transaction import Transaction, recording
 from daimon_ls.model.errors import Refused
 from daimon_ls.model.fold import may_supersede
-from daimon_ls.model.formats.remarks import link
+from daimon_ls.model.formats.replies import link
 from daimon_ls.model.notes import Note
 
 

@@ -7,27 +7,28 @@ from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.read import lookup, recall
 from daimon_ls.memory.snapshot import selections
 from daimon_ls.memory.snapshot.snapshot import Snapshot
-from daimon_ls.memory.write import pins, remember
+from daimon_ls.memory.write import remember
 from daimon_ls.memory.write.acts import reply
-from daimon_ls.memory.write.agent_limits import AGENTS_PROPOSE
-from daimon_ls.memory.write.checkpoint_write import EDIT, Audience
 from daimon_ls.memory.write.outcome import Outcome
+from daimon_ls.memory.write.recording import pins
+from daimon_ls.memory.write.recording.agent_limits import AGENTS_PROPOSE
+from daimon_ls.memory.write.recording.checkpoint_write import EDIT, Audience
 from daimon_ls.memory.write.transaction import Transaction, recording
 from daimon_ls.model.errors import BadInput, Refused
 from daimon_ls.model.events import FIELDS, Field
 from daimon_ls.model.formats import checkpoint
-from daimon_ls.model.formats.remarks import link, shown_text
-from daimon_ls.model.keys import value_key, wording_key
+from daimon_ls.model.formats.replies import link, shown_text
+from daimon_ls.model.keys import full_text_key, value_key
 from daimon_ls.model.notes import Json, Note
 from daimon_ls.model.redaction import redact
 from daimon_ls.store import checkpoints, layout
 
 
 def editable(snapshot: Snapshot, target: str) -> Note:
-    [note] = lookup.open_notes(snapshot, [target], remarks=True)
+    [note] = lookup.open_notes(snapshot, [target], allow_replies=True)
     if not note.own:
-        cure = f"reply to it, retire it, or remember TEXT --supersedes {note.item_id}"
-        raise Refused(f"only {note.author} can edit {note.item_id}; {cure}")
+        advice = f"reply to it, retire it, or remember TEXT --supersedes {note.item_id}"
+        raise Refused(f"only {note.author} can edit {note.item_id}; {advice}")
     return note
 
 
@@ -61,7 +62,9 @@ def undo(memory: Memory, target: str) -> Outcome:
         snapshot = transaction.snapshot
         note = editable(snapshot, target)
         versions = _versions(snapshot, note)
-        if len(versions) < 2 or not (before := snapshot.stored.gate.clear(note.kind, versions[-2])):
+        if len(versions) < 2 or not (
+            before := snapshot.stored.privacy_filter.cleaned(note.kind, versions[-2])
+        ):
             raise Refused(
                 f"{note.item_id} has no earlier version; see daimon-ls show {note.item_id}"
             )
@@ -79,7 +82,7 @@ def _versions(snapshot: Snapshot, note: Note) -> list[Json]:
     folders = (
         f
         for f in snapshot.stored.disk.folders
-        if f.is_local or f.author in snapshot.stored.disk.mine
+        if f.is_local or f.author in snapshot.stored.disk.own_slugs
     )
     for folder in sorted(folders, key=lambda folder: folder.is_local):  # a local copy is whole
         for document in filter(
@@ -143,7 +146,7 @@ def _link_to_parent(snapshot: Snapshot, note: Note, role: str, parent_id: str) -
 def _refuse_another_note(snapshot: Snapshot, note: Note, text: str) -> None:
     for other in snapshot.select(selections.with_value, [value_key(redact(text))]):
         is_alike = other.own and (other.kind, other.private) == (note.kind, note.private)
-        has_those_words = wording_key(other.text) == wording_key(text)
+        has_those_words = full_text_key(other.text) == full_text_key(text)
         if is_alike and has_those_words and other.identity != note.identity:
             raise Refused(f"{other.item_id} says that already; daimon-ls retire {note.item_id}")
 

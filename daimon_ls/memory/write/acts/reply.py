@@ -3,12 +3,17 @@
 from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.read import lookup
 from daimon_ls.memory.snapshot.snapshot import Snapshot
-from daimon_ls.memory.write import pins, remember
-from daimon_ls.memory.write.checkpoint_write import WAS_FORGOTTEN, Audience, CheckpointWrite
+from daimon_ls.memory.write import remember
 from daimon_ls.memory.write.outcome import Outcome
+from daimon_ls.memory.write.recording import pins
+from daimon_ls.memory.write.recording.checkpoint_write import (
+    WAS_FORGOTTEN,
+    Audience,
+    CheckpointWrite,
+)
 from daimon_ls.memory.write.transaction import Transaction, recording
 from daimon_ls.model.errors import Refused
-from daimon_ls.model.formats.remarks import link, stored_text
+from daimon_ls.model.formats.replies import link, stored_text
 from daimon_ls.model.formats.scrub import keys_of
 from daimon_ls.model.keys import DISTINCTIVE_CHARS, canonical
 from daimon_ls.model.notes import Note
@@ -53,7 +58,7 @@ def under(transaction: Transaction, note: Note, role: str, text: str) -> Checkpo
 
 def with_id(snapshot: Snapshot, text: str, role: str, target: str) -> str:
     """Add the note's id, which makes "Yes" a value of its own. A forgotten sentence is refused."""
-    is_forgotten = not snapshot.stored.gate.forgotten.isdisjoint(keys_of(text))
+    is_forgotten = not snapshot.stored.privacy_filter.forgotten.isdisjoint(keys_of(text))
     if is_forgotten and len(canonical(text)) >= DISTINCTIVE_CHARS:
         raise Refused(WAS_FORGOTTEN)
     return stored_text(text, role, target)

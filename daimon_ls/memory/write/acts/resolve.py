@@ -3,7 +3,7 @@
 from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.read import lookup, recall
 from daimon_ls.memory.write import events
-from daimon_ls.memory.write.acts import reply, verdicts
+from daimon_ls.memory.write.acts import reply, resolutions
 from daimon_ls.memory.write.outcome import Outcome, redaction_lines
 from daimon_ls.memory.write.transaction import Transaction, recording
 from daimon_ls.model.errors import BadInput, Refused
@@ -17,8 +17,8 @@ from daimon_ls.store import layout
 def settleable(note: Note) -> Note:
     """Return the note if the user may resolve it: their own, or anybody's question."""
     if not note.own and note.kind not in QUESTIONS:
-        cure = f"daimon-ls retire ID --because TEXT, or remember TEXT --supersedes {note.item_id}"
-        raise Refused(f"only its author settles a {note.kind}; anyone can run {cure}")
+        advice = f"daimon-ls retire ID --because TEXT, or remember TEXT --supersedes {note.item_id}"
+        raise Refused(f"only its author settles a {note.kind}; anyone can run {advice}")
     return note
 
 
@@ -51,7 +51,7 @@ def resolve(
         if memory.actor.is_agent:
             outcome = _claim(transaction, found, note)
         else:
-            outcome = verdicts.record(transaction, found, status, remark=note)
+            outcome = resolutions.record(transaction, found, status, comment=note)
         outcome.more, outcome.notices = lines, notices
         return transaction.commit(outcome)
 
@@ -73,7 +73,7 @@ def unresolve(memory: Memory, target: str) -> Outcome:
     memory.actor.require_person("reopening a note")
     with recording(memory) as transaction:
         found = lookup.one_note(transaction.snapshot, target, by_query=False)
-        return transaction.commit(verdicts.record(transaction, found, "reopened"))
+        return transaction.commit(resolutions.record(transaction, found, "reopened"))
 
 
 def reverify(memory: Memory, target: str, *, evidence: str | None) -> Outcome:
@@ -90,16 +90,16 @@ def reverify(memory: Memory, target: str, *, evidence: str | None) -> Outcome:
         status = ledger_folds.status_of(latest.get(found.item_id, {}))
         is_claimed = ledger_folds.is_candidate(status)
         if found.is_open and found.stale and not is_claimed:
-            cure = f"if it still holds: daimon-ls confirm {found.item_id}"
-            raise Refused(f"{found.item_id} is open already, and {stale_label(found)}; {cure}")
+            advice = f"if it still holds: daimon-ls confirm {found.item_id}"
+            raise Refused(f"{found.item_id} is open already, and {stale_label(found)}; {advice}")
         anyones = _anyone_may_reopen(memory, found)
         if not anyones:
             settleable(found)
-        remark = _why_it_holds(found, evidence, is_claimed)
-        if not (remark or anyones):
+        comment = _why_it_holds(found, evidence, is_claimed)
+        if not (comment or anyones):
             raise BadInput("--evidence is needed: say why the note holds again")
-        reopened = verdicts.record(transaction, found, "reopened", remark=remark)
-        return transaction.commit(reopened.adding(redaction_lines(remark)))
+        reopened = resolutions.record(transaction, found, "reopened", comment=comment)
+        return transaction.commit(reopened.adding(redaction_lines(comment)))
 
 
 def _why_it_holds(note: Note, evidence: str | None, is_claimed: bool) -> str | None:

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.read import lookup
-from daimon_ls.memory.write.acts import reply, verdicts
-from daimon_ls.memory.write.agent_limits import AGENTS_PROPOSE
+from daimon_ls.memory.write.acts import reply, resolutions
 from daimon_ls.memory.write.outcome import Outcome, together
+from daimon_ls.memory.write.recording.agent_limits import AGENTS_PROPOSE
 from daimon_ls.memory.write.transaction import Transaction, recording
 from daimon_ls.model.errors import BadInput, Refused
 from daimon_ls.model.formats.ledger_folds import RETIRED
@@ -21,7 +21,7 @@ def retire(memory: Memory, targets: Sequence[str], *, because: str | None = None
     """Retire the notes. Nothing is written unless every target is sound."""
     memory.actor.require_person("retire", AGENTS_PROPOSE)
     with recording(memory) as transaction:
-        notes = lookup.open_notes(transaction.snapshot, targets, remarks=True)
+        notes = lookup.open_notes(transaction.snapshot, targets, allow_replies=True)
         for note in notes:
             _check(note, because)
         return together([retire_note(transaction, note, because) for note in notes])
@@ -43,14 +43,14 @@ def retire_note(transaction: Transaction, note: Note, because: str | None = None
     said = None
     if because and because.strip() and not note.about:
         said = reply.under(transaction, note, "retires", because).add_to(transaction)
-    outcome = verdicts.record(transaction, note, RETIRED)
+    outcome = resolutions.record(transaction, note, RETIRED)
     if said:
         outcome.more, outcome.notices = said.more, said.notices
     return transaction.commit(outcome)
 
 
 def reopen_note(transaction: Transaction, note: Note) -> Outcome:
-    return transaction.commit(verdicts.record(transaction, note, "reopened"))
+    return transaction.commit(resolutions.record(transaction, note, "reopened"))
 
 
 def restore(memory: Memory, targets: Sequence[str]) -> Outcome:

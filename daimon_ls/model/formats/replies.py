@@ -3,8 +3,8 @@
 from daimon_ls.model.notes import Json, Note
 
 # Stored as beliefs, which neither daimon nor an earlier version puts in a teammate's brief.
-REMARKS = ("replies", "retires", "doubts")
-WITH_ID = ("answers", *REMARKS)
+REPLY_ROLES = ("replies", "retires", "doubts")
+WITH_ID = ("answers", *REPLY_ROLES)
 
 
 def stored_text(text: str, role: str, target: str) -> str:
@@ -27,6 +27,6 @@ def link_targets(item: Json, link_type: str) -> list[str]:
     return [str(each.get("target")) for each in sound if each.get("type") == link_type]
 
 
-def is_remark(item: Json) -> bool:
+def is_reply(item: Json) -> bool:
     """Of an item that has passed validation."""
-    return any(each["type"] in REMARKS for each in item.get("links") or ())
+    return any(each["type"] in REPLY_ROLES for each in item.get("links") or ())

@@ -4,14 +4,14 @@ from collections.abc import Collection, Iterable
 
 from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.write import erase, events, routes
-from daimon_ls.memory.write.acts import verdicts
+from daimon_ls.memory.write.acts import resolutions
 from daimon_ls.memory.write.outcome import Outcome
 from daimon_ls.memory.write.transaction import Transaction, writing
 from daimon_ls.model.formats import ledger_folds
-from daimon_ls.model.formats.ledger_folds import FORGOTTEN_NOTE, SECOND_NS, Verdict
+from daimon_ls.model.formats.ledger_folds import FORGOTTEN_NOTE, SECOND_NS, Resolution
 from daimon_ls.model.notes import Json
 from daimon_ls.model.printable import plural
-from daimon_ls.model.times import stamp
+from daimon_ls.model.times import iso_time
 from daimon_ls.store import layout
 from daimon_ls.store.layout import Folder
 from daimon_ls.team.scope.writes import Route
@@ -38,7 +38,7 @@ def publish(
     rows = [(row, key) for row in local_rows if (key := ledger_folds.forgotten_key(row)) in keys]
     dates = {key: ledger_folds.seconds_of(row) for row, key in sorted(rows, key=_date)}
     outgoing = [
-        (route, author, {"ts": stamp(second), "key": key, "author": memory.author})
+        (route, author, {"ts": iso_time(second), "key": key, "author": memory.author})
         for route, author in to
         for key, second in dates.items()
     ]
@@ -50,7 +50,7 @@ def publish(
         for row, key in rows
         if "whose" in row and _holds(memory, route, row["item_ref"])
     ]
-    transaction.publish_rows(layout.RESOLUTIONS, outgoing, verdicts.UNIQUE_BY)
+    transaction.publish_rows(layout.RESOLUTIONS, outgoing, resolutions.UNIQUE_BY)
 
 
 def _date(pair: tuple[Json, str | None]) -> int:
@@ -67,8 +67,8 @@ def _holds(memory: Memory, route: Route, item_id: str) -> bool:
 
 def _note_row(memory: Memory, row: Json, key: str | None) -> Json:
     order = ledger_folds.seconds_of(row) * SECOND_NS
-    verdict = Verdict(order, False, memory.author, "resolved", row["whose"])
-    published = verdicts.published_row(memory, row["item_ref"], verdict)
+    resolution = Resolution(order, False, memory.author, "resolved", row["whose"])
+    published = resolutions.published_row(memory, row["item_ref"], resolution)
     return published | {"as": FORGOTTEN_NOTE, "key": key}
 
 
@@ -92,7 +92,7 @@ def republish_in(transaction: Transaction) -> Outcome:
         else:
             transaction.erase(erase.Request(sorted(keys), reach, found.shared_elsewhere))
     before = _published_count(memory)
-    outcome = transaction.commit(Outcome(None, "forgotten"), cure=REPUBLISH)
+    outcome = transaction.commit(Outcome(None, "forgotten"), advice=REPUBLISH)
     count = _published_count(memory) - before
     details = {"published": count, "files": transaction.result.erased}
     return Outcome(None, f"republished {plural(count, 'tombstone')}", [], details, outcome.notices)
@@ -130,12 +130,12 @@ def catch_up(memory: Memory) -> bool:
     with writing(memory) as transaction:
         disk = transaction.snapshot.stored.disk
         dates, erased = _missing_locally(memory), set[str]()
-        for forgotten_here, key, holder in _other_wordings(memory):
+        for forgotten_here, key, copy in _other_wordings(memory):
             dates[key] = events.next_second(memory, ())
             if forgotten_here:
                 erased.add(key)
-            if holder:
-                target = routes.to_folder(memory, holder), memory.slug
+            if copy:
+                target = routes.to_folder(memory, copy), memory.slug
                 publish(transaction, [target], [events.tombstone(dates[key], key, None)], [key])
         # A local forget applies in every project, so any project's ledger will do.
         buckets = layout.directories(memory.settings.checkpoint_dir)
@@ -145,7 +145,7 @@ def catch_up(memory: Memory) -> bool:
             transaction.append_to((here if here in buckets else buckets[0]) / layout.EVENTS, rows)
         if erased:
             transaction.erase(erase.Request(sorted(erased)))
-        transaction.commit(Outcome(None, "forgotten"), cure=REPUBLISH)
+        transaction.commit(Outcome(None, "forgotten"), advice=REPUBLISH)
         is_to_push, transaction.needs_sync = transaction.needs_sync, False  # the caller is a sync
         return is_to_push
 
@@ -155,8 +155,8 @@ def _missing_locally(memory: Memory) -> dict[str, int]:
     disk = memory.snapshot().stored.disk
     if not layout.directories(memory.settings.checkpoint_dir):
         return {}
-    missing = disk.ledgers.own_forgotten(disk.mine) - disk.ledgers.forgotten_here("everywhere")
-    own = [one.tombstones for one in disk.ledgers.published if one.folder.author in disk.mine]
+    missing = disk.ledgers.own_forgotten(disk.own_slugs) - disk.ledgers.forgotten_here("everywhere")
+    own = [one.tombstones for one in disk.ledgers.published if one.folder.author in disk.own_slugs]
     return {key: max(dates.get(key, 0) for dates in own) for key in missing}
 
 
@@ -168,7 +168,7 @@ def _other_wordings(memory: Memory) -> list[tuple[bool, str, Folder | None]]:
     """
     disk = memory.snapshot().stored.disk
     here = {note for one in disk.ledgers.local for note in one.forgets.notes}
-    own = (one for one in disk.ledgers.published if one.folder.author in disk.mine)
+    own = (one for one in disk.ledgers.published if one.folder.author in disk.own_slugs)
     notes = here.union(*(one.forgotten_notes for one in own))
     notes = {note for note in notes if note.key in disk.forgotten}
     if not notes:

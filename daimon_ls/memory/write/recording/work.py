@@ -4,7 +4,7 @@ from daimon_ls.code.history.record import record_work
 from daimon_ls.code.mentions.parse import find_mentions, things_named
 from daimon_ls.memory.memory import Memory
 from daimon_ls.model.formats import checkpoint, work
-from daimon_ls.model.formats.remarks import is_remark
+from daimon_ls.model.formats.replies import is_reply
 from daimon_ls.model.notes import Json, pins_in
 
 
@@ -14,7 +14,7 @@ def record(memory: Memory, document: Json) -> None:
     items = [item for _, item in checkpoint.items(document)]
     for item in items:
         item.pop(work.NAMES, None)
-    if all(map(is_remark, items)) or memory.project.git.fault:
+    if all(map(is_reply, items)) or memory.project.git.fault:
         return
     named = [_names_in(item["text"]) for item in items]
     pinned = {str(pin.get("path")) for item in items for pin in pins_in(item.get("code_ref"))}

@@ -11,14 +11,14 @@ from typing import NamedTuple
 from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.snapshot import selections
 from daimon_ls.memory.snapshot.snapshot import Snapshot
-from daimon_ls.memory.write import agent_limits, pins, same_words, work
-from daimon_ls.memory.write.carry import CARRIED_KINDS, Carried, Previous
 from daimon_ls.memory.write.outcome import Outcome, redactions_counted
+from daimon_ls.memory.write.recording import agent_limits, pins, same_words, work
+from daimon_ls.memory.write.recording.carry import CARRIED_KINDS, Carried, Previous
 from daimon_ls.memory.write.transaction import Transaction, require_enabled
 from daimon_ls.model.errors import BadInput, Refused
 from daimon_ls.model.formats import checkpoint, new_checkpoint, provenance
 from daimon_ls.model.formats.checkpoint import CARRY_DEFERRED, FOLLOWS, TOPIC, WORKING
-from daimon_ls.model.formats.remarks import link_targets
+from daimon_ls.model.formats.replies import link_targets
 from daimon_ls.model.formats.scrub import identity_keys, without_values
 from daimon_ls.model.keys import value_key
 from daimon_ls.model.notes import KINDS, ROLES, Json, Note
@@ -26,7 +26,7 @@ from daimon_ls.model.path_names import author_slug, checkpoint_file_name, is_poi
 from daimon_ls.model.people import person_key
 from daimon_ls.model.printable import encodable, plural
 from daimon_ls.model.redaction import redact, redact_json
-from daimon_ls.model.times import stamp
+from daimon_ls.model.times import iso_time
 from daimon_ls.store import layout
 from daimon_ls.team.scope import writes
 from daimon_ls.team.scope.project import branch_of
@@ -105,8 +105,8 @@ class CheckpointWrite:
         self._drop_withheld()
         path = self._claim_name()
         previous = Previous(transaction.snapshot)
-        self._stamp(previous, shared=bool(routes and routed.granted))
-        self._relate(previous)
+        self._set_metadata(previous, shared=bool(routes and routed.granted))
+        self._link_to_earlier_notes(previous)
         carried = self._choose_carried(previous)
         whole = _filled(self.document, carried, _ROOM_FOR_PROJECT)
         transaction.store(path, whole, private=self.to.private)
@@ -162,7 +162,7 @@ class CheckpointWrite:
             if self.one_note:
                 raise Refused(WAS_FORGOTTEN)
             self.notices.append(f"left out {plural(dropped, 'note')} whose text was forgotten")
-        if snapshot.stored.gate.sealed:
+        if snapshot.stored.privacy_filter.sealed:
             self.notices += snapshot.notices
 
     def _forgotten_keys(self) -> frozenset[str]:
@@ -171,20 +171,25 @@ class CheckpointWrite:
         A forget of something unshared leaves the user's other notes with those words in use.
         """
         snapshot = self.memory.snapshot()
-        gate, stated = snapshot.stored.gate, checkpoint.value_keys(self.document)
-        limited = gate.forgotten_unshared | gate.forgotten_private
+        privacy_filter, stated = (
+            snapshot.stored.privacy_filter,
+            checkpoint.value_keys(self.document),
+        )
+        limited = privacy_filter.forgotten_unshared | privacy_filter.forgotten_private
         if not self.to.private:
             limited -= {
-                n.key for n in snapshot.select(selections.with_value, limited & stated) if n.own
+                n.value_key
+                for n in snapshot.select(selections.with_value, limited & stated)
+                if n.own
             }
-        return gate.forgotten | limited
+        return privacy_filter.forgotten | limited
 
     def _claim_name(self) -> Path:
         """Checkpoints are immutable, so an id that is used again gets a number."""
         fresh = f"{time.strftime('%Y%m%dT%H%M%SZ', time.gmtime())}-{os.urandom(4).hex()}"
         wanted = session = self.document.get("session_id") or fresh
         disk = self.memory.snapshot().stored.disk
-        own = [f.path for f in disk.folders if f.is_local or f.author in disk.mine]
+        own = [f.path for f in disk.folders if f.is_local or f.author in disk.own_slugs]
         # In any case of letters, since a teammate's disk may ignore it.
         taken = {path.name.casefold() for f in own for path in layout.checkpoint_files(f)}
         number = 1
@@ -197,13 +202,13 @@ class CheckpointWrite:
             session
         )
 
-    def _stamp(self, previous: Previous, shared: bool) -> None:
+    def _set_metadata(self, previous: Previous, shared: bool) -> None:
         """Record who wrote the checkpoint, where, and after which others."""
         memory, document, snapshot = self.memory, self.document, self.memory.snapshot()
         now = _time_after(snapshot.stored.own_order, whole_second=shared)
         document.update(
             format_version=checkpoint.FORMAT_VERSION,
-            created=stamp(now),
+            created=iso_time(now),
             created_us=max(1, int(now % 1 * 1e6)),
             author=memory.author,
             project_slug=memory.project.bucket,
@@ -211,35 +216,35 @@ class CheckpointWrite:
         )
         document[provenance.KEY] = memory.project.repository_to_record().as_json()
         if not self.to.private:
-            document[FOLLOWS] = [checkpoint.mark(order) for order in previous.last]
+            document[FOLLOWS] = [checkpoint.in_microseconds(order) for order in previous.last]
         if branch := branch_of(memory.project):
             document["git_branch"] = redact(encodable(branch), self.redactions)
         if self.redactions:
             document["redactions"] = dict(self.redactions)
-        if snapshot.stored.gate.sealed:
+        if snapshot.stored.privacy_filter.sealed:
             document[CARRY_DEFERRED] = True
 
-    def _relate(self, previous: Previous) -> None:
+    def _link_to_earlier_notes(self, previous: Previous) -> None:
         """Tie each item to what came before: its id, its places, and what it supersedes."""
         snapshot = self.memory.snapshot()
         earlier = {} if self.to.private else previous.by_statement()
-        new_checkpoint.stamp_items(self.document, earlier, private=self.to.private)
+        new_checkpoint.assign_ids_and_origins(self.document, earlier, private=self.to.private)
         for kind, item in checkpoint.items(self.document):
             if not self.edits:
                 same_words.choose_id(self.memory, self.document, kind, item)
             elif not link_targets(item, "supersedes"):  # it keeps its words, and so its id
-                item.update(id=self.edits.item_id, first_seen=stamp(self.edits.first_seen))
+                item.update(id=self.edits.item_id, first_seen=iso_time(self.edits.first_seen))
             elif item["id"] == self.edits.item_id:  # only its case changed; daimon would close it
                 item["links"] = [each for each in item["links"] if each["type"] != "supersedes"]
         if self.agent:
             self.notices += agent_limits.keep_standing_notes(snapshot, self.document)
         for _, item in checkpoint.items(self.document):
             for link in item.get("links") or ():
-                self._aim(link)
+                self._complete_link(link)
         if not self.edits:
             self.notices += pins.keep_earlier_places(self.memory, self.document)
 
-    def _aim(self, link: Json) -> None:
+    def _complete_link(self, link: Json) -> None:
         """Say whose note the link means, and date it after all else that happened to that note."""
         if link["type"] not in ("supersedes", *ROLES) or not (note := self._target_of(link)):
             return
@@ -249,7 +254,7 @@ class CheckpointWrite:
             self.notices.append(f"{note.item_id} stands until a person accepts this in review")
         is_dated = link["type"] in ("supersedes", "answers")
         if is_dated and note.last_event >= (checkpoint.created_at(self.document) or 0):
-            link["after"] = stamp(note.last_event + 1)
+            link["after"] = iso_time(note.last_event + 1)
 
     def _target_of(self, link: Json) -> Note | None:
         """Return the note that a link names by its id or its text. The user's own comes first."""
@@ -289,16 +294,19 @@ def _uses_daimon(memory: Memory) -> bool:
 def _why_unseen(snapshot: Snapshot, kind: str, item: Json) -> list[str]:
     """Why a note that was just recorded does not show as open."""
     item_id = checkpoint.id_of(kind, item)
-    if snapshot.stored.gate.rule(kind, item_id, identity_keys(item)) == "quarantined":
+    if (
+        snapshot.stored.privacy_filter.visibility(kind, item_id, identity_keys(item))
+        == "quarantined"
+    ):
         return ["that text is quarantined, so it will not be shown"]
     notes = snapshot.by_id(item_id, own=True)
     if later := next((note.item_id for note in notes if note.item_id != item_id), None):
         return [
             f"those words were edited, and the note stays as it now reads: daimon-ls show {later}"
         ]
-    cure = f"daimon-ls reverify {item_id} --evidence TEXT"
+    advice = f"daimon-ls reverify {item_id} --evidence TEXT"
     closed = [note.state for note in notes if not note.is_open]
-    return [f"it was {state} before and stays so; to reopen it: {cure}" for state in closed[:1]]
+    return [f"it was {state} before and stays so; to reopen it: {advice}" for state in closed[:1]]
 
 
 def _filled(document: Json, carried: Carried, room: int) -> Json:
@@ -322,5 +330,5 @@ def _check_name(author: str) -> None:
     try:
         os.fsencode(author_slug(author))
     except UnicodeEncodeError:
-        cure = "use a UTF-8 locale, or set PYTHONUTF8=1"
-        raise BadInput(f"this locale cannot write your name as a folder; {cure}") from None
+        advice = "use a UTF-8 locale, or set PYTHONUTF8=1"
+        raise BadInput(f"this locale cannot write your name as a folder; {advice}") from None

@@ -12,7 +12,8 @@ from daimon_ls.memory.snapshot import selections
 from daimon_ls.memory.snapshot.search.all_words import with_all_words
 from daimon_ls.memory.snapshot.snapshot import Snapshot
 from daimon_ls.memory.snapshot.stored import StoredCopy
-from daimon_ls.memory.write import erase, events, tombstones
+from daimon_ls.memory.write import erase, events
+from daimon_ls.memory.write.forgetting import tombstones
 from daimon_ls.memory.write.outcome import Outcome, redaction_lines
 from daimon_ls.memory.write.transaction import writing
 from daimon_ls.model.errors import Refused
@@ -169,8 +170,8 @@ def plan(memory: Memory, target: str) -> ForgetPlan:
         reach = "everywhere"
     targets, spared = [], found.shared_elsewhere
     if reach == "everywhere":
-        holders = (holder for key in keys for holder in snapshot.stored.copies_with_value(key))
-        ids |= {holder.item_id: holder.keys[0] for holder in holders if holder.keys[0] in keys}
+        alike = (copy for key in keys for copy in snapshot.stored.copies_with_value(key))
+        ids |= {copy.item_id: copy.keys[0] for copy in alike if copy.keys[0] in keys}
         targets, spared = tombstones.targets(memory, found.folders), []
     every = frozenset(keys | found.keys)
     made = ForgetPlan(target, item_id, text, reach, every, ids, copies, targets, spared)
@@ -248,17 +249,17 @@ def _must_not_reach_daimon(memory: Memory, chosen: ForgetPlan) -> bool:
     """Tell whether daimon, to which every tombstone reaches everywhere, would hide too much."""
     if chosen.reach != "unshared":
         return chosen.reach == "private"
-    holders = memory.of_all_projects().stored.copies_with_value
-    return bool(chosen.spared) or any(
-        h.folder.in_clone for key in chosen.keys for h in holders(key)
-    )
+    copies = memory.of_all_projects().stored.copies_with_value
+    return bool(chosen.spared) or any(h.folder.in_clone for key in chosen.keys for h in copies(key))
 
 
 def _local_rows(memory: Memory, chosen: ForgetPlan, reason: str | None) -> list[Json]:
     """Return a tombstone for each id and each value, dated after any earlier `unforget`."""
     disk = memory.snapshot().stored.disk
     lifts = [one.forgets.lifted for one in disk.ledgers.local]
-    lifts += [one.tombstones for one in disk.ledgers.published if one.folder.author in disk.mine]
+    lifts += [
+        one.tombstones for one in disk.ledgers.published if one.folder.author in disk.own_slugs
+    ]
     lifted = max((at.get(key, 0) for at in lifts for key in chosen.keys), default=0)
     second = events.next_second(memory, chosen.ids, lifted)
     named = {copy.item_id: {"whose": copy.author} for copy in chosen.copies}

@@ -9,9 +9,9 @@ from daimon_ls.model.formats import checkpoint
 from daimon_ls.model.formats.checkpoint import LISTS
 from daimon_ls.model.formats.new_checkpoint import ORIGIN_FIELDS
 from daimon_ls.model.formats.scrub import without_values
-from daimon_ls.model.keys import DISTINCTIVE_CHARS, value_key, wording_key
+from daimon_ls.model.keys import DISTINCTIVE_CHARS, full_text_key, value_key
 from daimon_ls.model.notes import Json, Note
-from daimon_ls.model.times import stamp
+from daimon_ls.model.times import iso_time
 
 AGENTS_PROPOSE = "an agent can reply, or propose a note with: remember --by agent --supersedes ID"
 
@@ -40,11 +40,11 @@ def keep_standing_notes(snapshot: Snapshot, document: Json) -> list[str]:
     notices = []
     standing = snapshot.select(selections.own_standing)
     by_id = {item_id: note for note in standing for item_id in note.ids}
-    by_words = {(n.kind, wording_key(n.text)): n for n in standing if not n.answers}
+    by_words = {(n.kind, full_text_key(n.text)): n for n in standing if not n.answers}
     for kind, item in checkpoint.items(document):
         note = by_id.get(checkpoint.id_of(kind, item))
-        if not note and (note := by_words.get((kind, wording_key(item["text"])))):
-            item.update(id=note.item_id, first_seen=stamp(note.first_seen))
+        if not note and (note := by_words.get((kind, full_text_key(item["text"])))):
+            item.update(id=note.item_id, first_seen=iso_time(note.first_seen))
         if not note:
             continue
         kept = {"because": note.because, "importance": note.importance}

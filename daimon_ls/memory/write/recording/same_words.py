@@ -6,11 +6,11 @@ reorder" at a second place, with a reason of its own.
 
 from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.snapshot import selections
-from daimon_ls.memory.write import pins
+from daimon_ls.memory.write.recording import pins
 from daimon_ls.model.formats import checkpoint
 from daimon_ls.model.keys import canonical
 from daimon_ls.model.notes import Json, Note
-from daimon_ls.model.times import stamp
+from daimon_ls.model.times import iso_time
 
 
 def choose_id(memory: Memory, document: Json, kind: str, item: Json) -> None:
@@ -22,8 +22,8 @@ def choose_id(memory: Memory, document: Json, kind: str, item: Json) -> None:
         return
     alike = [
         note
-        for note in snapshot.select(selections.with_value, [known[0].key])
-        if note.own and note.wording[:-1] == known[0].wording[:-1]
+        for note in snapshot.select(selections.with_value, [known[0].value_key])
+        if note.own and note.duplicate_key[:-1] == known[0].duplicate_key[:-1]
     ]
 
     def fit(note: Note) -> tuple[bool, bool, bool]:
@@ -36,4 +36,4 @@ def choose_id(memory: Memory, document: Json, kind: str, item: Json) -> None:
         item["id"] = checkpoint.new_id(kind, f"{item['text']}\0{item['id']}\0{reason}")
         item.update(first_seen=document["created"], origin_session=document["session_id"])
     elif best.item_id != item["id"]:
-        item.update(id=best.item_id, first_seen=stamp(best.first_seen))
+        item.update(id=best.item_id, first_seen=iso_time(best.first_seen))

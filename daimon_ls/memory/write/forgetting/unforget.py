@@ -10,7 +10,7 @@ from daimon_ls.model.formats import ledger_folds
 from daimon_ls.model.keys import value_key
 from daimon_ls.model.notes import Json
 from daimon_ls.model.printable import one_line
-from daimon_ls.model.times import stamp
+from daimon_ls.model.times import iso_time
 from daimon_ls.store import layout
 
 LOCAL_ONLY = (
@@ -34,7 +34,7 @@ def _keys(memory: Memory, target: str) -> set[str]:
     keys |= {target, value_key(target), *(key for copy in held for key in copy.keys)}
     ledgers = snapshot.stored.disk.ledgers
     limited = ledgers.forgotten_here("unshared") | ledgers.forgotten_here("private")
-    return keys & (ledgers.own_forgotten(snapshot.stored.disk.mine) | limited)
+    return keys & (ledgers.own_forgotten(snapshot.stored.disk.own_slugs) | limited)
 
 
 def unforget(
@@ -54,7 +54,7 @@ def unforget(
         _lift(transaction, keys, reason)
         done = f"lifted the forget of {', '.join(sorted(keys))}"
         outcome = transaction.commit(Outcome(None, done, [LOCAL_ONLY], {"keys": sorted(keys)}))
-    if keys & memory.snapshot().stored.gate.forgotten:
+    if keys & memory.snapshot().stored.privacy_filter.forgotten:
         outcome.more.append("a teammate forgot it too, so it stays hidden here")
     return outcome
 
@@ -68,14 +68,14 @@ def _lift(transaction: Transaction, keys: set[str], reason: str | None) -> None:
         for row in ledger_folds.latest_events(one.events.rows).values()
         if ledger_folds.forgotten_key(row) in keys
     ]
-    own = (one.tombstones for one in disk.ledgers.published if one.folder.author in disk.mine)
+    own = (one.tombstones for one in disk.ledgers.published if one.folder.author in disk.own_slugs)
     dates = [dates.get(key, 0) for dates in own for key in keys]
     through = max([*dates, *(ledger_folds.seconds_of(row) for _, row in standing)], default=0)
     second = events.next_second(memory, {row["item_ref"] for _, row in standing}, through)
 
     def lift(tombstone: Json) -> Json:
         row = events.row(second, "lift", tombstone["item_ref"], ledger_folds.LIFTED, "cli", reason)
-        return events.after(tombstone, row | {"through": stamp(through)})
+        return events.after(tombstone, row | {"through": iso_time(through)})
 
     for bucket in {bucket for bucket, _ in standing}:
         transaction.append_to(

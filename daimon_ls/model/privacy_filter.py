@@ -9,7 +9,7 @@ from daimon_ls.model.formats.scrub import identity_keys, redacted_keeping_paths,
 from daimon_ls.model.notes import Json
 
 
-class Gate(NamedTuple):
+class PrivacyFilter(NamedTuple):
     """The current ledgers, as they apply to one project."""
 
     forgotten: frozenset[str] = frozenset()  # value keys, whoever forgot them
@@ -25,17 +25,17 @@ class Gate(NamedTuple):
         """`slug` is the author directory, or None for the local store."""
         return not self.sealed and slug not in self.skipped_authors
 
-    def rule(self, kind: str, item_id: str, keys: Iterable[str]) -> Visibility:
+    def visibility(self, kind: str, item_id: str, keys: Iterable[str]) -> Visibility:
         """`keys` are those of the note's text, quote and scene."""
         if self.sealed or item_id in self.forgotten_ids:
             return "gone"
-        ruling: Visibility = "shown"
+        visibility: Visibility = "shown"
         for key in keys:
             if key in self.forgotten:
                 return "gone"
             if (kind, key) in self.quarantined:
-                ruling = "quarantined"
-        return ruling
+                visibility = "quarantined"
+        return visibility
 
     def has_forgotten(self, person: str, ids: Iterable[str]) -> bool:
         """Tell whether that person's note, which has had those ids, is forgotten as a whole."""
@@ -54,9 +54,9 @@ class Gate(NamedTuple):
     def removes(self, kind: str, keys: Iterable[str]) -> bool:
         return any(key in self.forgotten or (kind, key) in self.quarantined for key in keys)
 
-    def clear(self, kind: str, item: Json) -> Json | None:
+    def cleaned(self, kind: str, item: Json) -> Json | None:
         """A stored item as it may be written again, or None if it is withheld."""
-        if self.rule(kind, id_of(kind, item), identity_keys(item)) != "shown":
+        if self.visibility(kind, id_of(kind, item), identity_keys(item)) != "shown":
             return None
         withheld = self.withheld_keys(kind)
         return redacted_keeping_paths(without_fields(item, withheld) if withheld else item)

@@ -42,7 +42,7 @@ class Previous:
             for kind, item in checkpoint.items(document):
                 item_id = checkpoint.id_of(kind, item)
                 if item_id not in found and (
-                    cleared := self.snapshot.stored.gate.clear(kind, item)
+                    cleared := self.snapshot.stored.privacy_filter.cleaned(kind, item)
                 ):
                     for note in self.snapshot.by_id(item_id, own=True):
                         if note.current and note.item_id == item_id and not note.about:
@@ -96,7 +96,7 @@ class Previous:
             documents = self._read(self.snapshot.stored.last_shared_in(sidecar, item_id))
             stored = (i for d in documents for k, i in checkpoint.items(d) if k == kind)
             same = next((i for i in stored if checkpoint.id_of(kind, i) == item_id), None)
-            if same and (cleared := self.snapshot.stored.gate.clear(kind, same)):
+            if same and (cleared := self.snapshot.stored.privacy_filter.cleaned(kind, same)):
                 origin = cleared.get("carried_from") or documents[0].get("session_id")
                 named = {} if kind == "topic" else {"id": item_id}
                 shared.append(
@@ -115,7 +115,7 @@ def _superseded_by(document: Json) -> Callable[[Note], bool]:
                 by_agent.update(dict.fromkeys(names, "recorded_by" in item))
 
     def is_replaced(note: Note) -> bool:
-        agent = by_agent.get(note.item_id, by_agent.get(note.key))
+        agent = by_agent.get(note.item_id, by_agent.get(note.value_key))
         return agent is not None and may_supersede(
             note.kind, note.standing, by_author=True, by_agent=agent
         )

@@ -1,0 +1,1 @@
+"""Forgetting a note, publishing its tombstones, and lifting a forget."""

@@ -1,0 +1,1 @@
+"""The steps that turn new notes into a stored checkpoint. Start with `checkpoint_write.py`."""
