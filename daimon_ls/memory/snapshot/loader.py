@@ -139,13 +139,14 @@ class Loader:
         state, row = one.state, one.row
         source, revision, closing = self.sources[row.source], state.revision, state.closing or _OPEN
         is_verbatim, is_reply = bool(row.flags & VERBATIM), row.role in REPLY_ROLES
+        last = self._last_holder(one)
         note = Note(
             item_id=row.item_id,
             kind=row.kind,
             text=row.text or "",
             author=source.author,
             first_seen=state.first_seen,
-            created=max(each.created for each in one.rows if each.item_id == row.item_id),
+            created=last.created,
             identity=one.key,
             because=revision.because,
             quote=row.quote,
@@ -153,9 +154,9 @@ class Loader:
             claims_verbatim=is_verbatim and not source.own,
             importance=row.importance,
             stated_by=self.reader.visible_fields(row)[1] if row.stated_by else None,
-            session_id=_last_row(one.rows, row).session,
+            session_id=last.session,
             project=one.person.project,
-            project_slug=source.bucket or None,
+            project_slug=self.sources[last.source].bucket or None,
             own=source.own,
             agent=bool(row.flags & BY_AGENT),
             standing=state.standing,
@@ -185,6 +186,11 @@ class Loader:
             note = note._replace(pin=pin, anchor=None, before_confirmation=before)
         return note
 
+    def _last_holder(self, one: Folded) -> Row:
+        """Return the row of the last checkpoint that holds the present text, stated or carried."""
+        rows = (row for row in one.rows if row.item_id == one.state.revision.copy.item_id)
+        return max(rows, key=lambda r: (r.order, self.sources[r.source].folder.is_local, r.source))
+
     # Rows that several selections need
 
     def confirmed_rows(self, person: Person, *, untyped: bool = False) -> list[Row]:
@@ -200,7 +206,3 @@ class Loader:
         for person in self.sources.people.values():
             rows += self.confirmed_rows(person, untyped=True)
         return {row.id: row for row in rows}
-
-
-def _last_row(rows: list[Row], present: Row) -> Row:
-    return max((row for row in rows if row.item_id == present.item_id), key=lambda row: row.order)
