@@ -24,7 +24,7 @@ class Row(NamedTuple):
     kind_number: int
     first_seen: float
     created: float
-    order: float  # of the checkpoint that holds it, among its author's
+    order: float  # the place of its last checkpoint among its author's checkpoints
     permanence: int
     position: int
     session: str
@@ -40,7 +40,7 @@ class Row(NamedTuple):
     about: str | None
     versions: str | None  # JSON, on an edit
     stated: float  # the order of the last checkpoint that stated it; 0 if it was only carried
-    origin: str | None  # for `work_of`
+    origin: str | None  # JSON: the files in progress when it was first stated
 
     @property
     def kind(self) -> str:
@@ -48,7 +48,7 @@ class Row(NamedTuple):
 
     @property
     def value_key(self) -> str:
-        """Of its text as it is shown."""
+        """Return the value key of the text as it is shown."""
         return self.keys[:16]
 
 
@@ -63,7 +63,7 @@ class SourceRow(NamedTuple):
     written: Provenance
     newest: float  # the order of its last checkpoint
     updated: float
-    stated: float  # the latest date that one of them gives itself
+    stated: float  # the latest date that any of its checkpoints claims
     followers: list[int]  # the sources with a checkpoint that knew its last one
 
 
@@ -85,7 +85,7 @@ def _rows(index: Index, rest: str, *values: object) -> list[Row]:
 
 
 def lazy_rows(index: Index, rest: str, *values: object) -> Rows:
-    """Lazily, for a caller that stops early. It must close the iterator."""
+    """Yield rows as they are read. A caller that stops early must close the iterator."""
     with index.cursor(f"{SELECT} {rest}", values) as cursor:
         yield from map(Row._make, cursor)
 
@@ -104,9 +104,8 @@ def _source_row(columns: Any) -> SourceRow:
     number, path, author, deferred, bucket, name, *repository = columns[:9]
     written = Provenance(bucket, name, Repository(*repository))
     dates, followers = columns[9:12], json.loads(columns[12])
-    return SourceRow._make(
-        (number, os.fsdecode(path), author, deferred, written, *dates, followers)
-    )
+    row = number, os.fsdecode(path), author, deferred, written, *dates, followers
+    return SourceRow._make(row)
 
 
 def problems(index: Index) -> list[Problem]:
@@ -128,9 +127,11 @@ def by_source_and_id(index: Index, pairs: list[tuple[int, str]]) -> list[Row]:
 def by_item_ids(
     index: Index, in_sources: Iterable[int], item_ids: Iterable[str], *, untyped: bool = False
 ) -> list[Row]:
-    """One statement for any sources, since compiling one costs more than running it."""
+    """Return the rows with those ids. `untyped` leaves out the notes that a person typed."""
     pairs = "json_each(?) s CROSS JOIN json_each(?) i CROSS JOIN notes n"
-    where = "n.source = s.value AND item_id = i.value" + f" AND permanence != {TYPED}" * untyped
+    where = "n.source = s.value AND item_id = i.value"  # one statement, which is compiled once
+    if untyped:
+        where += f" AND permanence != {TYPED}"
     wanted = json.dumps(list(in_sources)), json.dumps(list(item_ids))
     return _rows(index, f"FROM {pairs} {_FILE} WHERE {where}", *wanted)
 
@@ -151,7 +152,6 @@ def forgotten(index: Index, in_sources: Iterable[int]) -> list[Row]:
 
 
 def replies_and_answers(index: Index, in_sources: Iterable[int]) -> list[Row]:
-    """Answers too."""
     where = f"n.source IN {among(in_sources)} AND role IS NOT NULL"
     return _rows(index, f"FROM notes n {_FILE} WHERE {where}")
 
@@ -167,7 +167,7 @@ def by_side_key(index: Index, in_sources: Iterable[int], key: str) -> list[Row]:
 
 
 def held_at(index: Index, in_sources: Iterable[int], order: float) -> list[Row]:
-    """The notes of the checkpoints of that moment."""
+    """Return the notes whose last checkpoint has that order."""
     joined = "FROM files f CROSS JOIN notes n ON n.file = f.id"
     where = f"f.source IN {among(in_sources)} AND ordinal IN (?, ?)"
     return _rows(index, f"{joined} WHERE {where}", *same_moment(order))
@@ -201,15 +201,11 @@ def left_out(index: Index, in_sources: Iterable[int]) -> list[Row]:
 
 
 def never_lapsing(index: Index, in_sources: Iterable[int], least: int = NEVER_LAPSES) -> list[Row]:
-    """The notes that never lapse, or with TYPED those that a person typed. Remarks are neither."""
+    """Return the notes whose permanence is at least `least`, apart from replies."""
     sources = among([-1, *in_sources])  # with an empty list, SQLite cannot use the index
     where = f"""n.source IN {sources} AND permanence AND permanence >= ?
                 AND ifnull(role, 'answers') = 'answers'"""
     return _rows(index, f"FROM notes n INDEXED BY notes_lasting {_FILE} WHERE {where}", least)
-
-
-def typed(index: Index, in_sources: Iterable[int]) -> list[Row]:
-    return never_lapsing(index, in_sources, TYPED)
 
 
 def files_before(index: Index, created: float) -> int:
@@ -227,7 +223,7 @@ def checkpoint_paths(index: Index, in_sources: Iterable[int], order: float) -> l
 
 
 def mentioning(index: Index, in_sources: Iterable[int], key: str) -> Rows:
-    """Newest first."""
+    """Yield the notes that mention the name with that key, newest first."""
     joined = f"FROM mentions m CROSS JOIN notes n ON n.id = m.note {_FILE}"
     where = f"m.key = ? AND +n.source IN {among(in_sources)}"
     return lazy_rows(index, f"{joined} WHERE {where} ORDER BY m.note", key)
@@ -240,20 +236,20 @@ def mentioning_any(index: Index, in_sources: Iterable[int], keys: Iterable[str])
 
 
 def matching(index: Index, condition: str, expression: str) -> Rows:
-    """Newest first. `expression` is a full-text query; `condition` is SQL on the note `n`."""
+    """Yield the matches of a full-text query, newest first. `condition` is SQL on the note `n`."""
     joined = f"FROM search CROSS JOIN notes n ON n.id = search.rowid {_FILE}"
     where = f"search MATCH ? AND {condition}"
     return lazy_rows(index, f"{joined} WHERE {where} ORDER BY search.rowid", expression)
 
 
 def spelling(index: Index, in_sources: Iterable[int], phrase: Iterable[str]) -> Rows:
-    """Those that hold each word of the phrase."""
+    """Yield the notes that contain every word of the phrase."""
     if expression := " AND ".join(f'"{part}"' for part in parts_of(" ".join(phrase)).split()):
         yield from matching(index, f"+n.source IN {among(in_sources)}", expression)
 
 
 def containing(index: Index, condition: str, piece: str) -> Rows:
-    """Newest first, by a scan: for punctuation, which has no terms."""
+    """Yield the notes that contain the piece, newest first. Punctuation needs this scan."""
     fields = "text || ' ' || ifnull(because, '') || ' ' || ifnull(quote, '')"
     where = f"instr({fields}, ?) AND {condition}"
     return lazy_rows(index, f"FROM notes n NOT INDEXED {_FILE} WHERE {where} ORDER BY n.id", piece)
@@ -276,7 +272,7 @@ def pins(index: Index, notes: Iterable[int]) -> dict[int, dict[str, StoredPin]]:
 
 
 def work_of(rows: Iterable[Row]) -> Work | None:
-    """The earliest record among those notes."""
+    """Return the earliest record of files in progress that any of the rows has."""
     if not (found := [json.loads(row.origin) for row in rows if row.origin]):
         return None
     _, body, names = min(found, key=itemgetter(0))
@@ -284,7 +280,7 @@ def work_of(rows: Iterable[Row]) -> Work | None:
 
 
 def filed_under(index: Index, key: str, notes: Set[int]) -> list[int]:
-    """Those of the notes that have that mention key, newest first."""
+    """Return those of the notes that have that mention key, newest first."""
     query = "SELECT json_group_array(note) FROM mentions WHERE key = ?"
     return sorted(notes & set(json.loads(index.all(query, (key,))[0][0]))) if notes else []
 
@@ -294,14 +290,14 @@ def everything(index: Index, in_sources: Iterable[int]) -> Rows:
 
 
 def working_on(index: Index, in_sources: Iterable[int], keys: Iterable[str]) -> Rows:
-    """Those whose record holds one of the files."""
+    """Yield the notes whose author had one of those files in progress, given by path hash."""
     stated = "SELECT note FROM json_each(?) j CROSS JOIN worked w ON w.key = j.value"
     where = f"n.id IN ({stated} JOIN origins USING (file)) AND +n.source IN {among(in_sources)}"
     return lazy_rows(index, f"FROM notes n {_FILE} WHERE {where}", json.dumps(list(keys)))
 
 
 def stated_between(index: Index, in_sources: Iterable[int], first: float, last: float) -> Rows:
-    """Those with no record of their work."""
+    """Yield the notes from that period that have no record of files in progress."""
     where = f"""n.id >= ? AND n.id < ? AND first_seen BETWEEN ? AND ?
                 AND +n.source IN {among(in_sources)} AND n.id NOT IN (SELECT note FROM origins)"""
     span = ids_of_day(last).start, ids_of_day(first).stop, first, last
@@ -343,7 +339,7 @@ def links_to(index: Index, targets: Iterable[str]) -> list[LinkRow]:
 
 
 def edits(index: Index) -> list[tuple[float, int, str, str]]:
-    """People's, oldest first: when, in which source, the new id and the old."""
+    """Return the date, source, new id and old id of each edit by a person, oldest first."""
     return index.all(
         "SELECT l.stated, source, item_id, target FROM links l CROSS JOIN notes n ON n.id = l.note"
         f" WHERE type = 'edits' AND permanence = {TYPED} ORDER BY l.stated, item_id, target"

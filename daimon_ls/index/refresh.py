@@ -1,4 +1,4 @@
-"""Deciding whether the index needs work."""
+"""Finds out whether the index is out of date, and brings it up to date."""
 
 from pathlib import Path
 
@@ -13,7 +13,7 @@ _SCRUB_COST = 1_000  # in files; a scrub rewrites the whole index
 
 
 def version(index: Index, oldest: float) -> tuple[int, int]:
-    """Changes when the index does, and when a checkpoint falls behind that date."""
+    """Return a value that changes with the index, and when a checkpoint gets too old."""
     index.follow_replacement()
     return index.meta("generation"), queries.files_before(index, oldest)
 
@@ -31,7 +31,7 @@ def ask_for_scrub(index: Index) -> None:
 def backlog(
     index: Index, folders: list[Folder], forgotten: frozenset[str], *, thorough: bool = False
 ) -> int:
-    """Roughly how many files' worth of work a refresh has. Zero when there is none."""
+    """Estimate the work of a refresh, as a number of files. Return 0 if there is none."""
     index.follow_replacement()
     found = changes.find(index, folders, thorough=thorough)
     applied = {key for (key,) in index.all("SELECT key FROM forgotten")}
@@ -49,7 +49,7 @@ def refresh(
     thorough: bool = False,
     progress: Progress | None = None,
 ) -> None:
-    """`thorough` looks at every file, for edits made in place."""
+    """Bring the index up to date. `thorough` checks every file, to find edits made in place."""
 
     def attempt() -> None:
         if not backlog(index, folders, forgotten, thorough=thorough):

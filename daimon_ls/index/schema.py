@@ -7,7 +7,7 @@ from daimon_ls.model.times import DAY
 from daimon_ls.system.sqlite import Cache
 
 VERBATIM, BY_AGENT, REDACTED = 1, 2, 4  # with REDACTED the second key is of the text as stored
-NEVER_LAPSES, TYPED = 1, 2  # in `permanence`: it never lapses; and a person typed it, too
+NEVER_LAPSES, TYPED = 1, 2  # values of `permanence`; a typed note never lapses either
 _RULES = 6  # raise when redaction, keys, terms or mention keys change what a checkpoint becomes
 # A column that is joined to an id needs a type, or SQLite will not use its index.
 _SCHEMA = """
@@ -71,7 +71,7 @@ class Index(Cache):
         self._family = f"{name}-*.sqlite"
 
     def discard_siblings(self) -> None:
-        """Another Python's copy may never be opened again, and would keep forgotten text."""
+        """Delete the indexes of other Python versions, which could keep forgotten text."""
         for sibling in set(self.path.parent.glob(self._family)) - {self.path}:
             Cache(sibling, "", "").discard()
 

@@ -1,4 +1,4 @@
-"""Finding a bounded number of candidate rows for a query, for `model.search` to order."""
+"""Finds a bounded number of candidate rows for a query. `model.search` then ranks them."""
 
 import json
 from collections import defaultdict
@@ -26,7 +26,7 @@ _Filter = Callable[[Iterable[int]], set[int]]
 
 
 class Overlap(NamedTuple):
-    """Which notes have any of a query's words."""
+    """The notes that have any of a query's words."""
 
     terms: list[Term]  # each counted among those notes
     notes: int  # how many were searched
@@ -42,7 +42,7 @@ def _any_of(terms: Iterable[str]) -> str:
 
 
 def _expression(term: Term, prefixes: bool) -> str:
-    """A full-text query for every note that the term can match, and a few more."""
+    """Return a full-text query for every note that the term can match, and a few more."""
     star = "*" if prefixes and term.prefix else ""
     word, parts = term.word, term.word.parts
     if len(word.units) == 1 and word.units[0].whole is None:
@@ -58,7 +58,7 @@ def _expression(term: Term, prefixes: bool) -> str:
 
 
 def term_for(index: Index, word: Word, is_last: bool) -> Term:
-    """Each step of a search asks again, and so does each key typed in a picker."""
+    """Return the word's search term. It is cached, since each step and keystroke asks again."""
     key = index.meta("generation"), word, is_last
     if not (term := _recent.get(key)):
         if len(_recent) >= _RECENT_TERMS:
@@ -96,8 +96,8 @@ def _condition(query: Query, sources: Iterable[int]) -> str:
     return " AND ".join(clauses)
 
 
-def _with_every(terms: list[Term]) -> list[str]:
-    """Whole words first, so that a common prefix cannot crowd them out."""
+def _queries_for_all(terms: list[Term]) -> list[str]:
+    """Return the queries for all the terms: whole words first, or prefixes would crowd them out."""
     worded = [term for term in terms if term.word.units]
     passes = (" AND ".join(_expression(t, prefixes) for t in worded) for prefixes in (False, True))
     return list(dict.fromkeys(filter(None, passes)))
@@ -106,29 +106,29 @@ def _with_every(terms: list[Term]) -> list[str]:
 def with_all(
     index: Index, query: Query, sources: Iterable[int], terms: list[Term]
 ) -> Iterator[Rows]:
-    """Newest first."""
+    """Yield batches of the rows that may have every term. Each batch is newest first."""
     condition = _condition(query, sources)
-    if not (expressions := _with_every(terms)):
+    if not (expressions := _queries_for_all(terms)):
         yield queries.containing(index, condition, terms[0].word.literal if terms else "")
     for expression in expressions:
         yield queries.matching(index, condition, expression)
 
 
 def exceeds(index: Index, terms: list[Term], most: int) -> bool:
-    """Whether `with_all` could have more rows than that."""
-    expressions = _with_every(terms)
+    """Tell whether `with_all` could yield more than `most` rows."""
+    expressions = _queries_for_all(terms)
     return not expressions or _count(index, expressions[-1], most + 1) > most
 
 
 def with_all_among(index: Index, terms: list[Term], notes: set[int]) -> Iterator[set[int]]:
-    if not (expressions := _with_every(terms)):
+    if not (expressions := _queries_for_all(terms)):
         yield notes
     for expression in expressions if notes else ():
         yield notes.intersection(_matches(index, expression))
 
 
 def _ids(index: Index, table: str, *values: object) -> list[int]:
-    """As one JSON text, which is several times quicker than a row for each."""
+    """Return the table's row ids. One JSON text is several times faster than a row for each."""
     found: list[int] = json.loads(
         index.all(f"SELECT json_group_array(rowid) FROM {table}", values)[0][0]
     )
@@ -136,12 +136,12 @@ def _ids(index: Index, table: str, *values: object) -> list[int]:
 
 
 def _matches(index: Index, expression: str, most: int = -1) -> list[int]:
-    """Newest first."""
+    """Return the ids of the notes that match a full-text query, newest first."""
     return _ids(index, "(SELECT rowid FROM search WHERE search MATCH ? LIMIT ?)", expression, most)
 
 
 def _searched(index: Index, sources: Collection[int]) -> tuple[int, int, _Filter]:
-    """How many notes the index has, how many those sources have, and what picks theirs out."""
+    """Return the number of all notes, the number in those sources, and a filter for the latter."""
     others = {number for (number,) in index.all("SELECT id FROM sources")}.difference(sources)
     every = index.all("SELECT count(*) FROM notes")[0][0]
     if len(others) < len(sources):  # it is quicker to list the notes that are left out
@@ -152,7 +152,7 @@ def _searched(index: Index, sources: Collection[int]) -> tuple[int, int, _Filter
 
 
 def overlap(index: Index, query: Query, sources: Collection[int], terms: list[Term]) -> Overlap:
-    """However old they are. Of a very common word, only the notes that have more than it."""
+    """Find the notes of any age with some of the terms. A very common term alone is not enough."""
     every, notes, among = _searched(index, sources)
     expressions = {term: _expression(term, True) for term in terms}
     counts = {term: _count(index, expression, -1) for term, expression in expressions.items()}
@@ -182,7 +182,7 @@ def overlap(index: Index, query: Query, sources: Collection[int], terms: list[Te
 def likeliest(
     index: Index, query: Query, sources: Iterable[int], rarities: dict[int, float]
 ) -> Rows:
-    """Those notes, roughly best first. Of equals, the newest."""
+    """Yield the rows of the notes in `rarities`, roughly best first, and then newest first."""
     wanted = "FROM json_each(?) wanted CROSS JOIN notes n ON n.id = wanted.value"
     lengths = "length(text), ifnull(length(because), 0) + ifnull(length(quote), 0)"
     measure = (

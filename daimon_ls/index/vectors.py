@@ -25,7 +25,7 @@ def stored_keys(index: Index, model: str) -> set[str]:
 def add(
     index: Index, model: str, vectors: Iterable[tuple[str, bytes]], forgotten: frozenset[str]
 ) -> bool:
-    """Refuses if the index knows of a forget that their maker did not: its scrub may be over."""
+    """Store the vectors. Return False instead if they could hold a text forgotten meanwhile."""
     with index.transaction() as db:
         if not forgotten.issuperset(key for (key,) in db.execute("SELECT key FROM forgotten")):
             return False
@@ -35,7 +35,7 @@ def add(
 
 
 def drop_orphans(db: Connection) -> None:
-    """A vector gives away much of its text, so it must not outlast it."""
+    """Delete the vectors whose text is gone, since a vector gives away much of its text."""
     held = f"SELECT {_TEXT_KEY} FROM notes WHERE text NOT NULL"
     db.execute(f"DELETE FROM vectors WHERE text_key NOT IN ({held})")
 

@@ -24,17 +24,17 @@ def starting(index: Index, start: str, most: int) -> Spelled:
 
 
 def inflections(index: Index, word: Word) -> tuple[frozenset[str], frozenset[tuple[str, str]]]:
-    """The indexed words that share a stem with this one. Stemming here keeps the index small.
+    """Return two sets of the indexed words that share a stem with this one.
 
-    The second set is of those that count only in a note of some language, each with that language.
+    Those in the second set count only in a note of the language that is given with each. Stemming
+    at search time keeps the index small.
     """
     scan = cache(lambda start: starting(index, start, _SCANNED_WORDS))
     forms = word.spellings | {written for bare, written in scan(f"{word.joined}+")}
     sure, possible = languages.candidates(word.joined)
     found = {w for name in sure for w, _ in _sharing_stem(scan, forms, name, _SHORTEST_STEM)}
-    if (
-        len(singular := word.joined.removesuffix("s")) == 2 and word.joined.isascii()
-    ):  # `ids` and `PRs` have no stem
+    singular = word.joined.removesuffix("s")
+    if len(singular) == 2 and word.joined.isascii():  # `ids` and `PRs` have no stem
         found |= {singular, f"{singular}s"}
     # In Spanish, `notes` has the stem of `not`.
     found = {w for w in found if w == word.joined or not languages.is_small_in_english(w)}
@@ -57,7 +57,7 @@ def _sharing_stem(
         if len(stem) < shortest:
             continue
         # A stem's last letter may not be the word's: `retri` must find `retry`.
-        kept = len(stem) - (len(stem) > _SHORTEST_STEM or stem[-1] in "ie")
+        kept = len(stem) - 1 if len(stem) > _SHORTEST_STEM or stem[-1] in "ie" else len(stem)
         prefixed = (prefix + stem[:kept] for prefix in languages.PREFIXES.get(language, ()))
         for start in {stem[:kept], fold(form)[:kept], *prefixed}:
             near = scan(start)
@@ -68,7 +68,7 @@ def _sharing_stem(
 
 
 def resembling(index: Index, typed: str) -> dict[str, int]:
-    """The words that this could be a mistyping of, as written, each with its number of errors."""
+    """Return the words that this could be a mistyping of, each with its number of errors."""
     if not (most := spelling.most_errors(typed)):
         return {}
     pieces = spelling.pieces(typed)

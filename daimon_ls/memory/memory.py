@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 
 
 class Memory:
-    """Safe in several threads. Answers come from the snapshot of the last refresh."""
+    """Answers from the snapshot of its last refresh. It is safe to use in several threads."""
 
     def __init__(
         self, settings: Settings, folder: Path | Project | None = None, actor: Actor = SCRIPT
@@ -71,7 +71,7 @@ class Memory:
         return Placer(self.project.root, self.settings.cache_dir, lambda: self.project.origin)
 
     def holding(self, path: str | Path, cwd: Path | None = None) -> Memory:
-        """The memory of the innermost repository that holds a file: this one, or one inside it."""
+        """Return the memory of the innermost repository that holds a file, perhaps this one."""
         from daimon_ls.code.text.locations import relative_path
 
         try:
@@ -87,7 +87,7 @@ class Memory:
 
     @classmethod
     def at(cls, root: str, actor: Actor = SCRIPT) -> Memory:
-        """With the settings of this moment, as a child process opens it."""
+        """Open the project at `root` with the current settings, as a child process does."""
         return cls(load_settings(), Path(root), actor)
 
     def last_sync(self) -> float | None:
@@ -99,14 +99,14 @@ class Memory:
         return start_sync(self.settings, self.project.root)
 
     def own_authors(self) -> set[str]:
-        """The names of the folders that this machine writes to."""
+        """Return the names of the author folders that this machine writes to."""
         from daimon_ls.team.scope import authors
 
         return authors.own_authors(self.settings, self.author)
 
     @property
     def shares_index(self) -> bool:
-        """False with a full or read-only cache, when no other process can index for this one."""
+        """Tell whether other processes see this index, which needs a writable cache."""
         return not self._index.in_memory
 
     def snapshot(self) -> Snapshot:
@@ -114,7 +114,7 @@ class Memory:
 
     def of_all_projects(self, assuming: list[Json] | None = None) -> Snapshot:
         """Return a snapshot of every project, perhaps as it would be with more tombstones."""
-        disk = self._disk()
+        disk = self.snapshot().disk
         if assuming:
             bucket = self.settings.checkpoint_dir / self.project.bucket
             disk = disk._replace(ledgers=disk.ledgers.assuming(assuming, bucket))
@@ -124,16 +124,13 @@ class Memory:
         """Return the private texts of every project, only to keep an agent from repeating one."""
         from daimon_ls.memory.snapshot import selections
 
-        whole = self._new_snapshot(self._disk(), all_projects=True, with_private=True)
+        whole = self._new_snapshot(self.snapshot().disk, all_projects=True, with_private=True)
         return whole.select(selections.private_texts)
-
-    def _disk(self) -> DiskState:
-        return self.snapshot().stored.disk
 
     def _new_snapshot(
         self, disk: DiskState, *, all_projects: bool = False, with_private: bool = False
     ) -> Snapshot:
-        # A sync starts git without these.
+        # Imported here, so that a sync can start git sooner.
         from daimon_ls.memory.snapshot.snapshot import Reader, Snapshot
 
         with_private = with_private or not self.actor.is_agent
@@ -147,9 +144,7 @@ class Memory:
         self.refresh()
 
     def _read_disk(self) -> DiskState:
-        if (
-            self._snapshot and self.project.root.is_dir()
-        ):  # its origin or worktrees may have changed
+        if self._snapshot and self.project.root.is_dir():  # its origin may have changed
             self._identify(self.project.root)
         problems: list[Problem] = []
         folders = layout.team_folders(self.settings.team_dir, problems)
@@ -159,13 +154,9 @@ class Memory:
         page_files.empty_if_stale(self.settings, read)
         stores = layout.local_folders(self.settings.checkpoint_dir)
         keys = folder_keys(self.author)
-        own_slugs = {
-            self.slug,
-            *(f.author for f in folders if f.author and person_key(f.author) in keys),
-        }
-        return DiskState(
-            [*stores, *folders], read, read_scope(self.settings, self.project), frozenset(own_slugs)
-        )
+        spellings = {f.author for f in folders if f.author and person_key(f.author) in keys}
+        scope = read_scope(self.settings, self.project)
+        return DiskState([*stores, *folders], read, scope, frozenset({self.slug, *spellings}))
 
     def reread(self) -> Snapshot:
         """Take a new snapshot of the ledgers, and of the index as it stands."""
@@ -173,7 +164,7 @@ class Memory:
             return self._take_snapshot(self._read_disk())
 
     def _take_snapshot(self, disk: DiskState) -> Snapshot:
-        """The same object as before when nothing changed, so that caches can hang on it."""
+        """Return a snapshot. It is the same object if nothing changed, so caches can rely on it."""
         days = self.settings.retention_days
         version = refresh.version(self._index, time.time() - days * DAY if days else 0.0)
         if self._snapshot is None or (disk, self.author, version) != self._seen:
@@ -182,8 +173,8 @@ class Memory:
         return self._snapshot
 
     def backlog(self, *, thorough: bool = False) -> int:
-        """Roughly how many files a refresh would have to read."""
-        disk = self.snapshot().stored.disk
+        """Estimate how many files a refresh would have to read."""
+        disk = self.snapshot().disk
         return refresh.backlog(self._index, disk.folders, disk.forgotten, thorough=thorough)
 
     def refresh(self, progress: Progress | None = None, *, thorough: bool = False) -> Snapshot:
@@ -203,8 +194,8 @@ class Memory:
                 return self._take_snapshot(disk if self._snapshot is first else self._read_disk())
 
     def problems(self) -> list[Problem]:
-        """Files that could not be read, as of the last refresh."""
-        read = self.snapshot().stored.disk.ledgers
+        """Return the files that could not be read, as of the last refresh."""
+        read = self.snapshot().disk.ledgers
         own = (
             ledger for one in read.local for ledger in (one.events, one.trust, one.confirmations)
         )

@@ -1,4 +1,4 @@
-"""A brief, and the acts on a note that it tells of."""
+"""The data of a brief, and its JSON form."""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -8,7 +8,7 @@ from daimon_ls.model.times import iso_time
 
 
 class Act(NamedTuple):
-    """What somebody did to a note."""
+    """Something that somebody did to a note, as a reader is told of it."""
 
     what: str  # a key of `labels.ACTS`
     by: str
@@ -27,7 +27,7 @@ class PersonBrief:
     own: bool
     updated: float
     topic: Note | None
-    notes: list[Note]  # open ones, in the one order
+    notes: list[Note]  # the open ones, most relevant first
     more: int = 0  # left out of `notes`
     more_working: int = 0  # how many of those are working notes
     withheld: int = 0  # each is shown as WITHHELD, with no id

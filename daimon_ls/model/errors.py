@@ -9,7 +9,7 @@ T = TypeVar("T")
 
 
 class UserError(Exception):
-    """The message is for the user; `exit_code` is the command line's exit status."""
+    """A failure whose message is for the user. `exit_code` is the command's exit status."""
 
     exit_code = 1
 
@@ -19,7 +19,7 @@ class UserError(Exception):
 
 
 class BadInput(UserError):
-    """Nothing was written."""
+    """The input is wrong, and nothing was written."""
 
 
 class Refused(UserError):
@@ -29,7 +29,7 @@ class Refused(UserError):
 
 
 class NotPublished(UserError):
-    """Recorded on this machine, but a sidecar did not get it."""
+    """The change is recorded on this machine, but a team's repository did not get it."""
 
     exit_code = 4
 
@@ -55,7 +55,7 @@ def is_foreseen(error: BaseException) -> bool:
 
 
 def explain(error: BaseException) -> str:
-    """One line for the user. An unforeseen error's message could quote a note, so it is hidden."""
+    """Return one line for the user. An unforeseen error could quote a note, so it is hidden."""
     if isinstance(error, OSError):
         cause = error.strerror or str(error)
         return message_line(f"{error.filename}: {cause}" if error.filename else cause)
@@ -67,7 +67,7 @@ def explain(error: BaseException) -> str:
 
 
 def once_more_if_damaged(work: Callable[[], T]) -> T:
-    """`work` must refresh the index before it reads."""
+    """Run `work`, and again if the index was damaged. It must refresh the index before it reads."""
     try:
         return work()
     except IndexDamaged:

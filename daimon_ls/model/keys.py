@@ -16,7 +16,7 @@ DISTINCTIVE_CHARS = 20  # a shorter text, such as "Yes", is said by many people 
 
 
 def canonical(text: str, most: int | None = _KEPT_CHARS) -> str:
-    """What is left of a text when case, spacing and disguises are taken away."""
+    """Return the text without differences of case, spacing, or invisible and look-alike letters."""
     if text.isascii() and text.isprintable() and "  " not in text:
         return text.strip().lower()[:most]
     visible = re.sub(_INVISIBLE, "", unicodedata.normalize("NFKC", text))
@@ -37,7 +37,7 @@ def value_key(text: str) -> str:
 
 
 def full_text_key(text: str) -> str:
-    """Like a value key, but of the whole text, so that it tells two long notes apart."""
+    """Return a key like `value_key`, but of the whole text, which tells long notes apart."""
     return digest(canonical(text, None))
 
 
@@ -45,7 +45,7 @@ EMPTY_KEY = value_key("")
 
 
 def item_id(list_key: str, text: str, taken: Container[str] = ()) -> str:
-    """The id of a new item; `taken` holds the ids already used in its checkpoint."""
+    """Return the id for a new item. `taken` holds the ids already used in its checkpoint."""
     hexed = hashlib.sha1(_utf8(f"{list_key}:{text}"), usedforsecurity=False).hexdigest()
     for digits in (12, 16, 24, 40):
         if (candidate := f"{list_key[0]}-{hexed[:digits]}") not in taken:

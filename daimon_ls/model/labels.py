@@ -1,4 +1,4 @@
-"""The words in which every surface describes a note."""
+"""The words in which the command line, the editors and the agents describe a note."""
 
 from daimon_ls.model.briefs import Act, PersonBrief
 from daimon_ls.model.notes import ROLES, Conflict, Location, Note
@@ -32,14 +32,14 @@ WEAK = "No note has much of that. These weak matches may be unrelated:"
 
 
 def matches_heading(found: list[Note]) -> str | None:
-    """What stands over the results of a search, when the first is not a plain match."""
+    """Return a heading for search results whose best is only a weak or partial match."""
     if found and all(note.weak for note in found):
         return WEAK
     return PARTIAL if found and found[0].partial and not found[0].corrected else None
 
 
 def match_label(note: Note) -> str | None:
-    """None for a note that has every word of the query as it was typed."""
+    """Return how the note matched, or None if it has every word of the query as typed."""
     strength = "weak match" if note.weak else "match"
     if note.corrected:
         return f"{strength} for " + ", ".join(f'"{meant}"' for _, meant in note.corrected)
@@ -51,7 +51,8 @@ def correction(typed: str, meant: str) -> str:
 
 
 def too_old(count: int, at_least: bool) -> str:
-    notes = "1 matching note is" if count == 1 else f"{count}{'+' * at_least} matching notes are"
+    number = f"{count}+" if at_least else count
+    notes = "1 matching note is" if count == 1 else f"{number} matching notes are"
     return f"{notes} past the retention window; DAIMON_TEAM_RETENTION_DAYS=0 shows everything."
 
 
@@ -60,7 +61,7 @@ def byline(note: Note) -> str:
 
 
 def trust_label(note: Note) -> str | None:
-    """None where nothing was inferred, since a person typed the note or confirmed it."""
+    """Return how far the note can be trusted, or None if a person typed or confirmed it."""
     if note.claims_verbatim:
         return "verbatim by their claim"
     return None if note.standing or (note.about and not note.agent) else note.trust
@@ -71,7 +72,7 @@ def kind_label(note: Note) -> str:
 
 
 def state_label(note: Note) -> str | None:
-    """None for an open note; otherwise such as `resolved by Ada Lovelace`."""
+    """Return a text such as `resolved by Ada Lovelace`, or None for an open note."""
     if note.is_open:
         return None
     return f"{note.state} by {note.settled_by}" if note.settled_by else note.state
@@ -87,7 +88,7 @@ def place_label(where: Location) -> str:
 
 
 def stale_label(note: Note) -> str | None:
-    """Why the note may no longer be true."""
+    """Return why the note may no longer be true, or None."""
     if note.stale == "names-gone":
         names = " and ".join(f"`{name}`" for name in note.gone_names[:2])
         return f"{names} no longer {'exists' if len(note.gone_names) == 1 else 'exist'}"
@@ -101,14 +102,14 @@ def conflict_label(conflict: Conflict) -> str:
 
 
 def replies_label(note: Note) -> str | None:
-    """None also for a lone answer, which is shown whole."""
-    if note.replies <= bool(note.answer):
+    """Return the number of replies in words. A lone answer is shown whole, so it gets None."""
+    if not note.replies or (note.replies == 1 and note.answer):
         return None
     return "1 reply" if note.replies == 1 else f"{note.replies} replies"
 
 
 def status_labels(note: Note, *, beside_place: bool = False) -> list[str]:
-    """What a reader must know of a note besides its words. A place's label tells of its code."""
+    """Return labels such as `private`. With `beside_place`, leave out what a place's label says."""
     confirmed = note.confirmed[-1].author if note.confirmed else None
     found = [
         note.private and "private",
@@ -122,20 +123,20 @@ def status_labels(note: Note, *, beside_place: bool = False) -> list[str]:
 
 
 def counterpart(note: Note) -> tuple[str, str] | None:
-    """A label and a text: an answer's question, or a question's answer."""
+    """Return a label and a text for an answer's question, or for a question's answer."""
     if note.answers:
         return "question", note.question.text if note.question else "[no longer here]"
     return (f"answer by {byline(note.answer)}", note.answer.text) if note.answer else None
 
 
 def act_label(act: Act) -> str:
-    """Such as `Bob Stone replied to your decision`."""
+    """Return a text such as `Bob Stone replied to your decision`."""
     whose = "your" if act.note.own else f"{act.note.author}'s"
     return f"{actor(act)} {ACTS[act.what]} {whose} {act.note.kind}"
 
 
 def short_act_label(act: Act) -> str:
-    """The same, under the note itself."""
+    """Return a text such as `Bob Stone replied to it`, to show under the note."""
     what = "an earlier wording" if act.of_earlier_text else "it"
     return f"{actor(act)} {ACTS[act.what]} {what}"
 
@@ -145,13 +146,12 @@ def actor(act: Act) -> str:
 
 
 def related_label(act: Act) -> str:
-    return {"retired": "because", "superseded": "now"}.get(act.what) or kind_label(
-        act.related or act.note
-    )
+    label = {"retired": "because", "superseded": "now"}.get(act.what)
+    return label or kind_label(act.related or act.note)
 
 
 def sections(notes: list[Note]) -> dict[str, list[Note]]:
-    """By kind. Beside standing notes, the working ones come last under one heading."""
+    """Group the notes by kind. If any are standing, the working ones go last, in one group."""
     has_standing = any(note.standing for note in notes)
     found: dict[str, list[Note]] = {heading: [] for heading in (*HEADINGS.values(), WORKING)}
     for note in notes:

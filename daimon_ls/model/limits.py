@@ -1,4 +1,4 @@
-"""Past a limit, own input is refused and a teammate's file is skipped."""
+"""Size limits. Past one, the user's own input is refused and a teammate's file is skipped."""
 
 CHECKPOINT_BYTES = 4 * 1024 * 1024
 CHECKPOINT_DEPTH = 64

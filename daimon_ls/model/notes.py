@@ -1,4 +1,4 @@
-"""What surfaces are given. Every `Note` has passed the privacy filter."""
+"""Notes as readers get them, and their JSON form. Every `Note` has passed the privacy filter."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -37,12 +37,12 @@ class Conflict(NamedTuple):
     """Two machines edited the same field of a note, and neither knew of the other."""
 
     field: str  # "text", "because" or "code_ref"
-    lost: str | None  # what the edit that lost said
+    lost: str | None  # what the edit that lost entry
     when: float
 
 
 class Location(NamedTuple):
-    """Lines count from 1 and include `end`. A lost note has none."""
+    """Where a note is in the code. Lines count from 1 and include `end`. A lost note has none."""
 
     path: str
     start: int | None
@@ -59,7 +59,7 @@ class WorkedFile(NamedTuple):
 
 
 class Work(NamedTuple):
-    """The code that a note's author had in hand."""
+    """The commit and the files in progress when a note was written."""
 
     commit: str | None
     branch: str | None
@@ -68,13 +68,13 @@ class Work(NamedTuple):
 
 
 class Confirmation(NamedTuple):
-    """A person's word that a note was still true."""
+    """A person's statement that a note was still true."""
 
     author: str
     when: float
     commit: str | None  # what they had checked out
     absent: str = ""  # hashes of the note's names that the code lacked even then
-    overrules: str = ""  # marks of what agents had said against it by then
+    overrules: str = ""  # digests of the agents' objections that it overrules
     own: bool = False
     code: str = ""  # hashes of the code that it was on
     event_id: str = ""
@@ -115,7 +115,7 @@ class Note(NamedTuple):
     about: str | None = None  # the id of the note that this one stands under, and never alone
     role: str | None = None  # what it is to that note: a key of `ROLES`
     thread: tuple["Note", ...] = ()  # what stands under this one, oldest first
-    earlier_ids: tuple[str, ...] = ()  # of its earlier wordings, newest first
+    earlier_ids: tuple[str, ...] = ()  # of its earlier revisions, newest first
     edited: float = 0.0
     conflicts: tuple[Conflict, ...] = ()
     value_key: str = ""  # of its text
@@ -138,7 +138,7 @@ class Note(NamedTuple):
 
     @property
     def is_settled(self) -> bool:
-        """Somebody closed it. A lapsed note is neither open nor settled."""
+        """Tell whether somebody closed it. A lapsed note is neither open nor settled."""
         return self.state in ("resolved", "superseded", "retired")
 
     @property
@@ -147,16 +147,16 @@ class Note(NamedTuple):
 
     @property
     def replies(self) -> int:
-        return sum(said.role != "retires" for said in self.thread)
+        return sum(entry.role != "retires" for entry in self.thread)
 
     @property
     def objections(self) -> list["Note"]:
-        """What agents have said against it."""
-        return [said for said in self.thread if said.role in ("doubts", "proposes")]
+        """Return agents' reports that it is outdated, and their proposals to replace it."""
+        return [entry for entry in self.thread if entry.role in ("doubts", "proposes")]
 
     @property
     def open_objection(self) -> "Note | None":
-        """Return what an agent last said against it, unless a confirmation or edit answered it."""
+        """Return what an agent last entry against it, unless a confirmation or edit answered it."""
         overruled = " ".join(one.overrules for one in self.confirmations).split()
         for objection in reversed(self.objections):
             is_answered = objection.first_seen < int(self.edited)
@@ -175,7 +175,7 @@ class Note(NamedTuple):
 
     @property
     def stale(self) -> Stale | None:
-        """Known only once the note has been placed."""
+        """Return why the note may be out of date. This is known only once it has been placed."""
         drift = self.location.drift if self.location else "none"
         if drift in ("changed", "lost"):
             return "changed" if drift == "changed" else "lost"
@@ -183,7 +183,7 @@ class Note(NamedTuple):
 
     @property
     def true_at(self) -> float:
-        """When it was stated, or last confirmed."""
+        """Return when it was stated, or last confirmed."""
         return max(self.first_seen, self.confirmations[-1].when if self.confirmations else 0)
 
     @property
@@ -228,7 +228,7 @@ def objection_digest(item_id: str) -> str:
 
 
 def pins_in(code_ref: object) -> list[Json]:
-    """A note's newest pin, and then those of its other places, which that one holds in `also`."""
+    """Return a note's newest pin, and then the other pins that this one holds in `also`."""
     if not isinstance(code_ref, dict):
         return []
     also = code_ref.get("also")
@@ -237,7 +237,7 @@ def pins_in(code_ref: object) -> list[Json]:
 
 
 def as_code_ref(pins: list[Json]) -> Json:
-    """The reverse of `pins_in`."""
+    """Return several pins in their stored form. This is the reverse of `pins_in`."""
     first, *others = ({key: v for key, v in pin.items() if key != "also"} for pin in pins)
     return {**first, "also": others} if others else first
 
@@ -247,12 +247,12 @@ def location_json(where: Location) -> Json:
     return found | {"whereabouts": where.whereabouts} if where.whereabouts else found
 
 
-def _said_json(note: Note) -> Json:
+def _summary_json(note: Note) -> Json:
     return {"item_id": note.item_id, "text": note.text, "author": note.author, "agent": note.agent}
 
 
 def note_json(note: Note) -> Json:
-    """The public JSON form. Keys that daimon's `recall --json` has keep its names and types."""
+    """Return the public JSON form. Keys that daimon's `recall --json` has keep their types."""
     return {
         "item_id": note.item_id,
         "kind": note.kind,
@@ -274,8 +274,8 @@ def note_json(note: Note) -> Json:
         "settled_by": note.settled_by,
         "superseded_by": note.superseded_by,
         "answers": note.answers,
-        "question": note.question and _said_json(note.question),
-        "answer": note.answer and _said_json(note.answer),
+        "question": note.question and _summary_json(note.question),
+        "answer": note.answer and _summary_json(note.answer),
         "confirmed_by": list(dict.fromkeys(one.author for one in note.confirmed)),
         "standing": note.standing,
         "private": note.private,

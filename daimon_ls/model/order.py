@@ -1,4 +1,4 @@
-"""The one order of notes, in briefs, lenses, hovers, diffs and hooks."""
+"""The order in which briefs, lenses, hovers, diffs and hooks list notes."""
 
 from daimon_ls.model.notes import Note
 from daimon_ls.model.times import DAY
@@ -7,7 +7,7 @@ _KIND_WEIGHTS = {"question": 14, "decision": 14, "contradiction": 7, "topic": -1
 
 
 def relevance(note: Note) -> tuple[bool, bool, bool, bool, float, str]:
-    """A sort key, best first: open, standing, current, pinned, then recent and important."""
+    """Return a sort key, best first: open, standing, fresh, pinned, then recent and important."""
     days = _KIND_WEIGHTS.get(note.kind, 0) + 10 * ((note.importance or 5) - 5)
     placed = note.pin is not None or note.anchor is not None
     tiers = not note.is_open, not note.standing, note.stale is not None, not placed
@@ -15,5 +15,5 @@ def relevance(note: Note) -> tuple[bool, bool, bool, bool, float, str]:
 
 
 def is_shown_unasked(note: Note) -> bool:
-    """A stale standing note is labelled. A stale working one stays only in search."""
+    """Tell whether a note is shown outside search. A stale working note is not."""
     return note.is_open and (note.standing or note.stale is None)

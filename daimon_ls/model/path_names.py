@@ -20,13 +20,13 @@ def path_segments(text: str) -> list[str]:
 
 
 def project_path(text: str) -> str | None:
-    """A logical path, or None when it is empty or holds the reserved segment."""
+    """Return a project's path in a sidecar, or None if it is empty or has a reserved segment."""
     segments = path_segments(text)
     return None if AUTHORS in segments else "/".join(segments) or None
 
 
 def checkpoint_file_name(session_id: str) -> str:
-    """daimon's rule, and also no name that is hidden or that Windows could not check out."""
+    """Return daimon's file name for a session, made neither hidden nor invalid on Windows."""
     name = re.sub(r'[/\\:*?"<>|\x00-\x1f]|\.\.|^\.', "_", session_id)
     is_device = re.fullmatch(r"(?i)con|prn|aux|nul|com\d|lpt\d", name.partition(".")[0])
     return f"{'_' if is_device else ''}{name}.json"

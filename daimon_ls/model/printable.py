@@ -1,4 +1,4 @@
-"""Untrusted text made safe to print."""
+"""Makes untrusted text safe to print."""
 
 import re
 from typing import Any
@@ -81,7 +81,7 @@ def message_line(text: str) -> str:
 
 
 def encodable(text: str) -> str:
-    """With `?` for each lone surrogate, which a file name or an editor's text may hold."""
+    """Replace each lone surrogate, which a file name or an editor's text may hold, with `?`."""
     return text.encode(errors="replace").decode()
 
 

@@ -1,4 +1,4 @@
-"""The one decision on whether a note may be seen here."""
+"""Decides whether a note may be seen here. No other module makes that decision."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -10,10 +10,10 @@ from daimon_ls.model.notes import Json
 
 
 class PrivacyFilter(NamedTuple):
-    """The current ledgers, as they apply to one project."""
+    """What the current ledgers withhold in one project."""
 
     forgotten: frozenset[str] = frozenset()  # value keys, whoever forgot them
-    forgotten_ids: frozenset[str] = frozenset()  # forgotten here, whatever the wording
+    forgotten_ids: frozenset[str] = frozenset()  # forgotten here, whatever their text
     quarantined: frozenset[tuple[str, str]] = frozenset()  # kind and value key
     skipped_authors: frozenset[str] = frozenset()  # their ledgers are damaged
     sealed: bool = False  # a local ledger is damaged, and might have withheld anything
@@ -22,11 +22,11 @@ class PrivacyFilter(NamedTuple):
     forgotten_private: frozenset[str] = frozenset()  # these hide only private notes
 
     def admits_author(self, slug: str | None) -> bool:
-        """`slug` is the author directory, or None for the local store."""
+        """Tell whether notes may be read from that author's folder. None is the local store."""
         return not self.sealed and slug not in self.skipped_authors
 
     def visibility(self, kind: str, item_id: str, keys: Iterable[str]) -> Visibility:
-        """`keys` are those of the note's text, quote and scene."""
+        """Return whether a note is shown, given the value keys of its text, quote and scene."""
         if self.sealed or item_id in self.forgotten_ids:
             return "gone"
         visibility: Visibility = "shown"
@@ -48,14 +48,14 @@ class PrivacyFilter(NamedTuple):
         return not is_shared and not self.forgotten_unshared.isdisjoint(keys)
 
     def withheld_keys(self, kind: str) -> frozenset[str]:
-        """A field such as `because` is removed when it has one of these."""
+        """Return the value keys for which a field such as `because` is removed from a note."""
         return self.forgotten.union(key for of_kind, key in self.quarantined if of_kind == kind)
 
     def removes(self, kind: str, keys: Iterable[str]) -> bool:
         return any(key in self.forgotten or (kind, key) in self.quarantined for key in keys)
 
     def cleaned(self, kind: str, item: Json) -> Json | None:
-        """A stored item as it may be written again, or None if it is withheld."""
+        """Return a stored item as it may be written again, or None if it is withheld."""
         if self.visibility(kind, id_of(kind, item), identity_keys(item)) != "shown":
             return None
         withheld = self.withheld_keys(kind)

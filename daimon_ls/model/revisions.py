@@ -1,4 +1,4 @@
-"""The present text, reason and pin of a note, from all its stored copies. `fold.py` uses this.
+"""Works out a note's present text, reason and pin from its stored copies, for `fold.py`.
 
 Each of the three has a version, which is the moment when it was set, in microseconds. The greatest
 version wins, field by field, so edits of different fields on two machines both hold.
@@ -96,7 +96,7 @@ def _version(field: Field, copy: Stated, edits: Sequence[Edited]) -> int:
 def _values(
     field: Field, newest: Stated, copies: Sequence[Stated], edits: Sequence[Edited]
 ) -> list[_Value]:
-    """Return the copies that have a say in that field, the winner first."""
+    """Return the copies that count for that field, with the winner first."""
     values = [
         _Value(_version(field, copy, edits), copy)
         for copy in copies

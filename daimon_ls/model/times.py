@@ -16,7 +16,7 @@ def iso_time(epoch: float) -> str:
 
 
 def parse_time(value: object) -> float | None:
-    """ISO 8601 in any spelling, UTC unless it says otherwise, or seconds since the epoch."""
+    """Read ISO 8601, which is UTC unless it says otherwise, or seconds since the epoch."""
     epoch = _epoch(value)
     return float(epoch) if epoch is not None and 0 < epoch < _LATEST else None
 

@@ -8,14 +8,14 @@ Span = tuple[int, int]
 
 
 class Touch(NamedTuple):
-    """With neither lines nor edits, the file was written or deleted whole."""
+    """A read or an edit of a file. With no lines or edits, it was written or deleted whole."""
 
     path: str
     lines: tuple[Span, ...] = ()  # that were read; a negative start counts from the end
     edits: tuple[tuple[str, str], ...] = ()  # each old text, and what replaced it
 
     def before(self, text: str) -> str | None:
-        """The file's text with the edits undone. None if their places cannot be told."""
+        """Return the file's text with the edits undone, or None if they cannot be located."""
         for old, new in reversed(self.edits):
             is_made = old not in text or old in new
             if is_made and new and text.count(new) == 1:
@@ -25,8 +25,8 @@ class Touch(NamedTuple):
         return text
 
     def spans(self, text: str) -> list[Span]:
-        """The lines that were read or replaced, in the text as it was before."""
-        count = text.count("\n") + (not text.endswith("\n"))
+        """Return the lines that were read or replaced, given the text as it was before."""
+        count = text.removesuffix("\n").count("\n") + 1
         found = [(first + count + 1 if first < 0 else first, last) for first, last in self.lines]
         for old, new in self.edits:
             first, last = _changed_lines(old, new)
@@ -39,7 +39,7 @@ class Touch(NamedTuple):
 
 
 def _changed_lines(old: str, new: str) -> Span:
-    """Counted from 0 in the old text. Where lines were only added, those beside them."""
+    """Return the changed lines of the old text, from 0. An insertion gives the lines beside it."""
     was, now = old.removesuffix("\n").split("\n"), new.removesuffix("\n").split("\n")
     most, head, tail = min(len(was), len(now)), 0, 0
     while head < most and was[head] == now[head]:

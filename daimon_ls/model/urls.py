@@ -1,4 +1,4 @@
-"""Git URLs as names: daimon's normal form, and which spellings mean one repository."""
+"""Normalizes git URLs as daimon does, and decides which spellings mean one repository."""
 
 import re
 from typing import NamedTuple
@@ -49,14 +49,14 @@ def _split(url: str) -> _Parts:
 
 
 def without_credentials(url: str) -> str:
-    """The URL as it may be shown or stored. Over HTTP a lone user name may be a token."""
+    """Return the URL as it may be shown or stored. Over HTTP a lone user name may be a token."""
     scheme, userinfo, rest = _split(url)
     user = "" if scheme.startswith(("http", "ftp")) else userinfo.partition(":")[0]
     return (f"{scheme}://" if scheme else "") + (f"{user}@" if user else "") + rest
 
 
 def clone_name(url: str) -> str | None:
-    """The directory name that daimon gives a clone, less any password or token."""
+    """Return the directory name that daimon gives a clone, without any password or token."""
     scheme, userinfo, rest = _split(url)
     user, has_password, _ = userinfo.partition(":")
     if scheme.startswith("http") and (len(user) >= 20 or (has_password and not user)):
@@ -66,13 +66,13 @@ def clone_name(url: str) -> str | None:
 
 
 def normalize(url: str) -> str:
-    """daimon's form of an origin, such as `github.com/org/repo`."""
+    """Return daimon's form of an origin, such as `github.com/org/repo`."""
     path = _split(url).rest.replace(":", "/", 1).strip("/").lower()
     return path.removesuffix(".git").strip("/")
 
 
 def derived_path(url: str) -> str | None:
-    """Where daimon files the checkpoints of a repository that has no mapping."""
+    """Return where daimon files the checkpoints of a repository that has no mapping."""
     return project_path(normalize(url).partition("/")[2])
 
 
@@ -83,7 +83,7 @@ def _port(url: str) -> str | None:
 
 
 def repository(url: str) -> str:
-    """One name for the spellings that daimon tells apart: ports, ssh hosts, Azure's forms.
+    """Return one name for spellings that daimon tells apart: ports, ssh hosts and Azure's forms.
 
     Pins and state files hold its hash, so a further spelling belongs in `_canonical`.
     """
@@ -113,14 +113,14 @@ def _canonical(url: str) -> str:
 
 
 def _names(url: str) -> set[str]:
-    """The repository's name, and those that its server gives it over HTTP."""
+    """Return the repository's name, and the names that its server gives it over HTTP."""
     host, _, path = (name := _canonical(url)).partition("/")
     prefixes = _HTTP_PREFIXES.get(_port(url) or "", ()) if "ssh" in _split(url).scheme else ()
     return {name, *(f"{host}/{prefix}/{path}" for prefix in prefixes)}
 
 
 def same_repository(a: str, b: str) -> bool:
-    """Two explicit ports of one protocol are two servers, even on one host."""
+    """Tell whether two URLs name one repository. Two ports of one protocol are two servers."""
     ports = {_port(a), _port(b)}
     two_servers = _split(a).scheme == _split(b).scheme and None not in ports and len(ports) == 2
     is_named_alike = _canonical(a) in _names(b) or _canonical(b) in _names(a)
@@ -128,17 +128,19 @@ def same_repository(a: str, b: str) -> bool:
 
 
 def has_real_host(url: str) -> bool:
-    """Not a shorthand such as `gh:acme/shop`, which means something only on one machine."""
+    """Tell whether the URL names a host, and not a local shorthand such as `gh:acme/shop`."""
     return "." in normalize(url).partition("/")[0]
 
 
 def derived_paths(url: str) -> frozenset[str]:
-    """Every derived path of the repository, but for those that start with an unknown port."""
+    """Return every derived path of the repository, except those that start with an unknown port."""
     host, _, path = _canonical(url).partition("/")
     spellings = [name.partition("/")[2] for name in _names(url)]
     if host == _AZURE and path.count("/") == 2:
         org, project, repo = path.split("/")
-        webs = [f"{project}/_git/{repo}", *[f"_git/{repo}"] * (project == repo)]
+        webs = [f"{project}/_git/{repo}"]
+        if project == repo:
+            webs.append(f"_git/{repo}")
         tops = (f"{org}/", "", "defaultcollection/")
         spellings = [f"v3/{path}", *(top + web for top in tops for web in webs)]
     elif short := re.fullmatch(r"(.*)/_git/([^/]+)", path):
@@ -151,5 +153,5 @@ def derived_paths(url: str) -> frozenset[str]:
 
 
 def without_port(path: str) -> str:
-    """daimon takes the port in `ssh://host:2222/org/shop` for the first segment of the path."""
+    """Remove the port of `ssh://host:2222/org/shop`, which daimon takes for a path segment."""
     return re.sub(r"^\d{2,5}/", "", path)

@@ -1,1 +1,1 @@
-"""From checkpoint files to index rows."""
+"""Turns checkpoint files into index rows."""

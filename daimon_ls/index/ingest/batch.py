@@ -1,4 +1,4 @@
-"""Checkpoint files as the rows that they become. No database is needed, so workers can do it."""
+"""Turns checkpoint files into rows. It needs no database, so worker processes can do it."""
 
 import os
 from dataclasses import dataclass, field
@@ -69,7 +69,7 @@ class Batch(NamedTuple):
     origins: Origins
 
 
-def _name(document: Json, key: str) -> str:
+def _redacted_name(document: Json, key: str) -> str:
     return redact(text_field(document, key) or "").strip()[:_NAME_CHARS]
 
 
@@ -79,27 +79,27 @@ def prepare(
     files: list[File] = []
     sources: dict[int, NewSource] = {}
     merger, origins = Merger(), Origins()
-    for checkpoint_file, document, problem, created, order, stated in load.load(
-        checkpoint_files, team_dir
-    ):
-        name, number, session = os.fsencode(checkpoint_file.name), None, None
+    for file, document, problem, created, order, stated in load.load(checkpoint_files, team_dir):
+        name, number, session = os.fsencode(file.name), None, None
         if document is not None:
             writer = _writer_of(document)
             # Derived, so that an id held by another process never comes to mean another source.
-            number = int(digest(f"{checkpoint_file.folder.path}\0{writer}"), 16) >> 17
-            source = sources.setdefault(number, NewSource(checkpoint_file.folder_id, writer))
+            number = int(digest(f"{file.folder.path}\0{writer}"), 16) >> 17
+            source = sources.setdefault(number, NewSource(file.folder_id, writer))
             source.newest, source.updated = max(source.newest, order), max(source.updated, created)
             source.stated = max(source.stated, stated)
             source.follows.update(follows(document))
-            session = _name(document, "session_id") or redact(name[:-5].decode(errors="replace"))
+            session = _redacted_name(document, "session_id") or redact(
+                name[:-5].decode(errors="replace")
+            )
             merger.add(number, len(files), (order, name), created, document)
             origins.add(number, len(files), order, document)
         dates, full = (created, order), full_kinds(document) if document else 0
         files.append(
             File(
-                checkpoint_file.folder_id,
+                file.folder_id,
                 name,
-                checkpoint_file.signature,
+                file.signature,
                 number,
                 *dates,
                 session,
@@ -109,7 +109,7 @@ def prepare(
         )
     chunks: set[str] = set()
     notes = {
-        source: {item_id: _entry(draft, forgotten, chunks) for item_id, draft in drafts.items()}
+        source: {item_id: _note_row(draft, forgotten, chunks) for item_id, draft in drafts.items()}
         for source, drafts in merger.sources.items()
     }
     words = set(terms_of_chunks(chunks).split())
@@ -117,17 +117,17 @@ def prepare(
 
 
 def _writer_of(document: Json) -> tuple[str | bool, ...]:
-    """A source is what one author wrote from one checkout into one folder.
+    """Return what identifies the checkpoint's source: its author and its checkout.
 
-    Each of its checkpoints knew the one before. One that could not read it starts another source.
+    Each checkpoint of a source knew the one before. One that could not read it starts a new source.
     """
     bucket, name, repository = provenance_of(document)
     deferred = document.get(CARRY_DEFERRED) is True
-    return _name(document, "author"), deferred, bucket, name, *repository
+    return _redacted_name(document, "author"), deferred, bucket, name, *repository
 
 
-def _entry(draft: Draft, forgotten: frozenset[str], chunks: set[str]) -> NoteRow:
-    """Adds the blank-free pieces of its text to `chunks`."""
+def _note_row(draft: Draft, forgotten: frozenset[str], chunks: set[str]) -> NoteRow:
+    """Return the row for a note, and add the words of its text to `chunks`."""
     content, found = content_of(draft.item, forgotten), None
     if content.text is not None:
         pieces = searchable(content.text, content.because, content.quote).split()

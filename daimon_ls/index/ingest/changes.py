@@ -1,4 +1,4 @@
-"""What differs between the folders on disk and the index."""
+"""Finds what differs between the folders on disk and the index."""
 
 import os
 import time
@@ -29,14 +29,13 @@ class _Known(NamedTuple):
 
 @dataclass
 class Listing:
-    """A folder that needs work, if only to record its signature."""
+    """A folder whose files must be read, or whose signature must be recorded."""
 
     folder: Folder
-    id: int | None
     signature: int | None
     files: dict[str, int]  # the signature of each checkpoint
     new: list[str] = field(default_factory=list)
-    rebuild: bool = False  # a file changed or went, so the folder is read again
+    rebuild: bool = False  # a file was changed or removed, so the folder is read again
 
     @property
     def fingerprint(self) -> int:
@@ -100,7 +99,7 @@ def find(index: Index, folders: Iterable[Folder], *, thorough: bool) -> Changes:
 
 def _compare(index: Index, folder: Folder, modified: int, before: _Known | None) -> Listing | None:
     signature = modified if abs(time.time_ns() - modified) > _SETTLE_NS else None
-    listing = Listing(folder, before and before.id, signature, _list_files(folder))
+    listing = Listing(folder, signature, _list_files(folder))
     if before is None:
         listing.new = list(listing.files)
     elif before.fingerprint != listing.fingerprint:

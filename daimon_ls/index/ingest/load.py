@@ -1,4 +1,4 @@
-"""Checkpoint files on their way into the index."""
+"""Reads checkpoint files for the index, and gives each a date and an order."""
 
 import math
 import os
@@ -34,18 +34,18 @@ class CheckpointFile(NamedTuple):
 
 
 class Loaded(NamedTuple):
-    checkpoint_file: CheckpointFile
+    file: CheckpointFile
     document: Json | None
     problem: str | None = None
     created: float = 0.0  # the date to show, which is never after the file arrived
     order: float = 0.0  # its place among its author's checkpoints
-    stated: float = 0.0  # the date that it gives itself
+    stated: float = 0.0  # the date that it claims
 
 
-def _peek_created(checkpoint_file: CheckpointFile) -> bytes:
-    """Both tools write `created` near one end of the file. Only the order of work hangs on it."""
+def _peek_created(file: CheckpointFile) -> bytes:
+    """Return `created` from either end of the file. It decides only which files are read first."""
     try:
-        descriptor = files.open_unlinked(checkpoint_file.path)
+        descriptor = files.open_unlinked(file.path)
     except OSError:
         return b""
     try:
@@ -60,69 +60,65 @@ def _peek_created(checkpoint_file: CheckpointFile) -> bytes:
         os.close(descriptor)
 
 
-def newest_first(checkpoint_files: list[CheckpointFile]) -> list[CheckpointFile]:
-    return sorted(checkpoint_files, key=_peek_created, reverse=True)
+def newest_first(to_read: list[CheckpointFile]) -> list[CheckpointFile]:
+    return sorted(to_read, key=_peek_created, reverse=True)
 
 
-def load(checkpoint_files: Iterable[CheckpointFile], team_dir: Path) -> Iterator[Loaded]:
-    """One at a time, to bound memory. Files whose own date is unusable come last."""
+def load(to_read: Iterable[CheckpointFile], team_dir: Path) -> Iterator[Loaded]:
+    """Yield the files one at a time, to bound memory. Those with an unusable date come last."""
     undated = []
-    for checkpoint_file in checkpoint_files:
-        loaded = _read(checkpoint_file)
+    for file in to_read:
+        loaded = _read(file)
         if loaded.document is None:
             yield loaded
             continue
         stated = checkpoint.created_at(loaded.document)
         if stated and stated <= loaded.created + CLOCK_SKEW:
-            yield Loaded(checkpoint_file, loaded.document, None, stated, stated, stated)
+            yield Loaded(file, loaded.document, None, stated, stated, stated)
         else:
-            undated.append((stated or 0.0, checkpoint_file))
+            undated.append((stated or 0.0, file))
     yield from _dated_by_arrival(undated, team_dir)
 
 
 def _dated_by_arrival(
     undated: list[tuple[float, CheckpointFile]], team_dir: Path
 ) -> Iterator[Loaded]:
-    """We date each checkpoint after those that it knew, so ours keep their order.
+    """Yield the files that are undated or dated in the future, each shown as of its arrival.
 
-    Any other with a date in the future would stay the newest for ever. It takes its place by its
-    arrival, and among those that arrive together by its own date.
+    We date each checkpoint after those that it knew, so ours keep their order. Any other would stay
+    the newest for ever, so it is ordered by its arrival, and then by its own date.
     """
-    committed = _commit_times([checkpoint_file for _, checkpoint_file in undated], team_dir)
+    committed = _commit_times([file for _, file in undated], team_dir)
     last: dict[int, float] = {}  # by folder
-    for stated, checkpoint_file in sorted(undated, key=itemgetter(0)):
-        loaded = _read(checkpoint_file)
-        order = arrived = min(loaded.created, committed.get(checkpoint_file.path, math.inf))
+    for stated, file in sorted(undated, key=itemgetter(0)):
+        loaded = _read(file)
+        order = arrived = min(loaded.created, committed.get(file.path, math.inf))
         if stated and "created_us" in (loaded.document or {}):
             order = stated
         elif stated:
-            order = last[checkpoint_file.folder_id] = max(
-                arrived, last.get(checkpoint_file.folder_id, 0) + 0.001
-            )
+            order = last[file.folder_id] = max(arrived, last.get(file.folder_id, 0) + 0.001)
         yield loaded._replace(created=arrived, order=order, stated=stated)
 
 
-def _read(checkpoint_file: CheckpointFile) -> Loaded:
+def _read(file: CheckpointFile) -> Loaded:
     try:
         return Loaded(
-            checkpoint_file,
-            checkpoints.read(checkpoint_file.path),
-            created=os.stat(checkpoint_file.path).st_mtime,
+            file,
+            checkpoints.read(file.path),
+            created=os.stat(file.path).st_mtime,
         )
     except BadInput as error:
-        return Loaded(checkpoint_file, None, str(error))
+        return Loaded(file, None, str(error))
     except OSError as error:
-        return Loaded(checkpoint_file, None, error.strerror)
+        return Loaded(file, None, error.strerror)
 
 
-def _commit_times(checkpoint_files: list[CheckpointFile], team_dir: Path) -> dict[str, float]:
+def _commit_times(to_read: list[CheckpointFile], team_dir: Path) -> dict[str, float]:
     by_clone: dict[Path, dict[str, str]] = defaultdict(dict)
-    for checkpoint_file in checkpoint_files:
-        clone = team_dir / (checkpoint_file.folder.sidecar or "")
-        if checkpoint_file.folder.sidecar and (clone / ".git").exists():
-            by_clone[clone][Path(checkpoint_file.path).relative_to(clone).as_posix()] = (
-                checkpoint_file.path
-            )
+    for file in to_read:
+        clone = team_dir / (file.folder.sidecar or "")
+        if file.folder.sidecar and (clone / ".git").exists():
+            by_clone[clone][Path(file.path).relative_to(clone).as_posix()] = file.path
     times: dict[str, float] = {}
     for clone, paths in by_clone.items():
         found = commit_times(clone, list(paths))

@@ -1,4 +1,4 @@
-"""Many checkpoints as their distinct notes. The result does not depend on their order."""
+"""Merges checkpoints into their distinct notes. The result does not depend on their order."""
 
 from dataclasses import dataclass
 

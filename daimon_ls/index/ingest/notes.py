@@ -1,4 +1,4 @@
-"""What of an item may be stored: its text redacted, and nothing that was forgotten."""
+"""Decides what the index may store of an item: its redacted text, and nothing forgotten."""
 
 import json
 from collections.abc import Collection
@@ -22,7 +22,7 @@ _LINK_TYPES = ("supersedes", "edits", *ROLES)
 
 
 class NoteContent(NamedTuple):
-    """A forgotten note keeps only its keys, so that an older wording does not take its place."""
+    """A note's stored fields. A forgotten one keeps its keys, so no older revision replaces it."""
 
     keys: str  # of text, quote and scene, separated by blanks; the shown text's key is first
     side_keys: str | None = None  # of because and stated_by
@@ -32,13 +32,13 @@ class NoteContent(NamedTuple):
     because: str | None = None
     quote: str | None = None
     stated_by: str | None = None
-    role: str | None = None  # of an answer or a remark
+    role: str | None = None  # of an answer or a reply
     about: str | None = None  # the id of its note
     versions: str | None = None  # of an edit's fields, as JSON
 
 
 def _clean(raw: object, keys: list[str]) -> str | None:
-    """Redact, and collect the keys of the text as stored and as shown."""
+    """Return the redacted text, and add the keys of its shown and stored forms to `keys`."""
     if not isinstance(raw, str) or not raw or raw.isspace():
         return None
     shown = redact(raw)
@@ -71,9 +71,11 @@ def content_of(item: Json, forgotten: frozenset[str]) -> NoteContent:
     if "links" in item:
         role, about = next((x[:2] for x in links_of(item) if x[0] in WITH_ID), (None, None))
         text = shown_text(text, role, about) if text and role and about else text
-    verbatim = quote is not None and item.get("trust") == "verbatim"
-    flags = VERBATIM * verbatim + BY_AGENT * (item.get("recorded_by") == "agent")
-    flags += REDACTED * redacted
+    flags = REDACTED if redacted else 0
+    if quote is not None and item.get("trust") == "verbatim":
+        flags |= VERBATIM
+    if item.get("recorded_by") == "agent":
+        flags |= BY_AGENT
     importance = _IMPORTANCE.get(str(item.get("importance")))
     sides = " ".join(side_keys) or None
     shown = text, because, quote, stated_by
@@ -113,7 +115,7 @@ def links_of(item: Json) -> list[tuple[str, str, str, float]]:
 
 
 def pins_of(item: Json) -> dict[str, str]:
-    """The item's pin and anchor, as JSON."""
+    """Return the item's pin and anchor, as JSON."""
     places = redacted_keeping_paths({field: item.get(field) for field in PIN_FIELDS.values()})
     found = {via: places[field] for via, field in PIN_FIELDS.items()}
     bodies = {via: json.dumps(v) for via, v in found.items() if isinstance(v, dict)}

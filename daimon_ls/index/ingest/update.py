@@ -1,4 +1,4 @@
-"""Bringing the index up to date. Every step commits, so that work resumes after a kill."""
+"""Brings the index up to date. Every step commits, so that work resumes after a kill."""
 
 import os
 import time
@@ -36,7 +36,7 @@ def apply(
         _adopt_tombstones(index, forgotten)
         found = changes.find(index, folders, thorough=thorough)
         _drop(index, found.vanished)
-        with _bulk(index, found.files_to_read):
+        with _bulk_mode(index, found.files_to_read):
             _read(index, found, forgotten, team_dir, progress)
         if index.meta("unscrubbed"):
             _scrub(index)
@@ -63,8 +63,8 @@ def _write_lock(index: Index, folders: list[Folder], progress: Progress) -> Iter
 
 
 @contextmanager
-def _bulk(index: Index, files: int) -> Iterator[None]:
-    """Much work gets a larger page cache, and leaves no large log behind."""
+def _bulk_mode(index: Index, files: int) -> Iterator[None]:
+    """Use a larger page cache while many files are read, and truncate the log afterwards."""
     if files <= _FIRST_BATCH:
         yield
         return
@@ -75,7 +75,7 @@ def _bulk(index: Index, files: int) -> Iterator[None]:
 
 
 def _adopt_tombstones(index: Index, forgotten: frozenset[str]) -> None:
-    """Empty each folder that holds a value newly forgotten or lifted, so it is read again."""
+    """Mark for reading again each folder that holds a value newly forgotten or unforgotten."""
     applied = {key for (key,) in index.all("SELECT key FROM forgotten")}
     if not (changed := applied ^ forgotten):
         return
@@ -114,18 +114,18 @@ def _read(
     done, total, new = 0, found.files_to_read, []
     for folder_id, listing in zip(ids, found.listings, strict=True):
         names = list(listing.files) if listing.rebuild else listing.new
-        checkpoint_files = [
+        files = [
             CheckpointFile(listing.folder, folder_id, name, listing.files[name]) for name in names
         ]
         if not listing.rebuild:
-            new += checkpoint_files
+            new += files
             continue
-        with index.transaction() as db:  # one step, so that its notes never blink out
+        with index.transaction() as db:  # one step, so that its notes are never missing
             writer = Writer(db)
             writer.empty_folder(folder_id)
-            for batch in _batches(checkpoint_files):
+            for batch in _batches(files):
                 writer.add(prepare(batch, forgotten, team_dir))
-        progress(done := done + len(checkpoint_files), total)
+        progress(done := done + len(files), total)
     batches = list(_batches(load.newest_first(new) if len(new) > _FIRST_BATCH else new))
     with closing(workers.prepared(batches, forgotten, team_dir)) as ready:
         for prepared in ready:
@@ -153,17 +153,17 @@ def _begin_folder(db: Connection, listing: Listing) -> int:
     return int(db.execute("SELECT id FROM folders WHERE path = ?", (path,)).fetchone()[0])
 
 
-def _batches(checkpoint_files: list[CheckpointFile]) -> Iterator[list[CheckpointFile]]:
-    """Larger ones find more repeats before the database is asked; smaller ones share the work."""
+def _batches(files: list[CheckpointFile]) -> Iterator[list[CheckpointFile]]:
+    """Yield batches that grow. Large ones merge more repeats, and small ones share work better."""
     start, size = 0, _FIRST_BATCH
-    largest = min(max(len(checkpoint_files) // 8, _FIRST_BATCH), _LARGEST_BATCH)
-    while start < len(checkpoint_files):
-        yield checkpoint_files[start : start + size]
+    largest = min(max(len(files) // 8, _FIRST_BATCH), _LARGEST_BATCH)
+    while start < len(files):
+        yield files[start : start + size]
         start, size = start + size, min(size * 2, largest)
 
 
 def _scrub(index: Index) -> None:
-    """Deleted text lingers in full-text segments, free pages and the log until they are redone."""
+    """Rewrite the full-text segments, free pages and log, where deleted text would linger."""
     with index.transaction() as db:
         db.execute("INSERT INTO search (search) VALUES ('optimize')")
         db.execute("DELETE FROM words")

@@ -1,4 +1,4 @@
-"""Ties each note to the work of the checkpoint that first stated it, not one that carried it."""
+"""Ties each note to the files in progress of the checkpoint that first stated it."""
 
 from dataclasses import dataclass, field
 
@@ -15,7 +15,7 @@ ON CONFLICT (note) DO UPDATE SET stated = excluded.stated, file = excluded.file,
 
 @dataclass
 class Origins:
-    """Those of one batch. A file is a position in the batch."""
+    """The files in progress for one batch's new notes. A `file` is a position in the batch."""
 
     records: dict[int, Work] = field(default_factory=dict)
     stated: list[tuple[float, int, str, int, str]] = field(default_factory=list)
@@ -31,7 +31,7 @@ class Origins:
                 self.stated.append((order, file, work.names_of(item), source, item_id))
 
     def store(self, db: Connection, file_ids: list[int | None]) -> None:
-        """After the batch's notes."""
+        """Write the records to the index. The batch's notes must be there already."""
         for file, record in self.records.items():
             db.execute("INSERT INTO works VALUES (?, ?)", (file_ids[file], work.encode(record)))
             worked = ((changed.key, file_ids[file]) for changed in record.files)

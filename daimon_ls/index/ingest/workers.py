@@ -1,4 +1,4 @@
-"""Preparing batches in other processes, so that a first index uses more than one core."""
+"""Prepares batches in other processes, so that a first index uses more than one core."""
 
 import gc
 import io
@@ -20,7 +20,7 @@ _FEWEST_FILES = 800  # below this, starting them costs more than it saves
 def prepared(
     batches: list[list[CheckpointFile]], forgotten: frozenset[str], team_dir: Path
 ) -> Generator[Batch, None, None]:
-    """In order. Whatever a worker does not deliver is prepared here."""
+    """Yield the batches in order. Any that a worker does not deliver is prepared here."""
     wanted = sum(map(len, batches)) >= _FEWEST_FILES and (os.cpu_count() or 1) > 1
     with ExitStack() as stack:
         workers = [_start(stack) if wanted else None for _ in range(_MOST_WORKERS)]
@@ -54,11 +54,11 @@ def _receive(worker: Child | None) -> Batch | None:
 
 
 def serve(parent: Parent) -> None:
-    """A worker. It ends with its work, or at the first write after its parent is gone."""
+    """Run a worker until its batches are done, or until a write finds that its parent is gone."""
     gc.disable()  # a batch has no cycles
     batches, forgotten, team_dir = pickle.load(parent.incoming)
     for checkpoint_files in batches:
-        # Whole and then at once, so that the writer never waits on a batch half made.
+        # Send each batch in one piece, so that the writer never waits for half of one.
         parent.outgoing.write(_pickled(prepare(checkpoint_files, forgotten, team_dir)))
         parent.outgoing.flush()
 

@@ -1,4 +1,4 @@
-"""Adding batches to the index and taking folders out, inside the caller's transaction."""
+"""Adds batches to the index and removes folders from it, inside the caller's transaction."""
 
 import json
 from operator import itemgetter
@@ -39,7 +39,7 @@ class _Stored(NamedTuple):
     content_name: bytes
 
 
-_New = tuple[int, tuple[Any, ...], Findable | None]  # id, its row, what finds it
+_New = tuple[int, tuple[Any, ...], Findable | None]  # its id, its row and its search terms
 
 
 class Writer:
@@ -81,7 +81,7 @@ class Writer:
                     self._add_pins(note, pins)
                 if links:
                     self._add_links(note, links)
-        # At once and in order: the full-text table writes a segment for each id out of order.
+        # Write in order of id, since the full-text table adds a segment for each id out of order.
         self._remove_notes("id IN (SELECT value FROM json_each(?))", json.dumps(replaced))
         self._insert(sorted(new, key=itemgetter(0)))
         batch.origins.store(self.db, file_ids)

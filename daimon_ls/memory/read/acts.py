@@ -1,4 +1,4 @@
-"""What people did to a note, and which of it is for the user."""
+"""Lists what people did to a note, and which of it the user should be told."""
 
 import time
 from collections.abc import Iterator
@@ -20,15 +20,15 @@ _BY_ROLE = {
 
 
 def on(snapshot: Snapshot, note: Note) -> list[Act]:
-    """Oldest first."""
+    """Return what people did to the note, oldest first."""
     acts = [
         Act("confirmed", one.author, False, one.when, note, of_earlier_text=one.of_earlier_text)
         for one in note.confirmations
     ]
     acts += [
-        Act(_BY_ROLE[said.role], said.author, said.agent, said.first_seen, note, said)
-        for said in note.thread
-        if said.role in _BY_ROLE
+        Act(_BY_ROLE[entry.role], entry.author, entry.agent, entry.first_seen, note, entry)
+        for entry in note.thread
+        if entry.role in _BY_ROLE
     ]
     closed = closing(snapshot, note)
     is_by_answering = closed and note.answer and note.answer.author == closed.by
@@ -37,19 +37,20 @@ def on(snapshot: Snapshot, note: Note) -> list[Act]:
 
 
 def closing(snapshot: Snapshot, note: Note) -> Act | None:
+    """Return the act that settled the note, or None if nobody did."""
     if not note.settled_by:
         return None
     if note.state == "retired":
-        said = [s for s in note.thread if s.role == "retires" and s.author == note.settled_by]
+        related = [s for s in note.thread if s.role == "retires" and s.author == note.settled_by]
     else:
         successors = snapshot.by_id(note.superseded_by) if note.superseded_by else []
-        said = [other for other in successors if other.author == note.settled_by]
+        related = [other for other in successors if other.author == note.settled_by]
     by = note.settled_by, note.settled_by_agent, note.settled_at
-    return Act(note.state, *by, note, said[-1] if said else None)
+    return Act(note.state, *by, note, related[-1] if related else None)
 
 
 def for_you(snapshot: Snapshot, since: float | None = None) -> list[Act]:
-    """What others did to the user's notes, and replied where the user had.
+    """Return what others did to the user's notes, and their replies in the user's threads.
 
     Each is told for two weeks, and after that until the user next writes. The newest come
     first, and what agents did to working notes last.
@@ -59,16 +60,16 @@ def for_you(snapshot: Snapshot, since: float | None = None) -> list[Act]:
     acts += _further_replies(snapshot)
     for gone in snapshot.stored.forgotten_by_others():
         note = Note(
-            gone.item_id, gone.kind, "", snapshot.stored.people.author, gone.first_seen, 0, own=True
+            gone.item_id, gone.kind, "", snapshot.people.author, gone.first_seen, 0, own=True
         )
         acts.append(Act("forgot", gone.by, False, gone.when, note))
-    others = (act for act in acts if person_key(act.by) != snapshot.stored.people.me)
+    others = (act for act in acts if person_key(act.by) != snapshot.people.me)
     recent = (act for act in others if act.when >= int(since))
     return sorted(recent, key=lambda act: (act.agent and not act.note.standing, -act.when))
 
 
 def _further_replies(snapshot: Snapshot) -> Iterator[Act]:
     for note in snapshot.select(selections.discussed):
-        joined = min((said.first_seen for said in note.thread if said.own), default=None)
+        joined = min((entry.first_seen for entry in note.thread if entry.own), default=None)
         if joined and not note.own:
             yield from (a for a in on(snapshot, note) if a.related and a.when >= joined)

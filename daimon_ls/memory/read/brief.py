@@ -1,4 +1,4 @@
-"""Where each person stands: their topic and open notes, never mixed with anyone else's."""
+"""Builds a brief: each person's topic and open notes, never mixed with anyone else's."""
 
 from collections import Counter
 from collections.abc import Callable, Collection
@@ -41,7 +41,7 @@ def brief(
     authors: Collection[str] = (),
     since: float | None = None,
 ) -> Brief:
-    """With no `room`, every open note. `authors` asks for them alone. The notes are placed."""
+    """Return a brief with located notes. `room=None` lists all, and `authors` only those people."""
     snapshot = memory.snapshot()
     people = snapshot.teammates() if team or authors or since else []
     if authors:
@@ -60,7 +60,7 @@ def brief(
         more_teammates=len(people) - len(listed),
         for_you=told,
         more_for_you=len(for_you) - len(told),
-        closed=_closed(memory, since) if since else [],
+        closed=_closed_teammate_notes(memory, since) if since else [],
         is_first_day=snapshot.is_empty and not snapshot.notices,
     )
 
@@ -73,9 +73,8 @@ def _shares(room: int | None, teammates: int, since: float | None) -> tuple[Shar
     if room is None:
         return Share(since=since or 0), Share(since=since or 0)
     if since:
-        return Share(None, _WORKING_BESIDE_STANDING, since), Share(
-            None, _WORKING_BESIDE_STANDING, since
-        )
+        share = Share(None, _WORKING_BESIDE_STANDING, since)
+        return share, share
     each = max(_FEWEST, room // max(2, teammates))
     return Share(room // 2, _OWN_WORKING), Share(each, _WORKING_BESIDE_STANDING)
 
@@ -84,8 +83,8 @@ def _says_something(block: PersonBrief) -> bool:
     return bool(block.topic or block.notes or block.more or block.withheld)
 
 
-def _closed(memory: Memory, since: float) -> list[Act]:
-    """For you has the user's own."""
+def _closed_teammate_notes(memory: Memory, since: float) -> list[Act]:
+    """Return how teammates' standing notes were closed since then, newest first."""
     snapshot = memory.snapshot()
     gone = (note for note in snapshot.select(selections.standing) if not note.own)
     closed = filter(None, (acts.closing(snapshot, note) for note in gone))
@@ -93,7 +92,7 @@ def _closed(memory: Memory, since: float) -> list[Act]:
 
 
 def block(memory: Memory, person: Person | None, share: Share) -> PersonBrief | None:
-    """None for `person` is the user."""
+    """Return one person's part of a brief. None for `person` is the user."""
     snapshot = memory.snapshot()
     kinds = TEAM_KINDS if person else KINDS
     current = snapshot.select(
@@ -107,7 +106,7 @@ def block(memory: Memory, person: Person | None, share: Share) -> PersonBrief | 
     )
     listed = [note for note in current.notes if note.kind != "topic"]
     if share.since:
-        listed = [n for n in listed if _last_news(n) >= int(share.since)]
+        listed = [n for n in listed if _last_activity(n) >= int(share.since)]
 
     def place(note: Note) -> Note:
         return recall.locate(memory, [note])[0]
@@ -116,7 +115,7 @@ def block(memory: Memory, person: Person | None, share: Share) -> PersonBrief | 
     most = share.working and max(share.working, _FEWEST - len(standing))
     working, more_working = _best(place, [note for note in listed if not note.standing], most)
     return PersonBrief(
-        author=person.name if person else snapshot.stored.people.author,
+        author=person.name if person else snapshot.people.author,
         own=person is None,
         updated=current.updated,
         topic=topic,
@@ -127,19 +126,19 @@ def block(memory: Memory, person: Person | None, share: Share) -> PersonBrief | 
     )
 
 
-def _last_news(note: Note) -> float:
-    return max(note.true_at, note.edited, *(said.first_seen for said in note.thread))
+def _last_activity(note: Note) -> float:
+    return max(note.true_at, note.edited, *(entry.first_seen for entry in note.thread))
 
 
 def _in_order(notes: list[Note]) -> list[Note]:
-    """Ties stay as they are: the last written first."""
+    """Sort the notes by relevance. Ties keep their order, which is the last written first."""
     return sorted(notes, key=lambda note: relevance(note)[:-1])
 
 
 def _best(
     place: Callable[[Note], Note], notes: list[Note], most: int | None
 ) -> tuple[list[Note], int]:
-    """The notes to show, and how many more there are. Only as many are placed as it takes."""
+    """Return the notes to show, and how many more there are. It locates as few as it can."""
     notes = _in_order(notes)
     # A run of decisions does not push out every question, or the reverse.
     first_of_kind = {note.kind: at for at, note in reversed(list(enumerate(notes)))}
@@ -156,12 +155,11 @@ def _best(
 
 
 def standing(memory: Memory, since: float | None = None) -> Brief:
-    """What a newcomer reads: everybody's standing notes, by the part of the code they are about."""
+    """Return a brief for a newcomer: everybody's standing notes, grouped by part of the code."""
     snapshot, share = memory.snapshot(), Share(None, 0, since or 0)
     own, *theirs = (block(memory, person, share) for person in (None, *snapshot.teammates()))
-    whole = Brief(
-        _project(memory), own, [one for one in theirs if one and one.notes], snapshot.notices
-    )
+    teammates = [one for one in theirs if one and one.notes]
+    whole = Brief(_project(memory), own, teammates, snapshot.notices)
     for one in whole.blocks:
         one.topic, one.more, one.more_working = None, 0, 0
     whole.areas = areas([note for one in whole.blocks for note in one.notes])
@@ -169,7 +167,7 @@ def standing(memory: Memory, since: float | None = None) -> Brief:
 
 
 def areas(notes: list[Note]) -> dict[str, list[Note]]:
-    """By folder, or by file where a folder has many."""
+    """Group the notes by folder, or by file where a folder has many."""
     notes = _in_order(notes)
     paths = [note.location.path if note.location else None for note in notes]
     folders = [path and str(PurePosixPath(path).parent) for path in paths]

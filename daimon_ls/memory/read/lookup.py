@@ -1,4 +1,4 @@
-"""Finding the one note that a command is aimed at."""
+"""Finds the one note that a command's id or query names."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -62,16 +62,13 @@ def notes_by_id(memory: Memory, targets: Iterable[str]) -> list[Note]:
 
 
 def copies_of(snapshot: Snapshot, target: str) -> list[StoredCopy]:
-    """Every copy that is not gone. Raises Refused if a teammate has quarantined it."""
+    """Return every copy that is not gone. Raise Refused if a teammate has quarantined the note."""
     if snapshot.stored.privacy_filter.sealed:
         raise Refused(snapshot.notices[0])
     item_id, _ = _split(target)
     present = [copy for copy in snapshot.stored.copies(item_id) if copy.visibility != "gone"]
     is_shown = any(copy.visibility == "quarantined" for copy in present) and snapshot.by_id(item_id)
-    theirs = {
-        (c.kind, c.key)
-        for _, c in teammates_claims(snapshot.stored.disk.ledgers, snapshot.stored.people)
-    }
+    theirs = {(c.kind, c.key) for _, c in teammates_claims(snapshot.disk.ledgers, snapshot.people)}
     if not is_shown and any((copy.kind, key) in theirs for copy in present for key in copy.keys):
         raise Refused("a teammate quarantined this; they release it")
     return present
@@ -84,9 +81,9 @@ def one_note(
     by_query: bool = True,
     prefer: Callable[[Note], bool] | None = None,
 ) -> Note:
-    """By an id, the start of one, or a query that matches one value.
+    """Return the note named by an id, the start of an id, or a query that matches one text.
 
-    With `prefer`, a query matches those notes if it can. Of several authors' copies, one's own.
+    A query matches the notes that `prefer` accepts if it can. Of several authors', the user's wins.
     """
     target, author = _split(target)
     target = whole_id(snapshot, target, by_query=by_query)
@@ -97,9 +94,8 @@ def one_note(
     if matches and not (matches := _written_by(matches, author)):
         raise BadInput(f"{one_line(author or '', 80)} has no note with the id {target}")
     if not matches and (_is_id_start(target) or not by_query):
-        raise BadInput(
-            f"no note here has the id {one_line(target, 80)}; daimon-ls recall finds ids"
-        )
+        shown = one_line(target, 80)
+        raise BadInput(f"no note here has the id {shown}; daimon-ls recall finds ids")
     if not matches:
         matches = _by_query(snapshot, target, prefer)
     return min(_preferred(matches, prefer), key=lambda note: (not note.own, -note.created))
@@ -114,40 +110,34 @@ def _is_id_start(target: str) -> bool:
 
 
 def whole_id(snapshot: Snapshot, target: str, *, by_query: bool = True) -> str:
-    """The id that starts so, with or without its letter; or else the target as it is."""
+    """Return the id that starts with the target, with or without its letter, or else the target."""
     if _is_id_start(target):
         starts = [] if snapshot.stored.copies(target) else [target]
     elif re.fullmatch(r"[0-9a-f]{4,40}", target):
-        is_a_word = (
-            by_query and snapshot.select(with_all_words, query.parse(f'"{target}"'), 1).notes
-        )
+        quoted = query.parse(f'"{target}"')
+        is_a_word = by_query and snapshot.select(with_all_words, quoted, 1).notes
         starts = [] if is_a_word else [f"{letter}-{target}" for letter in _ID_LETTERS]
     else:
         return target
-    ids = sorted(
-        item_id for start in starts for item_id in snapshot.select(selections.ids_starting, start)
-    )
+    ids = sorted(one for start in starts for one in snapshot.select(selections.ids_starting, start))
     if len(ids) > 1:
-        raise BadInput(
-            f"{len(ids)} ids start with {target}, such as {ids[0]} and {ids[1]}; give more of it"
-        )
+        examples = f"such as {ids[0]} and {ids[1]}"
+        raise BadInput(f"{len(ids)} ids start with {target}, {examples}; give more of it")
     return ids[0] if ids else target
 
 
 def open_notes(
     snapshot: Snapshot, targets: Iterable[str], *, allow_replies: bool = False
 ) -> list[Note]:
-    """For an act that a settled note, a topic and usually a reply do not take."""
+    """Return the named notes. Refuse a settled note, a topic, and unless allowed, a reply."""
     notes = [one_note(snapshot, t, prefer=lambda note: not note.is_settled) for t in targets]
     for note in notes:
         if note.kind == "topic":
-            raise Refused(
-                f"{note.item_id} is a topic; set a new one: daimon-ls remember TEXT --kind topic"
-            )
+            advice = "set a new one: daimon-ls remember TEXT --kind topic"
+            raise Refused(f"{note.item_id} is a topic; {advice}")
         if note.about and not allow_replies:
-            raise Refused(
-                f"{note.item_id} is a reply; name the note that it is under, {note.about}"
-            )
+            advice = f"name the note that it is under, {note.about}"
+            raise Refused(f"{note.item_id} is a reply; {advice}")
         if note.is_settled:
             advice = f"to reopen it: daimon-ls reverify {note.item_id}"
             raise Refused(f"{note.item_id} was {one_line(state_label(note) or '')}; {advice}")
@@ -155,7 +145,7 @@ def open_notes(
 
 
 def shown_under(snapshot: Snapshot, note: Note) -> Note:
-    """A reply is never shown alone."""
+    """Return the note that a reply is under, or the note itself if it is not a reply."""
     if not note.about:
         return note
     parents = recall.parents_of(snapshot, note)

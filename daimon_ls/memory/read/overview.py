@@ -55,18 +55,16 @@ def _read_seen(memory: Memory) -> frozenset[str] | None:
 
 
 def overview(memory: Memory) -> Overview:
-    """Its notes have their locations."""
+    """Return the team's overview, in which the notes have their locations."""
     team = brief.brief(memory, team=True, room=_ROOM)
     return Overview(team.project, team.blocks, team.for_you, _read_seen(memory))
 
 
 def recently_closed(memory: Memory) -> list[Note]:
-    """Standing notes, and the user's own, that a person has just settled. Newest first."""
+    """Return the standing notes and the user's own that a person settled lately, newest first."""
     snapshot, since = memory.snapshot(), time.time() - _RECENTLY
-    notes = {
-        n.identity: n
-        for n in (*snapshot.select(selections.acted_on), *snapshot.select(selections.standing))
-    }
+    found = snapshot.select(selections.acted_on) + snapshot.select(selections.standing)
+    notes = {note.identity: note for note in found}
     closed = (n for n in notes.values() if n.is_settled and not (n.about or n.settled_by_agent))
     return sorted((n for n in closed if n.settled_at > since), key=lambda note: -note.settled_at)
 
@@ -77,7 +75,7 @@ def unseen_for_you(memory: Memory) -> int:
 
 
 def mark_seen(memory: Memory) -> int:
-    """Nothing that teammates now have open is new any more. Returns how many notes that is."""
+    """Record teammates' open notes as seen, and return how many they are."""
     snapshot = memory.snapshot()
     open_now = (
         snapshot.select(selections.open_notes, person, brief.TEAM_KINDS)

@@ -20,7 +20,7 @@ def find(
     all_projects: bool = False,
     by_meaning: bool = True,
 ) -> Found:
-    """Best first. The notes have no locations yet. `by_meaning` may wait for the model."""
+    """Return the matches, best first and without locations. `by_meaning` may wait for the model."""
     parsed = parse(query) if isinstance(query, str) else query
     snapshot = memory.of_all_projects() if all_projects else memory.snapshot()
     if named := _by_id(snapshot, parsed):
@@ -33,13 +33,13 @@ def find(
 
 
 def meaning_may_change(memory: Memory, found: Found) -> bool:
-    """Whether the model could better what was found without it."""
+    """Tell whether search by meaning could improve on what was found without it."""
     is_complete = found.notes and not any(note.partial for note in found.notes)
     return not is_complete and model.in_use(memory.settings) is not None
 
 
 def _by_id(snapshot: Snapshot, query: Query) -> list[Note]:
-    """An id, or the start of one, on its own."""
+    """Return the notes that the query names, if it is only an id or the start of one."""
     typed = " ".join(word.literal for word in query.words)
     if query.has_filters() or not re.fullmatch(r"[a-z]-[0-9a-f]{4,40}(-\d+)?", typed):
         return []

@@ -25,30 +25,28 @@ class ToReview(NamedTuple):
     note: Note
     why: Why
     reason: str  # the same in words
-    proposal: Note | None = None  # what an agent said of it
+    proposal: Note | None = None  # what an agent entry of it
 
     def as_json(self) -> Json:
         why = {"review": self.why, "review_reason": self.reason}
-        return {
-            **note_json(self.note),
-            **why,
-            "proposal": self.proposal and note_json(self.proposal),
-        }
+        proposal = self.proposal and note_json(self.proposal)
+        return {**note_json(self.note), **why, "proposal": proposal}
 
 
 def review(memory: Memory) -> list[ToReview]:
-    """Each note once, the most pressing first."""
+    """Return each note that needs a person once, the most pressing first."""
     standing = [note for note in memory.snapshot().select(selections.standing) if note.is_open]
     found = list(filter(None, (of_standing(memory, n) for n in recall.locate(memory, standing))))
-    proposals = {said.identity for note in standing for said in note.thread}
-    found += (one for one in _own_agents(memory) if one.note.identity not in proposals)
+    proposals = {entry.identity for note in standing for entry in note.thread}
+    found += (one for one in _recent_agent_decisions(memory) if one.note.identity not in proposals)
     return sorted(found, key=lambda one: (_ORDER.index(one.why), relevance(one.note)))
 
 
 def of_standing(memory: Memory, note: Note) -> ToReview | None:
-    if said := note.open_objection:
-        what = "says that it is outdated" if said.role == "doubts" else "proposes to replace it"
-        return ToReview(note, "proposal", f"{labels.byline(said)} {what}", said)
+    """Return why a standing note needs a person, or None if it does not."""
+    if entry := note.open_objection:
+        what = "says that it is outdated" if entry.role == "doubts" else "proposes to replace it"
+        return ToReview(note, "proposal", f"{labels.byline(entry)} {what}", entry)
     if note.conflicts and note.own:
         return ToReview(note, "conflict", labels.conflict_label(note.conflicts[0]))
     if stale := labels.stale_label(note):
@@ -61,7 +59,7 @@ def of_standing(memory: Memory, note: Note) -> ToReview | None:
     return None
 
 
-def _own_agents(memory: Memory) -> Iterator[ToReview]:
+def _recent_agent_decisions(memory: Memory) -> Iterator[ToReview]:
     recent = memory.snapshot().select(selections.own_since, time.time() - _RECENT)
     unkept = [n for n in recent if n.kind == "decision" and n.is_open and not n.standing]
     for note in recall.locate(memory, unkept):

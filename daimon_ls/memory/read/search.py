@@ -39,7 +39,7 @@ def _search(snapshot: Snapshot, query: Query, limit: int, rerank: Rerank | None)
     if timeless and not aged and all(note.weak for note in found.notes):
         nearest = timeless.select(with_any_word, query, _COUNTED).notes
         aged = sum(not note.weak and not snapshot.by_id(note.item_id) for note in nearest)
-    found = _marked(found, meant)
+    found = _with_corrections(found, meant)
     notices = [labels.too_old(aged, aged >= _COUNTED)] if aged else []
     return found._replace(notices=(*found.notices, *notices))
 
@@ -47,7 +47,7 @@ def _search(snapshot: Snapshot, query: Query, limit: int, rerank: Rerank | None)
 def _with_nearest(
     snapshot: Snapshot, query: Query, limit: int, rerank: Rerank | None, complete: Found
 ) -> Found:
-    """A long note can have every word of a question by chance, and must not hide the answer."""
+    """Add the nearest notes to a question's matches, which may have every word by chance."""
     if complete.notes and (not query.is_question or len(complete.notes) >= limit):
         return complete
     nearest = snapshot.select(with_any_word, query, limit, rerank)
@@ -56,8 +56,8 @@ def _with_nearest(
     return nearest._replace(notes=[*complete.notes, *others][:limit])
 
 
-def _marked(found: Found, meant: dict[Word, Word]) -> Found:
-    """A correction is told only if a note that is shown has the word."""
+def _with_corrections(found: Found, meant: dict[Word, Word]) -> Found:
+    """Mark the notes as partial matches, and report each correction that one of them has."""
     terms = {term.word: term for term in found.terms}
 
     def corrected(note: Note) -> tuple[tuple[str, str], ...]:

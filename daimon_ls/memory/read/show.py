@@ -1,4 +1,4 @@
-"""One note whole."""
+"""Gathers everything about one note: its places, its earlier revisions and its history."""
 
 from typing import NamedTuple
 
@@ -48,6 +48,5 @@ def whole(memory: Memory, note: Note) -> NoteDetails:
     [note] = recall.locate(memory, [note])
     at_each_pin = (one.location for one in recall.locate(memory, once_per_pin(note)))
     places = list(dict.fromkeys(filter(None, at_each_pin)))
-    return NoteDetails(
-        note, places, snapshot.select(selections.earlier_revisions, note), acts.on(snapshot, note)
-    )
+    revisions = snapshot.select(selections.earlier_revisions, note)
+    return NoteDetails(note, places, revisions, acts.on(snapshot, note))

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from daimon_ls.store.layout import Folder
-from daimon_ls.store.ledgers import Ledgers
+from daimon_ls.store.ledgers import Ledgers, Published
 from daimon_ls.team.scope.reads import ReadScope
 
 
@@ -16,3 +16,8 @@ class DiskState(NamedTuple):
     @property
     def forgotten(self) -> frozenset[str]:
         return self.ledgers.forgotten(self.own_slugs)
+
+    @property
+    def own_published(self) -> list[Published]:
+        """Return the ledgers in the user's own folders in every sidecar."""
+        return [one for one in self.ledgers.published if one.folder.author in self.own_slugs]

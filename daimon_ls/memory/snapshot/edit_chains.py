@@ -1,4 +1,4 @@
-"""Which ids are one note. An edit is stored as a new item that names the one before it."""
+"""Finds which ids are one note. An edit is stored as a new item that names the one before it."""
 
 from collections.abc import Iterable
 from functools import cached_property

@@ -1,4 +1,4 @@
-"""Reading the index's rows and the ledgers as the events of `model/events.py`."""
+"""Reads the index's rows and the ledgers as the events of `model/events.py`."""
 
 import json
 from collections import defaultdict
@@ -74,15 +74,11 @@ class EventReader:
         for row in queries.by_source_and_id(self._index, missing):
             rows[self.key_of(row)].append(row)
         pins = queries.pins(self._index, (row.id for some in rows.values() for row in some))
-        return [
-            StoredNote(
-                key,
-                self._sources.author_of(key),
-                some,
-                [self._stated(row, key, some, pins.get(row.id, {})) for row in some],
-            )
-            for key, some in rows.items()
-        ]
+        notes = []
+        for key, some in rows.items():
+            copies = [self._stated(row, key, some, pins.get(row.id, {})) for row in some]
+            notes.append(StoredNote(key, self._sources.author_of(key), some, copies))
+        return notes
 
     def _stated(
         self, row: Row, key: NoteKey, copies: Sequence[Row], pins: dict[str, StoredPin]

@@ -1,4 +1,4 @@
-"""The machine's ledgers as they bear on one reader: what is withheld, resolved and confirmed."""
+"""What the machine's ledgers withhold, resolve and confirm for one reader."""
 
 import shlex
 from collections.abc import Callable, Collection, Iterable, Iterator
@@ -82,9 +82,10 @@ def _is_namesake(name: str, folder: str, author: Person) -> bool:
 def teammates_claims(
     ledgers: Ledgers, people: People
 ) -> list[tuple[str, ledger_folds.QuarantineClaim]]:
-    """One's own published claims are left out: those apply per project, from the local ledger.
+    """Return teammates' active quarantines, each with the folder that published it.
 
-    A row does not name its person, so in a folder that two share, every claim counts.
+    The user's own apply per project, from the local ledger. But a row does not name its person, so
+    in a folder that two people share, every claim counts.
     """
     own = people.own_slugs - people.shared_folders().keys()
     return [
@@ -97,7 +98,7 @@ def teammates_claims(
 
 
 def _local_ledgers(disk: DiskState, *, in_project: bool) -> list[Local]:
-    """With the rows of this project, or with those of the others."""
+    """Return the local ledgers with only this project's rows, or only those of other projects."""
 
     def is_wanted(bucket: str, row: Json) -> bool:
         return disk.scope.project.shows(Provenance(bucket, "", repository_of(row))) == in_project
@@ -125,6 +126,8 @@ def read(disk: DiskState, people: People, *, in_project: bool) -> LedgerState:
     quarantined = {(claim.kind, claim.key) for _, claim in teammates_claims(ledgers, people)}
     own = [q for one in local for q in ledger_folds.fold_trust(one.trust.rows).values()]
     quarantined.update((q.kind, q.key) for q in own if q.state == "active")
+    notes = [note for one in local for note in one.forgets.notes]
+    notes += [note for one in published for note in one.forgotten_notes]
     privacy_filter = PrivacyFilter(
         forgotten=(forgotten := ledgers.forgotten(people.own_slugs)),
         forgotten_ids=frozenset(
@@ -134,13 +137,7 @@ def read(disk: DiskState, people: People, *, in_project: bool) -> LedgerState:
             if forget.reach == "everywhere"
         ),
         forgotten_notes=frozenset(
-            (person_key(note.whose), note.item_id)
-            for notes in (
-                *(o.forgets.notes for o in local),
-                *(p.forgotten_notes for p in published),
-            )
-            for note in notes
-            if note.key in forgotten
+            (person_key(note.whose), note.item_id) for note in notes if note.key in forgotten
         ),
         forgotten_unshared=frozenset(ledgers.forgotten_here("unshared")),
         forgotten_private=frozenset(ledgers.forgotten_here("private")),
@@ -172,8 +169,8 @@ def _by_note(rows: Iterable[Json]) -> dict[str, dict[str, list[Json]]]:
     return found
 
 
-def notices(ledgers: Ledgers, local: list[Local]) -> list[str]:
-    """Why notes may be missing."""
+def notices(ledgers: Ledgers, local: list[Local], people: People) -> list[str]:
+    """Return a line for each reason why notes may be missing."""
     lines, here = [], {one.bucket for one in local}
     for one in ledgers.local:
         for name, ledger in (("events", one.events), ("trust", one.trust)):
@@ -183,7 +180,8 @@ def notices(ledgers: Ledgers, local: list[Local]) -> list[str]:
                     advice += f" --project {shlex.quote(str(root))}" if root.is_dir() else ""
                 effect = "; notes are withheld until you run" if ledger.garbage else "; run"
                 lines.append(f"{ledger.problems[0]}{effect}: {advice}")
-    if skipped := sorted({p.folder.author or "" for p in ledgers.published if p.damaged}):
+    if skipped := sorted({people.name_of(p.folder) for p in ledgers.published if p.damaged}):
         names = one_line(", ".join(skipped), 200)
-        lines.append(f"author-skipped: {names} (a damaged ledger; see daimon-ls team status)")
+        cause = f"the notes of {names} are hidden because a ledger of theirs is damaged"
+        lines.append(f"author-skipped: {cause}; see daimon-ls team status")
     return lines

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from daimon_ls.index import queries
 from daimon_ls.index.queries import Row
-from daimon_ls.index.schema import BY_AGENT, VERBATIM, Index
+from daimon_ls.index.schema import BY_AGENT, TYPED, VERBATIM, Index
 from daimon_ls.memory.snapshot.event_reader import EventReader
 from daimon_ls.memory.snapshot.ledger_state import LedgerState
 from daimon_ls.memory.snapshot.sources import Person, Sources
@@ -120,10 +120,10 @@ class Loader:
         """Return a visible note whole, with what stands under it and the question it answers."""
         if (note := self._notes.get(one.key)) is not None:
             return note
-        note = self._alone(one)
+        note = self._without_thread(one)
         if roles := dict(one.state.thread):
             entries = [
-                self._alone(entry)._replace(role=roles[entry.key])
+                self._without_thread(entry)._replace(role=roles[entry.key])
                 for entry in self.fold_keys(roles)
                 if entry.state.closing is None and self.visibility(entry) == "shown"
             ]
@@ -131,15 +131,15 @@ class Loader:
             note = note._replace(thread=tuple(entries))
         question = self._question(one.key, one.row) if note.answers else None
         if question and question.state.revision.copy.visibility == "shown":
-            note = note._replace(question=self._alone(question))
+            note = note._replace(question=self._without_thread(question))
         self._notes[one.key] = note
         return note
 
-    def _alone(self, one: Folded) -> Note:
+    def _without_thread(self, one: Folded) -> Note:
         state, row = one.state, one.row
         source, revision, closing = self.sources[row.source], state.revision, state.closing or _OPEN
         is_verbatim, is_reply = bool(row.flags & VERBATIM), row.role in REPLY_ROLES
-        last = self._last_holder(one)
+        last = self._last_row(one)
         note = Note(
             item_id=row.item_id,
             kind=row.kind,
@@ -186,7 +186,7 @@ class Loader:
             note = note._replace(pin=pin, anchor=None, before_confirmation=before)
         return note
 
-    def _last_holder(self, one: Folded) -> Row:
+    def _last_row(self, one: Folded) -> Row:
         """Return the row of the last checkpoint that holds the present text, stated or carried."""
         rows = (row for row in one.rows if row.item_id == one.state.revision.copy.item_id)
         return max(rows, key=lambda r: (r.order, self.sources[r.source].folder.is_local, r.source))
@@ -202,7 +202,8 @@ class Loader:
     @cached_property
     def standing_rows(self) -> dict[int, Row]:
         """Return every copy of every note that may be standing, by its number in the index."""
-        rows = [row for row in queries.typed(self.index, self.sources) if row.kind != "topic"]
+        typed = queries.never_lapsing(self.index, self.sources, TYPED)
+        rows = [row for row in typed if row.kind != "topic"]
         for person in self.sources.people.values():
             rows += self.confirmed_rows(person, untyped=True)
         return {row.id: row for row in rows}

@@ -26,7 +26,7 @@ class People:
             self._names[folder][self.me] = author
 
     def who(self, author_name: str, folder: Folder) -> str:
-        """A name that does not fit its folder proves nothing, so the folder's owner has it."""
+        """Return a checkpoint's person key. A name that does not fit its folder is ignored."""
         if folder.author is None:
             return person_key(author_name or UNKNOWN_AUTHOR)
         names = self._names.get(folder.author, {})
@@ -44,24 +44,20 @@ class People:
         return min(self._names.get(folder.author or "", {}).values(), default=folder.author or "")
 
     def is_namesake(self, author_name: str | None, folder: Folder) -> bool:
-        """Whether a file in one of the user's folders is somebody else's."""
+        """Tell whether a file in one of the user's folders was written by somebody else."""
         name = author_name or ""
         fits = bool(name and folder.author and is_filed_under(name, folder.author))
         return fits and person_key(name) not in self._own_names
 
     def shared_folders(self) -> dict[str, list[str]]:
-        """Each folder that several people write to, with their names."""
+        """Return each folder that several people write to, with their names."""
         shared = {folder: names for folder, names in self._names.items() if len(names) > 1}
         return {folder: sorted(names.values()) for folder, names in shared.items()}
 
     def warning(self) -> str | None:
-        """Set when the user shares a folder."""
-        names = {
-            name
-            for f, all_ in self.shared_folders().items()
-            if f in self.own_slugs
-            for name in all_
-        }
+        """Return a warning if the user shares a folder with somebody else."""
+        shared = self.shared_folders()
+        names = {name for folder in self.own_slugs for name in shared.get(folder, ())}
         if others := sorted(names - {self.author}):
             return (
                 f"{' and '.join(others)} has the same folder in the team's repository as you, "

@@ -139,7 +139,7 @@ def discussed(loader: Loader) -> list[Note]:
     return list(loader.notes(rows, any_revision=True))
 
 
-# Where one person stands
+# One person's open notes and topic
 
 
 class OpenNotes(NamedTuple):
@@ -160,14 +160,14 @@ def open_notes(
     if not people:
         return None
     numbers = [number for one in people for number in one.source_ids]
-    kept = queries.never_lapsing(loader.index, numbers)
-    kept += [row for one in people for row in loader.confirmed_rows(one, untyped=True)]
-    rows = [row for row in kept if row.kind in kinds or row.permanence != NEVER_LAPSES]
+    lasting_rows = queries.never_lapsing(loader.index, numbers)
+    lasting_rows += [row for one in people for row in loader.confirmed_rows(one, untyped=True)]
+    rows = [row for row in lasting_rows if row.kind in kinds or row.permanence != NEVER_LAPSES]
     rows += [row for row in loader.reader.last_rows(numbers) if row.kind in kinds]
     if every:
         rows += [row for row in queries.left_out(loader.index, numbers) if row.kind in kinds]
     rows.sort(key=lambda row: (-row.first_seen, -row.order, row.position, row.item_id))
-    lasting = {row.item_id for row in kept if row.permanence}
+    lasting = {row.item_id for row in lasting_rows if row.permanence}
 
     def is_held(note: Note) -> bool:
         has_no_room = every and note.kind in QUESTIONS

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 from functools import cached_property
-from typing import Concatenate, NamedTuple, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Concatenate, NamedTuple, ParamSpec, TypeVar
 
 from daimon_ls.index import queries
 from daimon_ls.index.schema import Index
@@ -13,11 +13,13 @@ from daimon_ls.memory.snapshot.ledger_state import LedgerState
 from daimon_ls.memory.snapshot.loader import Loader
 from daimon_ls.memory.snapshot.people import People
 from daimon_ls.memory.snapshot.sources import Person, Sources
-from daimon_ls.memory.snapshot.stored import Stored
 from daimon_ls.model.notes import Note, NoteKey
 from daimon_ls.model.printable import encodable
 from daimon_ls.model.times import DAY
 from daimon_ls.store.layout import Folder
+
+if TYPE_CHECKING:
+    from daimon_ls.memory.snapshot.stored import Stored
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -34,21 +36,28 @@ class Reader(NamedTuple):
 
 class Snapshot:
     def __init__(self, index: Index, disk: DiskState, reader: Reader) -> None:
-        self._index, self._disk, self._reader = index, disk, reader
+        self._index, self.disk, self._reader = index, disk, reader
         days = reader.retention_days
         folders = {str(folder.path): folder for folder in disk.folders}
         indexed = [(s, folders[s.folder]) for s in queries.sources(index) if s.folder in folders]
-        self._people = People(reader.author, disk.own_slugs, indexed)
-        self._ledgers = ledger_state.read(disk, self._people, in_project=True)
-        self._sources = Sources(indexed, disk.scope, self._people, self._admits)
+        self.people = People(reader.author, disk.own_slugs, indexed)
+        self._ledgers = ledger_state.read(disk, self.people, in_project=True)
+        self._sources = Sources(indexed, disk.scope, self.people, self._admits)
         oldest = time.time() - days * DAY if days else 0.0
         self._loader = Loader(index, self._sources, self._ledgers_of, oldest)
-        self.stored = Stored(disk, indexed, self._people, self._ledgers, self._loader)
+        self._indexed = indexed
+
+    @cached_property
+    def stored(self) -> "Stored":
+        """Return the files and ledgers behind the notes, which a search does not need."""
+        from daimon_ls.memory.snapshot.stored import Stored
+
+        return Stored(self.disk, self._indexed, self.people, self._ledgers, self._loader)
 
     @cached_property
     def _ledgers_elsewhere(self) -> LedgerState:
         """Return the ledgers of all other projects, which cannot all be told apart from here."""
-        return ledger_state.read(self._disk, self._people, in_project=False)
+        return ledger_state.read(self.disk, self.people, in_project=False)
 
     def _ledgers_of(self, person: Person) -> LedgerState:
         return self._ledgers if person.in_project else self._ledgers_elsewhere
@@ -56,11 +65,10 @@ class Snapshot:
     def _admits(self, folder: Folder, in_project: bool) -> bool:
         if folder.private and not self._reader.with_private:
             return False
-        if in_project:
-            return self._ledgers.privacy_filter.admits_author(folder.author)
-        return self._reader.all_projects and self._ledgers_elsewhere.privacy_filter.admits_author(
-            folder.author
-        )
+        if not (in_project or self._reader.all_projects):
+            return False
+        ledgers = self._ledgers if in_project else self._ledgers_elsewhere
+        return ledgers.privacy_filter.admits_author(folder.author)
 
     def get(self, key: NoteKey) -> Note | None:
         """Return that note, unless it is withheld or too old."""
@@ -93,7 +101,7 @@ class Snapshot:
     @property
     def project(self) -> str | None:
         """Return the project's path in the team's repository, if it has one."""
-        return self._disk.scope.name
+        return self.disk.scope.name
 
     @property
     def is_empty(self) -> bool:
@@ -102,12 +110,12 @@ class Snapshot:
     @property
     def notices(self) -> list[str]:
         """Return a line for each reason why notes may be missing."""
-        return ledger_state.notices(self._disk.ledgers, self._ledgers.local)
+        return ledger_state.notices(self.disk.ledgers, self._ledgers.local, self.people)
 
     @cached_property
     def privacy_version(self) -> str:
         """Return a digest that changes when a ledger withholds anything more or less."""
-        return self._disk.ledgers.privacy_version()
+        return self.disk.ledgers.privacy_version()
 
     def withholds_more_than(self, earlier: "Snapshot") -> bool:
         """Tell whether a note of the earlier snapshot may no longer be shown."""
@@ -120,4 +128,4 @@ class Snapshot:
         oldest = self._loader.oldest
         if not (oldest and queries.files_before(self._index, oldest)):
             return None
-        return Snapshot(self._index, self._disk, self._reader._replace(retention_days=0))
+        return Snapshot(self._index, self.disk, self._reader._replace(retention_days=0))

@@ -1,4 +1,4 @@
-"""Which sources a reader may see, whose each is, and which hold their author's last checkpoint.
+"""Decides which sources a reader may see, whose each is, and which are their author's latest.
 
 A source is what one author wrote from one checkout into one folder.
 """
@@ -49,7 +49,7 @@ class Source(NamedTuple):
 
 
 class Sources(dict[int, Source]):
-    """The admitted ones, by their number in the index."""
+    """The sources that the reader may see, by their number in the index."""
 
     def __init__(
         self,
@@ -58,17 +58,17 @@ class Sources(dict[int, Source]):
         people: People,
         admits: Callable[[Folder, bool], bool],
     ) -> None:
-        """`admits` is told whether the source is the project's."""
+        """Keep each source that `admits(folder, is_in_this_project)` accepts."""
         self.people: dict[tuple[str, str], Person] = {}  # by project key and person key
         self.own_order = 0.0  # of the user's last checkpoint here, even one that may not be seen
         logical = {
-            _home(row.written): folder.project
+            _project_identity(row.written): folder.project
             for row, folder in stored
             if folder.project and (folder.author in people.own_slugs or any(row.written.repository))
         }
         admitted: dict[Person, list[tuple[SourceRow, Folder]]] = defaultdict(list)
         for row, folder in sorted(stored, key=lambda pair: pair[0].newest):
-            who, home = people.who(row.author, folder), _home(row.written)
+            who, home = people.who(row.author, folder), _project_identity(row.written)
             own = folder.is_local or who == people.me
             in_project = scope.covers(folder, row.written, own)
             if own and in_project:
@@ -96,7 +96,7 @@ class Sources(dict[int, Source]):
         )
 
     def own(self, sidecar: str | None = None) -> list[int]:
-        """The user's, everywhere or only in that sidecar."""
+        """Return the numbers of the user's sources, everywhere or only in that sidecar."""
         return [n for n, s in self.items() if s.own and sidecar in (None, s.folder.sidecar)]
 
     def of_project(self, project_key: str) -> list[int]:
@@ -109,17 +109,17 @@ class Sources(dict[int, Source]):
         return self.people[note.project, note.person]
 
     def latest(self, among: Iterable[int]) -> list[int]:
-        """Those whose last checkpoint no other has taken over from, newest first."""
+        """Return those of the sources whose last checkpoint no other has followed, newest first."""
         return sorted((n for n in among if self[n].is_latest), key=lambda n: -self[n].newest)
 
 
-def _home(written: Provenance) -> str:
-    """What tells one other project from the next, where no logical path does."""
+def _project_identity(written: Provenance) -> str:
+    """Return what tells another project apart when it has no path in a sidecar."""
     return next(filter(None, written.repository), written.bucket)
 
 
 def _followed(sources: list[tuple[SourceRow, Folder]]) -> Iterator[int]:
-    """Of one person's sources, those whose last checkpoint was known to a later one.
+    """Yield those of one person's sources whose last checkpoint was known to a later one.
 
     Only one in the same place counts: a sidecar's copy lacks what stayed on its machine. daimon
     and earlier versions do not say what they knew, but they did know their own bucket.

@@ -90,10 +90,9 @@ class Stored:
     def _copies(self, notes: Iterable[Folded]) -> list[StoredCopy]:
         found = []
         for one in notes:
-            pairs = sorted(zip(one.rows, one.copies, strict=True), key=lambda pair: -pair[0].order)
-            for row, copy in sorted(
-                pairs, key=lambda p: one.state.revision.ids.index(p[0].item_id)
-            ):
+            ids, pairs = one.state.revision.ids, list(zip(one.rows, one.copies, strict=True))
+            pairs.sort(key=lambda pair: (ids.index(pair[0].item_id), -pair[0].order))
+            for row, copy in pairs:
                 source, keys = self._sources[row.source], row.keys.split()
                 whose = source.author, source.folder, source.own
                 text_keys = keys[: 2 if row.flags & REDACTED else 1]
@@ -104,7 +103,7 @@ class Stored:
         return found
 
     def id_in(self, sidecar: str, item_id: str, whose: str = "") -> str | None:
-        """Return the id under which a sidecar knows the note. Any other hashes unshared text."""
+        """Return the note's id in that sidecar. Its other ids are hashes of unshared text."""
         for copy in self.copies(item_id):
             if copy.folder.sidecar == sidecar and person_key(whose) in ("", copy.note.person):
                 return copy.item_id

@@ -1,4 +1,4 @@
-"""Publishing what stayed on this machine. Only ever at a person's request, after a preview."""
+"""Publishes what stayed on this machine, only at a person's request and after a preview."""
 
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
@@ -32,7 +32,7 @@ from daimon_ls.team.scope.project import reused_buckets
 from daimon_ls.team.scope.writes import Route
 from daimon_ls.team.sync import pushed
 
-_UNSAID = ("project_name", "git_branch")  # every shared checkpoint has these
+_NOT_PREVIEWED = ("project_name", "git_branch")  # every shared checkpoint has these
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ class BackfillPlan:
         return self.route.sidecar.name
 
     def note_ids(self, names: Collection[str] | None = None) -> set[str]:
-        """What it adds, in all its checkpoints or in those with these names."""
+        """Return the ids of the notes that it adds, in all its checkpoints or in those named."""
         chosen = (d for name, d in self.checkpoints.items() if names is None or name in names)
         ids = {checkpoint.id_of(*each) for document in chosen for each in _stated(document)}
         return ids | {item_id for _, item_id in self.acts} if names is None else ids
@@ -75,7 +75,7 @@ class BackfillPlan:
         return lines
 
     def preview(self) -> Iterator[str]:
-        """Every string that the sidecar would gain. What is carried is there, or listed here."""
+        """Yield every string that the sidecar would gain. A carried note adds none."""
         entries: dict[tuple[str, ...], None] = {}
         for document in self.checkpoints.values():
             for kind, item in checkpoint.items(document):
@@ -83,23 +83,21 @@ class BackfillPlan:
                     rest = prose({name: value for name, value in item.items() if name != "text"})
                     entries[(f"{kind}: {item['text']}", *(f"  {n}: {t}" for n, t in rest))] = None
             for name, text in prose(without_items(document, lambda *_: True)):
-                if name not in _UNSAID:
+                if name not in _NOT_PREVIEWED:
                     entries[(f"{name}: {text}",)] = None
         entries.update(dict.fromkeys((f"you {what} {item_id}",) for what, item_id in self.acts))
         return (line for entry in entries for line in entry)
 
 
 def _own_checkpoints(snapshot: Snapshot, sidecar: str | None) -> dict[str, Json]:
-    """This project's, in that sidecar or in the local store."""
-    scope = snapshot.stored.disk.scope
+    """Return the user's checkpoints of this project, in that sidecar or in the local store."""
+    scope = snapshot.disk.scope
     folders = {folder for folder in snapshot.stored.own_folders() if folder.sidecar == sidecar}
     found = {}
     for folder in sorted(folders):
         for path in layout.checkpoint_files(folder.path):
             document = checkpoints.read_or_none(path)
-            if not document or snapshot.stored.people.is_namesake(
-                text_field(document, "author"), folder
-            ):
+            if not document or snapshot.people.is_namesake(text_field(document, "author"), folder):
                 continue
             written, is_private = provenance_of(document), sidecar in (None, layout.MIRROR)
             if scope.project.shows(written) if is_private else scope.covers(folder, written, True):
@@ -108,7 +106,7 @@ def _own_checkpoints(snapshot: Snapshot, sidecar: str | None) -> dict[str, Json]
 
 
 def _reused_buckets(memory: Memory) -> set[str]:
-    """Those that show any sign of having served another repository."""
+    """Return the local project folders that show any sign of having served another repository."""
     snapshot, project = memory.snapshot(), memory.project
     reused = reused_buckets(memory.settings)
     root = checkpoints.recorded_root(memory.settings.checkpoint_dir / project.bucket)
@@ -117,17 +115,15 @@ def _reused_buckets(memory: Memory) -> set[str]:
     for source, folder in snapshot.stored.indexed:
         relation = project.relation_to(source.written)
         is_filed_apart = bool(folder.sidecar and (folder.project or project.origin))
-        is_filed_apart = is_filed_apart and not snapshot.stored.disk.scope.holds(folder)
-        is_anothers = relation is Relation.OTHER or (
-            relation is Relation.UNKNOWN and is_filed_apart
-        )
-        if is_anothers and (folder.is_local or folder.author in snapshot.stored.disk.own_slugs):
+        is_filed_apart = is_filed_apart and not snapshot.disk.scope.holds(folder)
+        is_anothers = is_filed_apart if relation is Relation.UNKNOWN else relation is Relation.OTHER
+        if is_anothers and (folder.is_local or folder.author in snapshot.disk.own_slugs):
             reused.add(source.written.bucket)
     return reused
 
 
 def _doubtful(memory: Memory, route: Route, held: dict[str, Json]) -> set[str]:
-    """Those that may have been written in a repository that the team never admitted."""
+    """Return the checkpoints that may come from a repository that the team never admitted."""
     reused, scope = _reused_buckets(memory), config.load(route.sidecar)
 
     def is_doubtful(written: Provenance) -> bool:
@@ -140,7 +136,7 @@ def _doubtful(memory: Memory, route: Route, held: dict[str, Json]) -> set[str]:
 
 
 def _addressed(memory: Memory, route: Route, document: Json) -> Json:
-    """With the origin that admits it now, which it may have been written without."""
+    """Return the checkpoint with the project's present origin, which it may have lacked."""
     copy = {k: v for k, v in document.items() if k not in ("team_project", provenance.GRANTED_BY)}
     if any(recorded := repository_of(document)):
         copy[provenance.KEY] = recorded._replace(origin=memory.project.origin or "").as_json()
@@ -156,11 +152,9 @@ def _keys(items: Iterable[tuple[str, Json]]) -> set[str]:
 
 
 def _cleared(snapshot: Snapshot, document: Json, removed: set[str]) -> Json:
-    """Without what is withheld, and without what the team removed."""
+    """Return the checkpoint without what is withheld, and without what the team removed."""
     privacy_filter = snapshot.stored.privacy_filter
-    kept = [
-        each for each in checkpoint.items(document) if value_key(each[1]["text"]) not in removed
-    ]
+    kept = [(k, i) for k, i in checkpoint.items(document) if value_key(i["text"]) not in removed]
     removed = removed - {key for _, item in kept for key in identity_keys(item)}
     items = [
         (kind, {"trust": "inferred", **without_fields(cleared, removed)})
@@ -173,7 +167,7 @@ def _cleared(snapshot: Snapshot, document: Json, removed: set[str]) -> Json:
 
 
 def _carrying_only(document: Json, forms: dict[Statement, Json]) -> Json:
-    """Carry must not publish: a carried note goes as the sidecar has it, or not at all."""
+    """Return the checkpoint with only those carried notes that the sidecar has, as it has them."""
     carried = [
         (kind, {**forms[statement(kind, item)], "carried_from": item["carried_from"]})
         for kind, item in checkpoint.items(document)
@@ -182,15 +176,12 @@ def _carrying_only(document: Json, forms: dict[Statement, Json]) -> Json:
     own = without_items(document, lambda _, item: "carried_from" in item)
     blank = empty()
     for section in (WORKING, EPISTEMIC):
-        own[section] = {
-            **blank[section],
-            **{k: v for k, v in (own.get(section) or {}).items() if v},
-        }
+        own[section] = blank[section] | {k: v for k, v in (own.get(section) or {}).items() if v}
     return with_carried(own, carried)
 
 
 def _under_free_names(held: dict[str, Json], there: dict[str, Json]) -> dict[str, Json]:
-    """One's other machine may have used the same session id for another checkpoint."""
+    """Rename each checkpoint whose session id another of the user's machines has used."""
     renamed = {}
     for name, document in held.items():
         if name in there and _created(there[name]) != _created(document):
@@ -213,7 +204,7 @@ def _plan(
     removed -= _keys(shared)
     present = {
         path.name
-        for folder in snapshot.stored.disk.folders
+        for folder in snapshot.disk.folders
         if folder.sidecar == route.sidecar.name and folder.author in own
         for path in layout.checkpoint_files(folder.path)
     }
@@ -244,9 +235,8 @@ def _unpublished_rows(memory: Memory) -> Iterator[tuple[str, tuple[str, ...], li
         for route, author in dict.fromkeys(each[:2] for each in outgoing):
             ledger = layout.author_folder(route.sidecar, route.project, author).path / name
             rows = [row for to, _, row in outgoing if to == route]
-            missing += [
-                (route, author, r) for r in journal.rows_missing_from(ledger, rows, unique_by)
-            ]
+            lacking = journal.rows_missing_from(ledger, rows, unique_by)
+            missing += [(route, author, row) for row in lacking]
         yield name, unique_by, missing
 
 
@@ -267,16 +257,15 @@ def _created(document: Json) -> float:
 
 
 def plans(memory: Memory, *, include_unknown: bool = False) -> list[BackfillPlan]:
+    """Return what a backfill would publish to each of the project's sidecars."""
     require_enabled(memory)
     snapshot, routed = memory.snapshot(), writes.route(memory.settings, memory.project)
     if not memory.settings.team:
         raise Refused(f"DAIMON_TEAM is off; set DAIMON_TEAM=1 in {memory.settings.env_file}")
     if not routed.granted:
         raise Refused(f"nothing can be published: {routed.held_because}")
-    if (
-        snapshot.stored.privacy_filter.sealed
-        or snapshot.stored.disk.own_slugs & snapshot.stored.privacy_filter.skipped_authors
-    ):
+    privacy_filter = snapshot.stored.privacy_filter
+    if privacy_filter.sealed or snapshot.disk.own_slugs & privacy_filter.skipped_authors:
         raise Refused(snapshot.notices[0])
     held = {**_own_checkpoints(snapshot, layout.MIRROR), **_own_checkpoints(snapshot, None)}
     made = (_plan(memory, route, held, include_unknown) for route in routed.granted)

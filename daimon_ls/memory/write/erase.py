@@ -1,4 +1,4 @@
-"""Removing forgotten values from one's own files. A teammate's are never rewritten."""
+"""Removes forgotten values from the user's own files. A teammate's are never rewritten."""
 
 from collections.abc import Collection, Iterator
 from itertools import chain
@@ -44,11 +44,11 @@ class Erased(NamedTuple):
 
 def _own_folders(memory: Memory) -> list[Folder]:
     own = memory.own_authors()
-    return [folder for folder in memory.snapshot().stored.disk.folders if folder.author in own]
+    return [folder for folder in memory.snapshot().disk.folders if folder.author in own]
 
 
 def _is_own(memory: Memory, folder: Folder, document: Json) -> bool:
-    return not memory.snapshot().stored.people.is_namesake(
+    return not memory.snapshot().people.is_namesake(
         checkpoint.text_field(document, "author"), folder
     )
 
@@ -62,8 +62,8 @@ def _own_documents(memory: Memory) -> Iterator[tuple[Folder, Path, Json]]:
 
 
 def find(memory: Memory, keys: Collection[str], ids: Collection[str]) -> Holdings:
-    """Read the user's files, since the index has only the newest text of each id."""
-    scope, pushed_names = memory.snapshot().stored.disk.scope, pushed.to_any_remote(memory.settings)
+    """Return what the user's files hold of those values and ids. The index lacks older texts."""
+    scope, pushed_names = memory.snapshot().disk.scope, pushed.to_any_remote(memory.settings)
     texts: set[str] = set()
     holding: dict[Folder, None] = {}
     elsewhere: set[Provenance] = set()
@@ -130,7 +130,7 @@ def erase(memory: Memory, request: Request) -> Erased:
             if sidecar in clones.all_clones(settings):
                 purge.purge_forgotten(settings, sidecar)
         except (OSError, UserError) as error:
-            failures.append(f"{sidecar.name} ({explain(error)})")
+            failures.append(f"{clones.address_of(sidecar)} ({explain(error)})")
     for store in layout.local_folders(settings.checkpoint_dir):
         if request.reach == "private" and not store.private:
             continue

@@ -18,7 +18,7 @@ def next_second(memory: Memory, refs: Collection[str], after: int = 0) -> int:
 
     Events count whole seconds, so one that must win is dated after the last.
     """
-    ledgers = memory.snapshot().stored.disk.ledgers
+    ledgers = memory.snapshot().disk.ledgers
     rows = (row for one in ledgers.local for row in one.events.rows)
     earlier = (
         ledger_folds.seconds_of(row) for row in rows if ledger_folds.string(row, "item_ref") in refs

@@ -120,7 +120,7 @@ def _publish(memory: Memory, step: Json, result: Result) -> None:
                 files.write_atomic(path, checkpoint.encode(step["document"]), scratch=scratch)
                 result.added += 1
     except (OSError, BadInput) as error:
-        result.failures.append(f"{sidecar.name} ({explain(error)})")
+        result.failures.append(f"{clones.address_of(sidecar)} ({explain(error)})")
     else:
         if sidecar.name not in result.sidecars:
             result.sidecars.append(sidecar.name)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import chain
 
 from daimon_ls.model.notes import Json
@@ -36,12 +36,9 @@ class Outcome:
 
     @property
     def cautions(self) -> list[str]:
-        """What turned out otherwise than the user would think."""
+        """Return the lines that tell of something that the user would not expect."""
         redacted = (line for line in self.more if line.startswith(_REDACTED))
         return [*self.failures, *redacted, *self.notices]
-
-    def adding(self, lines: list[str]) -> "Outcome":
-        return replace(self, more=[*self.more, *lines])
 
     def as_json(self) -> Json:
         told = {"notices": self.notices, "failures": self.failures, "message": self.message}
@@ -49,7 +46,7 @@ class Outcome:
 
 
 def together(outcomes: list[Outcome]) -> Outcome:
-    """Of one act on several notes. What they all say is said once."""
+    """Merge the outcomes of one act on several notes. A line that they share appears once."""
 
     def once(lists: Iterable[list[str]]) -> list[str]:
         return list(dict.fromkeys(chain.from_iterable(lists)))
@@ -67,7 +64,7 @@ def redactions_counted(redactions: Mapping[str, int]) -> list[str]:
 
 
 def redaction_lines(*texts: str | None) -> list[str]:
-    """What to say of the secrets that are taken out of these before they are stored."""
+    """Return a line that counts the secrets that are redacted from these texts, if any are."""
     counts: Counter[str] = Counter()
     for text in filter(None, texts):
         redact(text, counts)

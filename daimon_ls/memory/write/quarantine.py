@@ -1,4 +1,4 @@
-"""Quarantines: a person's word that a value is unsafe to act on. Nothing is rewritten."""
+"""Quarantines, by which a person says that a text is unsafe to act on. No file is rewritten."""
 
 import os
 import time
@@ -35,7 +35,7 @@ _REPUBLISH = "daimon-ls trust republish"
 
 
 class TeammateQuarantine(NamedTuple):
-    """A teammate's quarantine, as much as may be told of it."""
+    """What the user may be told of a teammate's quarantine."""
 
     kind: str
     author: str
@@ -43,9 +43,7 @@ class TeammateQuarantine(NamedTuple):
 
 
 def teammates_quarantines(memory: Memory) -> list[TeammateQuarantine]:
-    claims = teammates_claims(
-        memory.snapshot().stored.disk.ledgers, memory.snapshot().stored.people
-    )
+    claims = teammates_claims(memory.snapshot().disk.ledgers, memory.snapshot().people)
     distinct = {(author, claim.kind, claim.key): claim for author, claim in claims}
     return sorted(
         TeammateQuarantine(c.kind, who, ledger_folds.string(c.row, "ts"))
@@ -54,7 +52,7 @@ def teammates_quarantines(memory: Memory) -> list[TeammateQuarantine]:
 
 
 def _quarantines(memory: Memory) -> list[tuple[Path, Quarantine]]:
-    """Those of every worktree of the project, each with its ledger."""
+    """Return the quarantines of every worktree of the project, each with its ledger's path."""
     return [
         (one.bucket / layout.TRUST, quarantine)
         for one in memory.snapshot().stored.local
@@ -71,7 +69,7 @@ def _find(memory: Memory, quarantine_id: str) -> tuple[Path, Quarantine]:
 
 
 def _as_json(quarantine: Quarantine) -> Json:
-    """With the keys of daimon's `trust list --json`."""
+    """Return the quarantine with the keys of daimon's `trust list --json`."""
     proposal, activation = quarantine.proposal, quarantine.activation or {}
     return {
         "quarantine_id": quarantine.id,
@@ -96,7 +94,7 @@ def _as_json(quarantine: Quarantine) -> Json:
 
 
 def records(memory: Memory) -> list[Json]:
-    """Candidates first."""
+    """Return this project's quarantines as JSON, with the candidates first."""
     found = sorted((q for _, q in _quarantines(memory)), key=lambda q: _STATES.index(q.state))
     return [_as_json(quarantine) for quarantine in found]
 
@@ -113,9 +111,8 @@ def _require_sound_ledger(memory: Memory) -> None:
 
 def _row(memory: Memory, event: str, quarantine_id: str) -> Json:
     _require_sound_ledger(memory)
-    disk = memory.snapshot().stored.disk
-    sent = (one for one in disk.ledgers.published if one.folder.author in disk.own_slugs)
-    earlier = [claim.row for one in sent for claim in one.claims.values()]
+    disk = memory.snapshot().disk
+    earlier = [claim.row for one in disk.own_published for claim in one.claims.values()]
     earlier += [row for one in disk.ledgers.local for row in one.trust.rows]
     orders = map(ledger_folds.order_of, earlier)
     return {
@@ -137,9 +134,8 @@ def _check(text: str, kind: str, reason: str, evidence: Sequence[str], item_id: 
     if kind not in KINDS:
         raise BadInput(f"kind must be one of {', '.join(KINDS)}")
     if len(keys.canonical(text)) < keys.DISTINCTIVE_CHARS:
-        raise BadInput(
-            f"text needs {keys.DISTINCTIVE_CHARS} characters; a shorter one would match too much"
-        )
+        least = keys.DISTINCTIVE_CHARS
+        raise BadInput(f"text needs {least} characters; a shorter one would match too much")
     if not reason.strip():
         raise BadInput("reason is empty")
     typed = [entry.partition(":") for entry in evidence]
@@ -154,11 +150,10 @@ def propose(
     if not memory.actor.is_agent:
         memory.actor.require_person("a quarantine", "an agent passes --by agent to propose one")
     _check(text, kind, reason, evidence, item_id)
-    said = _Proposal(kind, reason, evidence, item_id)
+    proposal = _Proposal(kind, reason, evidence, item_id)
     with recording(memory) as transaction:
-        outcomes = [
-            _propose(transaction, key, said) for key in sorted(_keys_of(memory, text, kind))
-        ]
+        value_keys = sorted(_keys_of(memory, text, kind))
+        outcomes = [_propose(transaction, key, proposal) for key in value_keys]
     outcomes[0].more += [line for other in outcomes[1:] for line in other.lines]
     outcomes[0].more += redaction_lines(reason, *evidence)
     return outcomes[0]
@@ -172,17 +167,15 @@ class _Proposal(NamedTuple):
 
 
 def _keys_of(memory: Memory, text: str, kind: str) -> set[str]:
-    """An answer or reply is stored with more than it shows, so its key is not its text's."""
+    """Return the keys to quarantine. A reply is stored with its note's id, so its key differs."""
     snapshot, key = memory.snapshot(), keys.value_key(redact(text))
-    answers = (
-        said for said in snapshot.select(selections.replies_and_answers) if said.kind == kind
-    )
+    answers = (one for one in snapshot.select(selections.replies_and_answers) if one.kind == kind)
     alike = {answer.value_key for answer in answers if keys.value_key(answer.text) == key}
     return alike | {key} if snapshot.stored.copies_with_value(key) or not alike else alike
 
 
-def _propose(transaction: Transaction, key: str, said: _Proposal) -> Outcome:
-    memory, kind = transaction.memory, said.kind
+def _propose(transaction: Transaction, key: str, proposal: _Proposal) -> Outcome:
+    memory, kind = transaction.memory, proposal.kind
     is_person = memory.actor.is_person
     for _, known in _quarantines(memory):
         is_enough = known.state == "active" or (known.state == "candidate" and not is_person)
@@ -190,11 +183,11 @@ def _propose(transaction: Transaction, key: str, said: _Proposal) -> Outcome:
             return _commit(transaction, known, publish=is_person)
     row = _row(memory, "quarantined", keys.quarantine_id(kind, memory.project.bucket, key)) | {
         "value_key": key,
-        "item_id": redact(said.item_id),
+        "item_id": redact(proposal.item_id),
         "kind": kind,
         "scope_slug": memory.project.bucket,
-        "reason": redact(said.reason),
-        "evidence": [redact(entry) for entry in said.evidence],
+        "reason": redact(proposal.reason),
+        "evidence": [redact(entry) for entry in proposal.evidence],
     }
     if is_person:
         row["ratified"] = True
@@ -208,19 +201,18 @@ def quarantine_note(memory: Memory, item_id: str, reason: str) -> Outcome:
     memory.actor.require_person("a quarantine")
     with recording(memory) as transaction:
         note = lookup.one_note(transaction.snapshot, item_id, by_query=False)
-        said = _Proposal(note.kind, reason, [f"receipt:{note.item_id}"], note.item_id)
+        proposal = _Proposal(note.kind, reason, [f"receipt:{note.item_id}"], note.item_id)
         if note.private:
-            raise Refused(
-                f"a quarantine is published, and {note.item_id} is private; retire it or forget it"
-            )
+            advice = "retire it or forget it"
+            raise Refused(f"a quarantine is published, and {note.item_id} is private; {advice}")
         parent = note.about or note.answers
         stored = stored_text(note.text, note.role, parent) if note.role and parent else note.text
-        _check(stored, note.kind, reason, said.evidence, note.item_id)
-        return _propose(transaction, note.value_key, said)
+        _check(stored, note.kind, reason, proposal.evidence, note.item_id)
+        return _propose(transaction, note.value_key, proposal)
 
 
 def change(memory: Memory, quarantine_id: str, event: str) -> Outcome:
-    """Move a quarantine on. `event` is `confirmed`, `dismissed` or `released`."""
+    """Record an `event` on a quarantine: `confirmed`, `dismissed` or `released`."""
     memory.actor.require_person("changing a quarantine")
     with recording(memory) as transaction:
         ledger, quarantine = _find(memory, quarantine_id)
@@ -243,7 +235,7 @@ def _commit(transaction: Transaction, quarantine: Quarantine, *, publish: bool) 
         advice = f"daimon-ls trust confirm {quarantine.id}"
         outcome.more.append(f"it withholds nothing until a person runs: {advice}")
     elif publish and not transaction.teams_reached:
-        outcome.more.append("not published: this project reaches no sidecar")
+        outcome.more.append("not published: this project is not shared with a team")
     return outcome
 
 
@@ -255,12 +247,12 @@ def republish(memory: Memory) -> Outcome:
         transaction.commit(Outcome(None, "the quarantines stand"), advice=_REPUBLISH)
     added, lines = transaction.result.added, []
     if not transaction.result.sidecars and not routes.for_ledgers(memory):
-        lines.append("this project reaches no sidecar; see daimon-ls team status")
+        lines.append("this project is not shared with a team; see daimon-ls team status")
     return Outcome(None, f"republished {plural(added, 'row')}", lines, {"published": added})
 
 
-def _last_word(quarantine: Quarantine) -> Json | None:
-    """The activation that stands, or else the last release. Candidates publish nothing."""
+def _row_to_publish(quarantine: Quarantine) -> Json | None:
+    """Return the activation that is in force, or else the last release. A candidate has neither."""
     if quarantine.state == "active":
         return quarantine.activation
     return next((r for r in reversed(quarantine.history) if r.get("event") == "released"), None)
@@ -270,26 +262,22 @@ def _publish(transaction: Transaction, quarantines: list[Quarantine]) -> None:
     memory = transaction.memory
     routed = [(route, routes.filed_as(memory, route)) for route in routes.for_ledgers(memory)]
     own = memory.own_authors()
-    ours = [
-        one for one in memory.snapshot().stored.disk.ledgers.published if one.folder.author in own
-    ]
+    ours = [one for one in memory.snapshot().disk.ledgers.published if one.folder.author in own]
     outgoing = []
     for quarantine in quarantines:
-        if (word := _last_word(quarantine)) is None:
+        if (last := _row_to_publish(quarantine)) is None:
             continue
         active = quarantine.state == "active"
         # A release must reach every sidecar that holds the claim, routed there or not.
-        copies = [
+        claimed_in = [
             (routes.to_folder(memory, one.folder), one.folder.author or "")
             for one in ours
             if not active and (claim := one.claims.get(quarantine.id)) and claim.active
         ]
-        row = {"version": 1, **{name: word.get(name) for name in ("ts", "order", "event_id")}}
-        row |= {
-            "quarantine_id": quarantine.id,
-            "kind": quarantine.kind,
-            "value_key": quarantine.key,
-        }
+        row = {"version": 1, **{name: last.get(name) for name in ("ts", "order", "event_id")}}
+        row.update(quarantine_id=quarantine.id, kind=quarantine.kind, value_key=quarantine.key)
         row["state"] = "active" if active else "released"
-        outgoing += [(route, slug, {**row, "author": slug}) for route, slug in (*routed, *copies)]
+        outgoing += [
+            (route, slug, {**row, "author": slug}) for route, slug in (*routed, *claimed_in)
+        ]
     transaction.publish_rows(layout.QUARANTINES, outgoing, unique_by=("event_id",))

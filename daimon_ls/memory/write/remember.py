@@ -1,4 +1,4 @@
-"""`remember` and `write-checkpoint`."""
+"""Records new notes, for the `remember` and `write-checkpoint` commands."""
 
 from pathlib import Path
 
@@ -66,9 +66,8 @@ def one_note_write(
     """Return the write of one note, which may be a new revision of the note that it `edits`."""
     document = new_checkpoint.holding([(kind, item)])
     new_checkpoint.validate(document)
-    return CheckpointWrite(
-        memory, document, EDIT if edits else "remember", to, one_note=True, edits=edits
-    )
+    source = EDIT if edits else "remember"
+    return CheckpointWrite(memory, document, source, to, one_note=True, edits=edits)
 
 
 def _supersedable(memory: Memory, item_id: str, private: bool) -> Note:

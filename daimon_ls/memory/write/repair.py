@@ -1,4 +1,4 @@
-"""`ledger repair`: bad lines are moved aside, never deleted."""
+"""Repairs a local ledger. Bad lines are moved aside, and never deleted."""
 
 from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.write.outcome import Outcome
@@ -8,11 +8,11 @@ from daimon_ls.store import local_ledgers
 
 
 def repair(memory: Memory, name: str, *, dry_run: bool = False) -> Outcome:
-    """Garbage in any project's `events` withholds notes here, so it is repaired from here too."""
+    """Repair this project's ledger, and any other project's `events` that withholds notes here."""
     if not dry_run:
         memory.actor.refuse_agent("ledger repair")  # it can bring back what a bad line had hidden
     snapshot = memory.reread()
-    everywhere = snapshot.stored.disk.ledgers.local
+    everywhere = snapshot.disk.ledgers.local
     here = {one.bucket for one in snapshot.stored.local}
     chosen = [o for o in everywhere if o.bucket in here or (name == "events" and o.events.garbage)]
     lines, total = [], 0
@@ -20,9 +20,8 @@ def repair(memory: Memory, name: str, *, dry_run: bool = False) -> Outcome:
         ledger = one.bucket / f"{name}.jsonl"
         if moved := local_ledgers.set_aside_bad_lines(ledger, dry_run=dry_run):
             verb = "would move" if dry_run else "moved"
-            lines.append(
-                f"{ledger}: {verb} {plural(moved, 'bad line')} to {name}.quarantined-lines"
-            )
+            count = plural(moved, "bad line")
+            lines.append(f"{ledger}: {verb} {count} to {name}.quarantined-lines")
             total += moved
         if not dry_run:
             local_ledgers.scrub(one.bucket, snapshot.stored.privacy_filter.forgotten)
@@ -31,9 +30,8 @@ def repair(memory: Memory, name: str, *, dry_run: bool = False) -> Outcome:
         if unmended := next(filter(None, left), None):
             raise BadInput(f"{unmended[0]}; repair cannot mend this")
     if total and name == "trust":
-        lines.append(
-            "if a quarantine was among them, propose it again; then: daimon-ls trust republish"
-        )
+        advice = "propose it again; then: daimon-ls trust republish"
+        lines.append(f"if a quarantine was among them, {advice}")
     elif total:
         lines.append("if a forget was among them, run it again")
     headline, *more = lines or [f"the {name} ledger has no bad lines"]

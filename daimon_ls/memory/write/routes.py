@@ -1,4 +1,4 @@
-"""Which folders in the sidecars a write goes to."""
+"""Finds the folders in the sidecars that a write goes to."""
 
 from contextlib import suppress
 

@@ -19,6 +19,7 @@ from daimon_ls.model.formats import checkpoint, provenance
 from daimon_ls.model.notes import Json
 from daimon_ls.store import layout
 from daimon_ls.system import files
+from daimon_ls.team.scope import clones
 from daimon_ls.team.scope.writes import Route
 
 _LOCK_SECONDS = 30
@@ -101,16 +102,23 @@ class Transaction:
         self.needs_sync = self.needs_sync or bool(result.added or result.erased)
         more = list(outcome.more)
         if teams := self.teams_reached:
-            more.append(f"{QUEUED} {what} for the team, through {', '.join(teams)}")
+            more.append(f"{QUEUED} {what} for {self._name_teams(teams)}")
         notices, self._notices = [*outcome.notices, *result.notices, *self._notices], []
         failed = "; ".join(result.failures)
         # A caller that stored a checkpoint needs its id even then, so it gets an outcome.
         if failed and not any(step["do"] == "store" for step in steps):
-            raise NotPublished(
-                f"{outcome.headline} here, but not published to {failed}. Then run: {advice}"
-            )
+            cause = f"{outcome.headline} here, but not published to {failed}"
+            raise NotPublished(f"{cause}. Then run: {advice}")
         failures = [f"not published to {failed}; run {advice}"] if failed else []
         return replace(outcome, more=more, notices=notices, failures=failures)
+
+    def _name_teams(self, names: list[str]) -> str:
+        """Return "the team", with the addresses if the user is in more than one."""
+        settings = self.memory.settings
+        if len(clones.all_clones(settings)) < 2:
+            return "the team"
+        addresses = (clones.address_of(settings.team_dir / name) for name in names)
+        return " and ".join(f"the team at {address}" for address in addresses)
 
     @property
     def teams_reached(self) -> list[str]:
@@ -147,7 +155,7 @@ def writing(memory: Memory) -> Iterator[Transaction]:
 
 @contextmanager
 def recording(memory: Memory) -> Iterator[Transaction]:
-    """Like `writing`, for the acts that DAIMON_DISABLE turns off."""
+    """Start a transaction as `writing` does, but refuse if DAIMON_DISABLE is set."""
     require_enabled(memory)
     with writing(memory) as transaction:
         yield transaction

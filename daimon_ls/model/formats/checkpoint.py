@@ -1,4 +1,4 @@
-"""The shape of a checkpoint file: decoding it leniently, and walking its items."""
+"""Decodes a checkpoint file leniently, encodes one, and walks its items."""
 
 import json
 from collections.abc import Iterator
@@ -13,7 +13,7 @@ from daimon_ls.model.times import parse_time
 
 FORMAT_VERSION = "D-019"
 WORKING, EPISTEMIC, TOPIC = "working_context", "epistemic_snapshot", "active_topic"
-FOLLOWS = "follows"  # the moments of the checkpoints that were newest when this one was written
+FOLLOWS = "follows"  # the dates of the checkpoints that were newest when this one was written
 CARRY_DEFERRED = "carry_deferred"  # written while a damaged ledger hid every note
 _USUAL_ID_CHARS, _ID_CHARS = 14, 64
 
@@ -33,7 +33,7 @@ LISTS = {
 
 
 def decode(data: bytes) -> Json:
-    """A checkpoint whose sections and lists are sound. Raises BadInput with the cause."""
+    """Return a checkpoint whose sections and lists are sound, or raise BadInput with the cause."""
     if len(data) > limits.CHECKPOINT_BYTES:
         raise BadInput(limits.too_large(limits.CHECKPOINT_BYTES))
     try:
@@ -61,7 +61,7 @@ def decode_or_none(data: bytes) -> Json | None:
 
 
 def encode(document: Json) -> bytes:
-    """Indented like daimon's, unless that would pass the limit."""
+    """Return the file's bytes, indented like daimon's unless that would pass the size limit."""
     return _indented(document) or _compact(document)
 
 
@@ -70,7 +70,7 @@ def _compact(document: Json) -> bytes:
 
 
 def _indented(document: Json) -> bytes | None:
-    """Gives up early, since indenting can make deep nesting a hundred times larger."""
+    """Return indented JSON, or None at the size limit. Indenting can multiply the size by 100."""
     data = bytearray()
     for piece in json.JSONEncoder(indent=2, ensure_ascii=False).iterencode(document):
         data += piece.encode()
@@ -80,7 +80,7 @@ def _indented(document: Json) -> bytes | None:
 
 
 def fits(document: Json, room: int = 0) -> bool:
-    """Whether it is within the limit as we store it, with that many bytes to spare."""
+    """Tell whether the stored checkpoint is within the limit, with `room` bytes to spare."""
     data = _indented(document)
     return data is not None and len(data) + room <= limits.CHECKPOINT_BYTES
 
@@ -89,7 +89,7 @@ _TOO_DEEP = f"nested deeper than the limit of {limits.CHECKPOINT_DEPTH} levels"
 
 
 def _may_break_limits(data: bytes) -> bool:
-    """Most files are small and hold no surrogate, which spares walking them."""
+    """Tell whether `check_limits` is needed. Most files are small and hold no surrogate."""
     return (
         len(data) > limits.FIELD_CHARS
         or data.count(b"{") + data.count(b"[") > limits.CHECKPOINT_DEPTH
@@ -138,7 +138,7 @@ def check_shape(document: Any) -> None:
 
 
 def entries(document: Json, kind: str) -> list[Any]:
-    """What the file holds for one kind, as stored: objects, bare strings, perhaps nulls."""
+    """Return the entries of one kind as they are stored: objects, bare strings or nulls."""
     if kind == "topic":
         return [(document.get(WORKING) or {}).get(TOPIC)]
     section, key = LISTS[kind]
@@ -146,14 +146,14 @@ def entries(document: Json, kind: str) -> list[Any]:
 
 
 def as_item(entry: Any) -> Json | None:
-    """An entry as an object, or None when it says nothing."""
+    """Return an entry as an object, or None if it has no text."""
     item = {"text": entry} if isinstance(entry, str) else entry
     text = item.get("text") if isinstance(item, dict) else None
     return item if isinstance(text, str) and text and not text.isspace() else None
 
 
 def items(document: Json) -> Iterator[tuple[str, Json]]:
-    """Every note with its kind."""
+    """Yield the kind and the item of every note."""
     for kind in ("topic", *LISTS):
         for entry in entries(document, kind):
             if item := as_item(entry):
@@ -161,7 +161,7 @@ def items(document: Json) -> Iterator[tuple[str, Json]]:
 
 
 def id_of(kind: str, item: Json) -> str:
-    """The stored id, or for topics and bare strings one derived from the text."""
+    """Return the stored id, or one derived from the text for topics and bare strings."""
     stored = item.get("id")
     if isinstance(stored, str) and 0 < len(stored) <= _ID_CHARS and stored.isprintable():
         return stored if len(stored) <= _USUAL_ID_CHARS else redact(stored)
@@ -177,7 +177,7 @@ def value_keys(document: Json) -> set[str]:
 
 
 def created_at(document: Json) -> float | None:
-    """`created` counts whole seconds, so we add `created_us` to order writes within one."""
+    """Return the checkpoint's date. `created_us` orders the writes within one second."""
     created = parse_time(document.get("created"))
     micros = document.get("created_us")
     if created and isinstance(micros, int) and 0 <= micros < 1_000_000:
@@ -186,7 +186,7 @@ def created_at(document: Json) -> float | None:
 
 
 def in_microseconds(order: float) -> int:
-    """Names a checkpoint in another's `follows`. Unlike a session id, no merge changes it."""
+    """Return a date as `follows` stores it to name a checkpoint, since no merge changes it."""
     return round(order * 1e6)
 
 
@@ -200,7 +200,7 @@ def is_microseconds(value: object) -> bool:
 
 
 def same_moment(created: float) -> tuple[float, float]:
-    """daimon's checkpoints have no fraction, so one of the same second may be the later."""
+    """Return the date with and without its fraction, since daimon's checkpoints have none."""
     return created, float(int(created))
 
 

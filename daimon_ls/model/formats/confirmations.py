@@ -31,5 +31,5 @@ def as_confirmation(row: Json, own: bool = False) -> Confirmation:
 
 
 def pin_digest(pin: Json | None) -> str:
-    """Names the author's own pin. A confirmation moves the note only until they pin it anew."""
+    """Return a digest of the author's pin. A confirmation moves a note only until that changes."""
     return digest(json.dumps(pin and as_code_ref([pin]), sort_keys=True), 12)

@@ -34,7 +34,7 @@ def _assignment(line: str) -> re.Match[str] | None:
 
 
 def _value(raw: str) -> tuple[str | None, bool]:
-    """The value, None for an unclosed quote, and whether a comment follows it."""
+    """Return the value, or None for an unclosed quote, and whether a comment follows it."""
     stripped = raw.strip()
     if closing := _QUOTES.get(stripped[:1]):
         end = re.search(rf"{closing}\s*+(?:$|(#))", stripped[1:])
@@ -44,7 +44,7 @@ def _value(raw: str) -> tuple[str | None, bool]:
 
 
 def parse(text: str) -> tuple[dict[str, Assignment], list[BadLine]]:
-    """The DAIMON_ entries, the last of each name, and the faulty lines with their causes."""
+    """Return the last entry of each DAIMON_ name, and the faulty lines with their causes."""
     entries: dict[str, Assignment] = {}
     faults = []
     for number, line in enumerate(re.split(_LINE_END, text), 1):
@@ -76,7 +76,7 @@ def _quirk(match: re.Match[str], commented: bool) -> str | None:
 
 
 def likely_meant(name: str, known: Iterable[str]) -> str | None:
-    """daimon has many settings of its own, so only a near miss counts as a misspelling."""
+    """Return the setting that a name nearly spells. daimon has many others, so it must be close."""
     import difflib
 
     short = [candidate.removeprefix("DAIMON_") for candidate in known]
@@ -87,7 +87,7 @@ def likely_meant(name: str, known: Iterable[str]) -> str | None:
 
 
 def with_setting(text: str, name: str, value: str) -> str:
-    """The file with that one setting changed or added, in its own line ends."""
+    """Return the file's text with that setting changed or added, keeping its line ends."""
     parts = re.split(f"({_LINE_END})", text)
     newline = parts[1] if len(parts) > 1 else "\n"
     found = False

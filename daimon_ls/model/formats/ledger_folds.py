@@ -1,4 +1,4 @@
-"""What the rows of each ledger add up to. No fold depends on row order or on duplicates."""
+"""Reduces each ledger's rows to their effect. Row order and duplicates never matter."""
 
 import json
 from collections.abc import Iterable
@@ -60,7 +60,7 @@ def closes(status: str) -> bool:
 
 
 def state_after(status: str) -> State:
-    """What a note is once somebody has given it that status."""
+    """Return the state of a note that has been given that status."""
     if not closes(status):
         return "open"
     if status == RETIRED:
@@ -73,7 +73,7 @@ def is_candidate(status: str) -> bool:
 
 
 def latest_events(rows: Iterable[Json]) -> dict[str, Json]:
-    """The row of `events.jsonl` that stands for each item."""
+    """Return the row of `events.jsonl` that is in force for each item."""
 
     def rank(row: Json) -> tuple[int, int, str]:
         status = status_of(row)
@@ -94,7 +94,7 @@ class Forget(NamedTuple):
 
 
 class ForgottenNote(NamedTuple):
-    """A note that is forgotten in every wording, for as long as the value is."""
+    """A note that is forgotten in every revision, for as long as the value is."""
 
     whose: str
     item_id: str
@@ -144,7 +144,7 @@ def forgotten_note(row: Json) -> ForgottenNote | None:
 
 
 def _lifted_through(lift: Json) -> int:
-    """A lift dated ahead must not cover a later forget, so ours name the tombstone they knew."""
+    """Return the date of the last tombstone that a lift covers, even if it is dated ahead."""
     return int(parse_time(lift.get("through")) or seconds_of(lift))
 
 
@@ -159,7 +159,7 @@ class Quarantine(NamedTuple):
 
 
 def fold_trust(rows: Iterable[Json]) -> dict[str, Quarantine]:
-    """The state of each quarantine in a local `trust.jsonl`."""
+    """Return the state of each quarantine in a local `trust.jsonl`."""
     known = {_as_text(row): row for row in rows if string(row, "event") in _TRUST_RANKS}
 
     def rank(text: str) -> tuple[int, int, str, str]:
@@ -191,7 +191,7 @@ def _advance(record: Quarantine | None, row: Json) -> Quarantine | None:
 
 
 class QuarantineClaim(NamedTuple):
-    """The last published word of one author on one quarantine."""
+    """The last row that one author published about one quarantine."""
 
     id: str
     kind: str
@@ -201,7 +201,7 @@ class QuarantineClaim(NamedTuple):
 
 
 def fold_claims(rows: Iterable[Json]) -> dict[str, QuarantineClaim]:
-    """One author's `quarantines.jsonl`."""
+    """Return the last claim on each quarantine in one author's `quarantines.jsonl`."""
     claims = []
     for row in rows:
         kind, key, state = (string(row, f).lower() for f in ("kind", "value_key", "state"))
@@ -215,20 +215,20 @@ def fold_claims(rows: Iterable[Json]) -> dict[str, QuarantineClaim]:
 
 
 class Resolution(NamedTuple):
-    """Somebody's word on whether a note is settled. The greatest stands."""
+    """A row that closes or reopens a note. The one that sorts last is in force."""
 
     order: int  # nanoseconds
     reopened: bool
     author: str
     status: str
-    whose: str = ""  # the note's author, where the word is anybody's to give
+    whose: str = ""  # the note's author; empty in rows from daimon and earlier versions
 
 
 Resolutions = list[tuple[str, Resolution]]  # each with the id of its note
 
 
 def local_resolutions(rows: list[Json], author: str) -> Resolutions:
-    """An agent's candidate settles nothing, so it neither makes nor undoes a resolution."""
+    """Return the resolutions among local rows. An agent's claim neither makes nor undoes one."""
     final = [row for row in rows if status_of(row) and not is_candidate(status_of(row))]
     return [
         (ref, Resolution(seconds_of(row) * SECOND_NS, not closes(status), author, status, whose))
@@ -239,7 +239,7 @@ def local_resolutions(rows: list[Json], author: str) -> Resolutions:
 
 
 def read_resolution(row: Json, author: str) -> tuple[str, Resolution] | None:
-    """A row of that author's `resolutions.jsonl`. Earlier versions read `retired` as resolved."""
+    """Read a row of `resolutions.jsonl`. Earlier versions read our `retired` as resolved."""
     ref, state, order = string(row, "item_id"), string(row, "state").lower(), order_of(row)
     if not (ref and state in ("resolved", "superseded", "reopened") and 0 <= order < 2**63):
         return None

@@ -1,4 +1,4 @@
-"""One's own checkpoint before it is stored: checked strictly, then given ids and origins."""
+"""Checks the user's new checkpoint strictly, and gives its items ids and origins."""
 
 import math
 from typing import Any
@@ -18,7 +18,7 @@ _ADDITIONS = ("because", "quote", "links", "code_ref")
 _SESSION_BYTES = 200
 TOO_LARGE = f"the checkpoint, as stored, is {limits.too_large(limits.CHECKPOINT_BYTES)}"
 
-Statement = tuple[str, str, str]  # kind, wording key, and the question that it answers
+Statement = tuple[str, str, str]  # its kind, the key of its text, and the question that it answers
 
 
 def empty() -> Json:
@@ -29,7 +29,7 @@ def empty() -> Json:
 
 
 def holding(notes: list[tuple[str, Json]]) -> Json:
-    """A checkpoint with just these items, each given with its kind."""
+    """Return a checkpoint with just these items, each given with its kind."""
     document = empty()
     for kind, item in notes:
         if kind == "topic":
@@ -40,7 +40,7 @@ def holding(notes: list[tuple[str, Json]]) -> Json:
 
 
 def validate(document: Any) -> None:
-    """Raises BadInput naming the field."""
+    """Raise BadInput, naming the field, unless the checkpoint may be stored."""
     checkpoint.check_limits(document)
     checkpoint.check_shape(document)
     if not checkpoint.fits(document):
@@ -107,7 +107,7 @@ def _is_link(link: Any) -> bool:
 
 
 def statement(kind: str, item: Json) -> Statement:
-    """Two items with one statement are one note. "Yes" to two questions is two."""
+    """Return a key that is equal for items that are one note. "Yes" to two questions is two."""
     links = item.get("links")
     answers = (
         (x["target"] for x in links if _is_link(x) and x["type"] == "answers")
@@ -134,8 +134,8 @@ def assign_ids_and_origins(
         for name in (*ORIGIN_FIELDS, "carried_from"):
             item.pop(name, None)
         item["trust"] = "inferred"  # there is no transcript to check a quote against
-        said = statement(kind, item)
-        before = earlier.get(said, {})
+        stated = statement(kind, item)
+        before = earlier.get(stated, {})
         if before and "recorded_by" not in before and item.keys().isdisjoint(_ADDITIONS):
             item.pop("recorded_by", None)  # an agent that repeats a person's note adds nothing
         if kind == "topic":
@@ -143,12 +143,13 @@ def assign_ids_and_origins(
             continue
         item.update(fresh, **{name: before[name] for name in ORIGIN_FIELDS if name in before})
         if not isinstance(item.get("id"), str) or item["id"] in taken:
-            item["id"] = checkpoint.new_id(kind, item["text"] + said[2] + "\0" * private, taken)
+            seed = item["text"] + stated[2]
+            item["id"] = checkpoint.new_id(kind, f"{seed}\0" if private else seed, taken)
         taken.add(item["id"])
 
 
 def with_carried(document: Json, carried: list[tuple[str, Json]]) -> Json:
-    """A copy with the carried notes after the new ones. A topic fills only an empty one.
+    """Return a copy with the carried notes after the new ones. A topic fills only an empty one.
 
     A carried note that the document restates lends it its reason, if it gives none.
     """
@@ -170,8 +171,7 @@ def with_carried(document: Json, carried: list[tuple[str, Json]]) -> Json:
     topic = copy[WORKING][TOPIC]
     kept = next((item for kind, item in carried if kind == "topic"), None)
     if kept and not checkpoint.as_item(topic):
-        copy[WORKING][TOPIC] = {
-            **kept,
-            **{k: topic[k] for k in ("importance",) if isinstance(topic, dict) and k in topic},
-        }
+        copy[WORKING][TOPIC] = dict(kept)
+        if isinstance(topic, dict) and "importance" in topic:
+            copy[WORKING][TOPIC]["importance"] = topic["importance"]
     return copy

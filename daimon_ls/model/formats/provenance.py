@@ -11,7 +11,7 @@ GRANTED_BY = "granted_by"  # on a sidecar's copy that DAIMON_TEAM_PROJECT let in
 
 
 class Repository(NamedTuple):
-    """All empty in what daimon and earlier versions wrote."""
+    """What identifies a repository. All is empty in what daimon and earlier versions wrote."""
 
     origin: str = ""  # without credentials
     clone: str = ""  # a random id that is kept in the clone's git directory
@@ -28,7 +28,7 @@ class Provenance(NamedTuple):
 
 
 class Relation(Enum):
-    """How what was written stands to the project at hand."""
+    """How the place where something was written relates to the current project."""
 
     SAME = auto()
     EARLIER = auto()  # this clone under another origin, or this folder before it was a repository

@@ -1,4 +1,4 @@
-"""An answer or a reply is stored with its note's id. Otherwise every "Yes" would be one value."""
+"""Replies and answers are stored with their note's id, or every "Yes" would be one value."""
 
 from daimon_ls.model.notes import Json, Note
 
@@ -28,5 +28,5 @@ def link_targets(item: Json, link_type: str) -> list[str]:
 
 
 def is_reply(item: Json) -> bool:
-    """Of an item that has passed validation."""
+    """Tell whether a validated item shows only under another note."""
     return any(each["type"] in REPLY_ROLES for each in item.get("links") or ())

@@ -1,4 +1,4 @@
-"""Copies of a checkpoint with something taken out. The original is never changed."""
+"""Makes copies of a checkpoint with something taken out. The original is never changed."""
 
 from collections.abc import Callable, Collection, Iterator
 from typing import Any
@@ -28,13 +28,13 @@ _STRUCTURE = frozenset(
 
 
 def keys_of(text: str) -> set[str]:
-    """A teammate may have stored a secret that we redact; either wording can be named."""
+    """Return the value keys of a text as it is stored and as we would redact it."""
     redacted = redact(text)
     return {value_key(text)} if redacted is text else {value_key(text), value_key(redacted)}
 
 
 def redacted_keeping_paths(item: Json) -> Json:
-    """A file's name can look like a token, and a pin without its path is lost."""
+    """Redact an item, except for its pins' paths, which can look like tokens."""
     redacted: Json = redact_json(item)
     for field, name in (("code_ref", "path"), ("anchored_to", "file")):
         for stored, cleared in zip(
@@ -46,7 +46,7 @@ def redacted_keeping_paths(item: Json) -> Json:
 
 
 def identity_keys(item: Json) -> set[str]:
-    """A ledger that names any of these withholds the whole note."""
+    """Return the value keys for which a ledger withholds the whole note."""
     texts = filter(None, (text_field(item, name) for name in IDENTITY_FIELDS))
     return {key for text in texts for key in keys_of(text)}
 
@@ -72,18 +72,20 @@ def without_items(document: Json, unwanted: Callable[[str, Json], bool]) -> Json
 def without_fields(value: Any, keys: Collection[str]) -> Any:
     """Remove every string that has one of the keys, and every link that pointed at one."""
 
-    def goes(member: Any) -> bool:
+    def is_unwanted(member: Any) -> bool:
         if isinstance(member, dict):
-            return goes(member.get("target"))
+            return is_unwanted(member.get("target"))
         return isinstance(member, str) and bool(member) and any(k in keys for k in keys_of(member))
 
     def stays(name: str, member: Any) -> bool:
-        """A key that is one word may be part of the format, so it never counts as the value."""
-        by_name = not name.isidentifier() and goes(name)
-        return name in _STRUCTURE or not (by_name or (isinstance(member, str) and goes(member)))
+        # A key that is one word may be part of the format, so it never counts as the value.
+        by_name = not name.isidentifier() and is_unwanted(name)
+        return name in _STRUCTURE or not (
+            by_name or (isinstance(member, str) and is_unwanted(member))
+        )
 
     if isinstance(value, list):
-        return [without_fields(element, keys) for element in value if not goes(element)]
+        return [without_fields(element, keys) for element in value if not is_unwanted(element)]
     if isinstance(value, dict):
         return {
             name: member if name in _STRUCTURE else without_fields(member, keys)
@@ -94,7 +96,7 @@ def without_fields(value: Any, keys: Collection[str]) -> Any:
 
 
 def prose(value: Any, name: str = "") -> Iterator[tuple[str, str]]:
-    """Every string that a person may have written, with the name of its field."""
+    """Yield the field name and the text of every string that a person may have written."""
     if isinstance(value, str) and value.strip():
         yield name, value
     elif isinstance(value, list):
@@ -111,7 +113,7 @@ def _states_a_note(document: Json) -> bool:
 
 
 def without_values(document: Json, keys: Collection[str], ids: Collection[str] = ()) -> Json:
-    """The checkpoint as it is after forgetting those values, and the notes with those ids."""
+    """Return the checkpoint without those values, and without the notes that have those ids."""
     if not keys and not ids:
         return document
 
@@ -125,7 +127,7 @@ def without_values(document: Json, keys: Collection[str], ids: Collection[str] =
 
 
 def publishable(document: Json, published: Collection[str]) -> Json:
-    """The copy for a sidecar, which carries only the values that the sidecar already holds."""
+    """Return the copy for a sidecar, which carries only values that the sidecar already holds."""
 
     def private(_: str, item: Json) -> bool:
         return "carried_from" in item and value_key(item["text"]) not in published

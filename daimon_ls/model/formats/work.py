@@ -48,7 +48,7 @@ def _file(entry: Json) -> WorkedFile:
 
 
 def work_of(document: Json) -> Work | None:
-    """What can be used of a record that anyone may have written."""
+    """Return the usable part of a checkpoint's `work`, which anyone may have written."""
     record = document.get(KEY)
     if not isinstance(record, dict) or record.get("v") != VERSION:
         return None

@@ -1,1 +1,1 @@
-"""Searching what the privacy filter lets through: by every word, by some, and by meaning."""
+"""Searches the visible notes: by every word, by some words, and by meaning."""

@@ -49,7 +49,7 @@ def standing_for(loader: Loader, query: Query) -> dict[int, Row]:
 
 
 def passes_filters(note: Note, query: Query) -> bool:
-    """Those that a row alone does not settle."""
+    """Tell whether the note passes the filters that its index row alone cannot decide."""
     return note.first_seen >= int(query.since or 0) and (note.standing or not query.standing)
 
 

@@ -1,4 +1,4 @@
-"""A query that no note has every word of: its typos, and the notes that come nearest."""
+"""Handles a query that no note has every word of: corrects typos and finds the nearest notes."""
 
 from collections.abc import Callable, Iterable
 from contextlib import closing
@@ -31,7 +31,7 @@ _TRIED_WORDS = 8
 
 
 def _terms(loader: Loader, query: Query) -> list[Term]:
-    """A short word that notes have, such as `use`, is not the start of `user`."""
+    """Return the query's terms. A short word that notes have, such as `use`, is no prefix."""
     return [
         term._replace(prefix=False) if term.notes and len(term.word.joined) <= _SHORT else term
         for term in terms_for(loader, query, ranking.loosened(query.words)[:_TERMS])
@@ -61,9 +61,9 @@ def with_any_word(loader: Loader, query: Query, limit: int, rerank: Rerank | Non
 
 
 def corrections(loader: Loader, query: Query) -> dict[Word, Word]:
-    """For each word that no note here has, the likeliest that one has.
+    """Return the likeliest correction for each word of the query that no note here has.
 
-    Only a note that may be seen vouches for a word, so none is given away.
+    Only words of visible notes are suggested, so that no withheld word is given away.
     """
     terms = _terms(loader, query)
     known = [term for term in terms if any_has_all(loader, [term])]
@@ -73,12 +73,12 @@ def corrections(loader: Loader, query: Query) -> dict[Word, Word]:
         return {}
     plain = (w for w in unknown if len(w.units) == 1 and not w.quoted)
     needed = len(unknown) if len(typed) > 1 else 0
-    meant = {w: _meant(loader, w.joined, known, needed) for w in plain}
+    meant = {w: _correction(loader, w.joined, known, needed) for w in plain}
     return {w: other for w, other in meant.items() if other}
 
 
-def _meant(loader: Loader, typed: str, known: list[Term], needed: int) -> Word | None:
-    """A word that nobody wrote may be right, so a guess must be beside `needed` of the others."""
+def _correction(loader: Loader, typed: str, known: list[Term], needed: int) -> Word | None:
+    """Return the likeliest correction. Unless it is evident, it must occur with `needed` terms."""
     near = vocabulary.resembling(loader.index, typed)
 
     def plausibility(text: str) -> tuple[bool, int, bool]:
@@ -88,11 +88,11 @@ def _meant(loader: Loader, typed: str, known: list[Term], needed: int) -> Word |
     for text in sorted(near, key=plausibility)[:_TRIED_WORDS]:
         term = search.term_for(loader.index, word(text, quoted=True), is_last=False)
         if any_has_all(loader, [term]):
-            support = _beside(loader, term, known)
+            support = _count_occurring_with(loader, term, known)
             if support >= needed or spelling.is_evident(typed, term.word.joined):
                 guesses.append((near[text], -support, plausibility(text), -term.notes, text))
     return word(min(guesses)[-1]) if guesses else None
 
 
-def _beside(loader: Loader, term: Term, others: Iterable[Term]) -> int:
+def _count_occurring_with(loader: Loader, term: Term, others: Iterable[Term]) -> int:
     return sum(any_has_all(loader, [term, other]) for other in others)

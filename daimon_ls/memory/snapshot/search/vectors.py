@@ -1,4 +1,4 @@
-"""What notes mean. Standing ones have stored vectors; any other gets one when it is a candidate."""
+"""Search by meaning. Standing notes have stored vectors; others get one when they are needed."""
 
 from collections.abc import Iterable, Iterator
 from itertools import islice
@@ -23,7 +23,7 @@ MADE_ON_THE_SPOT = 50  # of the standing notes that have no stored vector yet
 
 
 def _vector_key(note: Note) -> str:
-    """Differs from its row's when the privacy filter has withheld the reason."""
+    """Return the key of the note's vector. It differs from its row's if the reason is withheld."""
     return note.value_key + (value_key(note.because) if note.because else "")
 
 
@@ -36,7 +36,7 @@ class Vectors:
         self._loader, self._model_id = loader, model_id
 
     def missing(self) -> Iterator[Note]:
-        """The standing notes that have no stored vector, newest first."""
+        """Yield the standing notes that have no stored vector, newest first."""
         have = vectors.stored_keys(self._loader.index, self._model_id)
         lacking = sorted(
             r for r in self._loader.standing_rows.values() if vectors.key_of(r) not in have
@@ -46,7 +46,7 @@ class Vectors:
     def store(
         self, model: "SentenceModel", notes: Iterable[Note], forgotten: frozenset[str]
     ) -> bool:
-        """False if something was forgotten meanwhile; then none is stored."""
+        """Store the notes' vectors. Return False instead if anything was forgotten meanwhile."""
         made = [(_vector_key(note), model.vector(_text_to_embed(note))) for note in notes]
         return vectors.add(self._loader.index, self._model_id, made, forgotten)
 
@@ -56,7 +56,7 @@ class Vectors:
     def rerank(
         self, model: "SentenceModel", query: Query, best: list[Candidate]
     ) -> list[Candidate]:
-        """The best by their words, and the standing notes nearest in meaning, with cosines."""
+        """Return the best matches by words and the nearest standing notes, with cosines."""
         asked = model.vector(query.text)
         stored = vectors.stored(self._loader.index, self._model_id)
 

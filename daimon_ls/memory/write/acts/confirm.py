@@ -1,4 +1,4 @@
-"""A person's word that a note is still true, here and today."""
+"""Confirms that a note is still true, and takes a confirmation back."""
 
 import os
 import time
@@ -41,9 +41,8 @@ def confirm_note(transaction: Transaction, note: Note, pin: Json | None = None) 
     memory = transaction.memory
     place: Json = {}
     if pin or note.pin or note.anchor:
-        replaces = confirmations.pin_digest(
-            transaction.snapshot.stored.authors_fields(note.identity).pin
-        )
+        authors_pin = transaction.snapshot.stored.authors_fields(note.identity).pin
+        replaces = confirmations.pin_digest(authors_pin)
         place = {"pin": pin or pins.as_they_are_now(memory, note), "replaces": replaces}
     if note.objections:
         place["overrules"] = " ".join(objection_digest(one.item_id) for one in note.objections)
@@ -65,7 +64,7 @@ def _as_confirmed(note: Note, fields: Json) -> Note:
 
 
 def _names_lacking(memory: Memory, note: Note) -> Json:
-    """The commit alone would not tell of a name whose removal is not committed yet."""
+    """Return a field with the note's names that the code lacks. The commit may still have them."""
     memory.placer.code.refresh()
     gone = memory.placer.at(note._replace(confirmations=()), None).gone_names
     return {work.NAMES: " ".join(map(work.name_hash, gone))} if gone else {}
@@ -79,9 +78,8 @@ def withdraw(memory: Memory, targets: Sequence[str]) -> Outcome:
         for target in targets:
             note = lookup.one_note(snapshot, target, prefer=lambda n: bool(n.confirmations))
             if not (own := [one for one in note.confirmations if one.own]):
-                raise Refused(
-                    f"you have not confirmed {note.item_id}; see daimon-ls show {note.item_id}"
-                )
+                advice = f"see daimon-ls show {note.item_id}"
+                raise Refused(f"you have not confirmed {note.item_id}; {advice}")
             last.append((note, {"state": WITHDRAWN, "undoes": own[-1].event_id}))
         verb = "took back your confirmation of"
         return together([_record(transaction, *each, verb) for each in last])
@@ -101,13 +99,10 @@ def _record(transaction: Transaction, note: Note, fields: Json, verb: str) -> Ou
 
 def outgoing(memory: Memory, local_rows: Iterable[Json]) -> list[OutgoingRow]:
     """Return the published form of those rows, for each sidecar that holds their note."""
-    records, rows = memory.snapshot().stored, list(local_rows)
+    records = memory.snapshot().stored
+    rows = [{k: v for k, v in row.items() if k != REPOSITORY} for row in local_rows]
     return [
-        (
-            route,
-            memory.slug,
-            {k: v for k, v in row.items() if k != REPOSITORY} | {"item_id": shared},
-        )
+        (route, memory.slug, row | {"item_id": shared})
         for route in routes.for_ledgers(memory)
         for row in rows
         if (shared := records.id_in(route.sidecar.name, row["item_id"], row["whose"]))

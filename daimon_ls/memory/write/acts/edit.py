@@ -1,4 +1,4 @@
-"""Giving one's own note new words, a new reason or a new place. The rest is kept."""
+"""Gives the user's own note new words, a new reason or a new place, and keeps the rest."""
 
 import time
 from pathlib import Path
@@ -48,11 +48,7 @@ def edit(
     new_pin = None if at is None else pins.in_this_repository(memory, at, cwd)
     with recording(memory) as transaction:
         note = editable(transaction.snapshot, target)
-        return _rewrite(
-            transaction,
-            note,
-            {"text": text, "because": because, "code_ref": new_pin},
-        )
+        return _rewrite(transaction, note, {"text": text, "because": because, "code_ref": new_pin})
 
 
 def undo(memory: Memory, target: str) -> Outcome:
@@ -61,13 +57,10 @@ def undo(memory: Memory, target: str) -> Outcome:
     with recording(memory) as transaction:
         snapshot = transaction.snapshot
         note = editable(snapshot, target)
-        versions = _versions(snapshot, note)
-        if len(versions) < 2 or not (
-            before := snapshot.stored.privacy_filter.cleaned(note.kind, versions[-2])
-        ):
-            raise Refused(
-                f"{note.item_id} has no earlier version; see daimon-ls show {note.item_id}"
-            )
+        versions, privacy_filter = _versions(snapshot, note), snapshot.stored.privacy_filter
+        if len(versions) < 2 or not (before := privacy_filter.cleaned(note.kind, versions[-2])):
+            advice = f"see daimon-ls show {note.item_id}"
+            raise Refused(f"{note.item_id} has no earlier version; {advice}")
         text = shown_text(before["text"], note.role or "", note.about or note.answers or "")
         reason, pin = checkpoint.text_field(before, "because"), before.get("code_ref")
         restored = {"text": text, "because": reason or "", "code_ref": pin or {}}
@@ -77,17 +70,14 @@ def undo(memory: Memory, target: str) -> Outcome:
 
 
 def _versions(snapshot: Snapshot, note: Note) -> list[Json]:
-    """The note as each checkpoint that changed it has it, oldest first."""
+    """Return the note's item from each checkpoint that stated it, up to its last edit."""
     stated = {}
     folders = (
-        f
-        for f in snapshot.stored.disk.folders
-        if f.is_local or f.author in snapshot.stored.disk.own_slugs
+        f for f in snapshot.disk.folders if f.is_local or f.author in snapshot.disk.own_slugs
     )
     for folder in sorted(folders, key=lambda folder: folder.is_local):  # a local copy is whole
-        for document in filter(
-            None, map(checkpoints.read_or_none, layout.checkpoint_files(folder.path))
-        ):
+        paths = layout.checkpoint_files(folder.path)
+        for document in filter(None, map(checkpoints.read_or_none, paths)):
             for kind, item in checkpoint.items(document):
                 if checkpoint.id_of(kind, item) in note.ids and "carried_from" not in item:
                     stated[checkpoint.created_at(document) or 0] = item, document.get("source")
@@ -102,12 +92,8 @@ def _rewrite(transaction: Transaction, note: Note, given: Json) -> Outcome:
     pin = snapshot.stored.authors_fields(note.identity).pin
     before: Json = {"text": note.text, "because": note.because, "code_ref": pin}
     fields = before | {name: value for name, value in given.items() if value is not None}
-    kept: Json = {
-        "importance": note.importance,
-        "stated_by": note.stated_by,
-        "anchored_to": note.anchor,
-    }
-    item = remember.new_item(**fields, quote=note.quote, **kept)
+    kept: Json = {"importance": note.importance, "stated_by": note.stated_by}
+    item = remember.new_item(**fields, quote=note.quote, **kept, anchored_to=note.anchor)
     disputed = {conflict.field for conflict in note.conflicts if given[conflict.field] is not None}
     changed = [field for field in FIELDS if item.get(field) != before[field] or field in disputed]
     now = max(time.time(), snapshot.stored.own_order)
@@ -119,10 +105,8 @@ def _rewrite(transaction: Transaction, note: Note, given: Json) -> Outcome:
         item["links"].insert(0, _link_to_parent(snapshot, note, note.role, parent))
     if has_new_words:
         _refuse_another_note(snapshot, note, item["text"])
-    write = remember.one_note_write(
-        memory, note.kind, item, _audience(snapshot, note, changed), note
-    )
-    outcome = write.commit(transaction)
+    audience = _audience(snapshot, note, changed)
+    outcome = remember.one_note_write(memory, note.kind, item, audience, note).commit(transaction)
     outcome.headline = f"edited {note.item_id}"
     if outcome.item_id != note.item_id:
         outcome.headline += f" (now also {outcome.item_id})"

@@ -1,4 +1,4 @@
-"""Writing under a note: a reply, an answer, a reason for retiring it, or an agent's doubt."""
+"""Writes under a note: a reply, an answer, a reason for retiring it, or an agent's doubt."""
 
 from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.read import lookup

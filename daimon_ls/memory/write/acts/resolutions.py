@@ -1,4 +1,4 @@
-"""Recording that a note is settled or open again, here and for the team."""
+"""Records that a note is settled or open again, on this machine and for the team."""
 
 import os
 from collections.abc import Iterable

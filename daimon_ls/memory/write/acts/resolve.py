@@ -1,4 +1,4 @@
-"""Resolving, answering and reopening notes, for everyone who can see them."""
+"""Resolves, answers and reopens notes, for everyone who can see them."""
 
 from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.read import lookup, recall
@@ -43,9 +43,8 @@ def resolve(
         lines, notices = redaction_lines(note), []
         if answer is not None:
             if found.kind not in QUESTIONS:
-                raise BadInput(
-                    f"{found.item_id} is a {found.kind}, and only a question takes an answer"
-                )
+                what = f"{found.item_id} is a {found.kind}"
+                raise BadInput(f"{what}, and only a question takes an answer")
             answered = reply.under(transaction, found, "answers", answer).add_to(transaction)
             lines, notices = [*lines, *answered.lines], answered.notices
         if memory.actor.is_agent:
@@ -60,12 +59,13 @@ def _claim(transaction: Transaction, found: Note, evidence: str | None) -> Outco
     # daimon lets the latest row win, so a claim on a settled note would reopen it there.
     if not found.is_settled:
         second = events.next_second(transaction.memory, {found.item_id})
-        row = events.row(
-            second, "resolution", found.item_id, "resolving-candidate", "agent", evidence
-        )
+        status = "resolving-candidate"
+        row = events.row(second, "resolution", found.item_id, status, "agent", evidence)
         transaction.append(layout.EVENTS, [row], private=found.private)
-    said = f"claim recorded on {found.item_id}; it stays {found.state} until a person resolves it"
-    return Outcome(found.item_id, said, details={"state": found.state})
+    headline = (
+        f"claim recorded on {found.item_id}; it stays {found.state} until a person resolves it"
+    )
+    return Outcome(found.item_id, headline, details={"state": found.state})
 
 
 def unresolve(memory: Memory, target: str) -> Outcome:
@@ -84,10 +84,8 @@ def reverify(memory: Memory, target: str, *, evidence: str | None) -> Outcome:
         memory.actor.require_person("reverify")
         found = lookup.one_note(snapshot, target, prefer=lambda note: not note.is_open)
         [found] = recall.read_code_and_locate(memory, [found])
-        latest = ledger_folds.latest_events(
-            r for one in snapshot.stored.local for r in one.events.rows
-        )
-        status = ledger_folds.status_of(latest.get(found.item_id, {}))
+        rows = (row for one in snapshot.stored.local for row in one.events.rows)
+        status = ledger_folds.status_of(ledger_folds.latest_events(rows).get(found.item_id, {}))
         is_claimed = ledger_folds.is_candidate(status)
         if found.is_open and found.stale and not is_claimed:
             advice = f"if it still holds: daimon-ls confirm {found.item_id}"
@@ -99,7 +97,8 @@ def reverify(memory: Memory, target: str, *, evidence: str | None) -> Outcome:
         if not (comment or anyones):
             raise BadInput("--evidence is needed: say why the note holds again")
         reopened = resolutions.record(transaction, found, "reopened", comment=comment)
-        return transaction.commit(reopened.adding(redaction_lines(comment)))
+        reopened.more += redaction_lines(comment)
+        return transaction.commit(reopened)
 
 
 def _why_it_holds(note: Note, evidence: str | None, is_claimed: bool) -> str | None:

@@ -1,4 +1,4 @@
-"""Retiring a note, which any person may do, and taking back one's own reply."""
+"""Retires a note, which any person may do, and takes back the user's own reply."""
 
 from collections.abc import Sequence
 
@@ -29,9 +29,8 @@ def retire(memory: Memory, targets: Sequence[str], *, because: str | None = None
 
 def _check(note: Note, because: str | None) -> None:
     if note.about and not (note.own or note.agent):
-        raise Refused(
-            f"only its author takes back a reply; add yours: daimon-ls reply {note.about} TEXT"
-        )
+        advice = f"add yours: daimon-ls reply {note.about} TEXT"
+        raise Refused(f"only its author takes back a reply; {advice}")
     if needs_reason(note) and not (because or "").strip():
         whose = f"{note.item_id} is a standing note of {note.author}'s"
         raise BadInput(f"{whose}, who will be told why: add --because TEXT")
@@ -40,12 +39,12 @@ def _check(note: Note, because: str | None) -> None:
 def retire_note(transaction: Transaction, note: Note, because: str | None = None) -> Outcome:
     """Retire one note, and commit that together with its reason."""
     _check(note, because)
-    said = None
+    reason = None
     if because and because.strip() and not note.about:
-        said = reply.under(transaction, note, "retires", because).add_to(transaction)
+        reason = reply.under(transaction, note, "retires", because).add_to(transaction)
     outcome = resolutions.record(transaction, note, RETIRED)
-    if said:
-        outcome.more, outcome.notices = said.more, said.notices
+    if reason:
+        outcome.more, outcome.notices = reason.more, reason.notices
     return transaction.commit(outcome)
 
 
@@ -62,9 +61,8 @@ def restore(memory: Memory, targets: Sequence[str]) -> Outcome:
             for target in targets
         ]
         if other := next((note for note in notes if note.state != RETIRED), None):
-            raise Refused(
-                f"{other.item_id} is {other.state}, not retired; see daimon-ls show {other.item_id}"
-            )
+            advice = f"see daimon-ls show {other.item_id}"
+            raise Refused(f"{other.item_id} is {other.state}, not retired; {advice}")
         return together([reopen_note(transaction, note) for note in notes])
 
 
@@ -73,11 +71,10 @@ def take_back_reply(memory: Memory, target: str) -> Outcome:
     memory.actor.require_person("taking back a reply")
     with recording(memory) as transaction:
         note = lookup.one_note(transaction.snapshot, target)
-        replies = [said for said in (*note.thread, note) if said.own and said.role == "replies"]
+        replies = [one for one in (*note.thread, note) if one.own and one.role == "replies"]
         if not (replies and replies[-1].is_open):
-            raise Refused(
-                f"you have no reply under {note.item_id}; see daimon-ls show {note.item_id}"
-            )
+            advice = f"see daimon-ls show {note.item_id}"
+            raise Refused(f"you have no reply under {note.item_id}; {advice}")
         outcome = retire_note(transaction, replies[-1])
     outcome.headline = f"took back your reply {outcome.item_id}"
     return outcome

@@ -1,4 +1,4 @@
-"""Forgetting a note. Its text leaves one's own files, and a hash-only tombstone hides the rest.
+"""Forgets a note. Its text leaves the user's files, and a hash-only tombstone hides the rest.
 
 How far a forget reaches depends on where the note has been: see `ledger_folds.Reach`.
 """
@@ -53,9 +53,8 @@ class SideEffects:
     def lines(self) -> list[str]:
         lines = [f"It also hides {_named(note)}." for note in self.hidden]
         if self.replies:
-            lines.append(
-                f"It also hides what was written under it: {plural(self.replies, 'note')}."
-            )
+            count = plural(self.replies, "note")
+            lines.append(f"It also hides what was written under it: {count}.")
         lines += [f"It removes the reason of {_named(note)}." for note in self.reasons]
         lines += [
             f"It reopens {_named(note)}, which was replaced: {one_line(note.text, 100)}"
@@ -84,7 +83,7 @@ class ForgetPlan:
     item_id: str
     text: str | None  # None when it is withheld or already gone
     reach: Reach
-    keys: frozenset[str]  # of every wording that the note has had
+    keys: frozenset[str]  # of every revision that the note has had
     ids: dict[str, str]  # each id that holds the value, with its key
     copies: list[StoredCopy]  # of the note itself; none if it was forgotten before
     targets: list[tuple[Route, str]]  # the author folders that get the tombstone
@@ -127,21 +126,16 @@ def _pending_file(memory: Memory, target: str) -> StateFile:
 def _recorded(memory: Memory, target: str) -> tuple[str, set[str], Reach] | None:
     """Return the id, the keys and the reach of a forget that is on record already."""
     snapshot = memory.snapshot()
-    known = {
-        ref: forget for one in snapshot.stored.local for ref, forget in one.forgets.refs.items()
-    }
+    known = {ref: f for one in snapshot.stored.local for ref, f in one.forgets.refs.items()}
     # A target that finds something now means that note, not the one forgotten before.
     if target in known and not snapshot.by_id(target):
         return target, {known[target].key}, known[target].reach
     pending = _pending_file(memory, target).read()
     item_id, keys = str(pending.get("item_id")), set(strings(pending, "keys"))
-    if (
-        item_id in known
-        and keys
-        and not snapshot.select(with_all_words, query.parse(target), 1).notes
-    ):
-        return item_id, keys, known[item_id].reach
-    return None
+    if item_id not in known or not keys:
+        return None
+    has_match = snapshot.select(with_all_words, query.parse(target), 1).notes
+    return None if has_match else (item_id, keys, known[item_id].reach)
 
 
 def _copies(snapshot: Snapshot, target: str) -> tuple[list[StoredCopy], str | None]:
@@ -215,9 +209,8 @@ def apply(memory: Memory, shown: ForgetPlan, *, reason: str | None = None) -> Ou
         chosen = shown
         if not shown.resumes:
             chosen = plan(memory, lookup.with_author(shown.item_id, shown.copies[0].author))
-        if chosen.publishes > shown.publishes or not (
-            set(chosen.effects.lines()) <= set(shown.effects.lines())
-        ):
+        new_effects = set(chosen.effects.lines()) - set(shown.effects.lines())
+        if new_effects or (chosen.publishes and not shown.publishes):
             raise Refused("nothing was changed: the notes changed meanwhile; run it again")
         rows = [row for one in memory.snapshot().stored.local for row in one.events.rows]
         if not chosen.resumes:
@@ -227,9 +220,8 @@ def apply(memory: Memory, shown: ForgetPlan, *, reason: str | None = None) -> Ou
             transaction.append(layout.EVENTS, rows, private=_must_not_reach_daimon(memory, chosen))
         tombstones.publish(transaction, chosen.targets, rows, chosen.keys)
         transaction.erase(erase.Request(sorted(chosen.keys), chosen.reach, chosen.spared))
-        done = Outcome(
-            chosen.item_id, f"forgot {chosen.item_id} (key {chosen.ids[chosen.item_id]})"
-        )
+        key = chosen.ids[chosen.item_id]
+        done = Outcome(chosen.item_id, f"forgot {chosen.item_id} (key {key})")
         outcome = transaction.commit(done, "a hash-only tombstone", tombstones.REPUBLISH)
     pending.path.unlink(missing_ok=True)
     result = transaction.result
@@ -249,17 +241,16 @@ def _must_not_reach_daimon(memory: Memory, chosen: ForgetPlan) -> bool:
     """Tell whether daimon, to which every tombstone reaches everywhere, would hide too much."""
     if chosen.reach != "unshared":
         return chosen.reach == "private"
-    copies = memory.of_all_projects().stored.copies_with_value
-    return bool(chosen.spared) or any(h.folder.in_clone for key in chosen.keys for h in copies(key))
+    stored = memory.of_all_projects().stored
+    copies = (copy for key in chosen.keys for copy in stored.copies_with_value(key))
+    return bool(chosen.spared) or any(copy.folder.in_clone for copy in copies)
 
 
 def _local_rows(memory: Memory, chosen: ForgetPlan, reason: str | None) -> list[Json]:
     """Return a tombstone for each id and each value, dated after any earlier `unforget`."""
-    disk = memory.snapshot().stored.disk
+    disk = memory.snapshot().disk
     lifts = [one.forgets.lifted for one in disk.ledgers.local]
-    lifts += [
-        one.tombstones for one in disk.ledgers.published if one.folder.author in disk.own_slugs
-    ]
+    lifts += [one.tombstones for one in disk.own_published]
     lifted = max((at.get(key, 0) for at in lifts for key in chosen.keys), default=0)
     second = events.next_second(memory, chosen.ids, lifted)
     named = {copy.item_id: {"whose": copy.author} for copy in chosen.copies}

@@ -1,4 +1,4 @@
-"""Publishing forgets, and keeping them complete as more arrives from other machines."""
+"""Publishes forgets, and keeps them complete as more arrives from other machines."""
 
 from collections.abc import Collection, Iterable
 
@@ -36,14 +36,15 @@ def publish(
     """
     memory = transaction.memory
     rows = [(row, key) for row in local_rows if (key := ledger_folds.forgotten_key(row)) in keys]
-    dates = {key: ledger_folds.seconds_of(row) for row, key in sorted(rows, key=_date)}
+    by_date = sorted(rows, key=lambda pair: ledger_folds.seconds_of(pair[0]))
+    dates = {key: ledger_folds.seconds_of(row) for row, key in by_date}
     outgoing = [
         (route, author, {"ts": iso_time(second), "key": key, "author": memory.author})
         for route, author in to
         for key, second in dates.items()
     ]
     transaction.publish_rows(layout.TOMBSTONES, outgoing, unique_by=("key", "ts"))
-    # A tombstone names only words. These rows name the note, to reach a wording made elsewhere.
+    # A tombstone names only words. These rows name the note, to reach an edit made elsewhere.
     outgoing = [
         (route, author, _note_row(memory, row, key))
         for route, author in to
@@ -51,10 +52,6 @@ def publish(
         if "whose" in row and _holds(memory, route, row["item_ref"])
     ]
     transaction.publish_rows(layout.RESOLUTIONS, outgoing, resolutions.UNIQUE_BY)
-
-
-def _date(pair: tuple[Json, str | None]) -> int:
-    return ledger_folds.seconds_of(pair[0])
 
 
 def _holds(memory: Memory, route: Route, item_id: str) -> bool:
@@ -99,15 +96,13 @@ def republish_in(transaction: Transaction) -> Outcome:
 
 
 def _published_count(memory: Memory) -> int:
-    return sum(len(one.tombstones) for one in memory.snapshot().stored.disk.ledgers.published)
+    return sum(len(one.tombstones) for one in memory.snapshot().disk.ledgers.published)
 
 
 def unpublished(memory: Memory, route: Route) -> list[str]:
     """Return the ids of the notes that were forgotten here and have no tombstone there."""
     snapshot = memory.snapshot()
-    there = (
-        p for p in snapshot.stored.disk.ledgers.published if p.folder.sidecar == route.sidecar.name
-    )
+    there = (p for p in snapshot.disk.ledgers.published if p.folder.sidecar == route.sidecar.name)
     published = {key for one in there for key in one.tombstones}
     return [
         ref
@@ -119,23 +114,23 @@ def unpublished(memory: Memory, route: Route) -> list[str]:
 
 
 def catch_up(memory: Memory) -> bool:
-    """Extend the user's forgets to what a sync has brought. Returns whether there is more to push.
+    """Extend the user's forgets to what a sync has brought. Return whether there is more to push.
 
     daimon and earlier versions hide only values that a tombstone names, and daimon only those in
-    a local row. So a wording that was made offline gets a tombstone too, and a forget from the
+    a local row. So an edit that was made offline gets a tombstone too, and a forget from the
     user's other machine gets a local row.
     """
-    if not _missing_locally(memory) and not _other_wordings(memory):
+    if not _missing_locally(memory) and not _other_revisions(memory):
         return False
     with writing(memory) as transaction:
-        disk = transaction.snapshot.stored.disk
+        disk = transaction.snapshot.disk
         dates, erased = _missing_locally(memory), set[str]()
-        for forgotten_here, key, copy in _other_wordings(memory):
+        for forgotten_here, key, folder in _other_revisions(memory):
             dates[key] = events.next_second(memory, ())
             if forgotten_here:
                 erased.add(key)
-            if copy:
-                target = routes.to_folder(memory, copy), memory.slug
+            if folder:
+                target = routes.to_folder(memory, folder), memory.slug
                 publish(transaction, [target], [events.tombstone(dates[key], key, None)], [key])
         # A local forget applies in every project, so any project's ledger will do.
         buckets = layout.directories(memory.settings.checkpoint_dir)
@@ -152,24 +147,22 @@ def catch_up(memory: Memory) -> bool:
 
 def _missing_locally(memory: Memory) -> dict[str, int]:
     """Return the key and date of each published tombstone of the user's that has no local row."""
-    disk = memory.snapshot().stored.disk
+    disk = memory.snapshot().disk
     if not layout.directories(memory.settings.checkpoint_dir):
         return {}
     missing = disk.ledgers.own_forgotten(disk.own_slugs) - disk.ledgers.forgotten_here("everywhere")
-    own = [one.tombstones for one in disk.ledgers.published if one.folder.author in disk.own_slugs]
-    return {key: max(dates.get(key, 0) for dates in own) for key in missing}
+    return {key: max(one.tombstones.get(key, 0) for one in disk.own_published) for key in missing}
 
 
-def _other_wordings(memory: Memory) -> list[tuple[bool, str, Folder | None]]:
-    """Return the wordings of notes that the user forgot, for which there is no tombstone yet.
+def _other_revisions(memory: Memory) -> list[tuple[bool, str, Folder | None]]:
+    """Return the revisions of notes that the user forgot, for which there is no tombstone yet.
 
     Each comes with whether the forget was made on this machine, its key, and a clone's folder that
     holds it. A row from elsewhere never erases anything, since any member could forge one.
     """
-    disk = memory.snapshot().stored.disk
+    disk = memory.snapshot().disk
     here = {note for one in disk.ledgers.local for note in one.forgets.notes}
-    own = (one for one in disk.ledgers.published if one.folder.author in disk.own_slugs)
-    notes = here.union(*(one.forgotten_notes for one in own))
+    notes = here.union(*(one.forgotten_notes for one in disk.own_published))
     notes = {note for note in notes if note.key in disk.forgotten}
     if not notes:
         return []

@@ -1,4 +1,4 @@
-"""Lifting a forget on this machine. A published tombstone has no retraction."""
+"""Lifts a forget on this machine. A tombstone that was published cannot be taken back."""
 
 from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.write import events
@@ -25,16 +25,16 @@ def _keys(memory: Memory, target: str) -> set[str]:
     keys: set[str] = set()
     for one in snapshot.stored.local:
         refs = one.forgets.refs
-        if target in refs:  # the other wordings were forgotten in the same moment
+        if target in refs:  # the other revisions were forgotten in the same moment
             latest = ledger_folds.latest_events(one.events.rows)
             ids = [ref for ref in refs if latest[ref].get("ts") == latest[target].get("ts")]
             others = {refs[ref].key for ref in ids if not ref.startswith(KEY_REF)}
             keys |= {refs[target].key} | {refs[ref].key for ref in ids} - others
     held = snapshot.stored.copies(target)
     keys |= {target, value_key(target), *(key for copy in held for key in copy.keys)}
-    ledgers = snapshot.stored.disk.ledgers
+    ledgers = snapshot.disk.ledgers
     limited = ledgers.forgotten_here("unshared") | ledgers.forgotten_here("private")
-    return keys & (ledgers.own_forgotten(snapshot.stored.disk.own_slugs) | limited)
+    return keys & (ledgers.own_forgotten(snapshot.disk.own_slugs) | limited)
 
 
 def unforget(
@@ -61,15 +61,14 @@ def unforget(
 
 def _lift(transaction: Transaction, keys: set[str], reason: str | None) -> None:
     memory = transaction.memory
-    disk = memory.snapshot().stored.disk
+    disk = memory.snapshot().disk
     standing = [
         (one.bucket, row)
         for one in disk.ledgers.local
         for row in ledger_folds.latest_events(one.events.rows).values()
         if ledger_folds.forgotten_key(row) in keys
     ]
-    own = (one.tombstones for one in disk.ledgers.published if one.folder.author in disk.own_slugs)
-    dates = [dates.get(key, 0) for dates in own for key in keys]
+    dates = [one.tombstones.get(key, 0) for one in disk.own_published for key in keys]
     through = max([*dates, *(ledger_folds.seconds_of(row) for _, row in standing)], default=0)
     second = events.next_second(memory, {row["item_ref"] for _, row in standing}, through)
 
@@ -78,9 +77,8 @@ def _lift(transaction: Transaction, keys: set[str], reason: str | None) -> None:
         return events.after(tombstone, row | {"through": iso_time(through)})
 
     for bucket in {bucket for bucket, _ in standing}:
-        transaction.append_to(
-            bucket / layout.EVENTS, [lift(row) for at, row in standing if at == bucket]
-        )
+        lifts = [lift(row) for at, row in standing if at == bucket]
+        transaction.append_to(bucket / layout.EVENTS, lifts)
     # A forget from another machine has no row here to lift, so it gets one.
     for key in keys - {ledger_folds.forgotten_key(row) for _, row in standing}:
         tombstone = events.tombstone(second, key, None)

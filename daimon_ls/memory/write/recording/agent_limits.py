@@ -36,7 +36,7 @@ def without_private(memory: Memory, document: Json, one_note: bool) -> tuple[Jso
 
 
 def keep_standing_notes(snapshot: Snapshot, document: Json) -> list[str]:
-    """Leave each standing note that the agent restates as it is. Returns what to tell the agent."""
+    """Undo any change to a standing note that the agent restates. Return notices for the agent."""
     notices = []
     standing = snapshot.select(selections.own_standing)
     by_id = {item_id: note for note in standing for item_id in note.ids}

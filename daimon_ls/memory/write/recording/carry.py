@@ -1,4 +1,4 @@
-"""What a new checkpoint takes over from the one before, since daimon briefs from one alone."""
+"""Chooses what a new checkpoint repeats from the last one, since daimon's brief reads only one."""
 
 from collections.abc import Callable, Collection
 from functools import cached_property
@@ -24,11 +24,12 @@ class Previous:
     def __init__(self, snapshot: Snapshot) -> None:
         self.snapshot = snapshot
         self.last = snapshot.stored.last_checkpoints()
+        self._cleaned = snapshot.stored.privacy_filter.cleaned
         self._documents: dict[Path, Json] = {}
 
     def _read(self, paths: list[Path]) -> list[Json]:
         # The local copy is the whole one, so it comes before a sidecar's of the same name.
-        local = {folder.path for folder in self.snapshot.stored.disk.folders if folder.is_local}
+        local = {folder.path for folder in self.snapshot.disk.folders if folder.is_local}
         paths = sorted(paths, key=lambda path: path.parent not in local)
         for path in paths:
             if path not in self._documents:
@@ -41,9 +42,7 @@ class Previous:
         for document in (each for paths in self.last.values() for each in self._read(paths)):
             for kind, item in checkpoint.items(document):
                 item_id = checkpoint.id_of(kind, item)
-                if item_id not in found and (
-                    cleared := self.snapshot.stored.privacy_filter.cleaned(kind, item)
-                ):
+                if item_id not in found and (cleared := self._cleaned(kind, item)):
                     for note in self.snapshot.by_id(item_id, own=True):
                         if note.current and note.item_id == item_id and not note.about:
                             found[item_id] = note, self._as_carried(note, cleared, document)
@@ -53,9 +52,9 @@ class Previous:
         return {statement(note.kind, item): item for note, item in self.notes}
 
     def carried(self, document: Json, kinds: Collection[str], most: int, *, lend: bool) -> Carried:
-        """The unsettled notes that the new checkpoint leaves be.
+        """Return the unsettled notes that the new checkpoint neither restates nor replaces.
 
-        With `lend`, first those that it restates, which lend it their reasons.
+        With `lend`, those that it restates come first, so that it can take their reasons.
         """
         stated = {statement(*each) for each in checkpoint.items(document)}
         ids = {item.get("id") for _, item in checkpoint.items(document)}
@@ -89,19 +88,17 @@ class Previous:
         return carried
 
     def as_shared(self, carried: Carried, sidecar: str) -> Carried:
-        """Those that the sidecar already holds, as it holds them: carry must not publish."""
+        """Return the carried notes that the sidecar has, as it has them, so none is published."""
         shared = []
         for kind, item in carried:
             item_id = checkpoint.id_of(kind, item)
             documents = self._read(self.snapshot.stored.last_shared_in(sidecar, item_id))
             stored = (i for d in documents for k, i in checkpoint.items(d) if k == kind)
             same = next((i for i in stored if checkpoint.id_of(kind, i) == item_id), None)
-            if same and (cleared := self.snapshot.stored.privacy_filter.cleaned(kind, same)):
+            if same and (cleared := self._cleaned(kind, same)):
                 origin = cleared.get("carried_from") or documents[0].get("session_id")
-                named = {} if kind == "topic" else {"id": item_id}
-                shared.append(
-                    (kind, {"trust": "inferred", **cleared, **named, "carried_from": origin})
-                )
+                named = cleared if kind == "topic" else cleared | {"id": item_id}
+                shared.append((kind, {"trust": "inferred", **named, "carried_from": origin}))
         return shared
 
 
@@ -116,15 +113,15 @@ def _superseded_by(document: Json) -> Callable[[Note], bool]:
 
     def is_replaced(note: Note) -> bool:
         agent = by_agent.get(note.item_id, by_agent.get(note.value_key))
-        return agent is not None and may_supersede(
-            note.kind, note.standing, by_author=True, by_agent=agent
-        )
+        if agent is None:
+            return False
+        return may_supersede(note.kind, note.standing, by_author=True, by_agent=agent)
 
     return is_replaced
 
 
 def _standing_first(live: list[tuple[Note, Json]], most: int) -> list[Json]:
-    """A third of the room is left to working notes, which lapse once they are not carried."""
+    """Choose `most` items, standing ones first. A third is kept for working notes, which lapse."""
     first = [at for at, (note, _) in enumerate(live) if note.standing][: most - most // 3]
     chosen = list(dict.fromkeys([*first, *range(len(live))]))[:most]
     return [live[at][1] for at in sorted(chosen)]

@@ -1,4 +1,4 @@
-"""Storing one checkpoint: redacted, pinned, stamped, carried, and copied to its sidecars."""
+"""Stores one checkpoint: redacts it, pins its notes, carries earlier ones, and shares it."""
 
 import copy
 import os
@@ -95,7 +95,7 @@ class CheckpointWrite:
             for kind, item in checkpoint.items(self.document):
                 outcome.notices += _why_unseen(transaction.snapshot, kind, item)
         if transaction.teams_reached:
-            outcome.notices += filter(None, [transaction.snapshot.stored.people.warning()])
+            outcome.notices += filter(None, [transaction.snapshot.people.warning()])
         return outcome
 
     def add_to(self, transaction: Transaction) -> Outcome:
@@ -108,7 +108,7 @@ class CheckpointWrite:
         self._set_metadata(previous, shared=bool(routes and routed.granted))
         self._link_to_earlier_notes(previous)
         carried = self._choose_carried(previous)
-        whole = _filled(self.document, carried, _ROOM_FOR_PROJECT)
+        whole = _with_carried_that_fit(self.document, carried, _ROOM_FOR_PROJECT)
         transaction.store(path, whole, private=self.to.private)
         for route in routes:
             shared = self._copy_for(route, previous, carried)
@@ -152,10 +152,10 @@ class CheckpointWrite:
     def _drop_withheld(self) -> None:
         snapshot = self.memory.snapshot()
         if self.agent:
-            self.document, said = agent_limits.without_private(
+            self.document, notices = agent_limits.without_private(
                 self.memory, self.document, self.one_note
             )
-            self.notices += said
+            self.notices += notices
         stated = len(list(checkpoint.items(self.document)))
         self.document = without_values(self.document, self._forgotten_keys())
         if dropped := stated - len(list(checkpoint.items(self.document))):
@@ -177,18 +177,15 @@ class CheckpointWrite:
         )
         limited = privacy_filter.forgotten_unshared | privacy_filter.forgotten_private
         if not self.to.private:
-            limited -= {
-                n.value_key
-                for n in snapshot.select(selections.with_value, limited & stated)
-                if n.own
-            }
+            in_use = snapshot.select(selections.with_value, limited & stated)
+            limited -= {note.value_key for note in in_use if note.own}
         return privacy_filter.forgotten | limited
 
     def _claim_name(self) -> Path:
-        """Checkpoints are immutable, so an id that is used again gets a number."""
+        """Choose a free session id and return its path. An id that is in use gets a number."""
         fresh = f"{time.strftime('%Y%m%dT%H%M%SZ', time.gmtime())}-{os.urandom(4).hex()}"
         wanted = session = self.document.get("session_id") or fresh
-        disk = self.memory.snapshot().stored.disk
+        disk = self.memory.snapshot().disk
         own = [f.path for f in disk.folders if f.is_local or f.author in disk.own_slugs]
         # In any case of letters, since a teammate's disk may ignore it.
         taken = {path.name.casefold() for f in own for path in layout.checkpoint_files(f)}
@@ -198,9 +195,7 @@ class CheckpointWrite:
             session = f"{wanted}-{number}" if wanted.lower() != "prev" else f"{wanted}_{number}"
         self.document["session_id"] = session
         store = self.settings.checkpoint_dir
-        return (layout.private_store(store) if self.to.private else store) / checkpoint_file_name(
-            session
-        )
+        return (layout.private_store(store) if self.to.private else store) / name
 
     def _set_metadata(self, previous: Previous, shared: bool) -> None:
         """Record who wrote the checkpoint, where, and after which others."""
@@ -281,7 +276,9 @@ class CheckpointWrite:
     def _copy_for(self, route: Route, previous: Previous, carried: Carried) -> Json:
         sidecar = route.sidecar.name
         stated = pins.without_private_pins(previous.snapshot, self.document, sidecar)
-        return _filled(stated | route.stamps(), previous.as_shared(carried, sidecar), 0)
+        return _with_carried_that_fit(
+            stated | route.stamps(), previous.as_shared(carried, sidecar), 0
+        )
 
 
 def _uses_daimon(memory: Memory) -> bool:
@@ -292,7 +289,7 @@ def _uses_daimon(memory: Memory) -> bool:
 
 
 def _why_unseen(snapshot: Snapshot, kind: str, item: Json) -> list[str]:
-    """Why a note that was just recorded does not show as open."""
+    """Return a notice if a note that was just recorded does not show as open."""
     item_id = checkpoint.id_of(kind, item)
     if (
         snapshot.stored.privacy_filter.visibility(kind, item_id, identity_keys(item))
@@ -301,16 +298,15 @@ def _why_unseen(snapshot: Snapshot, kind: str, item: Json) -> list[str]:
         return ["that text is quarantined, so it will not be shown"]
     notes = snapshot.by_id(item_id, own=True)
     if later := next((note.item_id for note in notes if note.item_id != item_id), None):
-        return [
-            f"those words were edited, and the note stays as it now reads: daimon-ls show {later}"
-        ]
+        advice = f"daimon-ls show {later}"
+        return [f"those words were edited, and the note stays as it now reads: {advice}"]
     advice = f"daimon-ls reverify {item_id} --evidence TEXT"
     closed = [note.state for note in notes if not note.is_open]
     return [f"it was {state} before and stays so; to reopen it: {advice}" for state in closed[:1]]
 
 
-def _filled(document: Json, carried: Carried, room: int) -> Json:
-    """Carried notes are stored already, so they give way when the file would be too large."""
+def _with_carried_that_fit(document: Json, carried: Carried, room: int) -> Json:
+    """Return the checkpoint with as many carried notes as fit. The rest are stored already."""
     while not checkpoint.fits(whole := new_checkpoint.with_carried(document, carried), room):
         if not carried:
             raise BadInput(new_checkpoint.TOO_LARGE)
@@ -319,7 +315,7 @@ def _filled(document: Json, carried: Carried, room: int) -> Json:
 
 
 def _time_after(newest: float, *, whole_second: bool) -> float:
-    """Now, but later than the author's last checkpoint, whatever any clock says.
+    """Return the present time, or a later one than the author's last checkpoint has.
 
     A teammate's daimon reads one checkpoint, and of two in one second it may take the older.
     """

@@ -1,4 +1,4 @@
-"""A new note's pins: the repository that they put it in, and the places that it had before."""
+"""Makes a new note's pins, finds the repository that they are in, and keeps earlier pins."""
 
 import copy
 from collections import defaultdict
@@ -17,14 +17,14 @@ _MOST_REFRESH_SECONDS = 10  # one for each pin
 
 
 def owner_of(memory: Memory, at: str, cwd: Path | None) -> tuple[Memory, str]:
-    """The innermost repository that holds the place, and the place as it is written there."""
+    """Return the innermost repository that holds the place, and the place with a full path."""
     path, start, end = parse_at(at)
     file = memory.project.root / relative_path(memory.project.root, path, cwd)
     return memory.holding(file), f"{file}:{start}-{end}"
 
 
 def by_repository(memory: Memory, document: Json) -> list[tuple[Memory, Json]]:
-    """The checkpoint less its notes on nested repositories, then a checkpoint for each."""
+    """Split a checkpoint into this repository's part and a part for each nested repository."""
     inner: dict[Path, Memory] = {}
     moved: dict[Path, list[tuple[str, Json]]] = defaultdict(list)
     gone = []
@@ -35,14 +35,12 @@ def by_repository(memory: Memory, document: Json) -> list[tuple[Memory, Json]]:
             moved[owner.project.root].append((kind, {**item, "at": at}))
             gone.append(item)
     outer = without_items(document, lambda _, item: item in gone) if gone else document
-    return [
-        (memory, outer),
-        *((inner[root], new_checkpoint.holding(moved[root])) for root in inner),
-    ]
+    nested = [(inner[root], new_checkpoint.holding(moved[root])) for root in inner]
+    return [(memory, outer), *nested]
 
 
 def new_pins(memory: Memory, places: list[str]) -> list[Json]:
-    """They share one refresh of the code's index."""
+    """Return a pin for each `PATH:START-END`, after one refresh of the code's index."""
     from daimon_ls.code.pins.create import make_pin  # slow to import, and most notes have no pin
 
     placer, root = memory.placer, memory.project.root
@@ -57,12 +55,11 @@ def new_pin(memory: Memory, at: str) -> Json:
 
 
 def in_this_repository(memory: Memory, at: str, cwd: Path | None) -> Json:
-    """A new pin for a note that exists, which cannot move to a nested repository."""
+    """Return a new pin for an existing note, which cannot move to a nested repository."""
     owner, at = owner_of(memory, at, cwd)
     if owner is not memory:
-        raise BadInput(
-            f"those lines are in another repository, {owner.project.root}; remember it there"
-        )
+        root = owner.project.root
+        raise BadInput(f"those lines are in another repository, {root}; remember it there")
     return new_pin(memory, at)
 
 
@@ -103,7 +100,7 @@ def is_at(memory: Memory, note: Note, pin: Json) -> bool:
 
 
 def keep_earlier_places(memory: Memory, document: Json) -> list[str]:
-    """A sentence pinned a second time is on both places. Returns a notice for each one lost."""
+    """Add its earlier pins to a note that is pinned again. Return a notice for each lost one."""
     notices = []
     stated: dict[tuple[str, str, str, str | None], list[Json]] = defaultdict(list)
     for kind, item in checkpoint.items(document):
@@ -113,9 +110,8 @@ def keep_earlier_places(memory: Memory, document: Json) -> list[str]:
         item_id = checkpoint.id_of(kind, items[0])
         notes = memory.snapshot().by_id(item_id, own=True) if pins else []
         for old in memory.snapshot().stored.authors_fields(notes[0].identity).pins if notes else ():
-            spot = memory.placer.pin_location(
-                notes[0]._replace(pin=old, anchor=None, before_confirmation=None)
-            )
+            as_it_was = notes[0]._replace(pin=old, anchor=None, before_confirmation=None)
+            spot = memory.placer.pin_location(as_it_was)
             if spot and spot.drift == "lost" and old.get("repo") == pins[0].get("repo"):
                 notices.append(f"its earlier pin in {spot.path} had lost its code, and is dropped")
             elif not (spot and any(_overlaps(pin, *spot[:3]) for pin in pins)):
@@ -133,7 +129,7 @@ def _overlaps(pin: Json, path: str, start: int | None, end: int | None) -> bool:
 
 
 def without_private_pins(snapshot: Snapshot, document: Json, sidecar: str) -> Json:
-    """A note's earlier places go only to a sidecar that had them."""
+    """Return a copy of the checkpoint without the earlier pins that the sidecar never had."""
     document = copy.deepcopy(document)
     for kind, item in checkpoint.items(document):
         if len(pins := pins_in(item.get("code_ref"))) > 1:

@@ -1,4 +1,4 @@
-"""Telling apart the user's notes that have the same words.
+"""Tells apart the user's notes that have the same words.
 
 Words that are recorded again are the same note. The exception is a sentence such as "Do not
 reorder" at a second place, with a reason of its own.

@@ -1,4 +1,4 @@
-"""Recording what the author of a new checkpoint was working on."""
+"""Records the files that the author of a new checkpoint had in progress."""
 
 from daimon_ls.code.history.record import record_work
 from daimon_ls.code.mentions.parse import find_mentions, things_named
@@ -9,7 +9,7 @@ from daimon_ls.model.notes import Json, pins_in
 
 
 def record(memory: Memory, document: Json) -> None:
-    """Only we say what the work was, whatever the given checkpoint holds."""
+    """Set the checkpoint's `work` from git, and drop any that it was given with."""
     document.pop(work.KEY, None)
     items = [item for _, item in checkpoint.items(document)]
     for item in items:
