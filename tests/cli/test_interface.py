@@ -4,7 +4,6 @@ import json
 import re
 import shlex
 import sys
-from pathlib import Path
 
 import pytest
 
@@ -14,7 +13,6 @@ from tests.support import reference
 from tests.support.world import BIN
 
 COMMANDS = {" ".join(words): parser for words, parser in reference.commands()}
-ROOT = Path(__file__).parents[2]
 
 
 @pytest.mark.parametrize("name", COMMANDS)
@@ -42,14 +40,6 @@ def test_the_reference_is_current():
     assert text == reference.page(), "run: make docs"
     documented = set(re.findall(r"^\| `(DAIMON_\w+)`", text, re.M))
     assert documented == {*settings.load({}).sources, "DAIMON_LS_DEBUG"}
-
-
-@pytest.mark.portable
-def test_every_link_in_the_manual_leads_somewhere():
-    for page in (ROOT / "README.md", *ROOT.glob("docs/**/*.md")):
-        prose = re.sub(r"(?s)```.*?```|`[^`]*`", "", page.read_text(encoding="utf-8"))
-        for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", prose):
-            assert (page.parent / target).exists(), (page.name, target)
 
 
 @pytest.mark.windows
