@@ -254,7 +254,8 @@ def test_whatever_happens_it_exits_0_in_silence(ada):
         done = ada.run("hook", "--unknown", stdin=stdin)
         assert done.stdout == done.stderr == ""
     assert ada.run("hook", stdin=read, env={"DAIMON_DISABLE": "1"}).stdout == ""
-    assert ada.run("hook", stdin=read, env={"DAIMON_LS_STATE_DIR": os.devnull}).stdout == ""
+    not_a_folder = {"DAIMON_LS_STATE_DIR": str(ada.project / FILE)}
+    assert ada.run("hook", stdin=read, env=not_a_folder).stdout == ""
     assert CAP in ada.hook(stdin="\ufeff" + json.dumps(read)).stdout
     with subprocess.Popen([ada.program, "hook"], stdin=subprocess.PIPE, env=ada.env) as unfed:
         assert unfed.wait(60) == 0

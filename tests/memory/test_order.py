@@ -111,13 +111,14 @@ def test_a_reopening_and_a_reversal_follow_a_supersede_that_is_dated_ahead(ada, 
     redis = ada.json("remember", "Queue with Redis")["item_id"]
     ada.sync()
     bob.sync()
-    sqs = bob.json("remember", "Queue with SQS", "--supersedes", redis, env=off_by(bob, DAY))
+    bob.at_terminal("remember", "Queue with SQS", "--supersedes", redis, env=off_by(bob, DAY))
+    [sqs] = bob.json("recall", "sqs")
     bob.sync()
     ada.sync()
-    ada.run("remember", "Queue with Redis", "--supersedes", sqs["item_id"])
+    ada.at_terminal("remember", "Queue with Redis", "--supersedes", sqs["item_id"])
     assert states(ada, "queue") == {"Queue with Redis": "open", "Queue with SQS": "superseded"}
     kafka = ("remember", "Stream with Kafka", "--supersedes", redis)
-    bob.run(*kafka, env=off_by(bob, 2 * DAY))
+    bob.at_terminal(*kafka, env=off_by(bob, 2 * DAY))
     bob.sync()
     ada.sync()
     ada.at_terminal("reverify", redis, "--evidence", "we went back")
