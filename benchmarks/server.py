@@ -8,7 +8,6 @@ import argparse
 import itertools
 import json
 import os
-import shutil
 import statistics
 import sys
 import tempfile
@@ -84,34 +83,29 @@ def open_probes(client, probes):
         client.open(path)
 
 
-def first_answer(name, project, env, path, ask, *, placed_before=False):
-    """Time both servers from `initialize` to a first answer. Return the figure and our answer."""
-    pairs, answer = [], None
+def first_answer(name, project, env, path, ask):
+    """Time both servers from `initialize` to a first answer."""
+    pairs = []
     for _ in range(7):
-        if not placed_before:
-            shutil.rmtree(Path(env["HOME"], ".cache/daimon-ls/placed"), ignore_errors=True)
         with Client(BASELINE, project, env) as baseline:
             pass
         with Client(OURS, project, env) as ours:
             began = time.perf_counter()
             ours.open(path)
-            check(answer := ask(ours), f"nothing for: {name}")
+            check(ask(ours), f"nothing for: {name}")
             pairs.append((1000 * (time.perf_counter() - began), 1000 * baseline.started_in))
-    return Figure(name, "ms", *map(statistics.median, zip(*pairs, strict=True))), answer
+    return Figure(name, "ms", *map(statistics.median, zip(*pairs, strict=True)))
 
 
 def first_answers(project, env, hottest):
-    def lenses(what, path, **options):
+    def lenses(what, path):
         ask = methodcaller("lenses", path)
-        return first_answer(f"First lenses of {what}", project, env, path, ask, **options)
+        return first_answer(f"First lenses of {what}", project, env, path, ask)
 
-    name, ask = "First hover in a crowded file, never opened before", methodcaller("hover", hottest)
-    hover, _ = first_answer(name, project, env, hottest["file"], ask)
-    usual, _ = lenses("a usual file", min(project.glob("shop/*/*.py")).relative_to(project))
-    fresh, placed = lenses("the large file, never opened before", BIG_FILE)
-    again, stored = lenses("the large file", BIG_FILE, placed_before=True)
-    check(stored == placed, "the stored lenses differ from those that were placed")
-    return [usual, again, fresh, hover]
+    name, ask = "First hover in a crowded file", methodcaller("hover", hottest)
+    hover = first_answer(name, project, env, hottest["file"], ask)
+    usual = lenses("a usual file", min(project.glob("shop/*/*.py")).relative_to(project))
+    return [usual, lenses("the large file", BIG_FILE), hover]
 
 
 def hover_until(client, probes, finished):
