@@ -1,4 +1,4 @@
-"""The command tables of docs/reference/commands.md. Run this to rewrite them from the parser."""
+"""The commands in docs/reference/commands.md. Run this to rewrite them from the parser."""
 
 import argparse
 from pathlib import Path
@@ -20,7 +20,7 @@ def commands(parser=None, words=()):
 
 
 def _spelling(action):
-    value = action.metavar or "\\|".join(action.choices or ()) or action.dest.upper()
+    value = action.metavar or "|".join(action.choices or ()) or action.dest.upper()
     if not action.option_strings:
         return {"?": f"[{value}]", "*": f"[{value}…]"}.get(action.nargs, value)
     return action.option_strings[0] + ("" if action.nargs == 0 else f" {value}")
@@ -28,11 +28,8 @@ def _spelling(action):
 
 def _section(words, parser):
     actions = [action for action in parser._actions if action.dest not in _EVERYWHERE]
-    lines = [f"### `{' '.join(words)}`", "", parser.description, ""]
-    if actions:
-        rows = [f"| `{_spelling(action)}` | {action.help or ''} |" for action in actions]
-        lines += ["| Argument | |", "|---|---|", *rows, ""]
-    return lines
+    arguments = [f"- `{_spelling(action)}`: {action.help}" for action in actions]
+    return [f"### `{' '.join(words)}`", "", parser.description, *arguments, ""]
 
 
 def page():
