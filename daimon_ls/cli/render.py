@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 
 from daimon_ls.cli.output import Span
 from daimon_ls.model import labels
-from daimon_ls.model.briefs import Act
 from daimon_ls.model.notes import Note
 from daimon_ls.model.printable import capital, one_line
 from daimon_ls.model.search.ranking import Term, highlights
@@ -15,6 +14,7 @@ from daimon_ls.model.times import age
 if TYPE_CHECKING:  # these load all that reads code
     from daimon_ls.memory.read.review import ToReview
     from daimon_ls.memory.read.show import NoteDetails
+    from daimon_ls.model.briefs import Act
 
 Line = list[Span]
 
@@ -93,7 +93,7 @@ def placed(notes: list[Note]) -> Iterator[Line]:
             yield from note_lines(note, indent="  ")
 
 
-def _event_lines(act: Act) -> Iterator[Line]:
+def _event_lines(act: "Act") -> Iterator[Line]:
     about = details(age(act.when), act.related.item_id if act.related else None)
     yield [(f"  {one_line(labels.short_act_label(act))}  ", ""), about]
     if act.related:

@@ -13,7 +13,6 @@ from daimon_ls.code.catalog.scan import scan
 from daimon_ls.code.catalog.store import Catalog
 from daimon_ls.code.history.history import HistoryCache
 from daimon_ls.code.mentions.choose import Linker, SearchKeys
-from daimon_ls.code.mentions.fit import Fit
 from daimon_ls.code.mentions.resolve import CodeLink
 from daimon_ls.code.syntax.outline import Outline
 from daimon_ls.code.text.lines import read_text
@@ -36,7 +35,7 @@ class CodeIndex:
         self.memo: dict[object, Any] = {}  # where pins were last found
         self._lock = threading.RLock()
         self._names = Names(self.root, self.catalog, self.sources)
-        self._linker = Linker(self._names, Fit(self.catalog, self.sources))
+        self._linker = Linker(self._names, self.catalog, self.sources)
         self._recheck_at = 0.0
 
     def refresh(self, *, seconds: float | None = None, progress: Progress | None = None) -> bool:
@@ -134,5 +133,5 @@ class CodeIndex:
         before = self._names.version
         self._names.update()
         if self._names.version != before:
-            self._linker = Linker(self._names, Fit(self.catalog, self.sources))
+            self._linker = Linker(self._names, self.catalog, self.sources)
         return self._names

@@ -2,8 +2,7 @@
 
 from pathlib import Path
 
-from daimon_ls.index import queries
-from daimon_ls.index.ingest import changes
+from daimon_ls.index import changes, queries
 from daimon_ls.index.schema import Index
 from daimon_ls.model.errors import Problem
 from daimon_ls.model.notes import Progress

@@ -9,7 +9,6 @@ from daimon_ls.index import queries, vocabulary
 from daimon_ls.index.queries import Rows
 from daimon_ls.index.schema import Index
 from daimon_ls.model.notes import KINDS
-from daimon_ls.model.search import relevance
 from daimon_ls.model.search.query import Query, Word
 from daimon_ls.model.search.ranking import Term
 from daimon_ls.model.search.terms import pairs
@@ -153,6 +152,8 @@ def _searched(index: Index, sources: Collection[int]) -> tuple[int, int, _Filter
 
 def overlap(index: Index, query: Query, sources: Collection[int], terms: list[Term]) -> Overlap:
     """Find the notes of any age with some of the terms. A very common term alone is not enough."""
+    from daimon_ls.model.search import relevance
+
     every, notes, among = _searched(index, sources)
     expressions = {term: _expression(term, True) for term in terms}
     counts = {term: _count(index, expression, -1) for term, expression in expressions.items()}
@@ -183,6 +184,8 @@ def likeliest(
     index: Index, query: Query, sources: Iterable[int], rarities: dict[int, float]
 ) -> Rows:
     """Yield the rows of the notes in `rarities`, roughly best first, and then newest first."""
+    from daimon_ls.model.search import relevance
+
     wanted = "FROM json_each(?) wanted CROSS JOIN notes n ON n.id = wanted.value"
     lengths = "length(text), ifnull(length(because), 0) + ifnull(length(quote), 0)"
     measure = (

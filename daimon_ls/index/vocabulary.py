@@ -6,7 +6,7 @@ from functools import cache
 import snowballstemmer
 
 from daimon_ls.index.schema import Index
-from daimon_ls.model.search import languages, spelling
+from daimon_ls.model.search import languages
 from daimon_ls.model.search.query import Word
 from daimon_ls.model.search.terms import fold, spellings
 
@@ -69,6 +69,8 @@ def _sharing_stem(
 
 def resembling(index: Index, typed: str) -> dict[str, int]:
     """Return the words that this could be a mistyping of, each with its number of errors."""
+    from daimon_ls.model.search import spelling
+
     if not (most := spelling.most_errors(typed)):
         return {}
     pieces = spelling.pieces(typed)

@@ -1,8 +1,14 @@
 """The words in which the command line, the editors and the agents describe a note."""
 
-from daimon_ls.model.briefs import Act, PersonBrief
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from daimon_ls.model.notes import ROLES, Conflict, Location, Note
 from daimon_ls.model.printable import plural
+
+if TYPE_CHECKING:
+    from daimon_ls.model.briefs import Act, PersonBrief
 
 HEADINGS = {
     "decision": "Decisions",

@@ -14,8 +14,8 @@ from hypothesis import settings as budget
 from hypothesis import strategies as st
 
 from daimon_ls import settings
-from daimon_ls.index import queries
-from daimon_ls.index.ingest import batch, changes, workers
+from daimon_ls.index import changes, queries
+from daimon_ls.index.ingest import batch, workers
 from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.read import brief, recall
 from daimon_ls.model.keys import value_key

@@ -5,13 +5,11 @@ import time
 from collections.abc import Callable, Generator
 from pathlib import Path
 
-from daimon_ls.code.catalog.indexed import indexed_text
 from daimon_ls.code.catalog.store import Catalog, FileContent, Name, ScannedFile
 from daimon_ls.code.syntax.languages import grammar_for
 from daimon_ls.code.syntax.outline import Outline, outline
 from daimon_ls.code.text import hashes, project_files
 from daimon_ls.code.text.lines import UNSETTLED, file_signature, to_bytes
-from daimon_ls.code.text.terms import terms_in
 from daimon_ls.model.notes import Progress
 
 _BATCH_SECONDS = 0.25
@@ -76,6 +74,8 @@ def _in_parallel(
 
 
 def _read(root: Path, catalog: Catalog, path: str, signature: str) -> ScannedFile:
+    from daimon_ls.code.catalog.indexed import indexed_text  # most scans read no file
+
     if (text := indexed_text(root, path)) is None:
         return ScannedFile(path, signature, None, None)
     key = hashes.digest(to_bytes(f"{grammar_for(path, text)}\n{text}"), 32)
@@ -85,6 +85,8 @@ def _read(root: Path, catalog: Catalog, path: str, signature: str) -> ScannedFil
 
 
 def _content(path: str, text: str) -> FileContent:
+    from daimon_ls.code.text.terms import terms_in
+
     lines = filter(hashes.is_substantial, set(hashes.normal_lines(text)))
     found = outline(path, text)
     return FileContent(

@@ -3,16 +3,16 @@
 import re
 import string
 from collections.abc import Collection, Iterable
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from itertools import islice
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from daimon_ls.code.catalog import file_names
+from daimon_ls.code.catalog.buffers import Sources
 from daimon_ls.code.catalog.names import Names
+from daimon_ls.code.catalog.store import Catalog
 from daimon_ls.code.mentions import sentence
 from daimon_ls.code.mentions.absent import absent_in
-from daimon_ls.code.mentions.best_file import best_file, clear_best
-from daimon_ls.code.mentions.fit import Fit
 from daimon_ls.code.mentions.parse import Mention, find_mentions, member_key
 from daimon_ls.code.mentions.resolve import (
     CodeLink,
@@ -26,6 +26,9 @@ from daimon_ls.code.syntax.definitions import TYPES
 from daimon_ls.code.text import hashes
 from daimon_ls.code.text.hashes import is_code_shaped
 from daimon_ls.model.formats.work import MOST_NAMES, path_hash
+
+if TYPE_CHECKING:  # `fit` and `best_file` are imported on use, since a pinned note needs neither
+    from daimon_ls.code.mentions.fit import Fit
 
 _MOST_NAMES_TRIED = 5
 _MOST_LENSES = 2
@@ -45,13 +48,19 @@ class SearchKeys(NamedTuple):
 class Linker:
     """Links notes to code. It caches answers, so it serves one version of the project's names."""
 
-    def __init__(self, names: Names, fit: Fit) -> None:
-        self._names, self._fit = names, fit
+    def __init__(self, names: Names, catalog: Catalog, sources: Sources) -> None:
+        self._names, self._catalog, self._sources = names, catalog, sources
         self._meanings: dict[Mention, Meaning] = {}
         self._types: dict[str, CodeLink | None] = {}
         self._mentions = lru_cache(2)(find_mentions)  # `links` follows `absent`
         self._absent = lru_cache(_MEMO_SIZE)(lambda mention: absent_in(mention, names))
         self.files_by_hash = cache(lambda: {path_hash(path): path for path in names.files.paths})
+
+    @cached_property
+    def _fit(self) -> "Fit":
+        from daimon_ls.code.mentions.fit import Fit
+
+        return Fit(self._catalog, self._sources)
 
     def absent(self, text: str) -> dict[str, bool]:
         """Return the undefined names and files in a note, each with whether it is also unused."""
@@ -70,6 +79,8 @@ class Linker:
         path = self._test_file_meant(text, meanings, candidates, in_progress)
         if not (path or in_progress or subject or len(candidates) > 1):
             return [each.link for each in candidates if within in (None, each.link.path)]
+        from daimon_ls.code.mentions.best_file import best_file
+
         path = path or best_file(self._fit, text, candidates, subject, in_progress)
         if path is None:
             return []
@@ -111,6 +122,8 @@ class Linker:
             return None
         if any(file_names.is_test(each.link.path) for each in candidates):
             return None
+        from daimon_ls.code.mentions.best_file import clear_best
+
         users = {path for name in names[:_MOST_NAMES_TRIED] for path in self._names.users(name)}
         tests = {path for path in users if file_names.is_test(path) and file_names.is_source(path)}
         return clear_best(

@@ -1,10 +1,14 @@
 """Decides whether a pin's code is in a given file. A doubtful match is rejected."""
 
-from typing import NamedTuple
+from __future__ import annotations
 
-from daimon_ls.code.pins.align import Alignment, align, candidates
+from typing import TYPE_CHECKING, NamedTuple
+
 from daimon_ls.code.pins.format import Pin
 from daimon_ls.code.pins.hashed_file import HashedFile
+
+if TYPE_CHECKING:
+    from daimon_ls.code.pins.align import Alignment
 
 _LEAST_SCORE_ELSEWHERE = 30  # more than one line alone can give
 
@@ -43,6 +47,8 @@ def match_elsewhere(pin: Pin, file: HashedFile) -> PinMatch | None:
 
 def _choose(pin: Pin, file: HashedFile) -> Alignment | None:
     """Return the best alignment, unless it ties or is no better than a known look-alike."""
+    from daimon_ls.code.pins.align import align, candidates  # most pins match exactly
+
     ranked = [each for each in candidates(pin, file) if _is_plausible(pin, file, each)]
     if not ranked:
         return None

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from daimon_ls.code.syntax import languages, recovery
+from daimon_ls.code.syntax import languages
 from daimon_ls.code.syntax.definitions import DATA, Definition, find_definitions
 from daimon_ls.code.text.lines import MAX_BYTES, to_bytes, unify_newlines
 
@@ -56,6 +56,8 @@ def outline(path: str, text: str, previous: Outline | None = None) -> Outline:
 
     language, query = languages.load(grammar)
     if previous and last and last.grammar == grammar:
+        from daimon_ls.code.syntax import recovery
+
         start, suffix = recovery.common_ends(last.source, source)
         tree = Parser(language).parse(source, _edited_tree(last, source, start, suffix))
         errors = _count_errors(tree.root_node)

@@ -16,7 +16,6 @@ from daimon_ls.model.times import CLOCK_SKEW
 from daimon_ls.store import checkpoints
 from daimon_ls.store.layout import Folder
 from daimon_ls.system import files
-from daimon_ls.team.clone.repo import commit_times
 
 _PEEK_BYTES = 768
 _CREATED = re.compile(rb'"created": ?"([^"]{4,40})"')
@@ -121,6 +120,8 @@ def _commit_times(to_read: list[CheckpointFile], team_dir: Path) -> dict[str, fl
             by_clone[clone][Path(file.path).relative_to(clone).as_posix()] = file.path
     times: dict[str, float] = {}
     for clone, paths in by_clone.items():
+        from daimon_ls.team.clone.repo import commit_times  # few checkpoints lack a usable date
+
         found = commit_times(clone, list(paths))
         times.update((paths[name], when) for name, when in found.items() if name in paths)
     return times

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
-from daimon_ls.index import vectors
-from daimon_ls.index.ingest import changes, load, workers
+from daimon_ls.index import changes, vectors
+from daimon_ls.index.changes import Changes, Listing
+from daimon_ls.index.ingest import load, workers
 from daimon_ls.index.ingest.batch import prepare
-from daimon_ls.index.ingest.changes import Changes, Listing
 from daimon_ls.index.ingest.load import CheckpointFile
 from daimon_ls.index.ingest.writer import Writer
 from daimon_ls.index.schema import Index

@@ -8,7 +8,6 @@ from daimon_ls.memory.read import recall
 from daimon_ls.memory.snapshot import selections
 from daimon_ls.memory.snapshot.ledger_state import teammates_claims
 from daimon_ls.memory.snapshot.search.all_words import with_all_words
-from daimon_ls.memory.snapshot.search.questions import with_any_word
 from daimon_ls.memory.snapshot.snapshot import Snapshot
 from daimon_ls.memory.snapshot.stored import StoredCopy
 from daimon_ls.model.errors import BadInput, Refused
@@ -163,6 +162,8 @@ def _by_query(snapshot: Snapshot, target: str, prefer: Callable[[Note], bool] | 
         return matches
     if matches:
         raise BadInput("several notes match; name one by its id:", _listing(matches))
+    from daimon_ls.memory.snapshot.search.questions import with_any_word
+
     near = snapshot.select(with_any_word, parsed, 5).notes
     raise BadInput("no note matches" + ("; the nearest are:" if near else ""), _listing(near))
 

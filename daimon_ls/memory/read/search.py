@@ -2,8 +2,7 @@
 
 from daimon_ls.memory.meaning import model
 from daimon_ls.memory.memory import Memory
-from daimon_ls.memory.snapshot.search.all_words import Found, identity, with_all_words
-from daimon_ls.memory.snapshot.search.questions import Rerank, corrections, with_any_word
+from daimon_ls.memory.snapshot.search.all_words import Found, Rerank, identity, with_all_words
 from daimon_ls.memory.snapshot.snapshot import Snapshot
 from daimon_ls.model import labels
 from daimon_ls.model.notes import Note
@@ -29,6 +28,8 @@ def _search(snapshot: Snapshot, query: Query, limit: int, rerank: Rerank | None)
     found = snapshot.select(with_all_words, query, limit)
     if found.notes:
         return _with_nearest(snapshot, query, limit, rerank, found)
+    from daimon_ls.memory.snapshot.search.questions import corrections, with_any_word
+
     timeless = snapshot.without_retention
     aged = len(timeless.select(with_all_words, query, _COUNTED).notes) if timeless else 0
     meant = {} if aged else snapshot.select(corrections, query)
@@ -50,6 +51,8 @@ def _with_nearest(
     """Add the nearest notes to a question's matches, which may have every word by chance."""
     if complete.notes and (not query.is_question or len(complete.notes) >= limit):
         return complete
+    from daimon_ls.memory.snapshot.search.questions import with_any_word
+
     nearest = snapshot.select(with_any_word, query, limit, rerank)
     shown = set(map(identity, complete.notes))
     others = [note for note in nearest.notes if identity(note) not in shown]

@@ -7,8 +7,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from daimon_ls.memory.snapshot.disk_state import DiskState
-from daimon_ls.memory.snapshot.people import People
-from daimon_ls.memory.snapshot.sources import Person
+from daimon_ls.memory.snapshot.sources import People, Person
 from daimon_ls.model import events
 from daimon_ls.model.formats import confirmations, ledger_folds
 from daimon_ls.model.formats.ledger_folds import SECOND_NS, Resolution, order_of, string

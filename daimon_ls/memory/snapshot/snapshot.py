@@ -11,8 +11,7 @@ from daimon_ls.memory.snapshot import ledger_state, selections
 from daimon_ls.memory.snapshot.disk_state import DiskState
 from daimon_ls.memory.snapshot.ledger_state import LedgerState
 from daimon_ls.memory.snapshot.loader import Loader
-from daimon_ls.memory.snapshot.people import People
-from daimon_ls.memory.snapshot.sources import Person, Sources
+from daimon_ls.memory.snapshot.sources import People, Person, Sources
 from daimon_ls.model.notes import Note, NoteKey
 from daimon_ls.model.printable import encodable
 from daimon_ls.model.times import DAY

@@ -10,7 +10,7 @@ from daimon_ls.index.schema import REDACTED
 from daimon_ls.memory.snapshot.disk_state import DiskState
 from daimon_ls.memory.snapshot.ledger_state import LedgerState
 from daimon_ls.memory.snapshot.loader import Folded, Loader
-from daimon_ls.memory.snapshot.people import People
+from daimon_ls.memory.snapshot.sources import People
 from daimon_ls.model import revisions
 from daimon_ls.model.events import Field, Visibility
 from daimon_ls.model.keys import value_key

@@ -16,7 +16,6 @@ from daimon_ls.store import checkpoints, layout, local_ledgers
 from daimon_ls.store.layout import Folder
 from daimon_ls.system import files
 from daimon_ls.team.scope import clones
-from daimon_ls.team.sync import purge, pushed
 
 
 class Request(NamedTuple):
@@ -63,6 +62,8 @@ def _own_documents(memory: Memory) -> Iterator[tuple[Folder, Path, Json]]:
 
 def find(memory: Memory, keys: Collection[str], ids: Collection[str]) -> Holdings:
     """Return what the user's files hold of those values and ids. The index lacks older texts."""
+    from daimon_ls.team.sync import pushed
+
     scope, pushed_names = memory.snapshot().disk.scope, pushed.to_any_remote(memory.settings)
     texts: set[str] = set()
     holding: dict[Folder, None] = {}
@@ -103,6 +104,8 @@ def _is_spared(document: Json, spared: Collection[list[str]]) -> bool:
 
 def erase(memory: Memory, request: Request) -> Erased:
     """Remove the values. The sidecars come first, since they are what could be pushed."""
+    from daimon_ls.team.sync import purge  # every write imports this module, and few erase
+
     keys, count, unreadable, failures = set(request.keys), 0, [], []
 
     def scrub(folder: Folder, paths: list[Path], scratch: Path | None = None) -> None:

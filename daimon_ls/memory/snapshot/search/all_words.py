@@ -1,10 +1,10 @@
 """Search for notes with every word of a query. A withheld field never counts as a match."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import closing
 from itertools import islice
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from daimon_ls.index import search
 from daimon_ls.index.queries import Row, Rows
@@ -14,10 +14,14 @@ from daimon_ls.model.search import ranking
 from daimon_ls.model.search.query import Query, Word, names_author
 from daimon_ls.model.search.ranking import Term
 
+if TYPE_CHECKING:
+    from daimon_ls.model.search.relevance import Candidate
+
 _FEWEST_RANKED = 150  # of a word with more matches than are ranked, the newest are taken
 _RANKED_PER_RESULT = 15
 _ROWS_PER_MATCH = 40  # a phrase may be absent from most notes that have its words
 
+Rerank = Callable[[Query, list["Candidate"]], list["Candidate"]]
 _Ranked = dict[object, tuple[ranking.Rank, Note]]
 
 

@@ -1,6 +1,6 @@
 """Handles a query that no note has every word of: corrects typos and finds the nearest notes."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import closing
 from itertools import islice
 
@@ -8,6 +8,7 @@ from daimon_ls.index import search, vocabulary
 from daimon_ls.memory.snapshot.loader import Loader
 from daimon_ls.memory.snapshot.search.all_words import (
     Found,
+    Rerank,
     any_has_all,
     identity,
     passes_filters,
@@ -19,8 +20,6 @@ from daimon_ls.model.search import ranking, relevance, spelling
 from daimon_ls.model.search.query import Query, Word, word
 from daimon_ls.model.search.ranking import Term
 from daimon_ls.model.search.relevance import Candidate
-
-Rerank = Callable[[Query, list[Candidate]], list[Candidate]]
 
 _TERMS = 24  # each costs a query, and a longer question is a pasted text
 _SHORT = 4  # letters

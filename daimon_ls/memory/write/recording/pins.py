@@ -6,7 +6,6 @@ from pathlib import Path
 
 from daimon_ls.code.text.locations import parse_at, relative_path
 from daimon_ls.memory.memory import Memory
-from daimon_ls.memory.placement.placer import once_per_pin
 from daimon_ls.memory.snapshot.snapshot import Snapshot
 from daimon_ls.model.errors import BadInput
 from daimon_ls.model.formats import checkpoint, new_checkpoint
@@ -68,6 +67,8 @@ def as_they_are_now(memory: Memory, note: Note) -> Json | None:
 
     A pin whose code is lost is left out. One whose code is only absent here stays as it is.
     """
+    from daimon_ls.memory.placement.placer import once_per_pin
+
     kept = []
     for one in once_per_pin(note):
         where = memory.placer.pin_location(one)
@@ -95,6 +96,8 @@ def inherited(memory: Memory, old: Note, text: str) -> Json | None:
 
 def is_at(memory: Memory, note: Note, pin: Json) -> bool:
     """Tell whether one of the note's pins is now on lines that the new pin covers."""
+    from daimon_ls.memory.placement.placer import once_per_pin
+
     places = map(memory.placer.pin_location, once_per_pin(note))
     return any(_overlaps(pin, *where[:3]) for where in places if where)
 
