@@ -24,7 +24,7 @@ def test_a_teammate_answers_and_everyone_sees_it(ada, bob):
     assert ada.recall("idempotent") == [QUESTION, "Yes, by key"]
     assert ada.recall("key") == ["Yes, by key", QUESTION]
     [row] = rows_of(next(ada.clone.rglob("resolutions.jsonl")))
-    assert set(row) == {"version", "ts", "order", "event_id", "item_id", "state", "author"}
+    assert set(row) == {"version", "ts", "order", "event_id", "item_id", "state", "author", "whose"}
     ada.write()
     assert QUESTION not in ada.daimon("brief").stdout
 
