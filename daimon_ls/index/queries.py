@@ -84,6 +84,11 @@ def _rows(index: Index, rest: str, *values: object) -> list[Row]:
     return list(map(Row._make, index.all(f"{SELECT} {rest}", values)))
 
 
+def _rows_in(index: Index, sources: Iterable[int], condition: str, *values: object) -> list[Row]:
+    where = f"n.source IN {among(sources)} AND {condition}"
+    return _rows(index, f"FROM notes n {_FILE} WHERE {where}", *values)
+
+
 def lazy_rows(index: Index, rest: str, *values: object) -> Rows:
     """Yield rows as they are read. A caller that stops early must close the iterator."""
     with index.cursor(f"{SELECT} {rest}", values) as cursor:
@@ -137,33 +142,27 @@ def by_item_ids(
 
 
 def by_id_prefix(index: Index, in_sources: Iterable[int], prefix: str) -> list[Row]:
-    where = f"n.source IN {among(in_sources)} AND item_id >= ? AND item_id < ? || 'z'"
-    return _rows(index, f"FROM notes n {_FILE} WHERE {where}", prefix, prefix)
+    return _rows_in(index, in_sources, "item_id >= ? AND item_id < ? || 'z'", prefix, prefix)
 
 
 def stated_since(index: Index, in_sources: Iterable[int], moment: float) -> list[Row]:
-    where = f"n.source IN {among(in_sources)} AND first_seen >= ?"
-    return _rows(index, f"FROM notes n {_FILE} WHERE {where}", moment)
+    return _rows_in(index, in_sources, "first_seen >= ?", moment)
 
 
 def forgotten(index: Index, in_sources: Iterable[int]) -> list[Row]:
-    where = f"n.source IN {among(in_sources)} AND text IS NULL"
-    return _rows(index, f"FROM notes n {_FILE} WHERE {where}")
+    return _rows_in(index, in_sources, "text IS NULL")
 
 
 def replies_and_answers(index: Index, in_sources: Iterable[int]) -> list[Row]:
-    where = f"n.source IN {among(in_sources)} AND role IS NOT NULL"
-    return _rows(index, f"FROM notes n {_FILE} WHERE {where}")
+    return _rows_in(index, in_sources, "role IS NOT NULL")
 
 
 def by_key(index: Index, in_sources: Iterable[int], key: str) -> list[Row]:
-    where = f"n.source IN {among(in_sources)} AND instr(keys, ?)"
-    return _rows(index, f"FROM notes n {_FILE} WHERE {where}", key)
+    return _rows_in(index, in_sources, "instr(keys, ?)", key)
 
 
 def by_side_key(index: Index, in_sources: Iterable[int], key: str) -> list[Row]:
-    where = f"n.source IN {among(in_sources)} AND instr(side_keys, ?)"
-    return _rows(index, f"FROM notes n {_FILE} WHERE {where}", key)
+    return _rows_in(index, in_sources, "instr(side_keys, ?)", key)
 
 
 def held_at(index: Index, in_sources: Iterable[int], order: float) -> list[Row]:

@@ -128,10 +128,8 @@ def with_all_among(index: Index, terms: list[Term], notes: set[int]) -> Iterator
 
 def _ids(index: Index, table: str, *values: object) -> list[int]:
     """Return the table's row ids. One JSON text is several times faster than a row for each."""
-    found: list[int] = json.loads(
-        index.all(f"SELECT json_group_array(rowid) FROM {table}", values)[0][0]
-    )
-    return found
+    [(listed,)] = index.all(f"SELECT json_group_array(rowid) FROM {table}", values)
+    return list(json.loads(listed))
 
 
 def _matches(index: Index, expression: str, most: int = -1) -> list[int]:
@@ -188,9 +186,8 @@ def likeliest(
 
     wanted = "FROM json_each(?) wanted CROSS JOIN notes n ON n.id = wanted.value"
     lengths = "length(text), ifnull(length(because), 0) + ifnull(length(quote), 0)"
-    measure = (
-        f"SELECT n.id, {lengths} {wanted} WHERE text NOT NULL AND {_condition(query, sources)}"
-    )
+    condition = _condition(query, sources)
+    measure = f"SELECT n.id, {lengths} {wanted} WHERE text NOT NULL AND {condition}"
     ids = sorted(sorted(rarities), key=rarities.__getitem__, reverse=True)
     for start in range(0, len(ids), _MEASURED_NOTES):
         measured = index.all(measure, (json.dumps(ids[start : start + _MEASURED_NOTES]),))

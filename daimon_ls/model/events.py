@@ -133,20 +133,9 @@ class Overlooked(NamedTuple):
     why: Literal["no room", "quarantined"]
 
 
-Event = (
-    Stated
-    | Edited
-    | Confirmed
-    | Unconfirmed
-    | Resolved
-    | Reopened
-    | Replaced
-    | Replied
-    | Linked
-    | QuestionReopened
-    | AuthorWrote
-    | Overlooked
-)
+LedgerEvent = Confirmed | Unconfirmed | Resolved | Reopened
+LinkEvent = Replaced | Replied | Linked | QuestionReopened
+Event = Stated | Edited | LedgerEvent | LinkEvent | AuthorWrote | Overlooked
 
 
 def is_meant_for(author: str, whose: str, actor: str, actor_has_such_a_note: bool) -> bool:

@@ -223,12 +223,7 @@ def _thread(
 
 
 def _last_event(of: _ByType, lapsed_at: float) -> float:
-    dated: list[Edited | Unconfirmed | Resolved | Reopened | Replaced | Replied | Linked] = [
-        *of[Edited],
-        *of[Unconfirmed],
-        *of[Resolved],
-        *of[Reopened],
-    ]
-    dated += [*of[Replaced], *of[Replied], *of[Linked]]
-    dates = [event.at for event in dated] + [event.at for event in of[QuestionReopened]]
+    dated: tuple[type[Any], ...] = (Edited, Unconfirmed, Resolved, Reopened)
+    dated += (Replaced, Replied, Linked, QuestionReopened)
+    dates: list[float] = [event.at for event_type in dated for event in of[event_type]]
     return max([lapsed_at, *dates, *(one.confirmation.when for one in of[Confirmed])])

@@ -1,4 +1,4 @@
-"""Timestamps: written in daimon's one form, read in many."""
+"""Writes times in daimon's one form, and reads them in many."""
 
 import time
 from datetime import UTC, datetime
@@ -33,8 +33,8 @@ def _epoch(value: object) -> float | None:
         return None
 
 
-def age(epoch: float, now: float | None = None) -> str:
-    seconds = (time.time() if now is None else now) - epoch
+def age(epoch: float) -> str:
+    seconds = time.time() - epoch
     for unit, size in _UNITS:
         if (count := int(seconds // size)) >= 1:
             return f"{plural(count, unit)} ago"

@@ -96,16 +96,7 @@ def prepare(
             origins.add(number, len(files), order, document)
         dates, full = (created, order), full_kinds(document) if document else 0
         files.append(
-            File(
-                file.folder_id,
-                name,
-                file.signature,
-                number,
-                *dates,
-                session,
-                problem,
-                full,
-            )
+            File(file.folder_id, name, file.signature, number, *dates, session, problem, full)
         )
     chunks: set[str] = set()
     notes = {

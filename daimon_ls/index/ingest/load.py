@@ -101,11 +101,7 @@ def _dated_by_arrival(
 
 def _read(file: CheckpointFile) -> Loaded:
     try:
-        return Loaded(
-            file,
-            checkpoints.read(file.path),
-            created=os.stat(file.path).st_mtime,
-        )
+        return Loaded(file, checkpoints.read(file.path), created=os.stat(file.path).st_mtime)
     except BadInput as error:
         return Loaded(file, None, str(error))
     except OSError as error:

@@ -1,6 +1,7 @@
 """Merges checkpoints into their distinct notes. The result does not depend on their order."""
 
 from dataclasses import dataclass
+from functools import cache
 
 from daimon_ls.index.ingest.notes import links_of, pins_of
 from daimon_ls.index.schema import NEVER_LAPSES, TYPED
@@ -52,16 +53,10 @@ def full_kinds(document: Json) -> int:
     return bits
 
 
-class _Times(dict[str, float | None]):
-    def __missing__(self, text: str) -> float | None:
-        self[text] = parse_time(text)
-        return self[text]
-
-
 class Merger:
     def __init__(self) -> None:
         self.sources: dict[int, dict[str, Draft]] = {}
-        self._times = _Times()
+        self._parse_time = cache(parse_time)
 
     def add(self, source: int, file: int, version: Version, created: float, document: Json) -> None:
         drafts = self.sources.setdefault(source, {})
@@ -72,9 +67,8 @@ class Merger:
             if texts.setdefault(item_id, item["text"]) != item["text"]:  # one id on two notes
                 item_id = checkpoint.new_id(kind, item["text"])
             stated = item.get("first_seen")
-            first_seen = (self._times[stated] if type(stated) is str else None) or created
-            if first_seen > created:
-                first_seen = created
+            first_seen = (self._parse_time(stated) if type(stated) is str else None) or created
+            first_seen = min(first_seen, created)
             # A topic is never edited, and its carried copy may have another importance.
             content = kind == "topic" or "carried_from" not in item, version
             draft = drafts.get(item_id)
@@ -87,8 +81,7 @@ class Merger:
                     draft.content_file, draft.content_version = file, content
                 if version > draft.version:
                     draft.position, draft.file, draft.version = position, file, version
-                if first_seen < draft.first_seen:
-                    draft.first_seen = first_seen
+                draft.first_seen = min(draft.first_seen, first_seen)
             if "remembered" in item or "code_ref" in item or "anchored_to" in item:
                 _add_places(draft, item, order)
             if "links" in item:

@@ -19,9 +19,7 @@ INSERT INTO sources VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (
   newest = max(newest, excluded.newest), newest_us = max(newest_us, excluded.newest_us),
   updated = max(updated, excluded.updated), stated = max(stated, excluded.stated)
 """
-_UPDATE_NOTE = (
-    "UPDATE notes SET first_seen = ?, permanence = ?, file = ?, position = ? WHERE id = ?"
-)
+_UPDATE = "UPDATE notes SET first_seen = ?, permanence = ?, file = ?, position = ? WHERE id = ?"
 
 
 class _Stored(NamedTuple):
@@ -57,21 +55,16 @@ class Writer:
             for item_id, entry in entries.items():
                 file, kind, first_seen, permanence, position, content_file, is_stated = entry[:7]
                 content, findable, pins, links = entry[7:]
-                last, content_from, file_id = (
-                    batch.files[file],
-                    batch.files[content_file],
-                    file_ids[file],
-                )
+                last, content_from = batch.files[file], batch.files[content_file]
+                file_id = file_ids[file]
                 if stored := known.get(item_id):
-                    first_seen, permanence = (
-                        min(first_seen, stored.first_seen),
-                        max(permanence, stored.permanence),
-                    )
+                    first_seen = min(first_seen, stored.first_seen)
+                    permanence = max(permanence, stored.permanence)
                     if (last.order, last.name) < (stored.order, stored.name):
                         file_id, position = stored.file, stored.position
                 note = stored.id if stored else self._allocate(first_seen)
                 if stored and (is_stated, content_from.order, content_from.name) < stored[-3:]:
-                    self.db.execute(_UPDATE_NOTE, (first_seen, permanence, file_id, position, note))
+                    self.db.execute(_UPDATE, (first_seen, permanence, file_id, position, note))
                 else:
                     replaced += [note] if stored else ()
                     head = note, source, file_id, item_id, kind, first_seen, permanence, position

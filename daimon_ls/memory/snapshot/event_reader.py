@@ -2,14 +2,14 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from daimon_ls.index import queries
 from daimon_ls.index.queries import LinkRow, Row
 from daimon_ls.index.schema import BY_AGENT, TYPED, Index
 from daimon_ls.memory.snapshot.edit_chains import EditChains
-from daimon_ls.memory.snapshot.ledger_state import LedgerState
+from daimon_ls.memory.snapshot.ledger_state import LedgersOf
 from daimon_ls.memory.snapshot.sources import Person, Sources
 from daimon_ls.model import events, fold
 from daimon_ls.model.events import Event, Stated, StoredPin, Visibility
@@ -28,9 +28,7 @@ class StoredNote(NamedTuple):
 
 
 class EventReader:
-    def __init__(
-        self, index: Index, sources: Sources, ledgers_of: Callable[[Person], LedgerState]
-    ) -> None:
+    def __init__(self, index: Index, sources: Sources, ledgers_of: LedgersOf) -> None:
         self._index, self._sources, self._ledgers_of = index, sources, ledgers_of
         self.chains = EditChains(index, sources)
         self._topics: dict[Person, str | None] = {}

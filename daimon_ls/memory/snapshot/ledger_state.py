@@ -56,6 +56,9 @@ class LedgerState(NamedTuple):
         )
 
 
+LedgersOf = Callable[[Person], LedgerState]  # gives the ledgers of that person's project
+
+
 def _resolution(
     item_id: str, folder: str, resolution: Resolution, author: Person, has_note: HasNote
 ) -> events.Event | None:
@@ -125,16 +128,12 @@ def read(disk: DiskState, people: People, *, in_project: bool) -> LedgerState:
     quarantined = {(claim.kind, claim.key) for _, claim in teammates_claims(ledgers, people)}
     own = [q for one in local for q in ledger_folds.fold_trust(one.trust.rows).values()]
     quarantined.update((q.kind, q.key) for q in own if q.state == "active")
+    forgets = (pair for one in local for pair in one.forgets.refs.items())
     notes = [note for one in local for note in one.forgets.notes]
     notes += [note for one in published for note in one.forgotten_notes]
     privacy_filter = PrivacyFilter(
         forgotten=(forgotten := ledgers.forgotten(people.own_slugs)),
-        forgotten_ids=frozenset(
-            ref
-            for one in local
-            for ref, forget in one.forgets.refs.items()
-            if forget.reach == "everywhere"
-        ),
+        forgotten_ids=frozenset(ref for ref, forget in forgets if forget.reach == "everywhere"),
         forgotten_notes=frozenset(
             (person_key(note.whose), note.item_id) for note in notes if note.key in forgotten
         ),

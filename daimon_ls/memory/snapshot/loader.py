@@ -1,6 +1,6 @@
 """The only way from index rows to a `Note`: read its events, fold them, and apply retention."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from daimon_ls.index import queries
 from daimon_ls.index.queries import Row
 from daimon_ls.index.schema import BY_AGENT, TYPED, VERBATIM, Index
 from daimon_ls.memory.snapshot.event_reader import EventReader
-from daimon_ls.memory.snapshot.ledger_state import LedgerState
+from daimon_ls.memory.snapshot.ledger_state import LedgersOf
 from daimon_ls.memory.snapshot.sources import Person, Sources
 from daimon_ls.model.events import Event, QuestionReopened, Stated, Visibility
 from daimon_ls.model.fold import Closing, NoteState, fold
@@ -38,13 +38,9 @@ class Folded(NamedTuple):
 
 class Loader:
     def __init__(
-        self,
-        index: Index,
-        sources: Sources,
-        ledgers_of: Callable[[Person], LedgerState],
-        oldest: float,
+        self, index: Index, sources: Sources, ledgers_of: LedgersOf, oldest: float
     ) -> None:
-        """A teammate's note that was last renewed before `oldest` is left out."""
+        """Make a loader that leaves out a teammate's note last renewed before `oldest`."""
         self.index, self.sources, self.ledgers_of, self.oldest = index, sources, ledgers_of, oldest
         self.reader = EventReader(index, sources, ledgers_of)
         self._folded: dict[NoteKey, Folded] = {}

@@ -92,11 +92,9 @@ def earlier_revisions(loader: Loader, note: Note) -> list[Note]:
     newest = {copy.item_id: copy for copy in sorted(copies, key=lambda copy: copy.held)}
     earlier = (newest[item_id] for item_id in note.earlier_ids if item_id in newest)
     return [
-        Note(one.item_id, one.kind, one.text, note.author, one.first_seen, one.created)._replace(
-            because=one.because
-        )
-        for one in earlier
-        if one.visibility == "shown"
+        Note(c.item_id, c.kind, c.text, note.author, c.first_seen, c.created, because=c.because)
+        for c in earlier
+        if c.visibility == "shown"
     ]
 
 

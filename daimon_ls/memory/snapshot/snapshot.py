@@ -59,7 +59,7 @@ class Snapshot:
         return ledger_state.read(self.disk, self.people, in_project=False)
 
     def _ledgers_of(self, person: Person) -> LedgerState:
-        return self._ledgers if person.in_project else self._ledgers_elsewhere
+        return self._ledgers_elsewhere if person.project_key else self._ledgers
 
     def _admits(self, folder: Folder, in_project: bool) -> bool:
         if folder.private and not self._reader.with_private:

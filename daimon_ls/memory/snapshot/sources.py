@@ -27,16 +27,12 @@ class Person:
 
     key: str
     project: str | None
-    project_key: str  # as in `NoteKey`
+    project_key: str  # empty for this project, as in `NoteKey`
     name: str = ""
     newest: float = 0.0  # the order of their last checkpoint
     updated: float = 0.0
     folders: set[str] = field(default_factory=set)
     source_ids: list[int] = field(default_factory=list)
-
-    @property
-    def in_project(self) -> bool:
-        return not self.project_key
 
 
 class People:
@@ -137,9 +133,8 @@ class Sources(dict[int, Source]):
             if admits(folder, in_project):
                 project = scope.name if in_project else folder.project or logical.get(home)
                 project_key = "" if in_project else project or home or "unknown"
-                person = self.people.setdefault(
-                    (project_key, who), Person(who, project, project_key)
-                )
+                key = project_key, who
+                person = self.people.setdefault(key, Person(who, project, project_key))
                 person.folders |= people.own_slugs if own else {folder.author or ""}
                 self._add(row, folder, person, own)
                 admitted[person] += [] if folder.private else [(row, folder)]
@@ -151,10 +146,8 @@ class Sources(dict[int, Source]):
         person.newest = person.newest if folder.private else row.newest
         person.updated = max(person.updated, row.updated)
         person.source_ids.append(row.id)
-        bucket = redact(row.written.bucket)
-        self[row.id] = Source(
-            folder, bucket, person.name, row.newest, own, person, not folder.private
-        )
+        bucket, is_latest = redact(row.written.bucket), not folder.private
+        self[row.id] = Source(folder, bucket, person.name, row.newest, own, person, is_latest)
 
     def own(self, sidecar: str | None = None) -> list[int]:
         """Return the numbers of the user's sources, everywhere or only in that sidecar."""

@@ -97,9 +97,8 @@ class Stored:
                 whose = source.author, source.folder, source.own
                 text_keys = keys[: 2 if row.flags & REDACTED else 1]
                 shows = self._loader.visibility(one, copy)
-                found.append(
-                    StoredCopy(one.key, row.item_id, row.kind, *whose, keys, text_keys, shows)
-                )
+                which = one.key, row.item_id, row.kind
+                found.append(StoredCopy(*which, *whose, keys, text_keys, shows))
         return found
 
     def id_in(self, sidecar: str, item_id: str, whose: str = "") -> str | None:
@@ -147,10 +146,8 @@ class Stored:
 
     def forgotten_by_others(self) -> list[ForgottenByOther]:
         """Return the user's notes that a teammate's tombstone hides."""
-        published = self.disk.ledgers.published
-        others = [
-            p for p in published if p.tombstones and p.folder.author not in self.disk.own_slugs
-        ]
+        published, own_slugs = self.disk.ledgers.published, self.disk.own_slugs
+        others = [p for p in published if p.tombstones and p.folder.author not in own_slugs]
         rows = queries.forgotten(self._index, self._sources.own()) if others else []
         found = {
             self._loader.reader.key_of(row): ForgottenByOther(

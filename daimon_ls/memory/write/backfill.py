@@ -15,12 +15,7 @@ from daimon_ls.model.formats import checkpoint, provenance
 from daimon_ls.model.formats.checkpoint import EPISTEMIC, WORKING, text_field
 from daimon_ls.model.formats.new_checkpoint import Statement, empty, statement, with_carried
 from daimon_ls.model.formats.provenance import Provenance, Relation, provenance_of, repository_of
-from daimon_ls.model.formats.scrub import (
-    identity_keys,
-    prose,
-    without_fields,
-    without_items,
-)
+from daimon_ls.model.formats.scrub import identity_keys, prose, without_fields, without_items
 from daimon_ls.model.keys import digest, value_key
 from daimon_ls.model.notes import KINDS, Json
 from daimon_ls.model.path_names import author_slug

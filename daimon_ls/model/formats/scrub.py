@@ -3,16 +3,8 @@
 from collections.abc import Callable, Collection, Iterator
 from typing import Any
 
-from daimon_ls.model.formats import work
-from daimon_ls.model.formats.checkpoint import (
-    LISTS,
-    TOPIC,
-    WORKING,
-    as_item,
-    id_of,
-    items,
-    text_field,
-)
+from daimon_ls.model.formats import checkpoint, work
+from daimon_ls.model.formats.checkpoint import LISTS, TOPIC, WORKING, as_item, id_of, items
 from daimon_ls.model.keys import value_key
 from daimon_ls.model.notes import Json, pins_in
 from daimon_ls.model.redaction import redact, redact_json
@@ -47,7 +39,7 @@ def redacted_keeping_paths(item: Json) -> Json:
 
 def identity_keys(item: Json) -> set[str]:
     """Return the value keys for which a ledger withholds the whole note."""
-    texts = filter(None, (text_field(item, name) for name in IDENTITY_FIELDS))
+    texts = filter(None, (checkpoint.text_field(item, name) for name in IDENTITY_FIELDS))
     return {key for text in texts for key in keys_of(text)}
 
 

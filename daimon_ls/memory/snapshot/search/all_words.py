@@ -32,14 +32,13 @@ class Found(NamedTuple):
 
 
 def sources_for(loader: Loader, query: Query) -> set[int]:
+    if not query.authors:
+        return set(loader.sources)
     return {
         number
         for number, source in loader.sources.items()
-        if not query.authors
-        or any(
-            (name == "me" and source.own) or (name != "me" and names_author(name, source.author))
-            for name in query.authors
-        )
+        for name in query.authors
+        if (source.own if name == "me" else names_author(name, source.author))
     }
 
 

@@ -1,21 +1,12 @@
 """Handles a query that no note has every word of: corrects typos and finds the nearest notes."""
 
-from collections.abc import Iterable
 from contextlib import closing
 from itertools import islice
 
 from daimon_ls.index import search, vocabulary
 from daimon_ls.memory.snapshot.loader import Loader
-from daimon_ls.memory.snapshot.search.all_words import (
-    Found,
-    Rerank,
-    any_has_all,
-    identity,
-    passes_filters,
-    sources_for,
-    standing_for,
-    terms_for,
-)
+from daimon_ls.memory.snapshot.search import all_words
+from daimon_ls.memory.snapshot.search.all_words import Found, Rerank, any_has_all, identity
 from daimon_ls.model.search import ranking, relevance, spelling
 from daimon_ls.model.search.query import Query, Word, word
 from daimon_ls.model.search.ranking import Term
@@ -33,22 +24,21 @@ def _terms(loader: Loader, query: Query) -> list[Term]:
     """Return the query's terms. A short word that notes have, such as `use`, is no prefix."""
     return [
         term._replace(prefix=False) if term.notes and len(term.word.joined) <= _SHORT else term
-        for term in terms_for(loader, query, ranking.loosened(query.words)[:_TERMS])
+        for term in all_words.terms_for(loader, query, ranking.loosened(query.words)[:_TERMS])
     ]
 
 
 def with_any_word(loader: Loader, query: Query, limit: int, rerank: Rerank | None = None) -> Found:
     if not (asked := _terms(loader, query)):
         return Found([], [])
-    sources, standing = sources_for(loader, query), standing_for(loader, query)
+    sources, standing = all_words.sources_for(loader, query), all_words.standing_for(loader, query)
     terms, searched, rarities = search.overlap(loader.index, query, sources, asked)
 
     def scored(notes: dict[int, float], most: int) -> dict[object, Candidate]:
         with closing(search.likeliest(loader.index, query, sources, notes)) as found:
             seen = loader.notes(islice(found, most * _ROWS_PER_NOTE))
-            each = (
-                relevance.by_words(n, terms, searched) for n in seen if passes_filters(n, query)
-            )
+            passing = (note for note in seen if all_words.passes_filters(note, query))
+            each = (relevance.by_words(note, terms, searched) for note in passing)
             return {identity(c.note): c for c in islice((c for c in each if c.score), most)}
 
     of_standing = {note: rarities[note] for note in standing if note in rarities}
@@ -87,11 +77,7 @@ def _correction(loader: Loader, typed: str, known: list[Term], needed: int) -> W
     for text in sorted(near, key=plausibility)[:_TRIED_WORDS]:
         term = search.term_for(loader.index, word(text, quoted=True), is_last=False)
         if any_has_all(loader, [term]):
-            support = _count_occurring_with(loader, term, known)
+            support = sum(any_has_all(loader, [term, other]) for other in known)
             if support >= needed or spelling.is_evident(typed, term.word.joined):
                 guesses.append((near[text], -support, plausibility(text), -term.notes, text))
     return word(min(guesses)[-1]) if guesses else None
-
-
-def _count_occurring_with(loader: Loader, term: Term, others: Iterable[Term]) -> int:
-    return sum(any_has_all(loader, [term, other]) for other in others)

@@ -23,7 +23,7 @@ MADE_ON_THE_SPOT = 50  # of the standing notes that have no stored vector yet
 
 
 def _vector_key(note: Note) -> str:
-    """Return the key of the note's vector. It differs from its row's if the reason is withheld."""
+    """Return the key of the note's vector. A withheld reason makes it differ from its row's."""
     return note.value_key + (value_key(note.because) if note.because else "")
 
 
@@ -38,9 +38,8 @@ class Vectors:
     def missing(self) -> Iterator[Note]:
         """Yield the standing notes that have no stored vector, newest first."""
         have = vectors.stored_keys(self._loader.index, self._model_id)
-        lacking = sorted(
-            r for r in self._loader.standing_rows.values() if vectors.key_of(r) not in have
-        )
+        rows = self._loader.standing_rows.values()
+        lacking = sorted(row for row in rows if vectors.key_of(row) not in have)
         return (note for note in self._loader.notes(lacking) if _vector_key(note) not in have)
 
     def store(
