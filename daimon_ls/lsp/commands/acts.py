@@ -42,8 +42,8 @@ async def _are_private(call: Call, ids: list[str]) -> bool:
     return bool(notes) and all(note.private for note in notes)
 
 
-def _take_back_reply(memory: Memory, target: str) -> Outcome:
-    return retiring.take_back_reply(memory, target)
+def _undo_reply(memory: Memory, done: Outcome) -> Outcome:
+    return retiring.take_back_reply(memory, lookup.with_author(done.item_id or "", memory.author))
 
 
 async def reply(call: Call) -> Json | None:
@@ -51,7 +51,10 @@ async def reply(call: Call) -> Json | None:
     note = await call.project.read(lambda memory: replying.to_reply_to(memory.snapshot(), target))
     if call.flag("undo", False):
         return await write(
-            call, "Reply taken back", lambda m: _take_back_reply(m, target), private=note.private
+            call,
+            "Reply taken back",
+            lambda m: retiring.take_back_reply(m, target),
+            private=note.private,
         )
 
     async def send(typed: Typed) -> Json:
@@ -59,7 +62,7 @@ async def reply(call: Call) -> Json | None:
             call,
             "Reply saved",
             lambda memory: replying.reply(memory, lookup.target_of(note), typed.text),
-            Undo("the reply", lambda memory, done: _take_back_reply(memory, done.item_id or "")),
+            Undo("the reply", _undo_reply),
             private=note.private,
         )
 
@@ -143,11 +146,8 @@ async def retire(call: Call) -> Json | None:
     ids = _ids(call)
     private = await _are_private(call, ids)
 
-    def restore(memory: Memory, targets: list[str]) -> Outcome:
-        return retiring.restore(memory, targets)
-
     if call.flag("undo", False):
-        return await write(call, "Reopened", lambda m: restore(m, ids), private=private)
+        return await write(call, "Reopened", lambda m: retiring.restore(m, ids), private=private)
     notes = await call.project.read(
         lambda m: lookup.open_notes(m.snapshot(), ids, allow_replies=True)
     )
@@ -158,7 +158,7 @@ async def retire(call: Call) -> Json | None:
             call,
             "Reply taken back" if notes[0].about else "Retired",
             lambda m: retiring.retire(m, found, because=because),
-            Undo("retiring it", lambda memory, _: restore(memory, found)),
+            Undo("retiring it", lambda memory, _: retiring.restore(memory, found)),
             private=private,
         )
 

@@ -1,14 +1,18 @@
 """Code actions: record a note on the selection, or act on a note that is there."""
 
+from collections import Counter
+
 from lsprotocol import types
 
-from daimon_ls.lsp.features.quick_fixes import as_command, quick_fixes
+from daimon_ls.lsp.features.quick_fixes import quick_fixes
 from daimon_ls.lsp.protocol.offer import Offer
 from daimon_ls.lsp.render import offers as acts
+from daimon_ls.lsp.render.notes import NAME_WIDTH
 from daimon_ls.lsp.render.titles import quoted
 from daimon_ls.lsp.session.workspace import OpenFile, Workspace
 from daimon_ls.memory.read import file_notes, lookup
 from daimon_ls.model.notes import Json, Note, Place
+from daimon_ls.model.printable import one_line
 
 _NOTES_OFFERED = 3  # of more, only the best: the rest are reached through "Show the notes here"
 _FIRST, _LAST = ("answer", "resolve"), acts.DIALOGS
@@ -59,9 +63,27 @@ async def code_actions(
     workspace: Workspace, params: types.CodeActionParams
 ) -> list[types.Command | types.CodeAction] | None:
     fixes = await quick_fixes(workspace, params)
-    fixing = {fix.title for fix in fixes}
-    others = (one for one in await _offers(workspace, params) if one.title not in fixing)
-    return [*fixes, *(as_command(offer, params.text_document.uri) for offer in others)] or None
+    others = _without(await _offers(workspace, params), [fix for fix, _ in fixes])
+    listed: list[tuple[Offer, types.Diagnostic | None]] = [*fixes, *((one, None) for one in others)]
+    titles = Counter(offer.title for offer, _ in listed)
+    found: list[types.Command | types.CodeAction] = []
+    for offer, diagnostic in listed:
+        title, arguments = offer.title, {"uri": params.text_document.uri, **offer.arguments}
+        if titles[title] > 1 and "author" in arguments:  # several people recorded these words
+            title += f" ({one_line(arguments['author'], NAME_WIDTH)})"
+        command = types.Command(title, command=f"daimon.{offer.command}", arguments=[arguments])
+        if diagnostic and workspace.editor.can.action_kinds:
+            kind = types.CodeActionKind.QuickFix
+            found.append(types.CodeAction(title, kind, [diagnostic], command=command))
+        else:
+            found.append(command)
+    return found or None
+
+
+def _without(offers: list[Offer], listed: list[Offer]) -> list[Offer]:
+    """Return the actions that are not yet listed for the same person's note."""
+    known = {(offer.title, offer.arguments.get("author")) for offer in listed}
+    return [one for one in offers if (one.title, one.arguments.get("author")) not in known]
 
 
 async def _offers(workspace: Workspace, params: types.CodeActionParams) -> list[Offer]:
@@ -95,10 +117,10 @@ def _on_page(note: Note, has_prompts: bool) -> list[Offer]:
 
 
 async def _waiting_pin(workspace: Workspace, source: OpenFile, chosen: types.Range) -> list[Offer]:
-    root, item_id = workspace.to_pin or (None, "")
+    root, target = workspace.to_pin or (None, "")
     if root != source.project.root:
         return []
-    notes = await source.project.read_at_once(lookup.notes_by_id, [item_id])
+    notes = await source.project.read_at_once(lookup.notes_by_id, [target])
     pins = (offer for offer in _of_notes(notes[:1], chosen) if offer.needs_selection)
     return [offer._replace(command="pin") for offer in pins]
 
@@ -119,4 +141,4 @@ async def _in_code(workspace: Workspace, source: OpenFile, selection: types.Rang
         *_of_notes(notes[:1] if is_crowded else notes, chosen),
         *(offer for offer in _of_notes(lost[:_NOTES_OFFERED], chosen) if offer.needs_selection),
     ]
-    return [*waiting, *(one for one in others if one.title not in {w.title for w in waiting})]
+    return [*waiting, *_without(others, waiting)]

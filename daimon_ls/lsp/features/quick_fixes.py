@@ -13,11 +13,6 @@ from daimon_ls.memory.read import recall
 _FIXES = ("confirm", "replace", "reply", "retire")
 
 
-def as_command(offer: Offer, uri: str) -> types.Command:
-    arguments = [{"uri": uri, **offer.arguments}]
-    return types.Command(title=offer.title, command=f"daimon.{offer.command}", arguments=arguments)
-
-
 def _offers(memory: Memory, edited: EditedNote) -> list[Offer]:
     """A note that has lost its code goes on the new lines."""
     note, first, last = edited
@@ -35,17 +30,14 @@ def _offers(memory: Memory, edited: EditedNote) -> list[Offer]:
 
 async def quick_fixes(
     workspace: Workspace, params: types.CodeActionParams
-) -> list[types.Command | types.CodeAction]:
-    uri, only, kind = params.text_document.uri, params.context.only, types.CodeActionKind.QuickFix
+) -> list[tuple[Offer, types.Diagnostic]]:
+    """Return each fix for the selected lines, with the diagnostic that it would clear."""
+    uri, only = params.text_document.uri, params.context.only
     source = workspace.source(uri)
-    if not source or (only and kind not in only):
+    if not source or (only and types.CodeActionKind.QuickFix not in only):
         return []
-    fixes: list[types.Command | types.CodeAction] = []
-    for edited, diagnostic in workspace.diagnostics.on_lines(real_path(uri), params.range):
-        for offer in await source.project.read(_offers, edited):
-            command = as_command(offer, uri)
-            action = types.CodeAction(
-                offer.title, kind=kind, diagnostics=[diagnostic], command=command
-            )
-            fixes.append(action if workspace.editor.can.action_kinds else command)
-    return fixes
+    return [
+        (offer, diagnostic)
+        for edited, diagnostic in workspace.diagnostics.on_lines(real_path(uri), params.range)
+        for offer in await source.project.read(_offers, edited)
+    ]

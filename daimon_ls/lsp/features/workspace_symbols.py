@@ -13,9 +13,9 @@ from daimon_ls.lsp.session import page_contents
 from daimon_ls.lsp.session.checkout import Checkout
 from daimon_ls.lsp.session.workspace import Workspace
 from daimon_ls.memory.memory import Memory
-from daimon_ls.memory.read import recall
+from daimon_ls.memory.read import lookup, recall
 from daimon_ls.model.errors import UserError
-from daimon_ls.model.notes import Note
+from daimon_ls.model.notes import Note, NoteKey
 
 _ROWS = 5
 
@@ -34,10 +34,9 @@ async def _find(project: Checkout, query: str) -> list[tuple[Note, types.Locatio
 
 def _one_of_each_pair(notes: list[Note]) -> list[Note]:
     """A question's row and its answer's row each say both, so the better match is enough."""
-    kept: dict[tuple[str, str], Note] = {}
+    kept: dict[NoteKey, Note] = {}
     for note in notes:
-        said = note.answer or note
-        kept.setdefault((said.author, said.item_id), note)
+        kept.setdefault((note.answer or note).identity, note)
     return list(kept.values())
 
 
@@ -45,7 +44,7 @@ def _locations(memory: Memory, project: Checkout, notes: list[Note]) -> list[typ
     """Only `file:` locations open in every editor, so a note that no code shows gets a page."""
     in_code = [_in_code(project, note) for note in notes]
     rest = (note for note, where in zip(notes, in_code, strict=True) if not where)
-    recipes = [page_contents.notes_by_id([note], [note.item_id]) for note in rest]
+    recipes = [page_contents.notes_by_id([note], [lookup.target_of(note)]) for note in rest]
     uris = (page.path.as_uri() for page in project.pages.offer(memory, recipes))
     return [where or types.Location(next(uris), span(FIRST_ENTRY_LINE)) for where in in_code]
 
@@ -65,7 +64,7 @@ async def search(
     query = re.sub(r"(?<=\w)[+,](?=\w)", " ", typed)  # VS Code sends nothing after a space
     projects = workspace.projects.values()
     found = await asyncio.gather(*(_find(project, query) for project in projects))
-    rows: dict[tuple[str, str], types.SymbolInformation] = {}
+    rows: dict[NoteKey, types.SymbolInformation] = {}
     for note, location in (row for tier in zip_longest(*found) for row in tier if row):
         name, container = titles.symbol_name(note), titles.symbol_container(note)
         if workspace.editor.can.vs_code:
@@ -75,5 +74,5 @@ async def search(
         row = types.SymbolInformation(
             name=name, kind=types.SymbolKind.String, container_name=container, location=location
         )
-        rows.setdefault((note.author, note.item_id), row)  # two folders can share a project
+        rows.setdefault(note.identity, row)  # two folders can share a project
     return list(rows.values())[:_ROWS]

@@ -45,7 +45,7 @@ class Hovers:
     def _note(self, note: Note, room: _Room) -> str:
         apart = list(filter(None, [labels.counterpart(note)]))
         apart += [("because", note.because)] if note.because else []
-        if (last := note.thread[-1] if note.thread else None) and last is not note.answer:
+        if (last := note.thread[-1] if note.thread else None) and last != note.answer:
             apart.append((f"↳ {labels.byline(last)}", last.text))
         lines = [
             self._italic(f"{self._text(capital(name), NAME_WIDTH)}: {self._text(text, room.apart)}")

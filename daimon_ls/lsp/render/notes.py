@@ -69,7 +69,7 @@ def _entry(note: Note, link: Linker, *, alone: bool, thread: bool = True) -> Ent
     about += [_place(note.location, link)] if note.location else []
     lines.append("— " + " · ".join([*about, md.code(note.item_id)]))
     for said in note.thread if alone and thread else ():
-        if said is not note.answer:
+        if said != note.answer:
             lines.append(
                 "↳ " + _field(f"{labels.kind_label(said)}, {labels.byline(said)}", said.text)
             )

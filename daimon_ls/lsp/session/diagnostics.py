@@ -107,6 +107,7 @@ class Diagnostics:
             severity=types.DiagnosticSeverity.Information,
             source="daimon",
             code=one_line(edited.note.item_id, 40),
+            data={"id": edited.note.item_id, "author": edited.note.author},
         )
 
 

@@ -88,7 +88,7 @@ def notes_on(memory: Memory, path: str, line: int | None) -> Recipe:
 
 
 def _subject(notes: list[Note], line: int) -> str | None:
-    symbols = {_mark(note)[1] for note in notes} - {None}
+    symbols = {_symbol(note) for note in notes} - {None}
     return symbols.pop() if line and len(symbols) == 1 else None
 
 
@@ -150,12 +150,21 @@ def _on_file(path: str, memory: Memory, link: Linker) -> Rendered:
 
 def _on_line(path: str, line: int, followed: list[Mark], memory: Memory, link: Linker) -> Rendered:
     if followed:
-        notes = [note for note in file_notes.notes_in(memory, path) if _mark(note) in followed]
+        notes = [note for note in file_notes.notes_in(memory, path) if _is_in(note, followed)]
     else:
         notes = file_notes.notes_at(memory, path, line + 1)
     subject = f"{symbol} in {path}" if (symbol := _subject(notes, line)) else path
     return _listing(f"Notes on {subject}", notes, link)
 
 
+def _symbol(note: Note) -> str | None:
+    return note.location.symbol if note.location else None
+
+
 def _mark(note: Note) -> Mark:
-    return [note.item_id, note.location.symbol if note.location else None]
+    return [lookup.with_author(note.identity.first_id, note.author), _symbol(note)]
+
+
+def _is_in(note: Note, followed: list[Mark]) -> bool:
+    """Tell whether a page follows the note. Earlier releases stored its id without its author."""
+    return _mark(note) in followed or [note.item_id, _symbol(note)] in followed

@@ -13,7 +13,7 @@ from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.placement.placer import span
 from daimon_ls.memory.read import file_notes
 from daimon_ls.memory.snapshot import selections
-from daimon_ls.model.notes import Note
+from daimon_ls.model.notes import Note, NoteKey
 from daimon_ls.model.people import person_key
 
 
@@ -38,20 +38,21 @@ class OpenFile:
         self._loaded_over: str | None = None  # what was committed when the editor last read it
         self._placed: tuple[object, list[Note]] = None, []
         self._found: tuple[object, list[EditedNote]] = None, []
-        self._acts_before: dict[str, int] | None = (
-            None  # the user's on each note, as its edit began
-        )
+        # How often the user had confirmed or replied to each note when its edit began.
+        self._acts_before: dict[NoteKey, int] | None = None
 
     def notes(self, memory: Memory, text: str) -> list[EditedNote]:
         """Best first. One that the user has confirmed or replied to since the edit is left out."""
         committed = None if memory.snapshot().is_empty else self._committed(memory)
         edited = self._edited(memory, committed, text) if committed else []
         if self._acts_before is None and committed:
-            self._acts_before = {n.item_id: _acts_earlier(memory, committed, n) for n, *_ in edited}
-        before = self._acts_before or {}
-        acts = {note.item_id: len(_own_acts(memory, note)) for note, *_ in edited}
-        self._acts_before = {item_id: before.get(item_id, count) for item_id, count in acts.items()}
-        return [one for one in edited if acts[one[0].item_id] <= self._acts_before[one[0].item_id]]
+            self._acts_before = {
+                n.identity: _acts_earlier(memory, committed, n) for n, *_ in edited
+            }
+        known = self._acts_before or {}
+        now = {note.identity: len(_own_acts(memory, note)) for note, *_ in edited}
+        self._acts_before = before = {key: known.get(key, count) for key, count in now.items()}
+        return [one for one in edited if now[one.note.identity] <= before[one.note.identity]]
 
     def _committed(self, memory: Memory) -> _Committed | None:
         root, checkout = memory.project.root, memory.project.git
@@ -81,8 +82,8 @@ class OpenFile:
                 for note in self._standing(memory, committed):
                     if lines := difference.within(*span(note.location)):
                         found.append(EditedNote(note, *lines))
-            first = {one.note.item_id: one for one in reversed(found)}
-            self._found = question, [one for one in found if first[one.note.item_id] is one]
+            first = {one.note.identity: one for one in reversed(found)}
+            self._found = question, [one for one in found if first[one.note.identity] is one]
         return self._found[1]
 
     def _standing(self, memory: Memory, committed: _Committed) -> list[Note]:

@@ -48,7 +48,7 @@ def _pin_key(note: Note) -> str:
     if not (note.pin or note.anchor) and note.before_confirmation:
         return _pin_key(note.before_confirmation)
     pin = note.pin or {}
-    return f"{note.author}\0{note.item_id}\0{pin.get('path')}:{pin.get('start')}"
+    return f"{note.identity.person}\0{note.identity.first_id}\0{pin.get('path')}:{pin.get('start')}"
 
 
 def _has_pin(note: Note) -> bool:

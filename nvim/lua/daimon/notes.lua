@@ -39,13 +39,14 @@ local function thread_of(root, note, on_found)
   end)
 end
 
---- Returns the ids that our diagnostics name on a line, such as for code that was just deleted.
+--- Returns `ID@NAME` for each note that our diagnostics flag on a line, such as for deleted code.
 local function flagged_ids(line)
   local ids = {}
   for _, server in ipairs(vim.lsp.get_clients({ name = client.name, bufnr = 0 })) do
     local namespace = vim.lsp.diagnostic.get_namespace(server.id)
     for _, diagnostic in ipairs(vim.diagnostic.get(0, { lnum = line, namespace = namespace })) do
-      table.insert(ids, diagnostic.code)
+      local note = diagnostic.user_data.lsp.data
+      table.insert(ids, note.id .. '@' .. note.author)
     end
   end
   return ids

@@ -9,8 +9,8 @@ local PARTIAL = 'No note has all of those words. These have some'
 --- Searches, and calls `on_found` with the notes and any notice about the search.
 function M.search(root, query, on_found)
   client.call(root, 'recall', { query = query, limit = LIMIT, remarks = true }, function(found)
-    local notes = found.notes or found -- a server that knows no `remarks` answers a list
-    local remarks = vim.fn.strtrans(table.concat(found.remarks or {}, ' '))
+    local notes = found.notes
+    local remarks = vim.fn.strtrans(table.concat(found.remarks, ' '))
     if #notes == 0 then
       local said = 'no notes match' .. (remarks ~= '' and '. ' .. remarks or '')
       return require('daimon.message').info(said)
@@ -26,7 +26,7 @@ local function open(root, note)
     require('daimon.page').jump(vim.uri_to_fname(note.target.uri), note.target.line + 1)
   end
   if not has_code or note.state ~= 'open' then
-    client.call(root, 'showNotes', { ids = { note.item_id } })
+    client.call(root, 'showNotes', { ids = { note.item_id .. '@' .. note.author } })
   end
 end
 
