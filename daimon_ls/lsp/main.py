@@ -1,4 +1,4 @@
-"""The server's life: from claiming the streams to leaving without delay."""
+"""Starting and stopping the language server."""
 
 import asyncio
 import os
@@ -28,13 +28,13 @@ def serve() -> int:
     server = Server(outgoing)
     with suppress(KeyboardInterrupt):
         loop.run_until_complete(_run(server, incoming))
-    server.lanes.writing.finish()
+    server.pools.writing.finish()
     # Returning would wait for threads that may be deep in indexing, which resumes after a kill.
     os._exit(0 if server.was_shut_down else 1)
 
 
 def _share_one_heap() -> None:
-    """glibc gives each thread its own, and each keeps the size of the largest job that it ran."""
+    """Make threads share one heap. Under glibc, each would keep the size of its largest job."""
     if sys.platform == "linux":
         with suppress(ImportError, OSError, AttributeError):  # musl has no such setting
             import ctypes
@@ -62,11 +62,11 @@ async def _run(server: Server, incoming: int) -> None:
 
 
 async def _editor_gone(server: Server) -> None:
-    """For an editor whose other children keep our input open after it dies.
+    """Return when the editor's process ends, since its other children can keep our input open.
 
     A process that was never seen may be outside our container, so only a disappearance counts.
     """
-    await server.greeted.wait()
+    await server.initialized.wait()
     if not (server.process_id and _exists(server.process_id)):
         await server.leaving.wait()
         return

@@ -19,7 +19,7 @@ from daimon_ls.lsp.commands import COMMANDS
 from daimon_ls.lsp.protocol import log, transport
 from daimon_ls.lsp.protocol.capabilities import read_capabilities
 from daimon_ls.lsp.protocol.client import Editor
-from daimon_ls.lsp.protocol.tasks import Lanes
+from daimon_ls.lsp.protocol.tasks import ThreadPools
 
 if TYPE_CHECKING:
     from daimon_ls.lsp.session.workspace import Workspace
@@ -52,27 +52,29 @@ class Server(LanguageServer):
         # Full sync, because pygls applies incremental edits to lines that it splits wrongly.
         full = types.TextDocumentSyncKind.Full
         super().__init__("daimon-ls", __version__, full, protocol_cls=_Protocol)
-        self.greeted, self.leaving = asyncio.Event(), asyncio.Event()
+        self.initialized, self.leaving = asyncio.Event(), asyncio.Event()
         self.was_shut_down = False
-        self._editor, self.lanes = Editor(self), Lanes()
+        self._editor, self.pools = Editor(self), ThreadPools()
         self.protocol.set_writer(transport.OutgoingStream(output, self.leaving.set))
         self._register()
 
     def _register(self) -> None:
         for method in transport.REPLACED:
             del self.protocol.fm.builtin_features[method]
-        self.feature(types.INITIALIZE)(lambda params: self._greet(params))
+        self.feature(types.INITIALIZE)(lambda params: self._initialize(params))
         self.feature(types.SHUTDOWN)(_shut_down)
         self.feature(types.EXIT)(lambda _: self.leaving.set())
         for method in _HANDLERS:
             is_request = types.METHOD_TO_TYPES[method][1] is not None
-            self.feature(method)(self._answering(method) if is_request else self._heeding(method))
+            self.feature(method)(
+                self._request_handler(method) if is_request else self._notification_handler(method)
+            )
 
-    def _greet(self, params: types.InitializeParams) -> None:
-        self._greeting = params
+    def _initialize(self, params: types.InitializeParams) -> None:
+        self._initialize_params = params
         encoding = types.PositionEncodingKind(self.workspace.position_encoding).value
         self._editor.can = read_capabilities(params, encoding)
-        self.greeted.set()
+        self.initialized.set()
 
     async def close(self) -> None:
         if "_open_workspace" in vars(self):
@@ -82,15 +84,15 @@ class Server(LanguageServer):
     def _open_workspace(self) -> "Workspace":
         from daimon_ls.lsp.session.workspace import Workspace
 
-        workspace = Workspace(self._editor, self.lanes, self._greeting)
+        workspace = Workspace(self._editor, self.pools, self._initialize_params)
         gc.freeze()  # or a full collection walks every protocol type in the middle of a hover
         return workspace
 
     def _handle(self, method: str, params: object) -> Any:
         return resolve_name(f"daimon_ls.lsp.{_HANDLERS[method]}")(self._open_workspace, params)
 
-    def _answering(self, method: str) -> Callable[..., Any]:
-        """A failure is logged and answered as empty: VS Code would show it as a toast."""
+    def _request_handler(self, method: str) -> Callable[..., Any]:
+        """Return a handler that logs a failure and answers null, since VS Code shows errors."""
 
         async def answer(_: Server, params: object) -> Any:
             try:
@@ -101,19 +103,19 @@ class Server(LanguageServer):
 
         return answer
 
-    def _heeding(self, method: str) -> Callable[..., None]:
-        """Not a coroutine, so that notifications take effect in the order they were sent."""
+    def _notification_handler(self, method: str) -> Callable[..., None]:
+        """Return a synchronous handler, so that notifications take effect in the order sent."""
 
-        def heed(_: Server, params: object) -> None:
+        def handle(_: Server, params: object) -> None:
             try:
                 self._handle(method, params)
             except Exception as error:
                 log.failure(method, error)
 
-        return heed
+        return handle
 
     def report_server_error(self, error: Exception, source: object) -> None:
-        """pygls would show the user a message, and quote the error in it."""
+        """Log the error. pygls would quote it to the user in a message."""
         if not isinstance(error, JsonRpcMethodNotFound):
             log.failure("handling a message", error)
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from daimon_ls import settings
-from daimon_ls.memory.read import overview, page_list, pages
+from daimon_ls.memory.read import overview, pages
 from daimon_ls.memory.teams import sharing
 from daimon_ls.model.keys import digest
 from daimon_ls.team.sync import pushed, state
@@ -170,7 +170,7 @@ def test_the_state_of_the_third_sample(third, memory_of):
     folder = pages.folder(memory.settings, third.project)
     [listed] = states.glob("pages/*.json")
     listed.rename(listed.with_stem(folder.name))  # it is named after the checkout's path
-    assert len(page_list.load(memory.settings, folder).shown) == 2
+    assert len(pages.load_list(memory.settings, folder).shown) == 2
 
 
 def test_going_on_from_the_third_sample(third, memory_of):

@@ -42,9 +42,9 @@ def _diff(args: Args, output: Output) -> int:
         memory, args.revisions, staged=args.staged, cwd=Path.cwd() if is_here else None
     )
     found = touched.on_change(memory, change)
-    notes, verdict = touched.listed(memory, found), check.Verdict([], [])
+    notes, verdict = touched.listed(memory, found), check.CheckResult([], [])
     if args.check:
-        verdict = check.verdict(memory, change, found, is_indexed=is_indexed)
+        verdict = check.check_change(memory, change, found, is_indexed=is_indexed)
     if args.json:
         output.print_json([note_json(note) for note in notes])
     elif notes or not verdict.unchecked:

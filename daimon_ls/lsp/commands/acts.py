@@ -1,8 +1,8 @@
-"""The commands that act on a note: reply, edit, confirm, pin, accept, retire and settle."""
+"""The commands that act on a note: reply, edit, confirm, pin, accept, retire and resolve."""
 
 from daimon_ls.lsp.commands.call import Call
-from daimon_ls.lsp.commands.change import Undo, named, note_of, readers, write
-from daimon_ls.lsp.commands.note_json import target_of
+from daimon_ls.lsp.commands.change import Undo, describe_note, note_of, readers, write
+from daimon_ls.lsp.commands.note_json import code_position
 from daimon_ls.lsp.commands.selection import selection_of
 from daimon_ls.lsp.protocol.form import Form, Typed
 from daimon_ls.memory.memory import Memory
@@ -31,9 +31,9 @@ def _at(call: Call) -> str | None:
 async def _form(
     call: Call, note: Note, title: str, about: str, value: str = "", because: str | None = None
 ) -> Form:
-    """For words that go under the note, or in place of its own."""
+    """Return the form for a reply to the note, or for its new text."""
     [placed] = await call.project.read(recall.locate, [note])
-    who, target = await readers(call, note), target_of(call.project, placed)
+    who, target = await readers(call, note), code_position(call.project, placed)
     return Form(title, about, revealed(value), who, because and revealed(because), target=target)
 
 
@@ -66,7 +66,7 @@ async def reply(call: Call) -> Json | None:
             private=note.private,
         )
 
-    form = await _form(call, note, "Reply", f"To {named(call, note)}")
+    form = await _form(call, note, "Reply", f"To {describe_note(call, note)}")
     return await call.with_text("text", form, send)
 
 
@@ -119,7 +119,7 @@ async def confirm(call: Call) -> Json:
 
 
 async def pin(call: Call) -> Json | None:
-    """In two steps for a note on a page, since its code is selected in another document."""
+    """Pin a note to the range. Without one, remember the note until the user selects its code."""
     note = await note_of(call)
     if call.get("range", dict) is None:
         call.workspace.to_pin = call.project.root, lookup.target_of(note)
@@ -164,29 +164,28 @@ async def retire(call: Call) -> Json | None:
 
     if not (theirs := next(filter(retiring.needs_reason, notes), None)):
         return await retire_them(call.get("because", str))
-    about = f"Why does {named(call, theirs)} no longer hold? Its author will be told."
+    about = f"Why does {describe_note(call, theirs)} no longer hold? Its author will be told."
     form = await _form(call, theirs, "Retire the note", about)
     return await call.with_text("because", form, lambda typed: retire_them(typed.text))
 
 
 async def resolve(call: Call) -> Json | None:
     note = settling.settleable(await note_of(call))
+    target = lookup.target_of(note)
 
     async def settle_it(answer: str | None) -> Json:
-        def reopen(memory: Memory, _: Outcome) -> Outcome:
-            return settling.unresolve(memory, lookup.target_of(note))
-
+        what = "the answer" if answer else "resolving it"
         return await write(
             call,
             "Answer saved" if answer else "Resolved",
-            lambda m: settling.resolve(m, lookup.target_of(note), answer=answer),
-            Undo("the answer" if answer else "resolving it", reopen),
+            lambda m: settling.resolve(m, target, answer=answer),
+            Undo(what, lambda m, _: settling.unresolve(m, target)),
             private=note.private,
         )
 
     if not call.flag("ask", False):
         return await settle_it(call.get("answer", str))
-    form = await _form(call, note, "Answer the question", named(call, note))
+    form = await _form(call, note, "Answer the question", describe_note(call, note))
     return await call.with_text("answer", form, lambda typed: settle_it(typed.text))
 
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from daimon_ls.lsp.protocol import log
+from daimon_ls.lsp.protocol.action import Action
 from daimon_ls.lsp.protocol.client import Editor
 from daimon_ls.lsp.protocol.form import Form, Typed
-from daimon_ls.lsp.protocol.offer import Offer
 from daimon_ls.lsp.render import messages
 from daimon_ls.lsp.session.checkout import Checkout
 from daimon_ls.lsp.session.workspace import Workspace
@@ -21,13 +21,15 @@ Use = Callable[[Typed], Awaitable[Json | None]]
 _TYPE_NAMES = {str: "text", bool: "true or false", int: "a whole number", list: "a list"}
 
 
-def complain(editor: Editor, name: str, error: Exception, uri: str | None = None) -> None:
+def show_error(editor: Editor, name: str, error: Exception, uri: str | None = None) -> None:
     if is_foreseen(error):
-        said, offers = messages.plain(messages.cause_of(error), has_buttons=editor.can.offers)
-        editor.complain(said, [offer.as_json(uri) for offer in offers])
+        sentence, actions = messages.plain(
+            messages.cause_of(error), has_buttons=editor.can.message_actions
+        )
+        editor.show_error(sentence, [action.as_json(uri) for action in actions])
     else:
         log.failure(name, error)
-        editor.complain(f"That failed unexpectedly. Daimon's log says where in {name}.")
+        editor.show_error(f"That failed unexpectedly. Daimon's log says where in {name}.")
 
 
 @dataclass(frozen=True)
@@ -75,10 +77,10 @@ class Call:
             raise BadInput(f"{key} must be a list of texts")
         return values
 
-    def tell(self, message: str, offers: Iterable[Offer] = (), *, warning: bool = False) -> str:
+    def tell(self, message: str, actions: Iterable[Action] = (), *, warning: bool = False) -> str:
         uri = self.get("uri", str)
         say = self.editor.warn if warning else self.editor.say
-        say(message, [offer.as_json(uri) for offer in offers])
+        say(message, [action.as_json(uri) for action in actions])
         return message
 
     async def with_text(self, key: str, form: Form, use: Use) -> Json | None:
@@ -110,5 +112,5 @@ class Call:
         try:
             return True, await use(typed)
         except Exception as error:
-            complain(self.editor, self.name, error, self.get("uri", str))
-            return isinstance(error, NotPublished), None  # which is recorded all the same
+            show_error(self.editor, self.name, error, self.get("uri", str))
+            return isinstance(error, NotPublished), None  # that change is still saved here

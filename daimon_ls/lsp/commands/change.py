@@ -4,8 +4,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from daimon_ls.lsp.commands.call import Call
+from daimon_ls.lsp.protocol.action import Action
 from daimon_ls.lsp.protocol.client import ProgressBar
-from daimon_ls.lsp.protocol.offer import Offer
 from daimon_ls.lsp.render import messages, titles
 from daimon_ls.lsp.render.messages import Obstacle
 from daimon_ls.lsp.session import sharing
@@ -16,6 +16,8 @@ from daimon_ls.memory.read import lookup
 from daimon_ls.memory.write.acts.reply import audience_of
 from daimon_ls.memory.write.outcome import Outcome
 from daimon_ls.model.notes import Json, Note
+
+Write = Callable[[Memory], Outcome]
 
 QUOTED_WIDTH = 300
 
@@ -32,15 +34,15 @@ async def note_of(call: Call) -> Note:
     )
 
 
-def named(call: Call, note: Note) -> str:
-    """A draft is a file that no forget would reach, so it does not quote the note."""
+def describe_note(call: Call, note: Note) -> str:
+    """Quote the note for a prompt. For a draft, only describe it: no forget reaches that file."""
     if call.editor.can.prompts:
         return titles.quoted(note, QUOTED_WIDTH)
-    return f"the {titles.whose(note)}"
+    return f"the {titles.kind_and_author(note)}"
 
 
 async def readers(call: Call, under: Note | None = None, *, private: bool = False) -> str:
-    """Who will read a new note, or what is said of that one."""
+    """Return a sentence that says who will read a new note, or a reply under that note."""
 
     def obstacle(memory: Memory) -> Obstacle | None:
         is_apart = under and not any(audience_of(memory.snapshot(), under).sidecars or ())
@@ -53,58 +55,55 @@ async def readers(call: Call, under: Note | None = None, *, private: bool = Fals
 
 
 async def write(
-    call: Call,
-    done: str,
-    change: Callable[[Memory], Outcome],
-    undo: Undo | None = None,
-    *,
-    private: bool = False,
+    call: Call, done: str, change: Write, undo: Undo | None = None, *, private: bool = False
 ) -> Json:
     """Make the change, and once every open project shows it, say that it is `done`."""
     project = call.project
-    outcome = await made(call, project, change)
-    offers = []
+    outcome = await apply_change(call, project, change)
+    actions = []
     if undo:
         act = Undoable(undo.what, project, lambda m: undo.take_back(m, outcome), private)
-        offers.append(Offer("undo", "Undo", "undo", {"act": call.workspace.undoable.add(act)}))
-    return await told(call, project, done, outcome, offers, private)
+        actions.append(Action("undo", "Undo", "undo", {"act": call.workspace.undoable.add(act)}))
+    return await _report_outcome(call, project, done, outcome, actions, private)
 
 
 async def undo(call: Call) -> Json:
     what, project, take_back, private = call.workspace.undoable.take(call.number("act", 1))
-    outcome = await made(call, project, take_back)
-    return await told(call, project, f"Undid {what}", outcome, [], private)
+    outcome = await apply_change(call, project, take_back)
+    return await _report_outcome(call, project, f"Undid {what}", outcome, [], private)
 
 
-async def made(call: Call, project: Checkout, change: Callable[[Memory], Outcome]) -> Outcome:
+async def apply_change(call: Call, project: Checkout, change: Write) -> Outcome:
+    """Run the change, and wait until every open project shows it."""
     call.workspace.reload_settings()  # turning the team off must not wait for the watcher
     try:
         with ProgressBar(call.editor, "Writing to team memory") as progress:
             progress.report()
-            return await project.run(call.workspace.lanes.writing, change)
+            return await project.run(call.workspace.pools.writing, change)
     finally:  # a change that could not be published has still been made here
         for each in list(call.workspace.projects.values()):
             await each.refreshed()
 
 
-async def told(
-    call: Call, project: Checkout, done: str, outcome: Outcome, offers: list[Offer], private: bool
+async def _report_outcome(
+    call: Call, project: Checkout, done: str, outcome: Outcome, actions: list[Action], private: bool
 ) -> Json:
     obstacle = await project.read(sharing.for_new_notes) or messages.UNSHARED_NOTE
     if outcome.is_queued:
         where = f"{done}, and queued for the team."
     elif private:
         where = f"{done}, for you alone."
-    elif obstacle.cure is messages.JOIN:  # working alone is not a fault
+    elif obstacle.remedy is messages.JOIN:  # working alone is not a fault
         where = f"{done} on this machine."
     elif outcome.failures:
         where = f"{done} here only."
     else:
-        where, offers = f"{done} here only: {obstacle.reason}.", [*offers, obstacle.cure]
-    cautions = [messages.plain(one, has_buttons=call.editor.can.offers) for one in outcome.cautions]
-    message = " ".join([where, *(said for said, _ in cautions)])
-    offers = [*offers, *(offer for _, cures in cautions for offer in cures)]
+        where, actions = f"{done} here only: {obstacle.reason}.", [*actions, obstacle.remedy]
+    has_buttons = call.editor.can.message_actions
+    cautions = [messages.plain(one, has_buttons=has_buttons) for one in outcome.cautions]
+    message = " ".join([where, *(sentence for sentence, _ in cautions)])
+    actions = [*actions, *(action for _, remedies in cautions for action in remedies)]
     return {
         "item_id": outcome.item_id,
-        "message": call.tell(message, offers, warning=bool(outcome.failures)),
+        "message": call.tell(message, actions, warning=bool(outcome.failures)),
     }

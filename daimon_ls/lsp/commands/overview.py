@@ -49,7 +49,7 @@ async def team(call: Call) -> Json:
 
 
 async def view(call: Call) -> Json:
-    """With `rows: false`, only what a badge needs."""
+    """Return the Team view. With `rows: false`, return only what its badge needs."""
     project, unsaved = call.project, call.workspace.open_files(call.project)
 
     def answer(memory: Memory) -> Json:
@@ -59,12 +59,12 @@ async def view(call: Call) -> Json:
         return {"project": found.project, "new": rows.count_new(), "rows": listed}
 
     # It runs git, and reads the code of every standing note.
-    return await project.read_on(project.lanes.waiting, answer)
+    return await project.read_on(project.pools.waiting, answer)
 
 
 async def mark_seen(call: Call) -> Json:
     seen = await call.project.read(overview.mark_seen)
     call.project.for_you = 0
-    call.workspace.syncer.look()
+    call.workspace.syncer.refresh_status()
     call.editor.notify("daimon/changed", {})
     return {"seen": seen}

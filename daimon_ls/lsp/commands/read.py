@@ -1,10 +1,7 @@
-"""The commands that only look: briefs, notes, pages and recall."""
-
-from collections.abc import Callable
-from functools import partial
+"""The commands that only read: briefs, notes, pages and recall."""
 
 from daimon_ls.lsp.commands.call import Call
-from daimon_ls.lsp.commands.note_json import as_thread, for_client, target_of
+from daimon_ls.lsp.commands.note_json import as_thread, code_position, for_client
 from daimon_ls.lsp.protocol.documents import real_path
 from daimon_ls.lsp.session import page_contents
 from daimon_ls.lsp.session.pages import Page
@@ -14,6 +11,7 @@ from daimon_ls.memory.read import file_notes, lookup
 from daimon_ls.memory.read import recall as searching
 from daimon_ls.memory.read import review as reviewing
 from daimon_ls.memory.read import show as showing
+from daimon_ls.memory.read.pages import PageSpec
 from daimon_ls.model.errors import BadInput
 from daimon_ls.model.notes import Json
 from daimon_ls.model.search.query import required_since
@@ -21,10 +19,12 @@ from daimon_ls.model.search.query import required_since
 _RECALLED = 20
 
 
-async def open_page(call: Call, write: Callable[[Memory], Page]) -> Json:
-    shown = call.flag("show", True)
-    written = await call.project.read(write)
-    if shown:
+async def open_page(call: Call, spec: PageSpec) -> Json:
+    return show_page(call, await call.project.read(call.project.pages.write, spec))
+
+
+def show_page(call: Call, written: Page) -> Json:
+    if call.flag("show", True):
         call.editor.show(written.path)
         opened = call.workspace.documents.get(real_path(written.path.as_uri()) or written.path)
         is_old = opened and opened.text.split() != written.markdown.split()
@@ -34,27 +34,27 @@ async def open_page(call: Call, write: Callable[[Memory], Page]) -> Json:
 
 
 async def brief(call: Call) -> Json:
-    recipe = page_contents.brief(
+    spec = page_contents.brief(
         team=call.flag("team", True),
         everything=call.flag("all", False),
         authors=call.texts("authors"),
         standing=call.flag("standing", False),
         since=required_since(since) if (since := call.get("since", str)) else None,
     )
-    return await open_page(call, partial(call.project.pages.write, recipe=recipe))
+    return await open_page(call, spec)
 
 
 async def show(call: Call) -> Json:
     found = await call.project.read(showing.show, call.target())
-    recipe = page_contents.whole_note(found.note)
-    page = await open_page(call, partial(call.project.pages.write, recipe=recipe))
+    spec = page_contents.whole_note(found.note)
+    page = await open_page(call, spec)
     return {**found.as_json(), **for_client(call.project, found.note), **page}
 
 
 async def review(call: Call) -> list[Json]:
     items = await call.project.read(reviewing.review)
     if call.flag("show", True):
-        await open_page(call, partial(call.project.pages.write, recipe=page_contents.to_review()))
+        await open_page(call, page_contents.TO_REVIEW)
     return [{**item.as_json(), **for_client(call.project, item.note)} for item in items]
 
 
@@ -66,18 +66,15 @@ def _file(call: Call) -> str:
 
 
 async def show_notes(call: Call) -> Json:
-    ids, pages = call.texts("ids"), call.project.pages
-    if ids:
-        return await open_page(
-            call,
-            lambda m: pages.write(m, page_contents.notes_by_id(lookup.notes_by_id(m, ids), ids)),
-        )
-    file, line = _file(call), call.number("line", 0)
-    return await open_page(call, lambda m: pages.write(m, page_contents.notes_on(m, file, line)))
+    if ids := call.texts("ids"):
+        spec = page_contents.notes_by_id(await call.project.read(lookup.notes_by_id, ids), ids)
+    else:
+        spec = await call.project.read(page_contents.notes_on, _file(call), call.number("line", 0))
+    return await open_page(call, spec)
 
 
 async def threads(call: Call) -> list[Json]:
-    """The notes with those ids, or those of a file or line, each with what was said under it."""
+    """Return the notes with those ids, or those of a file or line, each with its replies."""
     project, ids, line = call.project, call.texts("ids"), call.number("line", 0)
     if ids:
         notes = await project.read(lookup.notes_by_id, ids)
@@ -89,7 +86,7 @@ async def threads(call: Call) -> list[Json]:
 
 
 async def page(call: Call) -> Json | None:
-    """One of our pages as it is now, for a client that draws it itself."""
+    """Return one of our pages as it is now, for a client that draws it itself."""
     path = real_path(call.need("uri"))
     if not (path and (project := call.workspace.page_owner(path))):
         return None
@@ -101,7 +98,7 @@ async def page(call: Call) -> Json | None:
 
 
 async def note_at(call: Call) -> Json | None:
-    """The note on a line of one of our pages."""
+    """Return the note on a line of one of our pages."""
     found = await call.workspace.note_on_page(call.need("uri"), call.number("line", 0) or 0)
     return for_client(call.project, found) if found else None
 
@@ -117,9 +114,8 @@ async def recall(call: Call) -> list[Json] | Json:
         return {"notes": notes, "remarks": list(found.notices), "provisional": provisional}
 
     # The model may have to load, which must not hold up lenses.
-    found = await project.read_on(
-        project.lanes.reading if typing else project.lanes.waiting, answer
-    )
+    pool = project.pools.reading if typing else project.pools.waiting
+    found = await project.read_on(pool, answer)
     if in_full:
         return found
     if found["remarks"] and not any(note["corrected"] for note in found["notes"]):
@@ -133,6 +129,6 @@ async def diff(call: Call) -> list[Json]:
     notes = await project.read(touched.by_diff, revisions, staged=staged, unsaved=unsaved)
     today = await project.read(touched.placed_now, notes)
     return [
-        {**for_client(project, note), "target": target_of(project, now)}
+        {**for_client(project, note), "target": code_position(project, now)}
         for note, now in zip(notes, today, strict=True)
     ]

@@ -1,10 +1,10 @@
-"""`daimon.remember`: a new note, or one in another's place."""
+"""The command `daimon.remember`, which records a new note or replaces one."""
 
 from functools import partial
 
 from daimon_ls.lsp.commands.call import Call
-from daimon_ls.lsp.commands.change import Undo, named, readers, write
-from daimon_ls.lsp.commands.note_json import target_of
+from daimon_ls.lsp.commands.change import Undo, describe_note, readers, write
+from daimon_ls.lsp.commands.note_json import code_position
 from daimon_ls.lsp.commands.selection import Selection, selection_of
 from daimon_ls.lsp.protocol.documents import Document
 from daimon_ls.lsp.protocol.form import Form, Typed
@@ -66,8 +66,8 @@ async def _form(
     title, about = _TITLES.get(kind, f"Record a {kind}"), "To pin a note, select its code first."
     target = None
     if old:
-        title, about = f"Replace the {kind}", f"In place of {named(call, old)}"
-        target = target_of(call.project, old)
+        title, about = f"Replace the {kind}", f"In place of {describe_note(call, old)}"
+        target = code_position(call.project, old)
     if selection:
         path = call.project.relative(selection.file)
         where = Location(path, selection.first + 1, selection.last + 1, "pin")

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from daimon_ls.lsp.commands.note_json import for_client
-from daimon_ls.lsp.protocol.offer import Offer
+from daimon_ls.lsp.protocol.action import Action
 from daimon_ls.lsp.render import messages, titles
 from daimon_ls.lsp.session import sharing
 from daimon_ls.lsp.session.checkout import Checkout
@@ -27,18 +27,14 @@ _OPEN_AREAS = 40  # decisions up to which their folders start open
 
 
 def _row(role: str, label: str, description: str = "", **more: object) -> Json:
-    return {
-        "role": role,
-        "label": one_line(label, 500),
-        "description": one_line(description),
-        **more,
-    }
+    texts = {"label": one_line(label, 500), "description": one_line(description)}
+    return {"role": role, **texts, **more}
 
 
 def _group(
     role: str, label: str, rows: list[Json], count: int | str, *, is_open: bool = True
 ) -> list[Json]:
-    """Nothing for an empty one."""
+    """Return a list of one row that holds those rows, or an empty list if there are none."""
     return [_row(role, label, str(count), open=is_open, rows=rows)] if rows else []
 
 
@@ -61,42 +57,35 @@ class Sections:
             *self._quarantined(),
         ]
         obstacle = sharing.obstacle(self.memory)
-        if obstacle and obstacle.cure is messages.JOIN:
-            return rows and [
-                *rows,
-                self._action("join", "Join a team to share notes…", messages.JOIN),
-            ]
+        if obstacle and obstacle.remedy is messages.JOIN:
+            join = self._action("join", "Join a team to share notes…", messages.JOIN)
+            return [*rows, join] if rows else []
         if obstacle:
-            label = f"{capital(obstacle.reason)}. {obstacle.cure.title}"
-            return [self._action("unshared", label, obstacle.cure), *rows]
+            label = f"{capital(obstacle.reason)}. {obstacle.remedy.title}"
+            return [self._action("unshared", label, obstacle.remedy), *rows]
         return rows
 
     def count_new(self) -> int:
-        """Working notes are too many to call for attention."""
+        """Count the new events and standing notes. Working notes are too many to count."""
         acts = filter(self.found.is_new_act, self.found.for_you)
         return len([*acts, *filter(self.found.is_new, self._standing())])
 
     def _standing(self) -> list[Note]:
         return [note for block in self.found.people for note in block.notes if note.standing]
 
-    def _action(self, role: str, label: str, offer: Offer) -> Json:
-        return _row(role, label, offer=offer.as_json(self.project.uri("")))
+    def _action(self, role: str, label: str, action: Action) -> Json:
+        return _row(role, label, offer=action.as_json(self.project.uri("")))
 
     def _more(self, count: int, noun: str, command: str, **arguments: object) -> list[Json]:
         label = f"{plural(count, noun)}…"
-        offer = Offer("more", label, command, arguments)
-        return [self._action("more", label, offer)] if count > 0 else []
+        action = Action("more", label, command, arguments)
+        return [self._action("more", label, action)] if count > 0 else []
 
     def _note(self, note: Note, why: str | None = None) -> Json:
         who = "you" if note.own and not note.agent else labels.byline(note)
-        description = f"{who} · {age(note.true_at)}"
-        return _row(
-            note.kind,
-            titles.marked(note, why),
-            description,
-            note=for_client(self.project, note),
-            new=note.standing and self.found.is_new(note),
-        )
+        is_new = note.standing and self.found.is_new(note)
+        more = {"note": for_client(self.project, note), "new": is_new}
+        return _row(note.kind, titles.labelled(note, why), f"{who} · {age(note.true_at)}", **more)
 
     def _notes(self, notes: Iterable[Note]) -> list[Json]:
         return [self._note(note) for note in notes]
@@ -156,9 +145,9 @@ class Sections:
 
     def _person(self, block: PersonBrief) -> list[Json]:
         rows = self._notes(filter(None, [block.topic, *_working_in(block)]))
-        whose = {"team": False} if block.own else {"authors": [block.author]}
-        rows += self._more(block.more_working, "more working note", "brief", all=True, **whose)
-        about = " · ".join(["you"] * block.own + [age(block.updated)])
+        which = {"team": False} if block.own else {"authors": [block.author]}
+        rows += self._more(block.more_working, "more working note", "brief", all=True, **which)
+        about = f"you · {age(block.updated)}" if block.own else age(block.updated)
         return _group("person", block.author, rows, about, is_open=False)
 
     def _closed(self) -> list[Json]:
@@ -166,13 +155,15 @@ class Sections:
         return _group("closed", "Recently closed", self._notes(notes), len(notes), is_open=False)
 
     def _quarantined(self) -> list[Json]:
-        """By the user's own reasons, since the notes are withheld from them too."""
+        """List the user's quarantines by their reasons, since the notes themselves are withheld."""
         rows = []
         for one in quarantine.records(self.memory):
             if one["state"] == "active":
-                offer = Offer("release", "Release", "release", {"quarantine": one["quarantine_id"]})
-                offers = [offer.as_json(self.project.uri(""))]
-                rows.append(_row("quarantine", one["reason"], one["kind"], offers=offers))
+                action = Action(
+                    "release", "Release", "release", {"quarantine": one["quarantine_id"]}
+                )
+                actions = [action.as_json(self.project.uri(""))]
+                rows.append(_row("quarantine", one["reason"], one["kind"], offers=actions))
         return _group("quarantined", "Quarantined by you", rows, len(rows), is_open=False)
 
 

@@ -20,7 +20,7 @@ class Selection:
     document: Document | None
 
     def lines_in(self, opened: Document | None) -> tuple[int, int]:
-        """The user may edit or close the file while they write the note."""
+        """Return where the selected lines are now. The file may have been edited or closed."""
         if not self.document or opened is self.document:
             return self.first, self.last
         lines = (opened or _saved(self.file)).lines
@@ -32,7 +32,7 @@ class Selection:
         return first, first + self.last - self.first
 
     def place(self, opened: Document | None) -> str:
-        """As `--at` takes it."""
+        """Return the selection as `PATH:START-END`, the form that `--at` takes."""
         first, last = self.lines_in(opened)
         return f"{self.file}:{first + 1}-{last + 1}"
 
@@ -49,11 +49,8 @@ def selection_of(call: Call) -> Selection | None:
     if sent is None:
         return None
     try:
-        first, last, column = (
-            sent["start"]["line"],
-            sent["end"]["line"],
-            sent["end"].get("character"),
-        )
+        first, last = sent["start"]["line"], sent["end"]["line"]
+        column = sent["end"].get("character")
     except (LookupError, TypeError):
         first = last = column = None
     if type(first) is not int or type(last) is not int or not 0 <= first <= last:
@@ -61,5 +58,6 @@ def selection_of(call: Call) -> Selection | None:
     file = real_path(call.need("uri"))
     if not (file and file.is_relative_to(call.project.root)):
         raise BadInput("that file is outside the project, so nothing can be pinned to it")
-    ends_before_its_line = column == 0 and last > first
-    return Selection(file, first, last - ends_before_its_line, call.workspace.documents.get(file))
+    if column == 0 and last > first:  # the selection ends before its last line begins
+        last -= 1
+    return Selection(file, first, last, call.workspace.documents.get(file))

@@ -1,13 +1,11 @@
-"""The cures for notes that stay on this machine: turning sharing on, the scope, and backfill."""
-
-from functools import partial
+"""The commands that start sharing notes: turning sharing on, listing the project, and backfill."""
 
 from daimon_ls import settings
 from daimon_ls.lsp.commands.call import Call
-from daimon_ls.lsp.commands.change import made
+from daimon_ls.lsp.commands.change import apply_change
 from daimon_ls.lsp.commands.read import open_page
 from daimon_ls.lsp.commands.team import join
-from daimon_ls.lsp.protocol.offer import Offer
+from daimon_ls.lsp.protocol.action import Action
 from daimon_ls.lsp.render import messages
 from daimon_ls.lsp.session import page_contents
 from daimon_ls.lsp.session.sharing import obstacle
@@ -56,11 +54,11 @@ async def _turn_on(call: Call) -> Json | None:
     )
     if not await call.editor.confirm("Turn sharing on?", detail, "Turn On", instead=_STATUS):
         return None
-    await workspace.lanes.writing(settings.enable_team, workspace.settings)
+    await workspace.pools.writing(settings.enable_team, workspace.settings)
     workspace.reload_settings()
     await call.project.refreshed()
     if left := await call.project.read(obstacle):
-        return {"message": call.tell(f"Sharing is on, but {left.reason}.", [left.cure])}
+        return {"message": call.tell(f"Sharing is on, but {left.reason}.", [left.remedy])}
     return {"message": call.tell("Sharing is on. Your new notes will go to the team.")}
 
 
@@ -83,11 +81,11 @@ async def _open_scope(call: Call) -> Json | None:
 
 
 async def backfill(call: Call) -> Json | None:
-    project, lane = call.project, call.workspace.lanes.writing
+    project, pool = call.project, call.workspace.pools.writing
     if await project.read(sharing.why_not):
         return await share(call)
     await project.refreshed()
-    offers = await project.run(lane, backfilling.plans)
+    offers = await project.run(pool, backfilling.plans)
     caveats = [
         messages.plain(line, has_buttons=False)[0] for one in offers for line in one.caveats()
     ]
@@ -103,25 +101,27 @@ async def backfill(call: Call) -> Json | None:
         instead="daimon-ls team backfill",
     )
     if chosen == _SHARE:
-        done = await made(call, project, lambda memory: backfilling.backfill(memory, offers))
+        done = await apply_change(
+            call, project, lambda memory: backfilling.backfill(memory, offers)
+        )
         message = f"Queued {plural(count, 'note')} for the team."
         return {**done.details, "message": call.tell(message)}
     if chosen == _KEEP:
-        await project.run(lane, sharing.keep_here)
-        call.workspace.syncer.look()
+        await project.run(pool, sharing.keep_here)
+        call.workspace.syncer.refresh_status()
         call.editor.notify("daimon/changed", {})
         return {"published": 0, "message": call.tell("They stay on this machine.")}
     return None
 
 
 async def _previewed(call: Call, lines: list[str]) -> str | None:
-    """What the dialog shows. A long preview is a page, which the user is first left to read."""
+    """Return the dialog's preview. A long one is first opened as a page, and None is returned."""
     if len(lines) <= _LINES_IN_A_DIALOG and max(map(len, lines)) <= _WIDTH_IN_A_DIALOG:
         return "\n".join(lines)
     if call.workspace.previewed == (seen := digest(ascii(lines))):
         return "all that is on the page “Held back”."
-    await open_page(call, partial(call.project.pages.write, recipe=page_contents.held_back()))
+    await open_page(call, page_contents.HELD_BACK)
     call.workspace.previewed = seen
-    again = Offer("backfill", "Share or Keep…", "backfill", {})
+    again = Action("backfill", "Share or Keep…", "backfill", {})
     call.tell("Read what would be shared, then ask again to decide.", [again])
     return None

@@ -1,14 +1,13 @@
 """The commands about the team itself: sync, status, doctor, join and leave."""
 
 import asyncio
-from collections.abc import Awaitable
 from typing import Any
 
 from daimon_ls.lsp.commands.call import Call
-from daimon_ls.lsp.commands.read import open_page
+from daimon_ls.lsp.commands.read import show_page
+from daimon_ls.lsp.protocol.action import Action
 from daimon_ls.lsp.protocol.client import ProgressBar
 from daimon_ls.lsp.protocol.form import Form, Typed
-from daimon_ls.lsp.protocol.offer import Offer
 from daimon_ls.lsp.render import messages
 from daimon_ls.lsp.render.notes import report_page
 from daimon_ls.lsp.session import sharing
@@ -17,68 +16,67 @@ from daimon_ls.model.notes import Json
 from daimon_ls.model.printable import one_line, plural
 from daimon_ls.model.urls import without_credentials
 
+_CHECKING = "Checking team memory"
+
 
 async def sync(call: Call) -> Json:
     with ProgressBar(call.editor, "Syncing team memory") as progress:
         progress.report()
         status, done = await call.workspace.syncer.sync(call.project.root)
     await _refreshed(call)
-    message, offers = await _how_it_went(call, status, done)
-    return {**status, "message": call.tell(message, offers, warning=bool(status["warnings"]))}
+    message, actions = await _how_it_went(call, status, done)
+    return {**status, "message": call.tell(message, actions, warning=bool(status["warnings"]))}
 
 
-async def _how_it_went(call: Call, status: Json, done: Json) -> tuple[str, list[Offer]]:
+async def _how_it_went(call: Call, status: Json, done: Json) -> tuple[str, list[Action]]:
     if status["warnings"]:
-        said, offers = messages.plain(status["warnings"][0], has_buttons=call.editor.can.offers)
-        return f"Sync needs you. {said}", offers or [messages.STATUS]
+        sentence, actions = messages.plain(
+            status["warnings"][0], has_buttons=call.editor.can.message_actions
+        )
+        return f"Sync needs you. {sentence}", actions or [messages.STATUS]
     if status["state"] == "off":
         return "Nothing to sync: you have not joined a team.", [messages.JOIN]
     if status["state"] == "offline":
-        queued = " Your notes are queued." * bool(status["unpushed"])
+        queued = " Your notes are queued." if status["unpushed"] else ""
         return f"Offline.{queued} Sync will try again.", []
     news = f"{plural(done['received'], 'update')} came in" if done.get("received") else ""
-    went = ", and ".join(filter(None, ["Shared your notes" * done.get("pushed", False), news]))
+    sent = "Shared your notes" if done.get("pushed") else ""
+    went = ", and ".join(filter(None, [sent, news]))
     if obstacle := await call.project.read(sharing.obstacle):
-        return f"{went or 'Synced'}, but {obstacle.reason}.", [obstacle.cure]
+        return f"{went or 'Synced'}, but {obstacle.reason}.", [obstacle.remedy]
     return f"{went or 'Up to date'}.", []
 
 
 async def focus(call: Call) -> None:
-    call.workspace.syncer.nudge()
+    call.workspace.syncer.sync_if_due()
 
 
 async def _refreshed(call: Call) -> None:
     await asyncio.gather(*(project.refreshed() for project in call.workspace.projects.values()))
 
 
-def _in_child(call: Call, task: str, **arguments: str) -> Awaitable[Any]:
-    workspace = call.workspace
-    return workspace.lanes.waiting(
-        in_child, workspace.settings, task, call.project.root, **arguments
-    )
-
-
-async def _report(call: Call, task: str) -> list[str]:
-    with ProgressBar(call.editor, "Checking team memory") as progress:
+async def _in_child(call: Call, title: str, task: str, **arguments: str) -> Any:
+    """Run a task in a child process, with a progress bar of that title if it takes long."""
+    workspace, root = call.workspace, call.project.root
+    with ProgressBar(call.editor, title) as progress:
         progress.report()
-        lines: list[str] = await _in_child(call, task)
-    return lines
+        return await workspace.pools.waiting(in_child, workspace.settings, task, root, **arguments)
 
 
 async def _open_report(call: Call, title: str, lines: list[str]) -> Json:
     pages, name, markdown = call.project.pages, f"{title}.md", report_page(title, lines)
-    return await open_page(call, lambda memory: pages.write_report(memory, name, markdown))
+    return show_page(call, await call.project.read(pages.write_report, name, markdown))
 
 
 async def status(call: Call) -> Json:
-    show, lines = call.flag("show", False), await _report(call, "status")
+    show, lines = call.flag("show", False), await _in_child(call, _CHECKING, "status")
     if show:
         await _open_report(call, "Team status", lines)
     return {**await call.workspace.syncer.status(), "report": "\n".join(lines)}
 
 
 async def doctor(call: Call) -> Json:
-    return await _open_report(call, "Doctor", await _report(call, "doctor"))
+    return await _open_report(call, "Doctor", await _in_child(call, _CHECKING, "doctor"))
 
 
 async def join(call: Call) -> Json | None:
@@ -93,14 +91,12 @@ async def join(call: Call) -> Json | None:
         instead = "daimon-ls team init URL"
         if not await call.editor.confirm(headline, detail, "Join", instead=instead):
             return None
-        with ProgressBar(call.editor, "Joining the team") as progress:
-            progress.report()
-            joined = await _in_child(call, "join", url=url.text)
+        joined = await _in_child(call, "Joining the team", "join", url=url.text)
         workspace.reload_settings()
-        workspace.syncer.look()
+        workspace.syncer.refresh_status()
         await project.refreshed()
         if obstacle := await project.read(sharing.obstacle):
-            call.tell(f"Joined, but {obstacle.reason}.", [obstacle.cure], warning=True)
+            call.tell(f"Joined, but {obstacle.reason}.", [obstacle.remedy], warning=True)
         else:
             call.tell("Joined. Your new notes here will go to the team.")
         return {"clone": str(workspace.settings.team_dir / joined["clone"])}
@@ -111,15 +107,11 @@ async def join(call: Call) -> Json | None:
 
 async def leave(call: Call) -> Json | None:
     name = call.get("name", str) or ""
-    preview = await _in_child(call, "preview leaving", name=name)
-    instead = "daimon-ls team leave"
-    if not await call.editor.confirm(
-        "Leave the team?", "\n".join(preview), "Leave", instead=instead
-    ):
+    preview = await _in_child(call, _CHECKING, "preview leaving", name=name)
+    detail, instead = "\n".join(preview), "daimon-ls team leave"
+    if not await call.editor.confirm("Leave the team?", detail, "Leave", instead=instead):
         return None
-    with ProgressBar(call.editor, "Leaving the team") as progress:
-        progress.report()
-        await _in_child(call, "leave", name=name)
-    call.workspace.syncer.look()
+    await _in_child(call, "Leaving the team", "leave", name=name)
+    call.workspace.syncer.refresh_status()
     await _refreshed(call)
     return {"message": call.tell("You have left the team. Your own notes stay here.")}

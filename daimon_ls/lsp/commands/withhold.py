@@ -18,13 +18,12 @@ async def forget(call: Call) -> Json | None:
     item_id = call.need("id")
     if not lookup.is_id(item_id):
         raise BadInput(f"no note here has the id {one_line(item_id, 80)}")
-    plan = await call.project.run(call.workspace.lanes.writing, forgetting.plan, call.target())
+    plan = await call.project.run(call.workspace.pools.writing, forgetting.plan, call.target())
     named = f"“{one_line(plan.text, QUOTED_WIDTH)}”" if plan.text else "A withheld note"
     instead = "daimon-ls forget WORDS"
     detail = "\n\n".join([named, *plan.warnings])
-    if not await call.editor.confirm(
-        "Forget this note for good?", detail, "Forget", instead=instead
-    ):
+    headline = "Forget this note for good?"
+    if not await call.editor.confirm(headline, detail, "Forget", instead=instead):
         return None
     return await write(
         call, "Forgotten", lambda m: forgetting.apply(m, plan), private=plan.reach == "private"
@@ -41,10 +40,8 @@ async def quarantine(call: Call) -> Json | None:
 
     async def quarantine_it(reason: Typed) -> Json | None:
         detail = f"{titles.quoted(note, QUOTED_WIDTH)}\n\n{trust.WARNING}"
-        instead = "daimon-ls trust propose"
-        if not await call.editor.confirm(
-            "Quarantine this note?", detail, "Quarantine", instead=instead
-        ):
+        headline, instead = "Quarantine this note?", "daimon-ls trust propose"
+        if not await call.editor.confirm(headline, detail, "Quarantine", instead=instead):
             return None
         return await write(
             call,

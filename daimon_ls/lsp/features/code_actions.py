@@ -1,12 +1,13 @@
 """Code actions: record a note on the selection, or act on a note that is there."""
 
 from collections import Counter
+from itertools import zip_longest
 
 from lsprotocol import types
 
 from daimon_ls.lsp.features.quick_fixes import quick_fixes
-from daimon_ls.lsp.protocol.offer import Offer
-from daimon_ls.lsp.render import offers as acts
+from daimon_ls.lsp.protocol.action import Action
+from daimon_ls.lsp.render.actions import DIALOGS, actions_on, with_note_in_title
 from daimon_ls.lsp.render.notes import NAME_WIDTH
 from daimon_ls.lsp.render.titles import quoted
 from daimon_ls.lsp.session.workspace import OpenFile, Workspace
@@ -15,44 +16,52 @@ from daimon_ls.model.notes import Json, Note, Place
 from daimon_ls.model.printable import one_line
 
 _NOTES_OFFERED = 3  # of more, only the best: the rest are reached through "Show the notes here"
-_FIRST, _LAST = ("answer", "resolve"), acts.DIALOGS
+_FIRST = ("show", "answer", "resolve")
 
 
-def _sent(selection: types.Range) -> Json:
+def _as_range(selection: types.Range) -> Json:
     ends = {"start": selection.start, "end": selection.end}
     return {"range": {k: {"line": at.line, "character": at.character} for k, at in ends.items()}}
 
 
-def _recording(selection: types.Range, has_prompts: bool) -> list[Offer]:
-    """A draft has no button for making the note private."""
+def _record_actions(selection: types.Range, has_prompts: bool) -> list[Action]:
+    """Return the actions that record a note. Without prompts, a private note needs its own."""
     kinds: list[tuple[str, Json]] = [
         ("Record a decision on this code", {"kind": "decision"}),
         ("Ask the team about this code", {"kind": "question"}),
-        *[("Record a private note on this code", {"private": True})] * (not has_prompts),
     ]
-    return [Offer("remember", title, "remember", how | _sent(selection)) for title, how in kinds]
+    if not has_prompts:
+        kinds.append(("Record a private note on this code", {"private": True}))
+    return [
+        Action("remember", title, "remember", how | _as_range(selection)) for title, how in kinds
+    ]
 
 
-def _is_chosen(selection: types.Range) -> bool:
-    """Helix's cursor is a selection of one character, which can be a line's end."""
+def _is_real_selection(selection: types.Range) -> bool:
+    """Tell whether text is selected. Helix's cursor selects one character, even a line's end."""
     start, end = selection.start, selection.end
     if start.line == end.line:
         return end.character - start.character > 1
     return (end.line - start.line, end.character) != (1, 0) or start.character == 0
 
 
-def _of_notes(notes: list[Note], selection: types.Range | None) -> list[Offer]:
-    """`selection` is the code that a note could be pinned to."""
+def _menu_for(notes: list[Note], selection: types.Range | None) -> list[Action]:
+    """Return the actions on those notes. Pinning is listed only if there is a selection."""
+    lines = _as_range(selection) if selection else {}
     return [
-        acts.naming(offer, note, _sent(selection) if selection and offer.needs_selection else {})
+        with_note_in_title(action, note, lines if action.needs_selection else {})
         for note in notes
-        for offer in acts.offers(note)
-        if selection or not offer.needs_selection
+        for action in actions_on(note)
+        if selection or not action.needs_selection
     ]
 
 
+def _pin_actions(notes: list[Note], selection: types.Range | None) -> list[Action]:
+    return [action for action in _menu_for(notes, selection) if action.needs_selection]
+
+
 def _notes_around(found: list[Place], line: int) -> tuple[list[Note], int]:
-    """Those of the narrowest place first, and how many more their places count."""
+    """Return the notes around a line, narrowest place first, and how many more there are."""
     around = [place for place in found if place.start <= line <= place.end]
     around.sort(key=lambda place: (place.whole_file, place.end - place.start))
     notes = {note.identity: note for place in around for note in place.notes}
@@ -63,15 +72,15 @@ async def code_actions(
     workspace: Workspace, params: types.CodeActionParams
 ) -> list[types.Command | types.CodeAction] | None:
     fixes = await quick_fixes(workspace, params)
-    others = _without(await _offers(workspace, params), [fix for fix, _ in fixes])
-    listed: list[tuple[Offer, types.Diagnostic | None]] = [*fixes, *((one, None) for one in others)]
-    titles = Counter(offer.title for offer, _ in listed)
+    actions = [fix for fix, _ in fixes]
+    actions += _without(await _actions(workspace, params), actions)
+    titles = Counter(action.title for action in actions)
     found: list[types.Command | types.CodeAction] = []
-    for offer, diagnostic in listed:
-        title, arguments = offer.title, {"uri": params.text_document.uri, **offer.arguments}
+    for action, diagnostic in zip_longest(actions, (diagnostic for _, diagnostic in fixes)):
+        title, arguments = action.title, {"uri": params.text_document.uri, **action.arguments}
         if titles[title] > 1 and "author" in arguments:  # several people recorded these words
             title += f" ({one_line(arguments['author'], NAME_WIDTH)})"
-        command = types.Command(title, command=f"daimon.{offer.command}", arguments=[arguments])
+        command = types.Command(title, command=f"daimon.{action.command}", arguments=[arguments])
         if diagnostic and workspace.editor.can.action_kinds:
             kind = types.CodeActionKind.QuickFix
             found.append(types.CodeAction(title, kind, [diagnostic], command=command))
@@ -80,65 +89,66 @@ async def code_actions(
     return found or None
 
 
-def _without(offers: list[Offer], listed: list[Offer]) -> list[Offer]:
+def _without(actions: list[Action], listed: list[Action]) -> list[Action]:
     """Return the actions that are not yet listed for the same person's note."""
-    known = {(offer.title, offer.arguments.get("author")) for offer in listed}
-    return [one for one in offers if (one.title, one.arguments.get("author")) not in known]
+    known = {(action.title, action.arguments.get("author")) for action in listed}
+    return [one for one in actions if (one.title, one.arguments.get("author")) not in known]
 
 
-async def _offers(workspace: Workspace, params: types.CodeActionParams) -> list[Offer]:
+async def _actions(workspace: Workspace, params: types.CodeActionParams) -> list[Action]:
     if params.context.only:  # these are of no kind, and must never run on save
         return []
     uri, selection, can = params.text_document.uri, params.range, workspace.editor.can
     source = workspace.source(uri)
     if params.context.trigger_kind == types.CodeActionTriggerKind.Automatic:
         # Any answer here lights a bulb, which must not follow the cursor around.
-        return _recording(selection, True) if source and selection.start != selection.end else []
+        has_selection = source and selection.start != selection.end
+        return _record_actions(selection, True) if has_selection else []
     if source:
-        offers = await _in_code(workspace, source, selection)
+        actions = await _in_code(workspace, source, selection)
     else:
         on_page = await workspace.note_on_page(uri, selection.start.line)
-        offers = _on_page(on_page, can.prompts) if on_page else []
+        actions = _on_page(on_page, can.prompts) if on_page else []
     # A client with buttons on its messages has Undo there.
-    if (last := workspace.undoable.last) and offers and not can.offers:
-        offers.append(Offer("undo", f"Undo {last.what}", "undo", {}))
-    offers = [offer for offer in offers if can.confirmations or offer.name not in acts.DIALOGS]
-    return sorted(offers, key=lambda one: (one.name in _LAST) - (one.name in ("show", *_FIRST)))
+    if (last := workspace.undoable.last) and actions and not can.message_actions:
+        actions.append(Action("undo", f"Undo {last.what}", "undo", {}))
+    actions = [action for action in actions if can.confirmations or action.name not in DIALOGS]
+    return sorted(actions, key=lambda one: (one.name in DIALOGS, one.name not in _FIRST))
 
 
-def _on_page(note: Note, has_prompts: bool) -> list[Offer]:
-    """A client of our own has commands for a note's history, and for pinning any note."""
-    offers, its = _of_notes([note], None), {"id": note.item_id, "author": note.author}
+def _on_page(note: Note, has_prompts: bool) -> list[Action]:
+    """Return the actions on a page's entry. Our own clients have commands for history and pins."""
+    actions, its = _menu_for([note], None), {"id": note.item_id, "author": note.author}
     if not (has_prompts or note.about):
-        offers.append(Offer("show", f"Show the history of {quoted(note)}", "show", its))
-        if any(offer.needs_selection for offer in acts.offers(note)):
-            offers.append(Offer("pin", f"Pin {quoted(note)} to other code", "pin", its))
-    return offers
+        actions.append(Action("show", f"Show the history of {quoted(note)}", "show", its))
+        if any(action.needs_selection for action in actions_on(note)):
+            actions.append(Action("pin", f"Pin {quoted(note)} to other code", "pin", its))
+    return actions
 
 
-async def _waiting_pin(workspace: Workspace, source: OpenFile, chosen: types.Range) -> list[Offer]:
+async def _waiting_pin(workspace: Workspace, source: OpenFile, chosen: types.Range) -> list[Action]:
+    """Return the action that pins the note which the user chose earlier on a page."""
     root, target = workspace.to_pin or (None, "")
     if root != source.project.root:
         return []
     notes = await source.project.read_at_once(lookup.notes_by_id, [target])
-    pins = (offer for offer in _of_notes(notes[:1], chosen) if offer.needs_selection)
-    return [offer._replace(command="pin") for offer in pins]
+    return [action._replace(command="pin") for action in _pin_actions(notes[:1], chosen)]
 
 
-async def _in_code(workspace: Workspace, source: OpenFile, selection: types.Range) -> list[Offer]:
+async def _in_code(workspace: Workspace, source: OpenFile, selection: types.Range) -> list[Action]:
     found = await source.project.read_at_once(file_notes.file_notes, source.path)
     notes, unlisted = _notes_around(found.places, selection.start.line + 1)
-    chosen = selection if _is_chosen(selection) else None
+    chosen = selection if _is_real_selection(selection) else None
     lost = await source.project.read_at_once(file_notes.lost_notes) if chosen else []
     lost.sort(key=lambda note: not note.location or note.location.path != source.path)
-    show = Offer("show", "Show the notes here", "showNotes", {"line": selection.start.line})
+    show = Action("show", "Show the notes here", "showNotes", {"line": selection.start.line})
     is_crowded = len(notes) + unlisted > _NOTES_OFFERED
     is_hidden = is_crowded or workspace.editor.gets_hints  # a hint takes no click
     waiting = await _waiting_pin(workspace, source, chosen) if chosen else []
     others = [
-        *[show] * bool(notes and is_hidden),
-        *_recording(selection, workspace.editor.can.prompts),
-        *_of_notes(notes[:1] if is_crowded else notes, chosen),
-        *(offer for offer in _of_notes(lost[:_NOTES_OFFERED], chosen) if offer.needs_selection),
+        *([show] if notes and is_hidden else []),
+        *_record_actions(selection, workspace.editor.can.prompts),
+        *_menu_for(notes[:1] if is_crowded else notes, chosen),
+        *_pin_actions(lost[:_NOTES_OFFERED], chosen),
     ]
     return [*waiting, *_without(others, waiting)]

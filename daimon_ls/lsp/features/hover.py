@@ -1,4 +1,4 @@
-"""Hovers."""
+"""The answer to a hover request."""
 
 import asyncio
 from contextlib import suppress
@@ -16,15 +16,15 @@ _PLACING_SECONDS, _BY_NAME_SECONDS = 0.7, 0.3
 
 
 async def _in_time(source: OpenFile, line: int, column: int, text: str) -> hovers.Hover | None:
-    """While a file's thousands of notes are being placed, those that name the word must do."""
+    """Return the hover. If placing the file's notes takes too long, match by name alone."""
     project = source.project
-    for ask, lane, seconds in (
-        (hovers.hover, project.lanes.hovering, _PLACING_SECONDS),
-        (hovers.by_name_alone, project.lanes.reading, _BY_NAME_SECONDS),
+    for ask, pool, seconds in (
+        (hovers.hover, project.pools.hovering, _PLACING_SECONDS),
+        (hovers.by_name_alone, project.pools.reading, _BY_NAME_SECONDS),
     ):
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):
-                return await project.read_on(lane, at_once, ask, source.path, line, column, text)
+                return await project.read_on(pool, at_once, ask, source.path, line, column, text)
     return None
 
 

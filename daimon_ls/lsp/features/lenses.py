@@ -11,7 +11,7 @@ from daimon_ls.memory.read import file_notes
 async def _labels(
     workspace: Workspace, source: OpenFile, uri: str
 ) -> list[tuple[int, types.Command]]:
-    """What each lens says and does, by zero-based line."""
+    """Return the zero-based line and the command of each lens in the file."""
     mode = workspace.options.lenses
     if mode == "off":
         return []
@@ -58,4 +58,4 @@ async def hints(
     for line, command in await _labels(workspace, source, uri):
         if line in wanted:
             by_line.setdefault(line, []).append(command.title)
-    return [at_end(line, " | ".join(said)) for line, said in by_line.items()] or None
+    return [at_end(line, " | ".join(labels)) for line, labels in by_line.items()] or None

@@ -14,7 +14,7 @@ def initialized(workspace: Workspace, _: types.InitializedParams) -> None:
 
 def opened(workspace: Workspace, params: types.DidOpenTextDocumentParams) -> None:
     workspace.set_document(params.text_document.uri, params.text_document.text)
-    workspace.syncer.nudge()
+    workspace.syncer.sync_if_due()
 
 
 def changed(workspace: Workspace, params: types.DidChangeTextDocumentParams) -> None:

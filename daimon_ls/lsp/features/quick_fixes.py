@@ -2,9 +2,9 @@
 
 from lsprotocol import types
 
+from daimon_ls.lsp.protocol.action import Action
 from daimon_ls.lsp.protocol.documents import real_path
-from daimon_ls.lsp.protocol.offer import Offer
-from daimon_ls.lsp.render import offers as acts
+from daimon_ls.lsp.render.actions import actions_on, with_note_in_title
 from daimon_ls.lsp.session.workspace import Workspace
 from daimon_ls.memory.change.edits import EditedNote
 from daimon_ls.memory.memory import Memory
@@ -13,16 +13,16 @@ from daimon_ls.memory.read import recall
 _FIXES = ("confirm", "replace", "reply", "retire")
 
 
-def _offers(memory: Memory, edited: EditedNote) -> list[Offer]:
-    """A note that has lost its code goes on the new lines."""
+def _actions(memory: Memory, edited: EditedNote) -> list[Action]:
+    """Return the fixes for a note. If it has lost its code, they pin it to the edited lines."""
     note, first, last = edited
     [now] = recall.locate(memory, [note._replace(location=None)])
     is_lost = now.stale == "lost" or now.location is None
     lines = {"start": {"line": first - 1, "character": 0}, "end": {"line": last, "character": 0}}
     place = {"range": lines} if is_lost and first <= last else {}
-    possible = {offer.name: offer for offer in acts.offers(note)}
+    possible = {action.name: action for action in actions_on(note)}
     return [
-        acts.naming(possible[name], note, place if name in ("confirm", "replace") else {})
+        with_note_in_title(possible[name], note, place if name in ("confirm", "replace") else {})
         for name in _FIXES
         if name in possible
     ]
@@ -30,14 +30,14 @@ def _offers(memory: Memory, edited: EditedNote) -> list[Offer]:
 
 async def quick_fixes(
     workspace: Workspace, params: types.CodeActionParams
-) -> list[tuple[Offer, types.Diagnostic]]:
+) -> list[tuple[Action, types.Diagnostic]]:
     """Return each fix for the selected lines, with the diagnostic that it would clear."""
     uri, only = params.text_document.uri, params.context.only
     source = workspace.source(uri)
     if not source or (only and types.CodeActionKind.QuickFix not in only):
         return []
     return [
-        (offer, diagnostic)
+        (action, diagnostic)
         for edited, diagnostic in workspace.diagnostics.on_lines(real_path(uri), params.range)
-        for offer in await source.project.read(_offers, edited)
+        for action in await source.project.read(_actions, edited)
     ]

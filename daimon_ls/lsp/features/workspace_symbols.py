@@ -33,7 +33,7 @@ async def _find(project: Checkout, query: str) -> list[tuple[Note, types.Locatio
 
 
 def _one_of_each_pair(notes: list[Note]) -> list[Note]:
-    """A question's row and its answer's row each say both, so the better match is enough."""
+    """Keep only the better match of a question and its answer, since each row shows both."""
     kept: dict[NoteKey, Note] = {}
     for note in notes:
         kept.setdefault((note.answer or note).identity, note)
@@ -41,11 +41,11 @@ def _one_of_each_pair(notes: list[Note]) -> list[Note]:
 
 
 def _locations(memory: Memory, project: Checkout, notes: list[Note]) -> list[types.Location]:
-    """Only `file:` locations open in every editor, so a note that no code shows gets a page."""
+    """Return each note's code, or else a page for it: only files open in every editor."""
     in_code = [_in_code(project, note) for note in notes]
     rest = (note for note, where in zip(notes, in_code, strict=True) if not where)
-    recipes = [page_contents.notes_by_id([note], [lookup.target_of(note)]) for note in rest]
-    uris = (page.path.as_uri() for page in project.pages.offer(memory, recipes))
+    specs = [page_contents.notes_by_id([note], [lookup.target_of(note)]) for note in rest]
+    uris = (page.path.as_uri() for page in project.pages.write_all(memory, specs, shown=False))
     return [where or types.Location(next(uris), span(FIRST_ENTRY_LINE)) for where in in_code]
 
 
@@ -69,7 +69,7 @@ async def search(
         name, container = titles.symbol_name(note), titles.symbol_container(note)
         if workspace.editor.can.vs_code:
             name, container = map(
-                titles.without_icons, titles.filter_proof(note, typed, len(rows) + 1)
+                titles.without_icons, titles.symbol_for_vs_code(note, typed, len(rows) + 1)
             )
         row = types.SymbolInformation(
             name=name, kind=types.SymbolKind.String, container_name=container, location=location

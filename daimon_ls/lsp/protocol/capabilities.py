@@ -1,4 +1,4 @@
-"""What the client can do, reduced once to named facts."""
+"""What the client can do, read once from its `initialize` request."""
 
 import re
 from dataclasses import dataclass
@@ -21,12 +21,12 @@ class Capabilities:
     progress: bool = False
     watches_files: bool = False
     prompts: bool = False
-    offers: bool = False  # shows a message with the commands that follow from it
+    message_actions: bool = False  # shows actions as buttons on a message
     vs_code: bool = False  # draws `$(name)` as an icon, and filters workspace symbols itself
 
 
 def read_capabilities(params: types.InitializeParams, encoding: str) -> Capabilities:
-    def offered(path: str) -> Any:
+    def announced(path: str) -> Any:
         value: Any = params.capabilities
         for name in path.split("."):
             value = getattr(value, name, None)
@@ -34,21 +34,21 @@ def read_capabilities(params: types.InitializeParams, encoding: str) -> Capabili
 
     sent = params.initialization_options
     options = sent if isinstance(sent, dict) else {}
-    formats = offered("text_document.hover.content_format")
+    formats = announced("text_document.hover.content_format")
     name = params.client_info.name if params.client_info else ""
     return Capabilities(
         encoding=encoding,
-        lenses=offered("text_document.code_lens") is not None,
-        lens_refresh=bool(offered("workspace.code_lens.refresh_support")),
-        hint_refresh=bool(offered("workspace.inlay_hint.refresh_support")),
-        action_kinds=offered("text_document.code_action.code_action_literal_support") is not None,
+        lenses=announced("text_document.code_lens") is not None,
+        lens_refresh=bool(announced("workspace.code_lens.refresh_support")),
+        hint_refresh=bool(announced("workspace.inlay_hint.refresh_support")),
+        action_kinds=announced("text_document.code_action.code_action_literal_support") is not None,
         markdown=not formats or types.MarkupKind.Markdown in formats,
-        confirmations=offered("window.show_message") is not None
+        confirmations=announced("window.show_message") is not None
         or options.get("confirmations") is True,
-        progress=bool(offered("window.work_done_progress")),
-        watches_files=bool(offered("workspace.did_change_watched_files.dynamic_registration")),
+        progress=bool(announced("window.work_done_progress")),
+        watches_files=bool(announced("workspace.did_change_watched_files.dynamic_registration")),
         prompts=options.get("prompts") is True,
-        offers=options.get("offers") is True,
+        message_actions=options.get("offers") is True,
         # Forks go by many names, but all use the client library that renders with `marked`.
-        vs_code=bool(_VS_CODE.search(name)) or offered("general.markdown.parser") == "marked",
+        vs_code=bool(_VS_CODE.search(name)) or announced("general.markdown.parser") == "marked",
     )

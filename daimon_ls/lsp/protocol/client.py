@@ -20,8 +20,8 @@ from daimon_ls.model.printable import message_line, visible
 _CANCEL = "Cancel"
 
 
-def _inert(message: str) -> str:
-    """VS Code makes a live link of `[label](target)` in a message."""
+def _without_links(message: str) -> str:
+    """Break up `[label](target)`, which VS Code would turn into a live link."""
     return visible(message).replace("](", "] (")
 
 
@@ -29,7 +29,7 @@ class Editor:
     def __init__(self, server: LanguageServer) -> None:
         self._server = server
         self.can = Capabilities()
-        self.hides_lenses = False  # as the user says, whatever it announces
+        self.hides_lenses = False  # the user's setting, which overrides the client's capabilities
 
     @property
     def gets_hints(self) -> bool:
@@ -39,7 +39,7 @@ class Editor:
         self._server.protocol.notify(method, params)
 
     async def request(self, method: str, params: object = None) -> Any:
-        """None when the client declines or does not know the method."""
+        """Send a request. Return None if the client declines it or does not know the method."""
         try:
             return await self._send(method, params)
         except JsonRpcException:
@@ -51,22 +51,21 @@ class Editor:
     def say(
         self,
         message: str,
-        offers: Sequence[Json] = (),
+        actions: Sequence[Json] = (),
         level: types.MessageType = types.MessageType.Info,
     ) -> None:
-        message = message_line(message)
-        if offers and self.can.offers:
-            sent = {"type": level.value, "message": _inert(message), "offers": list(offers)}
+        message = _without_links(message_line(message))
+        if actions and self.can.message_actions:
+            sent = {"type": level.value, "message": message, "offers": list(actions)}
             self.notify("daimon/message", sent)
         else:
-            params = types.ShowMessageParams(type=level, message=_inert(message))
-            self._server.window_show_message(params)
+            self._server.window_show_message(types.ShowMessageParams(type=level, message=message))
 
-    def warn(self, message: str, offers: Sequence[Json] = ()) -> None:
-        self.say(message, offers, types.MessageType.Warning)
+    def warn(self, message: str, actions: Sequence[Json] = ()) -> None:
+        self.say(message, actions, types.MessageType.Warning)
 
-    def complain(self, message: str, offers: Sequence[Json] = ()) -> None:
-        self.say(message, offers, types.MessageType.Error)
+    def show_error(self, message: str, actions: Sequence[Json] = ()) -> None:
+        self.say(message, actions, types.MessageType.Error)
 
     def log(self, line: str, failed: bool) -> None:
         level = types.MessageType.Error if failed else types.MessageType.Info
@@ -78,10 +77,10 @@ class Editor:
     async def choose(
         self, headline: str, detail: str, actions: list[str], *, instead: str
     ) -> str | None:
-        """`instead` is the command line for a client that cannot show the dialog."""
+        """Return the chosen button. Without dialogs, recommend the `instead` command."""
         params = types.ShowMessageRequestParams(
             type=types.MessageType.Warning,
-            message=_inert(f"{message_line(headline)}\n{detail}"),
+            message=_without_links(f"{message_line(headline)}\n{detail}"),
             actions=[types.MessageActionItem(title=title) for title in (*actions, _CANCEL)],
         )
         try:
@@ -93,11 +92,13 @@ class Editor:
 
     async def prompt(self, form: Form) -> Typed | None:
         asked = form.as_json()
-        answer = await self.request("daimon/input", asked | {"prompt": _inert(asked["prompt"])})
+        answer = await self.request(
+            "daimon/input", asked | {"prompt": _without_links(asked["prompt"])}
+        )
         return form.filled(*(getattr(answer, key, None) for key in ("text", "because", "private")))
 
     def show(self, path: Path) -> asyncio.Task[bool]:
-        """Helix opens documents without advertising it, so every client is asked."""
+        """Ask the editor to open a file, or else name it. Helix can, but does not announce it."""
         params = types.ShowDocumentParams(uri=path.as_uri(), take_focus=True)
         answer = self._send(types.WINDOW_SHOW_DOCUMENT, params)
 
@@ -113,7 +114,7 @@ class Editor:
         return spawn("showing a document", name_it_unless_shown())
 
     def redraw(self, *, had_hints: bool = False) -> None:
-        """Have lenses, and the hints that stand in for them, asked for again."""
+        """Make the editor request lenses again, and the hints that stand in for them."""
         if self.can.lens_refresh:
             spawn("refreshing lenses", self.request(types.WORKSPACE_CODE_LENS_REFRESH))
         if self.can.hint_refresh and (self.gets_hints or had_hints):
@@ -153,7 +154,7 @@ class ProgressBar:
         self._visible = False
 
     def report(self, done: int = 0, total: int = 0) -> None:
-        """With no total, the bar only shows that work goes on."""
+        """Update the bar. With no total, it only shows that work goes on."""
         before = self._percentage
         self._percentage = min(100, 100 * done // total) if total else None
         if self._visible and self._percentage != before:

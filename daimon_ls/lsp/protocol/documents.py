@@ -13,7 +13,7 @@ _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32
 
 
 def spelled_path(uri: str) -> Path | None:
-    """The path as the editor knows it; None for a URI that is not a local file."""
+    """Return the path as the editor spells it, or None if the URI is not a local file."""
     try:
         path = to_fs_path(re.sub(r"^file://localhost/", "file:///", uri))
     except ValueError:
@@ -22,7 +22,7 @@ def spelled_path(uri: str) -> Path | None:
 
 
 def real_path(uri: str) -> Path | None:
-    """One path for every spelling of a file."""
+    """Return the path with its links resolved, or None if the URI is not a local file."""
     path = spelled_path(uri)
     return path and Path(os.path.realpath(path))
 
@@ -33,22 +33,22 @@ class Document:
 
     @cached_property
     def lines(self) -> list[str]:
-        """Only these three end a line in LSP; `str.splitlines` knows several more."""
+        """Split the text at LSP's three line endings. `str.splitlines` knows several more."""
         return self.text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
 
     def line(self, number: int) -> str:
-        """A zero-based line, empty past the end."""
+        """Return the line with that zero-based number, or an empty one past the end."""
         return self.lines[number] if 0 <= number < len(self.lines) else ""
 
 
 def to_units(line: str, column: int, encoding: str) -> int:
-    """A column in code points, as the client counts it."""
+    """Convert a column in code points to the client's encoding."""
     codec, size = _CODECS[encoding]
     return len(line[:column].encode(codec, "replace")) // size
 
 
 def to_column(line: str, units: int, encoding: str) -> int:
-    """The client's column in code points. Inside a character, it is that character's."""
+    """Convert the client's column to code points, rounding down inside a character."""
     codec, size = _CODECS[encoding]
     return len(line.encode(codec, "replace")[: units * size].decode(codec, "ignore"))
 

@@ -17,17 +17,14 @@ class Form:
     title: str
     about: str
     value: str = ""
-    readers: str | None = None  # who will read it; set for a note, which may have several lines
+    readers: str | None = None  # who will read it; set only for a note, which may be long
     because: str | None = None  # what the reason starts as; None asks for none
-    private: bool | None = None  # None offers no choice
+    private: bool | None = None  # None if the user has no choice
     target: Json | None = None  # the code that it is about, as `{uri, line}`
 
-    @property
-    def prompt(self) -> str:
-        return " ".join(filter(None, [self.readers, self.about]))
-
     def as_json(self) -> Json:
-        asked: Json = {"title": self.title, "prompt": self.prompt}
+        prompt = " ".join(filter(None, [self.readers, self.about]))
+        asked: Json = {"title": self.title, "prompt": prompt}
         asked |= {"value": self.value} if self.value else {}
         if self.readers:
             fields = ("readers", "about", "because", "private", "target")
@@ -35,7 +32,7 @@ class Form:
         return asked
 
     def filled(self, text: object, because: object = None, private: object = None) -> Typed | None:
-        """None if nothing was typed. A client may know of the text alone."""
+        """Return what was typed, or None if it is blank. A client may send only the text."""
         if not (isinstance(text, str) and text.strip()):
             return None
         reason = because.strip() if isinstance(because, str) and self.because is not None else None
@@ -43,7 +40,7 @@ class Form:
         return Typed(text.strip(), reason, self.private is not None and bool(is_private))
 
     def holding(self, typed: Typed) -> "Form":
-        """To ask again, with nothing of what was typed lost."""
+        """Return the form with what was typed filled in, so that asking again loses nothing."""
         return replace(
             self,
             value=typed.text,

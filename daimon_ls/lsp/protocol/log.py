@@ -22,14 +22,14 @@ def failure(doing: str, error: BaseException) -> None:
 
 
 def silence_libraries() -> None:
-    """pygls logs whole messages, and with no handler at all Python would print them."""
+    """Discard what libraries log. pygls logs whole messages, and Python would print them."""
     logging.getLogger().addHandler(logging.NullHandler())
     logging.raiseExceptions = False
     _logger.setLevel(logging.INFO)
 
 
 def also_to(send: Callable[[str, bool], object]) -> None:
-    """`send` gets each line, and whether it reports a failure."""
+    """Also pass each log line to `send`, with whether it reports a failure."""
 
     class Forward(logging.Handler):
         def emit(self, record: logging.LogRecord) -> None:

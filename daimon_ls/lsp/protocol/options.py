@@ -36,7 +36,7 @@ _KEYS: dict[str, tuple[str, Callable[[Any], bool], str]] = {
 
 
 def updated(options: Options, sent: object) -> tuple[Options, list[str]]:
-    """The options with what was sent, and what was wrong. A bad or missing key keeps its value."""
+    """Return the new options and any problems. A bad or missing key keeps its value."""
     changes: dict[str, Any] = {}
     problems = []
     for key, (field, is_valid, expected) in _KEYS.items():

@@ -1,4 +1,4 @@
-"""Running things later, elsewhere, or once for many requests."""
+"""Background tasks, thread pools, and jobs that run once for many requests."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Coroutine
@@ -37,7 +37,7 @@ async def wait_at_most(seconds: float | None, event: asyncio.Event) -> bool:
     return event.is_set()
 
 
-class Lane:
+class ThreadPool:
     """Threads for one kind of blocking work, so that a slow kind never holds up a quick one."""
 
     def __init__(self, name: str, threads: int) -> None:
@@ -51,12 +51,12 @@ class Lane:
         self._pool.shutdown()
 
 
-class Lanes:
+class ThreadPools:
     def __init__(self) -> None:
-        self.hovering, self.reading = Lane("hover", 1), Lane("read", 3)
-        self.drawing = Lane("draw", 2)  # never waits for git, as `reading` may
-        self.writing, self.upkeep = Lane("write", 1), Lane("upkeep", 8)
-        self.waiting = Lane("wait", 8)  # for child processes
+        self.hovering, self.reading = ThreadPool("hover", 1), ThreadPool("read", 3)
+        self.drawing = ThreadPool("draw", 2)  # never waits for git, as `reading` may
+        self.writing, self.background = ThreadPool("write", 1), ThreadPool("background", 8)
+        self.waiting = ThreadPool("wait", 8)  # for child processes
 
 
 class Job:
@@ -86,7 +86,7 @@ class Job:
             await ended.wait()
 
     def within(self, seconds: float) -> None:
-        """Ask for a run no later than that. A stream of requests cannot put it off."""
+        """Ask for a run within that many seconds. Later requests cannot put it off."""
         loop = asyncio.get_running_loop()
         if not self._timer or loop.time() + seconds < self._timer.when():
             self.unschedule()

@@ -1,4 +1,4 @@
-"""The connection's two streams, and where pygls's handling of them needs mending."""
+"""The connection's input and output, and fixes to how pygls handles them."""
 
 import asyncio
 import os
@@ -27,7 +27,7 @@ REPLACED = (
 
 
 class OutgoingStream:
-    """An editor that has stopped reading has left, which is no error."""
+    """The output stream. A failed write means that the editor has left, which is no error."""
 
     def __init__(self, stream: BinaryIO, on_broken: Callable[[], None]) -> None:
         self._stream, self._on_broken = stream, on_broken
@@ -44,7 +44,7 @@ class OutgoingStream:
 
 
 def _member_or_value(value: object, kind: type[Enum]) -> object:
-    """A newer editor knows more kinds and tags, and the protocol says to ignore those."""
+    """Return the enum member, or the raw value if a newer editor sent an unknown one."""
     try:
         return kind(value)
     except ValueError:
@@ -65,12 +65,14 @@ class Protocol(LanguageServerProtocol):
         self, params: types.InitializeParams
     ) -> Generator[Any, Any, types.InitializeResult]:
         result = yield from super().lsp_initialize(params)
-        offers = result.capabilities
-        offers.execute_command_provider = types.ExecuteCommandOptions(commands=list(self.commands))
-        offers.workspace_symbol_provider = True
+        capabilities = result.capabilities
+        capabilities.execute_command_provider = types.ExecuteCommandOptions(
+            commands=list(self.commands)
+        )
+        capabilities.workspace_symbol_provider = True
         documents = params.capabilities.text_document
         if documents and documents.code_lens:
-            offers.inlay_hint_provider = None
+            capabilities.inlay_hint_provider = None
         return result
 
     def _serialize_message(self, data: Any) -> Any:
@@ -78,7 +80,7 @@ class Protocol(LanguageServerProtocol):
         return revealed_json(super()._serialize_message(data), keep=("id", "arguments"))
 
     def structure_message(self, data: dict[str, Any]) -> Any:
-        """A malformed request gets an error; pygls would leave the client waiting."""
+        """Parse a message. Answer a malformed request, which pygls would leave waiting."""
         try:
             return super().structure_message(data)
         except JsonRpcException:
@@ -87,14 +89,14 @@ class Protocol(LanguageServerProtocol):
             raise
 
     def handle_message(self, message: Any) -> None:
-        """After `shutdown`, pygls would leave a request unanswered."""
+        """Handle a message. Refuse requests after `shutdown`, which pygls would leave waiting."""
         if self._shutdown and hasattr(message, "method") and hasattr(message, "id"):
             self._send_response(message.id, error=JsonRpcInvalidRequest().to_response_error())
         else:
             super().handle_message(message)
 
     def _execute_handler(self, msg_id: str | int, *args: Any, **kwargs: Any) -> None:
-        """pygls keeps the future of a notification for ever."""
+        """Run a handler and then drop its future, which pygls keeps for a notification."""
         super()._execute_handler(msg_id, *args, **kwargs)
         future: Future[Any] | None = self._request_futures.get(msg_id)
         if future:

@@ -32,7 +32,7 @@ def inline(text: str, width: int | None = None) -> str:
 
 
 def paragraph(text: str) -> str:
-    """The whole text with its line breaks, as one paragraph."""
+    """Escape the whole text as one paragraph that keeps its line breaks."""
     return BREAK.join(inline(line) for line in visible(text).split("\n") if line.strip())
 
 
@@ -52,5 +52,5 @@ def code_block(text: str) -> str:
 
 
 def link(label: str, target: str) -> str:
-    """`target` is already percent-encoded."""
+    """Return a Markdown link. `target` must already be percent-encoded."""
     return f"[{inline(label)}]({target})"

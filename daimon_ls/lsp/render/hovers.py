@@ -15,18 +15,18 @@ _HOVER_NOTES = 3
 _FACT_WIDTH = 100
 
 
-class _Room(NamedTuple):
+class _Limits(NamedTuple):
     text: int
-    apart: int  # for a reason, an answer or a reply, each on a line of its own
-    lines_apart: int
+    details: int  # for a reason, an answer or a reply, each on a line of its own
+    detail_lines: int
 
 
 # By the number of notes. VS Code's hover has twelve lines of about 90 characters.
-_ROOM = {1: _Room(400, 240, 3), 2: _Room(190, 70, 2), 3: _Room(105, 70, 1)}
+_LIMITS = {1: _Limits(400, 240, 3), 2: _Limits(190, 70, 2), 3: _Limits(105, 70, 1)}
 
 
 class Hovers:
-    """Markdown, or plain text for a client that shows nothing else."""
+    """Renders hovers as Markdown, or as plain text for a client that shows nothing else."""
 
     def __init__(self, markdown: bool) -> None:
         self._text = md.inline if markdown else one_line
@@ -37,35 +37,35 @@ class Hovers:
 
     def notes(self, found: Hover) -> str:
         notes = found.notes[:_HOVER_NOTES]
-        shown = [self._note(note, _ROOM[len(notes)]) for note in notes]
+        shown = [self._note(note, _LIMITS[len(notes)]) for note in notes]
         if rest := len(found.notes) + found.unlisted - len(shown):
-            shown[-1] += f"{self._break}… and {'over ' * found.capped}{plural(rest, 'more note')}"
+            over = "over " if found.capped else ""
+            shown[-1] += f"{self._break}… and {over}{plural(rest, 'more note')}"
         return self._rule.join(shown)
 
-    def _note(self, note: Note, room: _Room) -> str:
-        apart = list(filter(None, [labels.counterpart(note)]))
-        apart += [("because", note.because)] if note.because else []
+    def _note(self, note: Note, limits: _Limits) -> str:
+        details = list(filter(None, [labels.counterpart(note)]))
+        details += [("because", note.because)] if note.because else []
         if (last := note.thread[-1] if note.thread else None) and last != note.answer:
-            apart.append((f"↳ {labels.byline(last)}", last.text))
+            details.append((f"↳ {labels.byline(last)}", last.text))
         lines = [
-            self._italic(f"{self._text(capital(name), NAME_WIDTH)}: {self._text(text, room.apart)}")
-            for name, text in apart[: room.lines_apart]
+            self._italic(
+                f"{self._text(capital(name), NAME_WIDTH)}: {self._text(text, limits.details)}"
+            )
+            for name, text in details[: limits.detail_lines]
         ]
         about = (self._text(fact, _FACT_WIDTH) for fact in (labels.byline(note), *facts(note)))
         return self._break.join(
-            [f"{self._statement(note, room.text)} — {' · '.join(about)}", *lines]
+            [f"{self._statement(note, limits.text)} — {' · '.join(about)}", *lines]
         )
 
     def _statement(self, note: Note, width: int) -> str:
         return f"{self._bold(labels.kind_label(note).capitalize())}: {self._text(note.text, width)}"
 
     def _in_list(self, note: Note) -> str:
-        asked = (
-            f" (to: {self._text(pair[1], 100)})"
-            if note.answers and (pair := labels.counterpart(note))
-            else ""
-        )
-        return self._statement(note, 160) + asked + " (agent)" * note.agent
+        pair = labels.counterpart(note) if note.answers else None
+        asked = f" (to: {self._text(pair[1], 100)})" if pair else ""
+        return self._statement(note, 160) + asked + (" (agent)" if note.agent else "")
 
     def person(self, block: PersonBrief) -> str:
         head = f"{self._bold(self._text(block.author, NAME_WIDTH))} · {age(block.updated)}"

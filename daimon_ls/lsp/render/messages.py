@@ -3,20 +3,20 @@
 import re
 from typing import NamedTuple
 
-from daimon_ls.lsp.protocol.offer import Offer
+from daimon_ls.lsp.protocol.action import Action
 from daimon_ls.memory.teams.sharing import Why
 from daimon_ls.model.errors import explain
 from daimon_ls.model.printable import capital, plural
 
-JOIN = Offer("join", "Join a Team…", "join", {})
-BACKFILL = Offer("backfill", "Preview and Share…", "backfill", {})
-STATUS = Offer("status", "Team Status", "status", {"show": True})
-SYNC = Offer("sync", "Sync Now", "sync", {})
+JOIN = Action("join", "Join a Team…", "join", {})
+BACKFILL = Action("backfill", "Preview and Share…", "backfill", {})
+STATUS = Action("status", "Team Status", "status", {"show": True})
+SYNC = Action("sync", "Sync Now", "sync", {})
 PRIVATE = "Only you will read this: it is private."
 
 _ID = r"\b[a-z]{1,2}-[0-9a-f]{6,}(?:-\d+)?\b"
 _PATH = r"""(?<![^\s('"`])(?:~|[A-Za-z]:)?[/\\](?:[^\s/\\'"`]+[/\\])+"""  # up to its last name
-# Advice for the command line: an editor has these acts on the note itself.
+# Advice for the command line: an editor has these actions on the note itself.
 _ON_A_NOTE = re.compile(
     r"daimon-ls (show|recall|remember|reply|retire|resolve|reverify|confirm|trust list)"
     r"|--(because|supersedes|text)"
@@ -30,11 +30,11 @@ class Obstacle(NamedTuple):
 
     label: str  # for a status bar
     reason: str
-    cure: Offer
+    remedy: Action
 
 
-def _share(title: str) -> Offer:
-    return Offer("share", title, "share", {})
+def _share(title: str) -> Action:
+    return Action("share", title, "share", {})
 
 
 OBSTACLES: dict[Why, Obstacle] = {
@@ -58,16 +58,17 @@ def held_back(count: int) -> Obstacle:
 
 
 def readers(obstacle: Obstacle | None) -> str:
+    """Return the sentence that says who will read a note."""
     return f"Only on this machine: {obstacle.reason}." if obstacle else "Your team will read this."
 
 
-def plain(said: str, *, has_buttons: bool) -> tuple[str, list[Offer]]:
-    """A sentence of the command line's, for an editor; and the commands that it recommended."""
-    first, *clauses = said.split("; ")
-    kept, offers = [first], []
+def plain(sentence: str, *, has_buttons: bool) -> tuple[str, list[Action]]:
+    """Reword a command-line message for an editor, and return the actions that it recommends."""
+    first, *clauses = sentence.split("; ")
+    kept, actions = [first], []
     for clause in clauses:
-        buttons = [offer for words, offer in _BUTTONS.items() if f"daimon-ls {words}" in clause]
-        offers += buttons
+        buttons = [action for words, action in _BUTTONS.items() if f"daimon-ls {words}" in clause]
+        actions += buttons
         if not (_ON_A_NOTE.search(clause) or (buttons and has_buttons)):
             kept.append(clause)
     text = re.sub(rf"the id {_ID}", "that id", "; ".join(kept))
@@ -75,11 +76,11 @@ def plain(said: str, *, has_buttons: bool) -> tuple[str, list[Offer]]:
     # A command that is left for the user to type needs its paths.
     before, command, after = text.partition("daimon-ls ")
     text = (re.sub(_PATH, "", before) + command + after).rstrip(".") + "."
-    return text if _STARTS_WITH_A_NAME.match(text) else capital(text), offers
+    return text if _STARTS_WITH_A_NAME.match(text) else capital(text), actions
 
 
 def cause_of(error: Exception) -> str:
-    """The cause first: a file's name would fill the toast."""
+    """Describe an error with its cause first, since a file's name would fill a short message."""
     if isinstance(error, OSError) and error.strerror:
         return f"{error.strerror} ({error.filename})" if error.filename else error.strerror
     return explain(error)

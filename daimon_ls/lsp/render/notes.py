@@ -34,6 +34,7 @@ class Rendered(NamedTuple):
 
 
 def facts(note: Note, *, beside_place: bool = False) -> list[str]:
+    """Return the short labels that follow a note's text, such as its age."""
     stated = note.stated_by and note.stated_by != note.author and f"stated by {note.stated_by}"
     found = [age(note.true_at), labels.trust_label(note), stated]
     return [
@@ -56,8 +57,9 @@ def _item(lines: list[str]) -> str:
 
 
 def _entry(note: Note, link: Linker, *, alone: bool, thread: bool = True) -> Entry:
-    """A list item. Standing `alone`, it names the kind and author that a heading otherwise does."""
-    lines = [f"**{capital(labels.kind_label(note))}**: " * alone + md.paragraph(note.text)]
+    """Render a list item. With `alone`, name the kind and author, as a heading otherwise does."""
+    kind = f"**{capital(labels.kind_label(note))}**: " if alone else ""
+    lines = [kind + md.paragraph(note.text)]
     if note.because:
         lines.append(_field("because", note.because))
     if note.quote and alone:
@@ -68,16 +70,15 @@ def _entry(note: Note, link: Linker, *, alone: bool, thread: bool = True) -> Ent
     about = [md.inline(fact, 2 * NAME_WIDTH) for fact in author + facts(note, beside_place=True)]
     about += [_place(note.location, link)] if note.location else []
     lines.append("— " + " · ".join([*about, md.code(note.item_id)]))
-    for said in note.thread if alone and thread else ():
-        if said != note.answer:
-            lines.append(
-                "↳ " + _field(f"{labels.kind_label(said)}, {labels.byline(said)}", said.text)
-            )
+    for reply in note.thread if alone and thread else ():
+        if reply != note.answer:
+            label = f"{labels.kind_label(reply)}, {labels.byline(reply)}"
+            lines.append("↳ " + _field(label, reply.text))
     return Entry(_item(lines), note)
 
 
 def comment(note: Note) -> str:
-    """One comment of a thread, which shows its author and age itself."""
+    """Render one comment of a thread, without the author and age that the client shows."""
     parts = [md.paragraph(note.text)]
     if note.because:
         parts.append(f"> {_field('because', note.because)}")
@@ -108,7 +109,7 @@ def notes_page(title: str, notes: list[Note], more: int, link: Linker) -> Render
 
 
 def whole_page(found: NoteDetails, link: Linker) -> Rendered:
-    parts: list[Part] = [f"# {md.inline(capital(titles.whose(found.note)))}"]
+    parts: list[Part] = [f"# {md.inline(capital(titles.kind_and_author(found.note)))}"]
     parts.append(_entry(found.note, link, alone=True, thread=False))
     if others := [where for where in found.places if where != found.note.location]:
         parts.append("Also on " + ", ".join(_place(where, link) for where in others))
@@ -134,7 +135,7 @@ def review_page(items: list[ToReview], link: Linker) -> Rendered:
 
 def _block(block: PersonBrief, link: Linker, level: str) -> list[Part]:
     name = md.inline(block.author, NAME_WIDTH)
-    parts: list[Part] = [f"{level} {name}{' (you)' * block.own} · {age(block.updated)}"]
+    parts: list[Part] = [f"{level} {name}{' (you)' if block.own else ''} · {age(block.updated)}"]
     if block.topic:
         parts.append(f"**Topic**: {md.paragraph(block.topic.text)}")
     for heading, notes in labels.sections(block.notes).items():
@@ -155,24 +156,23 @@ def _acts(heading: str, acts: list[Act], more: int = 0) -> list[Part]:
         lines += [_field(labels.related_label(act), act.related.text)] if act.related else []
         lines.append(f"— {age(act.when)} · {md.code(act.note.item_id)}")
         parts.append(Entry(_item(lines), act.note))
-    return parts + [f"… and {more} more"] * bool(more)
+    return [*parts, f"… and {more} more"] if more else parts
 
 
 def _areas_page(project: str, areas: dict[str, list[Note]], link: Linker) -> Rendered:
     parts: list[Part] = [f"# What stands on {md.inline(project)}"]
     for area, notes in areas.items():
         parts += [f"## {md.inline(area)}", *(_entry(note, link, alone=True) for note in notes)]
-    return _page(
-        parts if areas else [*parts, "Nothing yet. Select some code and record a decision."]
-    )
+    if not areas:
+        parts.append("Nothing yet. Select some code and record a decision.")
+    return _page(parts)
 
 
 def brief_page(brief: Brief, link: Linker) -> Rendered:
     if brief.areas is not None:
         return _areas_page(brief.project, brief.areas, link)
-    parts: list[Part] = [
-        f"# {'Team brief' if brief.teammates else 'Brief'}: {md.inline(brief.project)}"
-    ]
+    title = "Team brief" if brief.teammates else "Brief"
+    parts: list[Part] = [f"# {title}: {md.inline(brief.project)}"]
     parts += [f"> {md.inline(notice)}" for notice in brief.notices]
     parts += _acts("For you", brief.for_you, brief.more_for_you)
     parts += _acts("No longer standing", brief.closed)

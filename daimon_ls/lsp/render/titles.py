@@ -22,12 +22,12 @@ from daimon_ls.model.times import age
 _NAME_WIDTH = 30
 _FILTERED_WIDTH = 128  # VS Code matches a query against no more of a symbol than this
 _NAMED_VISITORS = 3
-_CROWD = 3  # more notes than a hover shows
+_HOVER_NOTES = 3  # more notes than a hover shows
 _STALE = {"changed": "changed", "lost": "code gone", "names-gone": "code gone"}
 
 
 def without_icons(title: str) -> str:
-    """For clients that draw `$(name)` as an icon."""
+    """Escape `$(name)`, which some clients draw as an icon."""
     return re.sub(r"\$(?=\([\w~-]+\))", r"\\$", title)
 
 
@@ -35,13 +35,18 @@ def _author(note: Note) -> str:
     return one_line(note.author, _NAME_WIDTH) + byline(note).removeprefix(note.author)
 
 
+def _flags(note: Note) -> list[str]:
+    flags = ["private"] if note.private else []
+    return flags if note.is_open else [*flags, note.state]
+
+
 def _headline(note: Note, width: int) -> str:
-    marks = ", ".join(["private"] * note.private + [note.state] * (not note.is_open))
-    return f"{note.kind.capitalize()}{marks and f' ({marks})'}: {says(note, width)}"
+    flags = ", ".join(_flags(note))
+    return f"{note.kind.capitalize()}{flags and f' ({flags})'}: {one_line_text(note, width)}"
 
 
-def says(note: Note, width: int | None = None) -> str:
-    """An answer with its question, and a question with its answer."""
+def one_line_text(note: Note, width: int | None = None) -> str:
+    """Return the note's text on one line. A question and its answer are shown together."""
     if not (pair := counterpart(note)):
         return one_line(note.text, width)
     asked, answer = (pair[1], note.text) if note.answers else (note.text, pair[1])
@@ -49,8 +54,8 @@ def says(note: Note, width: int | None = None) -> str:
 
 
 def place_title(place: Place, *, in_terminal: bool = False) -> str:
-    """A terminal cuts a long title off, and with it the count of a crowded place."""
-    lead, width = place.notes[0], 36 if in_terminal and place.count > _CROWD else 72
+    """Return a lens's title. It is shorter in a terminal, which would cut off the note count."""
+    lead, width = place.notes[0], 36 if in_terminal and place.count > _HOVER_NOTES else 72
     parts = [f"{_headline(lead, width)} — {_author(lead)}"]
     if lead.location and lead.location.drift == "changed":
         parts.append("code changed")
@@ -78,20 +83,20 @@ def quoted(note: Note, width: int = 48) -> str:
     return f"“{one_line(note.text, width)}”"
 
 
-def whose(note: Note) -> str:
-    """Such as `decision by Ada Lovelace`."""
+def kind_and_author(note: Note) -> str:
+    """Return a phrase such as `decision by Ada Lovelace`."""
     return f"{kind_label(note)} by {_author(note)}"
 
 
 def heading(note: Note) -> str:
-    """Over a thread."""
+    """Return the heading of a note's thread."""
     found = [capital(kind_label(note)), note.private and "private", state_label(note)]
     found += [not note.standing and "working note"]
     return one_line(" · ".join(part for part in found if isinstance(part, str)))
 
 
-def under_byline(note: Note) -> str:
-    """Beside the author of a comment."""
+def comment_label(note: Note) -> str:
+    """Return the label beside a comment's author: its age, and any edit or confirmation."""
     confirmed = note.confirmations[-1] if note.confirmations else None
     found = [
         note.role not in (None, "replies") and kind_label(note),
@@ -102,22 +107,21 @@ def under_byline(note: Note) -> str:
     return one_line(" · ".join(part for part in found if isinstance(part, str)))
 
 
-def marked(note: Note, why: str | None = None, width: int | None = None) -> str:
-    """What is amiss comes first, where a narrow list does not cut it off."""
-    found = ["private" * note.private, "" if note.is_open else note.state]
-    marks = ", ".join(filter(None, [*found, why or _STALE.get(note.stale or "")]))
-    return f"[{marks}] " * bool(marks) + says(note, width)
+def labelled(note: Note, why: str | None = None, width: int | None = None) -> str:
+    """Return the note's text after labels such as `[private]`, which a narrow list must show."""
+    flags = ", ".join(filter(None, [*_flags(note), why or _STALE.get(note.stale or "")]))
+    return (f"[{flags}] " if flags else "") + one_line_text(note, width)
 
 
 def why_reviewed(item: ToReview) -> str | None:
-    """None for a stale note, which is marked wherever it shows."""
+    """Return why a note needs review, or None for a stale note, which has a label already."""
     if item.proposal:
         return "doubted" if item.proposal.role == "doubts" else "proposal"
     return {"ageing": "ageing out", "recent": "your agent"}.get(item.why)
 
 
 def act(act: Act) -> str:
-    """Such as `Bob replied to “Cap retries”: Agreed`."""
+    """Describe an event, such as `Bob replied to “Cap retries”: Agreed`."""
     did = one_line(f"{actor(act)} {ACTS[act.what]}", 2 * _NAME_WIDTH)
     if act.what == "forgot":
         return f"{did} a {act.note.kind} of yours"
@@ -125,17 +129,17 @@ def act(act: Act) -> str:
 
 
 def symbol_name(note: Note) -> str:
-    return marked(note, width=100)
+    return labelled(note, width=100)
 
 
 def symbol_container(note: Note) -> str:
-    state = ", ".join(filter(None, ["private" * note.private, state_label(note)]))
+    state = ", ".join(filter(None, ["private" if note.private else None, state_label(note)]))
     match = f"{label}: " if (label := match_label(note)) else ""
     return one_line(f"{match}{note.kind} by {_author(note)}" + (f", {state}" if state else ""))
 
 
-def filter_proof(note: Note, query: str, rank: int) -> tuple[str, str]:
-    """A name and a container that VS Code keeps, in our order.
+def symbol_for_vs_code(note: Note, query: str, rank: int) -> tuple[str, str]:
+    """Return a symbol's name and container such that VS Code keeps the row, in our order.
 
     It sends only the first word typed, drops a row whose name does not spell that word, and
     looks for the other words in the container.

@@ -5,12 +5,13 @@ import gc
 import os
 import threading
 from collections.abc import Awaitable, Callable
+from functools import partial
 from pathlib import Path
 from typing import Concatenate, ParamSpec, TypeVar
 
 from daimon_ls.lsp.protocol import tasks
 from daimon_ls.lsp.protocol.client import Editor, ProgressBar
-from daimon_ls.lsp.protocol.tasks import Job, Lane, Lanes, wait_at_most
+from daimon_ls.lsp.protocol.tasks import Job, ThreadPool, ThreadPools, wait_at_most
 from daimon_ls.lsp.session.pages import Pages
 from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.read import file_notes, keep_current, overview
@@ -20,6 +21,7 @@ from daimon_ls.settings import Settings
 
 P = ParamSpec("P")
 T = TypeVar("T")
+Work = Callable[Concatenate[Memory, P], T]
 
 _FIRST_ANSWER_SECONDS = 5  # how long a first answer waits for a small project to be indexed
 _AFTER_WRITE_SECONDS = 10
@@ -28,7 +30,7 @@ _ANSWER_FIRST_SECONDS = 0.2  # so that the answer that raised a question is not 
 
 
 def checkout_of(folder: Path) -> Path | None:
-    """The top of the repository that holds the folder, found without running git."""
+    """Return the top of the repository that holds the folder, without running git."""
     for top in (folder, *folder.parents):
         if os.path.isfile(top / ".git") or os.path.isfile(top / ".git" / "HEAD"):
             return top
@@ -36,7 +38,7 @@ def checkout_of(folder: Path) -> Path | None:
 
 
 class Checkout:
-    """Lives on the main loop. The memory is only ever touched on a lane's thread."""
+    """An open project. It lives on the main loop, and uses its memory only in thread pools."""
 
     def __init__(
         self,
@@ -44,26 +46,26 @@ class Checkout:
         spelled: Path,
         settings: Callable[[], Settings],
         editor: Editor,
-        lanes: Lanes,
+        pools: ThreadPools,
         on_change: Callable[[], object],
     ) -> None:
-        self.root, self.lanes = root, lanes
+        self.root, self.pools = root, pools
         # Locations use the editor's spelling of a linked folder, or it would open a second tab.
         tops = (spelled, *spelled.parents)
         self.spelled_root = next((top for top in tops if Path(os.path.realpath(top)) == root), root)
         self.pages = Pages(root, self.spelled_root, settings)
         self.ready = asyncio.Event()  # answers are complete, or will take long to become so
-        self.upkeep = Job("reading notes", self._keep_current)
+        self.refresh = Job("reading notes", self._keep_current)
         self.edited_in_place = False
         self.notices: list[str] = []  # why notes may be missing
-        self.for_you = 0  # acts on the user's notes that they have not seen
+        self.for_you = 0  # events on the user's notes that they have not seen
         self._announced: object = None  # the snapshot that the editor was last told of
         self._settings, self._editor, self._on_change = settings, editor, on_change
         self._lock = threading.Lock()
         self._memory: Memory | None = None
-        self._losses = keep_current.cache_losses()  # as of the last upkeep
+        self._losses = keep_current.cache_losses()  # as of the last refresh
         self._buffers: dict[str, str] = {}
-        self._handed: dict[str, str] = {}  # the buffers as the memory has them
+        self._buffers_in_memory: dict[str, str] = {}  # the buffers as the memory has them
         self._after_typing = Job("following edits", self._follow_edits)
         self._asking_git = Job("reading history", self._follow_edits)
         self._announcing = Job("showing changes", self._announce)
@@ -71,7 +73,7 @@ class Checkout:
         self._loop.call_later(_FIRST_ANSWER_SECONDS, self.ready.set)
 
     def close(self) -> None:
-        for job in (self.upkeep, self._after_typing, self._asking_git, self._announcing):
+        for job in (self.refresh, self._after_typing, self._asking_git, self._announcing):
             job.stop()
 
     def relative(self, path: Path) -> str:
@@ -81,7 +83,7 @@ class Checkout:
         return (self.spelled_root / path).as_uri()
 
     def set_buffer(self, path: Path, text: str | None) -> None:
-        """Replaces the whole dictionary, since other threads read it."""
+        """Record a file's text, or None once closed. Copy the dictionary: threads read it."""
         name = self.relative(path)
         others = {other: held for other, held in self._buffers.items() if other != name}
         self._buffers = others if text is None else {**others, name: text}
@@ -90,51 +92,40 @@ class Checkout:
 
     def page_opened(self, path: Path) -> None:
         async def keep_current() -> None:
-            await self.lanes.upkeep(self.pages.opened, path.name)
+            await self.pools.background(self.pages.opened, path.name)
             await self.ready.wait()
             self._announcing.now()
 
         tasks.spawn("opening a page", keep_current())
 
     def run(
-        self,
-        lane: Lane,
-        work: Callable[Concatenate[Memory, P], T],
-        *args: P.args,
-        **kwargs: P.kwargs,
+        self, pool: ThreadPool, work: Work[P, T], *args: P.args, **kwargs: P.kwargs
     ) -> Awaitable[T]:
-        return lane(lambda: work(self._current_memory(), *args, **kwargs))
+        return pool(lambda: work(self._current_memory(), *args, **kwargs))
 
-    def read(
-        self, work: Callable[Concatenate[Memory, P], T], *args: P.args, **kwargs: P.kwargs
-    ) -> Awaitable[T]:
-        return self.read_on(self.lanes.reading, work, *args, **kwargs)
+    def read(self, work: Work[P, T], *args: P.args, **kwargs: P.kwargs) -> Awaitable[T]:
+        return self.read_on(self.pools.reading, work, *args, **kwargs)
 
-    def read_at_once(
-        self, work: Callable[Concatenate[Memory, P], T], *args: P.args, **kwargs: P.kwargs
-    ) -> Awaitable[T]:
-        """For what the editor asks by itself. It is told when git has more to say."""
-        return self.read_on(self.lanes.drawing, file_notes.at_once, work, *args, **kwargs)
+    def read_at_once(self, work: Work[P, T], *args: P.args, **kwargs: P.kwargs) -> Awaitable[T]:
+        """Read without waiting for git. The editor is told to ask again once git has answered."""
+        return self.read_on(self.pools.drawing, file_notes.at_once, work, *args, **kwargs)
 
     async def read_on(
-        self,
-        lane: Lane,
-        work: Callable[Concatenate[Memory, P], T],
-        *args: P.args,
-        **kwargs: P.kwargs,
+        self, pool: ThreadPool, work: Work[P, T], *args: P.args, **kwargs: P.kwargs
     ) -> T:
+        """Read in that pool once the index is ready, and rebuild it first if it was damaged."""
         await self.ready.wait()
         if keep_current.cache_losses() != self._losses:
             await self.refreshed()
         try:
-            return await self.run(lane, work, *args, **kwargs)
+            return await self.run(pool, work, *args, **kwargs)
         except IndexDamaged:
             await self.refreshed()
-            return await self.run(lane, work, *args, **kwargs)
+            return await self.run(pool, work, *args, **kwargs)
 
     async def refreshed(self) -> None:
         """Wait until answers and open pages show what is now on disk, unless that takes long."""
-        if not await wait_at_most(_AFTER_WRITE_SECONDS, self.upkeep.now()):
+        if not await wait_at_most(_AFTER_WRITE_SECONDS, self.refresh.now()):
             self._announcing.now()
         await self._announcing.done()
 
@@ -144,13 +135,14 @@ class Checkout:
             memory, settings, buffers = self._memory, self._settings(), self._buffers
             if memory is None or memory.settings is not settings:
                 memory = self._memory = Memory(settings, self.root, EDITOR)
-                self._handed = {}
+                self._buffers_in_memory = {}
                 gc.collect()  # or the last memory's connections stay open for a long time
-                file_notes.when_git_is_needed(memory, self._ask_git_soon)
-            for path in {*buffers, *self._handed}:
-                if buffers.get(path) is not self._handed.get(path):
+                ask_git_soon = partial(self._soon, self._asking_git.within, _ANSWER_FIRST_SECONDS)
+                file_notes.when_git_is_needed(memory, ask_git_soon)
+            for path in {*buffers, *self._buffers_in_memory}:
+                if buffers.get(path) is not self._buffers_in_memory.get(path):
                     file_notes.open_buffer(memory, path, buffers.get(path))
-            self._handed = buffers
+            self._buffers_in_memory = buffers
             return memory
 
     async def _keep_current(self) -> None:
@@ -164,18 +156,18 @@ class Checkout:
 
             try:
                 await self.run(
-                    self.lanes.upkeep,
+                    self.pools.background,
                     keep_current.keep_current,
                     lambda done, total: self._soon(report, done, total),
                     lambda: self._soon(self._announcing.now),
                 )
                 if thorough:
-                    await self.run(self.lanes.upkeep, Memory.refresh, thorough=True)
-                # A write, or a new memory, changes the view behind the back of `keep_current`.
-                if await self.run(self.lanes.upkeep, Memory.snapshot) is not self._announced:
+                    await self.run(self.pools.background, Memory.refresh, thorough=True)
+                # A write, or a new memory, can change the snapshot unseen by `keep_current`.
+                if await self.run(self.pools.background, Memory.snapshot) is not self._announced:
                     self._announcing.now()
                 # Only now, or a page that is not kept current would keep half an index's notes.
-                if await self.run(self.lanes.upkeep, self.pages.refill):
+                if await self.run(self.pools.background, self.pages.refill):
                     self._announcing.now()
             finally:
                 self.ready.set()
@@ -183,20 +175,17 @@ class Checkout:
     def _soon(self, callback: Callable[..., object], *args: object) -> None:
         self._loop.call_soon_threadsafe(callback, *args)
 
-    def _ask_git_soon(self) -> None:
-        self._soon(self._asking_git.within, _ANSWER_FIRST_SECONDS)
-
     async def _follow_edits(self) -> None:
-        if await self.run(self.lanes.upkeep, file_notes.catch_up):
+        if await self.run(self.pools.background, file_notes.catch_up):
             self._announcing.now()
 
     async def _announce(self) -> None:
-        """Pages first: clients read them again on hearing of the change."""
+        """Rewrite the pages, and then notify the client, so that it reads them again."""
         try:
-            snapshot = await self.run(self.lanes.upkeep, Memory.snapshot)
+            snapshot = await self.run(self.pools.background, Memory.snapshot)
             self._announced, self.notices = snapshot, snapshot.notices
-            await self.run(self.lanes.upkeep, self.pages.rewrite)
-            self.for_you = await self.run(self.lanes.upkeep, overview.unseen_for_you)
+            await self.run(self.pools.background, self.pages.rewrite)
+            self.for_you = await self.run(self.pools.background, overview.unseen_for_you)
         finally:
             self._editor.redraw()
             self._editor.notify("daimon/changed", {})

@@ -11,7 +11,7 @@ from daimon_ls.lsp.protocol.client import Editor
 from daimon_ls.lsp.protocol.documents import Document, to_units
 from daimon_ls.lsp.protocol.tasks import Job
 from daimon_ls.lsp.session.checkout import Checkout
-from daimon_ls.memory.change.edits import EditedNote, OpenFile
+from daimon_ls.memory.change.edits import EditedNote, EditTracker
 from daimon_ls.model import labels
 from daimon_ls.model.errors import UserError
 from daimon_ls.model.notes import Note
@@ -28,7 +28,7 @@ Shown = tuple[EditedNote, types.Diagnostic]
 class _Followed:
     uri: str
     project: Checkout
-    file: OpenFile
+    file: EditTracker
     document: Document
     shown: list[Shown] = field(default_factory=list)
 
@@ -38,9 +38,9 @@ class Diagnostics:
         self._editor = editor
         self._followed: dict[Path, _Followed] = {}
         self._is_on = True
-        self.job = Job("looking at edits", self._look)
+        self.job = Job("looking at edits", self._update)
 
-    def turn(self, on: bool) -> None:
+    def set_enabled(self, on: bool) -> None:
         self._is_on = on
         self.soon()
 
@@ -49,9 +49,8 @@ class Diagnostics:
 
     def follow(self, uri: str, path: Path, project: Checkout, document: Document) -> None:
         if path not in self._followed:
-            self._followed[path] = _Followed(
-                uri, project, OpenFile(project.relative(path)), document
-            )
+            tracker = EditTracker(project.relative(path))
+            self._followed[path] = _Followed(uri, project, tracker, document)
         self._followed[path].document = document
         self.soon()
 
@@ -59,10 +58,10 @@ class Diagnostics:
         if followed := self._followed.pop(path, None):
             self._publish(followed, [])
 
-    def keep_only(self, homes: Mapping[Path, Checkout | None]) -> None:
-        """After the workspace's folders have changed."""
+    def keep_only(self, projects: Mapping[Path, Checkout | None]) -> None:
+        """Stop following the files whose project changed with the workspace's folders."""
         for path, followed in list(self._followed.items()):
-            if homes.get(path) is not followed.project:
+            if projects.get(path) is not followed.project:
                 self.drop(path)
 
     def on_lines(self, path: Path | None, lines: types.Range) -> list[Shown]:
@@ -73,17 +72,17 @@ class Diagnostics:
             if shown.range.start.line <= lines.end.line and lines.start.line <= shown.range.end.line
         ]
 
-    async def _look(self) -> None:
+    async def _update(self) -> None:
         for path, followed in list(self._followed.items()):
             project, document, found = followed.project, followed.document, []
             try:
                 if self._is_on:
-                    lane = project.lanes.upkeep
-                    found = await project.read_on(lane, followed.file.notes, document.text)
+                    pool = project.pools.background
+                    found = await project.read_on(pool, followed.file.notes, document.text)
             except (UserError, OSError) as error:
                 log.info("looking at edits: %s", error)
             if self._followed.get(path) is followed:
-                self._publish(followed, [(one, self._made(one, document)) for one in found])
+                self._publish(followed, [(one, self._diagnostic(one, document)) for one in found])
         if any(followed.shown for followed in self._followed.values()):
             self.job.within(_POLL_SECONDS)
 
@@ -94,7 +93,7 @@ class Diagnostics:
             params = types.PublishDiagnosticsParams(uri=followed.uri, diagnostics=now)
             self._editor.notify(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, params)
 
-    def _made(self, edited: EditedNote, document: Document) -> types.Diagnostic:
+    def _diagnostic(self, edited: EditedNote, document: Document) -> types.Diagnostic:
         def position(line: int, column: int) -> types.Position:
             units = to_units(document.line(line), column, self._editor.can.encoding)
             return types.Position(line=line, character=units)

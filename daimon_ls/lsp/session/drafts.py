@@ -15,13 +15,13 @@ from daimon_ls.system.files import as_text, private_dir
 Accept = Callable[[Typed], Awaitable[bool]]
 
 _REASON = "-------- the reason goes below, if you have one --------"
-_SCISSORS = "-------- write above this line, then save --------"
+_END_OF_TEXT = "-------- write above this line, then save --------"
 _POLL_SECONDS = 0.25
 _LAST_CHANCE_SECONDS = 10
 
 
 class Drafts:
-    """They are polled: an editor reports saves only for the languages that we are set up for."""
+    """The open drafts. They are polled, since editors report saves only for some languages."""
 
     def __init__(self, editor: Editor) -> None:
         self._editor = editor
@@ -29,7 +29,7 @@ class Drafts:
         self._followers: set[asyncio.Task[None]] = set()
 
     def begin(self, folder: Path, form: Form, accept: Accept) -> Path:
-        """Opens it. Each saved text is offered to `accept` until it takes one."""
+        """Create and open a draft. Each saved text is passed to `accept` until it takes one."""
         descriptor, name = tempfile.mkstemp(".md", "draft-", private_dir(folder))
         with open(descriptor, "w", encoding="utf-8", errors="replace") as file:
             file.write(_blank(form))
@@ -40,7 +40,7 @@ class Drafts:
         return Path(name)
 
     async def finish(self) -> None:
-        """Saving and quitting is one command in many editors, and must still record the note."""
+        """Read each draft a last time, since many editors save and quit in one command."""
         self._closing.set()
         if self._followers:
             await asyncio.wait(self._followers, timeout=_LAST_CHANCE_SECONDS)
@@ -48,7 +48,7 @@ class Drafts:
     async def _follow(
         self, draft: Path, form: Form, accept: Accept, shown: asyncio.Task[bool]
     ) -> None:
-        """Words that were refused stay in the file."""
+        """Poll a draft until its text is accepted. A refused text stays in the file."""
         typed: Typed | None = None
         refused = None
         unchanged, is_last = _written(draft, form), False
@@ -68,14 +68,14 @@ class Drafts:
 
 def _blank(form: Form) -> str:
     reason = [] if form.because is None else [_REASON, form.because, ""]
-    said = (form.title, form.readers, form.about, "To cancel, close this without saving.")
-    about = [capital(one_line(line)) for line in said if line]
-    return "\n".join([form.value, "", *reason, _SCISSORS, *about, ""])
+    hints = (form.title, form.readers, form.about, "To cancel, close this without saving.")
+    about = [capital(one_line(line)) for line in hints if line]
+    return "\n".join([form.value, "", *reason, _END_OF_TEXT, *about, ""])
 
 
 def _written(draft: Path, form: Form) -> Typed | None:
     try:
-        written = as_text(draft.read_bytes()).partition(_SCISSORS)[0].replace("\r\n", "\n")
+        written = as_text(draft.read_bytes()).partition(_END_OF_TEXT)[0].replace("\r\n", "\n")
     except OSError:  # some editors save by renaming
         return None
     text, has_reason, because = written.partition(_REASON)

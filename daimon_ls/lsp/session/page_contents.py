@@ -1,4 +1,4 @@
-"""What each page holds: its file name, and how to render it from the notes of the moment."""
+"""What each page holds: its file name, and how to render it from the current notes."""
 
 import re
 import unicodedata
@@ -20,7 +20,7 @@ from daimon_ls.lsp.render.notes import (
 from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.read import brief as briefs
 from daimon_ls.memory.read import file_notes, lookup, review, show
-from daimon_ls.memory.read.page_list import Recipe
+from daimon_ls.memory.read.pages import PageSpec
 from daimon_ls.memory.teams import sharing
 from daimon_ls.model.notes import Note
 from daimon_ls.model.printable import capital, message_line
@@ -29,62 +29,56 @@ if TYPE_CHECKING:
     from daimon_ls.memory.write.backfill import BackfillPlan
 
 Render = Callable[[Memory, Linker], Rendered]
-Mark = list[str | None]  # the id of a note and its symbol, as JSON keeps them
+FollowedNote = list[str | None]  # the id of a note and its symbol, as JSON keeps them
 
 MOST_NOTES = 300  # on one page
 _NAME_WIDTH = 60
+TO_REVIEW = PageSpec("Needs review.md", "review", {})
+HELD_BACK = PageSpec("Held back.md", "held back", {})
 
 
-def _recipe(title: str, kind: str, **arguments: object) -> Recipe:
-    """A page's file name is its title. It is ASCII, and holds none of a note's words."""
+def _spec(title: str, kind: str, **arguments: object) -> PageSpec:
+    """Return a page spec whose file name is the title in ASCII. It must quote no note."""
     unaccented = unicodedata.normalize("NFKD", title).encode("ascii", "ignore").decode()
     words = re.sub(r"[^\w.-]+", " ", unaccented)[:_NAME_WIDTH].strip(" .")
-    return Recipe(f"{words.removesuffix(' by')}.md", kind, arguments)
+    return PageSpec(f"{words.removesuffix(' by')}.md", kind, arguments)
 
 
 def brief(
     *, team: bool, everything: bool, authors: list[str], standing: bool, since: float | None
-) -> Recipe:
+) -> PageSpec:
     if standing:
-        return _recipe("Standing notes", "standing", since=since or 0.0)
+        return _spec("Standing notes", "standing", since=since or 0.0)
     if since:
-        return _recipe("What changed", "since", since=since)
+        return _spec("What changed", "since", since=since)
     arguments = {"team": team, "everything": everything, "authors": authors}
     if authors:
-        return _recipe(f"Notes by {' and '.join(authors)}", "teammates", **arguments)
-    title = f"{'Team' if team else 'Your'} brief{' in full' * everything}"
-    return _recipe(title, "brief", **arguments)
+        return _spec(f"Notes by {' and '.join(authors)}", "teammates", **arguments)
+    title = f"{'Team' if team else 'Your'} brief{' in full' if everything else ''}"
+    return _spec(title, "brief", **arguments)
 
 
-def whole_note(note: Note) -> Recipe:
+def whole_note(note: Note) -> PageSpec:
     first_id = note.ids[-1]  # so that an edit does not open a second page
-    return _recipe(capital(titles.whose(note)), "whole", id=first_id, author=note.author)
+    return _spec(capital(titles.kind_and_author(note)), "whole", id=first_id, author=note.author)
 
 
-def to_review() -> Recipe:
-    return _recipe("Needs review", "review")
-
-
-def held_back() -> Recipe:
-    return _recipe("Held back", "held back")
-
-
-def notes_by_id(notes: list[Note], ids: list[str]) -> Recipe:
-    return _recipe(_title_of(notes), "ids", ids=ids)
+def notes_by_id(notes: list[Note], ids: list[str]) -> PageSpec:
+    return _spec(_title_of(notes), "ids", ids=ids)
 
 
 def _title_of(notes: list[Note]) -> str:
-    return capital(titles.whose(notes[0])) if len(notes) == 1 else "Notes"
+    return capital(titles.kind_and_author(notes[0])) if len(notes) == 1 else "Notes"
 
 
-def notes_on(memory: Memory, path: str, line: int | None) -> Recipe:
-    """With a line, the page stays with the notes that were there, wherever edits move them."""
+def notes_on(memory: Memory, path: str, line: int | None) -> PageSpec:
+    """Return the spec for a file's or a line's notes. A line's page follows them when they move."""
     name = PurePosixPath(path).name
     if line is None:
-        return _recipe(f"Notes on {name}", "file", path=path)
+        return _spec(f"Notes on {name}", "file", path=path)
     notes = file_notes.notes_at(memory, path, line + 1)
     title = f"Notes on {_subject(notes, line) or name}"
-    return _recipe(title, "line", path=path, line=line, followed=list(map(_mark, notes)))
+    return _spec(title, "line", path=path, line=line, followed=list(map(_as_followed, notes)))
 
 
 def _subject(notes: list[Note], line: int) -> str | None:
@@ -92,9 +86,9 @@ def _subject(notes: list[Note], line: int) -> str | None:
     return symbols.pop() if line and len(symbols) == 1 else None
 
 
-def renderer(recipe: Recipe) -> Render | None:
-    """None for a recipe that is damaged, or that only a later version knows."""
-    match recipe.kind, recipe.arguments:
+def renderer(spec: PageSpec) -> Render | None:
+    """Return the function that renders a page, or None if its spec is damaged or unknown."""
+    match spec.kind, spec.arguments:
         case (
             "brief" | "teammates",
             {"team": bool(team), "everything": bool(everything), "authors": list(authors)},
@@ -113,7 +107,7 @@ def renderer(recipe: Recipe) -> Render | None:
         case "ids", {"ids": list(ids)}:
             return partial(_by_id, list(map(str, ids)))
         case "file", {"path": str(path)}:
-            return partial(_on_file, path)
+            return lambda m, link: _listing(f"Notes on {path}", file_notes.notes_in(m, path), link)
         case "line", {"path": str(path), "line": int(line), "followed": list(followed)}:
             return partial(_on_line, path, line, followed)
     return None
@@ -144,11 +138,9 @@ def _by_id(ids: list[str], memory: Memory, link: Linker) -> Rendered:
     return _listing(_title_of(notes), notes, link)
 
 
-def _on_file(path: str, memory: Memory, link: Linker) -> Rendered:
-    return _listing(f"Notes on {path}", file_notes.notes_in(memory, path), link)
-
-
-def _on_line(path: str, line: int, followed: list[Mark], memory: Memory, link: Linker) -> Rendered:
+def _on_line(
+    path: str, line: int, followed: list[FollowedNote], memory: Memory, link: Linker
+) -> Rendered:
     if followed:
         notes = [note for note in file_notes.notes_in(memory, path) if _is_in(note, followed)]
     else:
@@ -161,10 +153,10 @@ def _symbol(note: Note) -> str | None:
     return note.location.symbol if note.location else None
 
 
-def _mark(note: Note) -> Mark:
+def _as_followed(note: Note) -> FollowedNote:
     return [lookup.with_author(note.identity.first_id, note.author), _symbol(note)]
 
 
-def _is_in(note: Note, followed: list[Mark]) -> bool:
+def _is_in(note: Note, followed: list[FollowedNote]) -> bool:
     """Tell whether a page follows the note. Earlier releases stored its id without its author."""
-    return _mark(note) in followed or [note.item_id, _symbol(note)] in followed
+    return _as_followed(note) in followed or [note.item_id, _symbol(note)] in followed

@@ -13,8 +13,8 @@ from daimon_ls.lsp.protocol.documents import Document
 from daimon_ls.lsp.render.notes import Rendered
 from daimon_ls.lsp.session import page_contents
 from daimon_ls.memory.memory import Memory
-from daimon_ls.memory.read import lookup, page_list, pages
-from daimon_ls.memory.read.page_list import Recipe
+from daimon_ls.memory.read import lookup, pages
+from daimon_ls.memory.read.pages import PageSpec
 from daimon_ls.model.errors import explain
 from daimon_ls.model.keys import digest
 from daimon_ls.model.notes import Location, Note
@@ -30,12 +30,12 @@ class Page(NamedTuple):
 
 
 class Pages:
-    """One checkout's, whichever server showed them. Safe in several threads."""
+    """One checkout's pages, whichever server showed them. Several threads may use it."""
 
     def __init__(self, root: Path, spelled_root: Path, settings: Callable[[], Settings]) -> None:
         self._root, self._spelled_root, self._settings = root, spelled_root, settings
         self._lock = threading.Lock()
-        self._reports: dict[str, Rendered] = {}  # of one moment, so no later server shows them
+        self._reports: dict[str, Rendered] = {}  # one-off pages that no later server rewrites
         # The notes on each line, by a digest of the page: an editor may show an earlier text.
         self._recent: dict[str, dict[int, tuple[str, str]]] = {}
 
@@ -46,53 +46,49 @@ class Pages:
     def holds(self, path: Path) -> bool:
         return path.parent.name == self._folder.name and pages.is_page(self._settings(), path)
 
-    def write(self, memory: Memory, recipe: Recipe) -> Page:
-        return self._write(memory, *self._add([recipe], shown=True))
+    def write(self, memory: Memory, spec: PageSpec) -> Page:
+        return self.write_all(memory, [spec], shown=True)[0]
 
-    def offer(self, memory: Memory, recipes: list[Recipe]) -> list[Page]:
-        """The pages that the results of a search lead to."""
-        named = self._add(recipes, shown=False) if recipes else []
-        return [self._write(memory, recipe) for recipe in named]
-
-    def _write(self, memory: Memory, recipe: Recipe) -> Page:
-        render = page_contents.renderer(recipe)
-        assert render, recipe.kind
-        return self._save(memory, recipe.name, render)
+    def write_all(self, memory: Memory, specs: list[PageSpec], *, shown: bool) -> list[Page]:
+        """Write and list the pages. Those that only a search leads to are not yet `shown`."""
+        named = self._add(specs, shown=shown) if specs else []
+        renderers = _renderers(named)
+        return [self._save(memory, spec.name, renderers[spec.name]) for spec in named]
 
     def write_report(self, memory: Memory, name: str, markdown: Rendered) -> Page:
         self._reports = {**self._reports, name: markdown}
         return self._save(memory, name, _fixed(markdown))
 
     def opened(self, name: str) -> None:
-        """The page is on screen, so it joins those that are kept current."""
-        if recipe := {recipe.name: recipe for recipe in self._recipes()}.get(name):
-            self._add([recipe], shown=True)
+        """Add a page that is on screen to those that are kept current."""
+        if spec := {spec.name: spec for spec in self._specs()}.get(name):
+            self._add([spec], shown=True)
 
     def rewrite(self, memory: Memory) -> None:
-        shown, offered = page_list.load(self._settings(), self._folder)
-        briefs = [recipe for recipe in shown if recipe.kind == "brief"]
+        shown, offered = pages.load_list(self._settings(), self._folder)
+        briefs = [spec for spec in shown if spec.kind == "brief"]
         for name, render in _renderers([*briefs, *shown[-_KEPT_CURRENT:], *offered]).items():
             self._save(memory, name, render)
 
     def refill(self, memory: Memory) -> bool:
-        """Whatever is withheld empties every page. True if any had to be written again."""
+        """Rewrite the pages emptied when a note was withheld. Tell whether there were any."""
         reports = {name: _fixed(markdown) for name, markdown in self._reports.items()}
-        known = {**_renderers(self._recipes()), **reports}
+        known = {**_renderers(self._specs()), **reports}
         empty = [name for name in known if pages.needs_filling(self._folder / name)]
         for name in empty:
             self._save(memory, name, known[name])
         return bool(empty)
 
-    def _recipes(self) -> list[Recipe]:
-        shown, offered = page_list.load(self._settings(), self._folder)
+    def _specs(self) -> list[PageSpec]:
+        shown, offered = pages.load_list(self._settings(), self._folder)
         return [*offered, *shown]
 
-    def _add(self, recipes: list[Recipe], *, shown: bool) -> list[Recipe]:
+    def _add(self, specs: list[PageSpec], *, shown: bool) -> list[PageSpec]:
         try:
-            return page_list.add(self._settings(), self._spelled_root, recipes, shown=shown)
+            return pages.add_to_list(self._settings(), self._spelled_root, specs, shown=shown)
         except OSError as error:  # the page can still be read, and emptied
             log.info("a page will not be kept current: %s", explain(error))
-            return recipes
+            return specs
 
     def _save(self, memory: Memory, name: str, render: page_contents.Render) -> Page:
         path = self._folder / name
@@ -109,26 +105,26 @@ class Pages:
             return Page(path, pages.save(memory, path, markdown))
 
     def read(self, memory: Memory, name: str) -> tuple[str, dict[int, Note]] | None:
-        """The page as it is now, and the note of the entry that starts on each line."""
+        """Return the page's current text, and the note of the entry that starts on each line."""
         report = self._reports.get(name)
-        render = _fixed(report) if report else _renderers(self._recipes()).get(name)
+        render = _fixed(report) if report else _renderers(self._specs()).get(name)
         if not render:
             return None
         rendered = render(memory, partial(self._link, self._folder))
         return rendered.markdown, {lines.start: note for lines, note in rendered.entries}
 
     def note_at(self, memory: Memory, name: str, shown: Document, line: int) -> Note | None:
-        """The note whose entry holds that line, in the text that the editor has."""
+        """Return the note whose entry holds that line, in the text that the editor has."""
         key = _key("\n".join(shown.lines))
-        if key not in self._recent and (render := _renderers(self._recipes()).get(name)):
+        if key not in self._recent and (render := _renderers(self._specs()).get(name)):
             self._save(memory, name, render)
         item_id, author = self._recent.get(key, {}).get(line, ("", ""))
         notes = lookup.notes_by_id(memory, [item_id])  # for a reply, the note that it is under
-        said = (one for note in notes for one in (note, *note.thread))
-        return next((one for one in said if one.author == author and item_id in one.ids), None)
+        entries = (one for note in notes for one in (note, *note.thread))
+        return next((one for one in entries if one.author == author and item_id in one.ids), None)
 
     def _link(self, folder: Path, where: Location) -> str:
-        """Relative, because VS Code's preview does not follow `file:` links."""
+        """Return a relative link to the code, since VS Code's preview ignores `file:` links."""
         file = self._spelled_root / where.path
         try:
             target = quote(os.fsencode(Path(os.path.relpath(file, folder)).as_posix()))
@@ -138,7 +134,7 @@ class Pages:
 
 
 def _by_line(rendered: Rendered) -> dict[int, tuple[str, str]]:
-    """Ids and authors, so that no text outlasts a forget here."""
+    """Map each line to its note's id and author. No text is kept, since it may be forgotten."""
     return {line: (note.item_id, note.author) for lines, note in rendered.entries for line in lines}
 
 
@@ -150,5 +146,5 @@ def _fixed(markdown: Rendered) -> page_contents.Render:
     return lambda memory, link: markdown
 
 
-def _renderers(recipes: list[Recipe]) -> dict[str, page_contents.Render]:
-    return {recipe.name: render for recipe in recipes if (render := page_contents.renderer(recipe))}
+def _renderers(specs: list[PageSpec]) -> dict[str, page_contents.Render]:
+    return {spec.name: render for spec in specs if (render := page_contents.renderer(spec))}

@@ -14,7 +14,7 @@ def for_new_notes(memory: Memory) -> Obstacle | None:
 
 
 def obstacle(memory: Memory) -> Obstacle | None:
-    """What keeps new notes here, or else the earlier ones that were kept."""
+    """Return why new notes are not shared, or else that earlier notes are held back."""
     if found := for_new_notes(memory):
         return found
     count = sharing.held_back(memory)
@@ -22,5 +22,5 @@ def obstacle(memory: Memory) -> Obstacle | None:
 
 
 def as_json(project: Checkout, found: Obstacle) -> Json:
-    said = {"label": found.label, "message": f"{capital(found.reason)}."}
-    return {"project": project.root.name, **said, "offer": found.cure.as_json(project.uri(""))}
+    texts = {"label": found.label, "message": f"{capital(found.reason)}."}
+    return {"project": project.root.name, **texts, "offer": found.remedy.as_json(project.uri(""))}

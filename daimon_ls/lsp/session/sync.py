@@ -1,4 +1,4 @@
-"""When to sync, and telling the editor how the team stands."""
+"""Scheduling syncs, and reporting their status to the editor."""
 
 import math
 import random
@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from daimon_ls.lsp.protocol.client import Editor
-from daimon_ls.lsp.protocol.tasks import Job, Lanes
+from daimon_ls.lsp.protocol.tasks import Job, ThreadPools
 from daimon_ls.lsp.session import sharing
 from daimon_ls.lsp.session.checkout import Checkout
 from daimon_ls.memory.teams.summary import has_team, in_child
@@ -25,55 +25,55 @@ _BETWEEN_NUDGES_SECONDS = 60
 
 
 def delay(minutes: float, failures: int) -> float:
-    """Seconds until the next sync. The jitter keeps a team from reaching its remote in step."""
+    """Return the seconds until the next sync, varied so that teammates do not sync at once."""
     backed_off = min(minutes * 2 ** min(failures, 10), max(minutes, _LONGEST_BACKOFF_MINUTES))
     return float(60 * backed_off * random.uniform(0.8, 1.2))
 
 
 class Syncer:
-    """One for all projects, since a sync covers every clone on the machine."""
+    """Runs the syncs for all projects, since one sync covers every clone on the machine."""
 
     def __init__(
         self,
         editor: Editor,
-        lanes: Lanes,
+        pools: ThreadPools,
         settings: Callable[[], Settings],
         projects: Collection[Checkout],
     ) -> None:
         self._editor, self._settings, self._projects = editor, settings, projects
-        self._lanes = lanes
+        self._pools = pools
         self._syncing = Job("syncing", self._sync_in_background)
-        self._looking = Job("reading the status", self._look)
+        self._reading_status = Job("reading the status", self._read_status)
         self._minutes = 0.0
         self._failures = 0
         self._running = 0
-        self._began = self._nudged = -math.inf
+        self._began = self._last_prompted = -math.inf
         self._last_sync: float | None = None
         self._status: Json = {}
 
     def stop(self) -> None:
         self._syncing.stop()
-        self._looking.stop()
+        self._reading_status.stop()
 
-    def ask(self) -> None:
+    def sync_soon(self) -> None:
         self._began = time.monotonic()
         self._syncing.now()
 
-    def nudge(self) -> None:
-        """The user is at work, so fresh notes are wanted, and a lost remote may be back."""
+    def sync_if_due(self) -> None:
+        """Sync because the user is active, but at most once a minute."""
         if self._running or not self._minutes:
             return
         now, is_failing = time.monotonic(), self._status.get("state") in ("offline", "attention")
-        wait = (self._nudged if is_failing else self._began) + _BETWEEN_NUDGES_SECONDS - now
+        wait = (self._last_prompted if is_failing else self._began) + _BETWEEN_NUDGES_SECONDS - now
         if wait <= 0:
-            self._nudged = now
-            self.ask()
-        elif is_failing and self._nudged < now:
-            self._nudged = now + wait
+            self._last_prompted = now
+            self.sync_soon()
+        elif is_failing and self._last_prompted < now:
+            self._last_prompted = now + wait
             self._syncing.within(wait)
 
-    def look(self) -> None:
-        self._looking.now()
+    def refresh_status(self) -> None:
+        self._reading_status.now()
 
     def set_interval(self, minutes: float) -> None:
         if minutes != self._minutes:
@@ -81,11 +81,11 @@ class Syncer:
             self._schedule()
 
     async def status(self) -> Json:
-        await self._looking.now().wait()
+        await self._reading_status.now().wait()
         return self._status
 
     async def sync(self, root: Path) -> tuple[Json, Json]:
-        """The status after a whole pass that began after this call, and what that pass did."""
+        """Run a whole new sync, and return the status after it and what it did."""
         try:
             done = await self._run("sync", root) if has_team(self._settings()) else {}
             await self._syncing.done()  # opening a file may have started one beside it
@@ -112,31 +112,31 @@ class Syncer:
 
     async def _run(self, task: str, root: Path) -> Json:
         self._running += 1
-        self.look()
+        self.refresh_status()
         try:
-            return await self._lanes.waiting(in_child, self._settings(), task, root) or {}
+            return await self._pools.waiting(in_child, self._settings(), task, root) or {}
         finally:
             self._running -= 1
             for project in self._projects:
-                project.upkeep.now()
+                project.refresh.now()
 
     async def _unshared(self) -> list[Json]:
         found = []
         for project in list(self._projects):
             with suppress(UserError):  # its folder is gone
-                if obstacle := await project.run(self._lanes.upkeep, sharing.obstacle):
+                if obstacle := await project.run(self._pools.background, sharing.obstacle):
                     found.append(sharing.as_json(project, obstacle))
         return found
 
-    async def _look(self) -> None:
+    async def _read_status(self) -> None:
         was_running = self._running
-        summary = await self._lanes.upkeep(summarize, self._settings())
+        summary = await self._pools.background(summarize, self._settings())
         unshared = [] if summary.state == "off" else await self._unshared()
         notices = [one_line(text) for project in self._projects for text in project.notices]
         state = "attention" if notices else summary.state
         if was_running or self._running or summary.state == "syncing":
             state = "syncing"
-            self._looking.within(_WHILE_SYNCING_SECONDS)
+            self._reading_status.within(_WHILE_SYNCING_SECONDS)
         if summary.last_sync != self._last_sync:
             self._last_sync, self._failures = summary.last_sync, 0
         status = {

@@ -1,4 +1,4 @@
-"""The user's last acts in this editor, and how each is taken back."""
+"""The user's last changes in this editor, and how to undo each."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -33,7 +33,7 @@ class UndoList:
         return self._count
 
     def take(self, number: int | None) -> Undoable:
-        """That act, or the last. One that cannot be undone must not block those before it."""
+        """Remove and return that change, or the last, so that a failed undo blocks no other."""
         if not (act := self._acts.pop(number or max(self._acts, default=0), None)):
             raise BadInput("there is nothing to undo")
         return act

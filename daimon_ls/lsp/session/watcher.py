@@ -13,7 +13,7 @@ from daimon_ls.model.path_names import AUTHORS
 from daimon_ls.settings import Settings
 from daimon_ls.system import disks
 
-_BLIND_SECONDS = 5  # between guesses, where the system cannot watch
+_UNWATCHED_POLL_SECONDS = 5  # between guesses, where the system cannot watch
 _POLL_MILLISECONDS = 3000  # where watchfiles itself has to poll
 # These watch a whole tree at no extra cost. On Windows a watch on a subfolder would also stop
 # `team init` and `team rejoin` from renaming the clone around it.
@@ -40,7 +40,7 @@ def _nearest(path: Path) -> list[str]:
 
 
 class Watcher:
-    """On Linux it watches each directory singly: a recursive watch would enter every `.git`."""
+    """Watches for changes. On Linux it watches each directory singly, to stay out of `.git`."""
 
     def __init__(self, settings: Settings, report: Callable[[DiskChange], object]) -> None:
         self._roots = [Path(os.path.realpath(root)) for root in keep_current.watched(settings)]
@@ -66,11 +66,11 @@ class Watcher:
                 if not complained:
                     log.info("cannot watch files (%s); polling instead", type(error).__name__)
                 complained = True
-                self._stopped.wait(_BLIND_SECONDS)
+                self._stopped.wait(_UNWATCHED_POLL_SECONDS)
                 self._report(DiskChange(settings=True, in_place=False))
 
     def _wanted(self, trees: bool) -> set[str]:
-        """The roots of whole trees; or single directories, with those where a root would appear."""
+        """Return the trees to watch, or single directories and missing roots' parents."""
         present = {str(root) for root in self._roots if os.path.isdir(root)}
         if trees:
             return present
@@ -79,7 +79,7 @@ class Watcher:
         return set[str]().union(*below, *map(_nearest, [*awaited, *self._env_files]))
 
     def _watch(self, folders: set[str], trees: bool) -> None:
-        """Returns when the directories to watch are no longer these."""
+        """Report changes until the set of directories to watch is different."""
         from watchfiles import Change, watch
 
         # Left to itself, watchfiles polls everywhere under WSL.

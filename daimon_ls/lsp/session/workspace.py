@@ -12,14 +12,14 @@ from daimon_ls import __version__, settings
 from daimon_ls.lsp.protocol import log, options
 from daimon_ls.lsp.protocol.client import Editor
 from daimon_ls.lsp.protocol.documents import Document, real_path, spelled_path
-from daimon_ls.lsp.protocol.tasks import Job, Lanes
+from daimon_ls.lsp.protocol.tasks import Job, ThreadPools
 from daimon_ls.lsp.session.checkout import Checkout, checkout_of
 from daimon_ls.lsp.session.diagnostics import Diagnostics
 from daimon_ls.lsp.session.drafts import Drafts
 from daimon_ls.lsp.session.sync import Syncer
 from daimon_ls.lsp.session.undo import UndoList
 from daimon_ls.lsp.session.watcher import DiskChange, Watcher
-from daimon_ls.memory.read import page_list, pages
+from daimon_ls.memory.read import pages
 from daimon_ls.model.errors import BadInput
 from daimon_ls.model.notes import Note
 
@@ -36,8 +36,10 @@ class OpenFile(NamedTuple):
 
 
 class Workspace:
-    def __init__(self, editor: Editor, lanes: Lanes, greeting: types.InitializeParams) -> None:
-        self.editor, self.lanes = editor, lanes
+    def __init__(
+        self, editor: Editor, pools: ThreadPools, initialize: types.InitializeParams
+    ) -> None:
+        self.editor, self.pools = editor, pools
         self.options = options.Options()
         self.settings = settings.load()
         self.projects: dict[Path, Checkout] = {}
@@ -46,17 +48,17 @@ class Workspace:
         self.previewed = ""  # a digest of the last backfill that was shown as a page
         self.to_pin: tuple[Path, str] | None = None  # the project and id of a note chosen on a page
         self.diagnostics = Diagnostics(editor)
-        self.syncer = Syncer(editor, lanes, lambda: self.settings, self.projects.values())
-        self._folders = _folders_in(greeting)
-        self._homes: dict[Path, Checkout | None] = {}  # of each open document
+        self.syncer = Syncer(editor, pools, lambda: self.settings, self.projects.values())
+        self._folders = _folders_in(initialize)
+        self._project_by_document: dict[Path, Checkout | None] = {}  # of each open document
         self._loop = asyncio.get_running_loop()
-        self._poll = Job("polling", self._look_again)
+        self._poll = Job("polling", self._poll_disk)
         self._replacing = Job("replacing pages", self._replace_missing_pages)
         self._watcher = self._watch()
         log.also_to(lambda *line: self._loop.call_soon_threadsafe(editor.log, *line))
         log.to_file(self.settings.state_dir / "server.log")
         log.info("daimon-ls %s started", __version__)
-        self.configure(greeting.initialization_options)
+        self.configure(initialize.initialization_options)
         self._open_folders()
         self._poll.within(_POLL_SECONDS)
 
@@ -75,7 +77,7 @@ class Workspace:
         self.options, problems = options.updated(before, sent)
         for problem in problems:
             self.editor.warn(problem)
-        self.diagnostics.turn(self.options.diagnostics)
+        self.diagnostics.set_enabled(self.options.diagnostics)
         self.syncer.set_interval(self.options.sync_interval)
         had_hints = self.editor.gets_hints
         self.editor.hides_lenses = self.options.inlay_hints == "always"
@@ -96,7 +98,7 @@ class Workspace:
     def _open_folders(self) -> None:
         wanted = {self._open(_root_of(folder), folder) for folder in self._folders}
         for path, document in self.documents.items():
-            if project := self._adopt(path, path):
+            if project := self._assign_project(path, path):
                 project.set_buffer(path, document.text)
                 wanted.add(project)
             elif owner := self.page_owner(path):
@@ -104,25 +106,25 @@ class Workspace:
         wanted.update(self._projects_with_pages())
         for project in set(self.projects.values()) - wanted:
             self.projects.pop(project.root).close()
-        self.diagnostics.keep_only(self._homes)
+        self.diagnostics.keep_only(self._project_by_document)
 
     def _open(self, root: Path, spelled: Path) -> Checkout:
         if root not in self.projects:
             project = Checkout(
-                root, spelled, lambda: self.settings, self.editor, self.lanes, self._notes_changed
+                root, spelled, lambda: self.settings, self.editor, self.pools, self._notes_changed
             )
             self.projects[root] = project
-            project.upkeep.now()
-            self.syncer.ask()
+            project.refresh.now()
+            self.syncer.sync_soon()
         return self.projects[root]
 
     def _notes_changed(self) -> None:
-        self.syncer.look()
+        self.syncer.refresh_status()
         self.diagnostics.soon()
 
     def _projects_with_pages(self) -> list[Checkout]:
-        """A preview never says that it is open, even if it shows a nested repository's page."""
-        checkouts = page_list.checkouts(self.settings) if self._folders else []
+        """Open the projects that have pages, since a preview never tells us that it shows one."""
+        checkouts = pages.checkouts(self.settings) if self._folders else []
         found = filter(None, map(self._project_at, checkouts))
         return list(islice(found, _RESTORED_PROJECTS))
 
@@ -130,37 +132,38 @@ class Workspace:
         return self._project_of(Path(os.path.realpath(checkout)), checkout)
 
     def _project_of(self, path: Path, spelled: Path) -> Checkout | None:
-        """A repository inside a folder is a project of its own; with no folder, any is."""
+        """Open the innermost project that holds a path, if the workspace's folders allow it."""
         holding = [root for root in map(_root_of, self._folders) if path.is_relative_to(root)]
         if self._folders and not holding:
             return None
-        root = max(filter(None, [checkout_of(path), *holding]), key=_depth, default=None)
+        roots = filter(None, [checkout_of(path), *holding])
+        root = max(roots, key=lambda root: len(root.parts), default=None)
         return self._open(root, spelled) if root else None
 
-    def _adopt(self, path: Path, spelled: Path) -> Checkout | None:
+    def _assign_project(self, path: Path, spelled: Path) -> Checkout | None:
         is_page = pages.is_page(self.settings, path)
-        self._homes[path] = None if is_page else self._project_of(path, spelled)
-        return self._homes[path]
+        self._project_by_document[path] = None if is_page else self._project_of(path, spelled)
+        return self._project_by_document[path]
 
     def page_owner(self, path: Path) -> Checkout | None:
-        """Opens the project, if an earlier server showed the page."""
+        """Return the project of a page, and open it if an earlier server showed the page."""
         if not pages.is_page(self.settings, path):
             return None
-        if checkout := page_list.checkout_of_page(self.settings, path):
+        if checkout := pages.checkout_of_page(self.settings, path):
             self._project_at(checkout)
         return next((one for one in self.projects.values() if one.pages.holds(path)), None)
 
     async def _replace_missing_pages(self) -> None:
-        """An editor keeps the text of a deleted page, and nothing may say how to write it again."""
+        """Replace deleted pages with empty ones, or an editor would keep showing their text."""
         shown = [path for path in self.documents if pages.is_page(self.settings, path)]
-        replaced = await self.lanes.upkeep(pages.replace_missing, shown)
+        replaced = await self.pools.background(pages.replace_missing, shown)
         if replaced:
             self.editor.notify("daimon/changed", {})
             for owner in filter(None, map(self.page_owner, shown)):
-                owner.upkeep.now()
+                owner.refresh.now()
 
     def project(self, uri: str | None) -> Checkout:
-        """The project that a command is aimed at."""
+        """Return the project that holds the URI, or the first project if there is no URI."""
         if uri is None:
             roots = [*map(_root_of, self._folders[:1]), *self.projects]
             if not roots:
@@ -177,19 +180,19 @@ class Workspace:
     # Documents
 
     def set_document(self, uri: str, text: str | None) -> None:
-        """None closes it."""
+        """Record a document's text, or close the document if the text is None."""
         path = real_path(uri)
         if path is None or (text is None and path not in self.documents):
             return
         if path not in self.documents:
-            self._adopt(path, spelled_path(uri) or path)
+            self._assign_project(path, spelled_path(uri) or path)
             if owner := self.page_owner(path):
                 owner.page_opened(path)
             self._replacing.now()
-        if project := self._homes[path]:
+        if project := self._project_by_document[path]:
             project.set_buffer(path, text)
         if text is None:
-            del self.documents[path], self._homes[path]
+            del self.documents[path], self._project_by_document[path]
             self.diagnostics.drop(path)
         else:
             self.documents[path] = Document(text)
@@ -198,13 +201,17 @@ class Workspace:
 
     def source(self, uri: str) -> OpenFile | None:
         path = real_path(uri)
-        project = self._homes.get(path) if path else None
+        project = self._project_by_document.get(path) if path else None
         if not (path and project):
             return None
         return OpenFile(project, project.relative(path), self.documents[path])
 
     def open_files(self, project: Checkout) -> list[str]:
-        return [project.relative(path) for path, home in self._homes.items() if home is project]
+        return [
+            project.relative(path)
+            for path, home in self._project_by_document.items()
+            if home is project
+        ]
 
     async def note_on_page(self, uri: str, line: int) -> Note | None:
         path = real_path(uri)
@@ -222,7 +229,7 @@ class Workspace:
             inside = [path for path in paths if any(map(path.is_relative_to, tops))]
             # Of git's own files, only this one holds something that we use: origin and author.
             if any(".git" not in path.parts or path.name == "config" for path in inside):
-                project.upkeep.within(within)
+                project.refresh.within(within)
 
     def _watch(self) -> Watcher:
         return Watcher(
@@ -234,7 +241,7 @@ class Workspace:
             self.reload_settings()
         for project in self.projects.values():
             project.edited_in_place |= changed.in_place
-            project.upkeep.now()
+            project.refresh.now()
         self._replacing.now()
         self._notes_changed()
 
@@ -245,21 +252,19 @@ class Workspace:
             self._watcher.stop()
             self._watcher = self._watch()
 
-    async def _look_again(self) -> None:
+    async def _poll_disk(self) -> None:
         self._poll.within(_POLL_SECONDS)
         self._on_disk(DiskChange(settings=True, in_place=False))
 
 
-def _folders_in(greeting: types.InitializeParams) -> list[Path]:
-    uris = [folder.uri for folder in greeting.workspace_folders or ()] or [greeting.root_uri or ""]
+def _folders_in(initialize: types.InitializeParams) -> list[Path]:
+    uris = [folder.uri for folder in initialize.workspace_folders or ()] or [
+        initialize.root_uri or ""
+    ]
     folders = list(filter(None, map(spelled_path, uris)))
-    return folders or ([Path(greeting.root_path)] if greeting.root_path else [])
+    return folders or ([Path(initialize.root_path)] if initialize.root_path else [])
 
 
 def _root_of(folder: Path) -> Path:
     real = Path(os.path.realpath(folder))
     return checkout_of(real) or real
-
-
-def _depth(path: Path) -> int:
-    return len(path.parts)

@@ -17,25 +17,27 @@ from daimon_ls.model.path_names import AUTHORS
 from daimon_ls.store import layout
 
 
-class Verdict(NamedTuple):
+class CheckResult(NamedTuple):
     unconfirmed: list[Note]  # teammates' standing notes on the code that changes
     unchecked: list[str]  # why there may be more
 
 
-def verdict(memory: Memory, change: Comparison, found: list[Note], *, is_indexed: bool) -> Verdict:
+def check_change(
+    memory: Memory, change: Comparison, found: list[Note], *, is_indexed: bool
+) -> CheckResult:
     """Judge a change. `found` holds each note that it touches, once for each of its places."""
     files = [_with_id(memory, file) if _unreadable(file) else file for file in change.files]
     files = [file for file in files if file.change.old != file.change.new]
-    confirmed, theirs = ConfirmedCode(files), filter(touched.is_a_teammates_word, found)
+    confirmed, theirs = ConfirmedCode(files), filter(touched.is_teammates_standing_note, found)
     unconfirmed = touched.distinct(note for note in theirs if not confirmed.covers(note))
     at_risk = [file for file in files if file.difference or _hides_lines(file)]
     if not at_risk:
-        return Verdict(unconfirmed, [])
+        return CheckResult(unconfirmed, [])
     standing = [n for n in memory.snapshot().select(selections.standing) if n.is_open and not n.own]
     unchecked = [*_unread_notes(memory), *_unread_files(memory, at_risk, standing, confirmed)]
     if not is_indexed and any(not (note.pin or note.anchor) for note in standing):
         unchecked.append("the project's code could not be indexed; see daimon-ls doctor")
-    return Verdict(unconfirmed, unchecked)
+    return CheckResult(unconfirmed, unchecked)
 
 
 def _unreadable(file: ComparedFile) -> Unreadable | None:
@@ -43,7 +45,7 @@ def _unreadable(file: ComparedFile) -> Unreadable | None:
 
 
 def _hides_lines(file: ComparedFile) -> bool:
-    """Say whether the old version is unreadable and could hold a note, as no binary file can."""
+    """Tell whether the old version is unreadable and could hold a note, as no binary file can."""
     return isinstance(file.old, Unreadable) and file.old is not Unreadable.BINARY
 
 
@@ -100,7 +102,7 @@ def _unread_notes(memory: Memory) -> Iterator[str]:
 
 
 def _is_project_folder(memory: Memory, path: Path) -> bool:
-    """Say whether a folder of the team's repository is this project's, or leads to it."""
+    """Tell whether a folder of the team's repository is this project's, or leads to it."""
     team_dir, name = memory.settings.team_dir, memory.snapshot().project or ""
     if not path.is_relative_to(team_dir):
         return False

@@ -24,12 +24,12 @@ class EditedNote(NamedTuple):
 
 
 class _Committed(NamedTuple):
-    path: str  # another, if the file has been renamed
+    path: str  # the old path, if the file has been renamed
     text: str
-    others: list[str]  # in what is being merged
+    others: list[str]  # the file's text in each commit that is being merged
 
 
-class OpenFile:
+class EditTracker:
     """Follows one file for as long as it is open. Use it from one thread at a time."""
 
     def __init__(self, path: str) -> None:
@@ -39,31 +39,32 @@ class OpenFile:
         self._placed: tuple[object, list[Note]] = None, []
         self._found: tuple[object, list[EditedNote]] = None, []
         # How often the user had confirmed or replied to each note when its edit began.
-        self._acts_before: dict[NoteKey, int] | None = None
+        self._responses_before: dict[NoteKey, int] | None = None
 
     def notes(self, memory: Memory, text: str) -> list[EditedNote]:
-        """Best first. One that the user has confirmed or replied to since the edit is left out."""
+        """Return the edited notes, best first, unless the user has responded since the edit."""
         committed = None if memory.snapshot().is_empty else self._committed(memory)
         edited = self._edited(memory, committed, text) if committed else []
-        if self._acts_before is None and committed:
-            self._acts_before = {
-                n.identity: _acts_earlier(memory, committed, n) for n, *_ in edited
+        if self._responses_before is None and committed:
+            self._responses_before = {
+                n.identity: _responses_before_commit(memory, committed, n) for n, *_ in edited
             }
-        known = self._acts_before or {}
-        now = {note.identity: len(_own_acts(memory, note)) for note, *_ in edited}
-        self._acts_before = before = {key: known.get(key, count) for key, count in now.items()}
+        known = self._responses_before or {}
+        now = {note.identity: len(_own_responses(memory, note)) for note, *_ in edited}
+        self._responses_before = before = {key: known.get(key, count) for key, count in now.items()}
         return [one for one in edited if now[one.note.identity] <= before[one.note.identity]]
 
     def _committed(self, memory: Memory) -> _Committed | None:
         root, checkout = memory.project.root, memory.project.git
-        marks = [files_with_notes.file_signature(str(mark)) for mark in versions.head_files(root)]
-        if marks != self._head[0] and checkout.git_dir and not checkout.fault:
+        head_files = map(str, versions.head_files(root))
+        signatures = list(map(files_with_notes.file_signature, head_files))
+        if signatures != self._head[0] and checkout.git_dir and not checkout.fault:
             found = _read_committed(root, versions.uncommitted(root, self._path))
             if found is None:
                 staged = versions.changed_files(root, staged=True).files
                 renamed = next((one for one in staged if one.new_path == self._path), None)
                 found = _read_committed(root, renamed) if renamed else None
-            self._head = marks, found
+            self._head = signatures, found
         return self._head[1]
 
     def _edited(self, memory: Memory, committed: _Committed, text: str) -> list[EditedNote]:
@@ -72,9 +73,9 @@ class OpenFile:
         saved = read_text(memory.project.root, self._path) if is_behind else text
         if unify_newlines(saved or "") == unify_newlines(text):
             self._loaded_over, is_behind = committed.text, False
-        question = memory.snapshot(), committed, text, is_behind, memory.placer.code.ready
-        if question != self._found[0]:
-            others = committed.others + [self._loaded_over or ""] * is_behind
+        cache_key = memory.snapshot(), committed, text, is_behind, memory.placer.code.ready
+        if cache_key != self._found[0]:
+            others = [*committed.others, self._loaded_over or ""] if is_behind else committed.others
             found = []
             if text != committed.text and (
                 difference := Difference(committed.path, committed.text, text, others)
@@ -83,17 +84,17 @@ class OpenFile:
                     if lines := difference.within(*span(note.location)):
                         found.append(EditedNote(note, *lines))
             first = {one.note.identity: one for one in reversed(found)}
-            self._found = question, [one for one in found if first[one.note.identity] is one]
+            self._found = cache_key, [one for one in found if first[one.note.identity] is one]
         return self._found[1]
 
     def _standing(self, memory: Memory, committed: _Committed) -> list[Note]:
-        question = memory.snapshot(), committed, memory.placer.code.ready
-        if question != self._placed[0]:
+        cache_key = memory.snapshot(), committed, memory.placer.code.ready
+        if cache_key != self._placed[0]:
             whole = {committed.path: (committed.text, lambda *_: True)}
-            ids = question[0].select(selections.teammates_standing_ids)  # of perhaps thousands
+            ids = cache_key[0].select(selections.teammates_standing_ids)  # there may be thousands
             found = touched.in_version(memory, "HEAD", whole, only=ids) if ids else []
-            notes = filter(touched.is_a_teammates_word, found)
-            self._placed = question, file_notes.best_first(list(notes))
+            notes = filter(touched.is_teammates_standing_note, found)
+            self._placed = cache_key, file_notes.best_first(list(notes))
         return self._placed[1]
 
 
@@ -106,16 +107,17 @@ def _read_committed(root: Path, file: versions.FileChange) -> _Committed | None:
     return _Committed(file.old_path, old, [text_of(other or "") for other in others])
 
 
-def _own_acts(memory: Memory, note: Note) -> list[float]:
+def _own_responses(memory: Memory, note: Note) -> list[float]:
+    """Return the times at which the user confirmed or replied to the note."""
     me = person_key(memory.author)
     confirmed = [one.when for one in note.confirmations if person_key(one.author) == me]
     return confirmed + [one.first_seen for one in note.thread if one.own and not one.agent]
 
 
-def _acts_earlier(memory: Memory, committed: _Committed, note: Note) -> int:
-    """For an edit from before the file was opened, which can be as old as its last commit."""
-    if not (acts := _own_acts(memory, note)):
+def _responses_before_commit(memory: Memory, committed: _Committed, note: Note) -> int:
+    """Count the user's responses before the file's last commit, when an edit could have begun."""
+    if not (responses := _own_responses(memory, note)):
         return 0
     log = "log", "-1", "--format=%ct", "--", committed.path
     last_commit = float(LocalGit(memory.project.root).ask(*log) or 0)
-    return sum(when < last_commit for when in acts)
+    return sum(when < last_commit for when in responses)

@@ -28,7 +28,7 @@ _UPDATE_SECONDS = 3  # of processor time; the next update goes on from the file 
 
 
 def opened(settings: Settings, root: Path, *, is_cached: bool = False) -> Memory:
-    """With much to index, it answers from the index as it stands, through today's ledgers.
+    """Open a project's memory. With much to index, it uses the old index and today's ledgers.
 
     If the files-with-notes cache is valid, the index is current too, unless it was deleted since.
     """
@@ -40,12 +40,9 @@ def opened(settings: Settings, root: Path, *, is_cached: bool = False) -> Memory
 
 
 def top_decisions(memory: Memory, most: int) -> tuple[list[Note], int]:
-    """The best standing ones, placed, and how many there are."""
-    found = [
-        n
-        for n in memory.snapshot().select(selections.standing)
-        if n.kind == "decision" and n.is_open
-    ]
+    """Return the best standing decisions with their locations, and how many there are."""
+    standing = memory.snapshot().select(selections.standing)
+    found = [note for note in standing if note.kind == "decision" and note.is_open]
     if found:
         file_notes.index_code(memory, _INLINE_CODE_SECONDS)
     likeliest = list(map(memory.placer.locate, file_notes.best_first(found)[: 2 * most]))
@@ -53,7 +50,7 @@ def top_decisions(memory: Memory, most: int) -> tuple[list[Note], int]:
 
 
 def notes_on(settings: Settings, wanted: files_with_notes.ByProject) -> tuple[list[Note], bool]:
-    """Best first, and whether there may be more working notes than there was time to place."""
+    """Return the notes, best first, and whether time ran out before all were placed."""
     found, limit = [], touched.Limit(time.monotonic() + _PLACING_SECONDS)
     for root, touches in wanted.items():
         cached = files_with_notes.read_current(settings, root).get("files", {})
@@ -66,7 +63,7 @@ def notes_on(settings: Settings, wanted: files_with_notes.ByProject) -> tuple[li
 def _on_one(
     memory: Memory, touch: Touch, cached: list[int] | None, limit: touched.Limit
 ) -> list[Note]:
-    """An edit's notes are placed in the text before it, or it could have removed their code."""
+    """Return the notes on one read or edit. An edit's are placed in the text from before it."""
     path, project = touch.path, memory.project
     now = unify_newlines(memory.placer.code.text(path) or "")
     if cached:
@@ -95,7 +92,7 @@ def _on_one(
 
 
 def update_files_with_notes(parent: Parent, root: str, near: list[str]) -> None:
-    """In a detached process: index notes and code, then look at the files nearest to those."""
+    """Index notes and code, and cache which files have notes. This runs in a detached process."""
     if hasattr(os, "nice"):
         os.nice(5)
     memory = Memory.at(root, AGENT)
@@ -117,7 +114,7 @@ def update_files_with_notes(parent: Parent, root: str, near: list[str]) -> None:
 
 
 def _sources(memory: Memory) -> Iterator[str]:
-    """What changes when notes do: a folder with each file that it gains, a ledger with each row."""
+    """Yield the paths that change when notes do: folders, ledgers, and git's own state."""
     settings, project = memory.settings, memory.project
     stores = (folder.path for folder in layout.local_folders(settings.checkpoint_dir))
     for top in (settings.team_dir, *stores):
@@ -133,6 +130,7 @@ def _sources(memory: Memory) -> Iterator[str]:
 def _looked_at(
     memory: Memory, near: list[str], others: set[str]
 ) -> Iterator[tuple[str, tuple[int, bool]]]:
+    """Yield each file with its hash and whether it has notes, nearest first, until time is up."""
     snapshot, placer, started = memory.snapshot(), memory.placer, time.process_time()
     folders = {folder for path in near for folder in Path(path).parents}
     nearest = sorted(others, key=lambda p: (-len(folders.intersection(Path(p).parents)), p))

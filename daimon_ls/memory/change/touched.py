@@ -25,7 +25,7 @@ Wanted = Callable[[int, int], object]  # true for the first and last line of cod
 
 @dataclass
 class Limit:
-    """For a caller that cannot wait for a file with many thousands of working notes."""
+    """A deadline for a caller that cannot wait for a file with thousands of working notes."""
 
     ends: float
     was_reached: bool = False
@@ -55,7 +55,9 @@ def on_change(memory: Memory, change: Comparison) -> list[Note]:
         return []
     # The checkout may have a pin's code in another file than the old version does.
     pinned = memory.placer.pinned_notes(memory.snapshot()) if change.base != "HEAD" else []
-    homes = {path for note in filter(is_a_teammates_word, pinned) for path in pinned_in(note)}
+    homes = {
+        path for note in filter(is_teammates_standing_note, pinned) for path in pinned_in(note)
+    }
     return in_version(memory, change.base, files, also=homes)
 
 
@@ -71,7 +73,7 @@ def pinned_in(note: Note) -> Iterator[str]:
 
 
 def _unless_confirmed(memory: Memory, note: Note) -> Note:
-    """One that was confirmed on the new code differs from the old, and is not stale for that."""
+    """Clear the note's "changed" label if it was confirmed on the new code."""
     if note.confirmations and note.location and note.location.drift == "changed":
         now = memory.placer.pin_location(note)
         if now and now.drift == "none":
@@ -80,7 +82,7 @@ def _unless_confirmed(memory: Memory, note: Note) -> Note:
 
 
 def placed_now(memory: Memory, notes: list[Note]) -> list[Note]:
-    """Copies, on the code as it is. One that names several definitions stays on the changed one."""
+    """Return the notes on today's code. One with several definitions stays on the changed one."""
 
     def now(note: Note) -> Note:
         was, placer = note.location, memory.placer
@@ -98,7 +100,7 @@ def in_version(
     only: Container[str] | None = None,
     also: Iterable[str] = (),
 ) -> list[Note]:
-    """The notes on the wanted lines of those files, placed in their texts of that commit.
+    """Return the notes on the wanted lines of those files, placed in their texts of that commit.
 
     A file that has the same definitions now is read there too, since they may have moved to it,
     and so are the files in `also`.
@@ -129,7 +131,7 @@ def placed(
     limit: Limit | None = None,
     only: Container[str] | None = None,
 ) -> list[Note]:
-    """The notes that get a lens on the wanted lines. Of those without a pin, `only` those ids."""
+    """Return the notes with a lens on the wanted lines. `only` limits the unpinned ones by id."""
     snapshot, placer = memory.snapshot(), memory.placer
     found = [note for note, at in placer.pins_in(snapshot, path) if is_wanted(*span(at))]
 
@@ -150,7 +152,7 @@ def placed(
 
 
 def _elsewhere(memory: Memory, path: str, is_wanted: Wanted) -> set[str]:
-    """The names that can only mean code which is not wanted. A shared one can mean the file."""
+    """Return the names that can only mean unwanted code. A shared name can mean the file."""
     if is_wanted(1, 1) and is_wanted(END, END):  # a whole file need not be parsed
         return set()
     defined = memory.placer.code.outline(path).definitions
@@ -159,7 +161,7 @@ def _elsewhere(memory: Memory, path: str, is_wanted: Wanted) -> set[str]:
 
 
 def _standing_in(memory: Memory, path: str) -> Iterator[Note]:
-    """Those that name the file or one of its definitions, found without the working notes."""
+    """Yield the standing notes that name the file or one of its definitions."""
     keys = memory.placer.code.wanted(path).keys
     for note in memory.snapshot().select(selections.standing):
         if note.is_open and not keys.isdisjoint(mention_keys(note.text)):
@@ -175,5 +177,5 @@ def distinct(notes: Iterable[Note]) -> list[Note]:
     return list(best.values())
 
 
-def is_a_teammates_word(note: Note) -> bool:
+def is_teammates_standing_note(note: Note) -> bool:
     return note.standing and not note.own

@@ -17,14 +17,14 @@ _NOTES_PER_SYMBOL = 3  # as many as a hover or a menu shows
 
 @dataclass
 class Mentions:
-    """Open notes, by symbol. None stands for the file itself."""
+    """The open notes on a file by symbol, where None stands for the file itself."""
 
     snapshot: Snapshot
-    version: int  # of the code
+    version: int  # the code index's version
     best: dict[str | None, list[Note]] = field(default_factory=dict)
     ids: dict[str | None, list[NoteKey]] = field(default_factory=dict)
     latest: dict[tuple[str | None, str], float] = field(default_factory=dict)  # by teammate
-    seconds: float = math.inf  # that placing them takes
+    seconds: float = math.inf  # how long placing them took
 
 
 def gather(snapshot: Snapshot, version: int, placed: Iterable[tuple[Note, str | None]]) -> Mentions:

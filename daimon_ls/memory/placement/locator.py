@@ -22,24 +22,24 @@ _MOST_RENAMES = 5
 _NOT_YET_KNOWN = "not yet known"
 
 
-class Reading(NamedTuple):
-    """A note's text, read against the code as it is now."""
+class ResolvedText(NamedTuple):
+    """A note's text, with the names in it checked against the code as it is now."""
 
     text: str  # with the new names of what was renamed
     gone: tuple[str, ...] = ()
-    last_home: str | None = None  # the file that defined the first of those
+    last_file: str | None = None  # the file that defined the first of those
 
 
 def _stated(note: Note) -> Moment:
     return Moment(note.first_seen, note.author, note.own, note.work)
 
 
-def _last_true(note: Note, in_hand: str | None = None) -> Moment:
-    """Return when the note was last known to hold. `in_hand` may not have been committed then."""
+def _last_true(note: Note, uncommitted: str | None = None) -> Moment:
+    """Return when the note last held. The file `uncommitted` may have had changes then."""
     if not note.confirmations:
         return _stated(note)
     last = note.confirmations[-1]
-    files = (WorkedFile(path_hash(in_hand), True),) if in_hand else ()
+    files = (WorkedFile(path_hash(uncommitted), True),) if uncommitted else ()
     return Moment(last.when, last.author, False, Work(last.commit, None, files))
 
 
@@ -101,48 +101,53 @@ class Locator:
             return found._replace(drift="none")
         return found._replace(drift="elsewhere", whereabouts=where) if where else found
 
-    def read(self, note: Note) -> Reading:
+    def read(self, note: Note) -> ResolvedText:
+        """Update the renamed names in a note's text, and list those that were removed."""
         text, gone = note.text, {}
         for name, is_unused in self._code.absent(note.text).items():
-            fate = self._fate(name, _stated(note), note)
-            if note.edited and not fate:
-                fate = self._fate(name, Moment(note.edited, note.author, note.own, None), note)
-            since = self._since_confirmed(name, note) if note.confirmations else fate
-            if (fate := fate or since) and (successor := self._present_name(fate, _stated(note))):
+            removal = self._removal(name, _stated(note), note)
+            if note.edited and not removal:
+                edited = Moment(note.edited, note.author, note.own, None)
+                removal = self._removal(name, edited, note)
+            since = self._since_confirmed(name, note) if note.confirmations else removal
+            removal = removal or since
+            if removal and (successor := self._present_name(removal, _stated(note))):
                 text = re.sub(rf"(?<!\w){re.escape(name)}(?!\w)", successor.replace("\\", ""), text)
             elif since and is_unused:
                 gone[name] = since.home
-        return Reading(text, tuple(gone), next(filter(None, gone.values()), None))
+        return ResolvedText(text, tuple(gone), next(filter(None, gone.values()), None))
 
     def _since_confirmed(self, name: str, note: Note) -> Removal | None:
         was_gone = name_hash(name) in note.confirmations[-1].absent
-        return None if was_gone else self._fate(name, _last_true(note), note)
+        return None if was_gone else self._removal(name, _last_true(note), note)
 
-    def _fate(self, name: str, moment: Moment, note: Note) -> Removal | None:
+    def _removal(self, name: str, moment: Moment, note: Note) -> Removal | None:
         question = removals.find_file_removal if is_file_name(name) else removals.find_name_removal
-        fate = self._code.history.ask(question, name, moment)
-        is_its_news = fate and fate.is_part_of_work and describes_a_removal(note.text)
-        return None if is_its_news else fate
+        removal = self._code.history.ask(question, name, moment)
+        is_described = removal and removal.is_part_of_work and describes_a_removal(note.text)
+        return None if is_described else removal
 
-    def _present_name(self, fate: Removal, moment: Moment) -> str | None:
-        name = fate.successor
+    def _present_name(self, removal: Removal, moment: Moment) -> str | None:
+        name = removal.successor
         for _ in range(_MOST_RENAMES):
             if name is None or not self._code.absent(f"`{name}`"):
                 return name
             name = self._code.history.ask(removals.next_name, name, moment)
         return None
 
-    def links(self, note: Note, reading: Reading, within: str | None = None) -> list[CodeLink]:
-        """A standing note whose definition went stays on the file that had it."""
-        links = self._code.links(reading.text, self._worked(note), within)
-        home = reading.last_home
+    def links(
+        self, note: Note, resolved: ResolvedText, within: str | None = None
+    ) -> list[CodeLink]:
+        """Return the code that a note names, or for a standing note the file that last had it."""
+        links = self._code.links(resolved.text, self._files_in_progress(note), within)
+        home = resolved.last_file
         if links or not (note.standing and home and within in (None, home)):
             return links
-        is_placed = within and self._code.links(reading.text, self._worked(note))
+        is_placed = within and self._code.links(resolved.text, self._files_in_progress(note))
         return [] if is_placed or self._code.text(home) is None else [CodeLink(home, None)]
 
-    def _worked(self, note: Note) -> list[str]:
-        """A topic spans all of its author's work, so only its names place it."""
+    def _files_in_progress(self, note: Note) -> list[str]:
+        """Return the files that the author was working on. A topic is placed by names alone."""
         if note.kind == "topic":
             return []
         history = self._code.history

@@ -55,12 +55,8 @@ def _has_pin(note: Note) -> bool:
     return bool(note.pin or note.anchor or note.before_confirmation)
 
 
-def _made_in(note: Note) -> str | None:
-    return (note.pin or {}).get("path") or (note.anchor or {}).get("file")
-
-
 class _Pins(NamedTuple):
-    """Every hover goes through them all, so what it compares is worked out once."""
+    """The pinned notes of a snapshot, with the values that every hover compares."""
 
     snapshot: Snapshot
     notes: list[Note]
@@ -92,41 +88,39 @@ class Placer:
         self._mentions: dict[str, Mentions] = {}
         self._placing: dict[str, Lock] = {}
         self._catching_up = Lock()
-        self._urgent: tuple[str, Event] | None = None  # a file, and the end of its turn
+        self._hovered: tuple[str, Event] | None = None  # the file, and the hover's end
         self._pinned: _Pins | None = None
-        self._homes: dict[str, str | None] = {}  # where each pin was last found
-        self._told = 0  # the history's version at the last `catch_up`
+        self._pin_paths: dict[str, str | None] = {}  # where each pin was last found
+        self._history_version = 0  # the history's version at the last `catch_up`
 
     @property
     def repository(self) -> str | None:
-        """Several repositories can share a project; a pin into another one is not lost."""
+        """Return a digest of this repository's origin. A pin into another one is not lost."""
         origin = self._origin()
         return digest(urls.repository(origin), 8) if origin else None
 
     def pin_location(self, note: Note) -> Location | None:
-        """Where the note's pin or anchor is now; None if it has none that applies here.
+        """Return where the note's newest pin or anchor that is not lost is now, if any applies."""
+        return min(self._pin_locations(note), key=lambda where: where.start is None, default=None)
 
-        Of several pins, the newest that is not lost.
-        """
-        found = [where for one in once_per_pin(note) if (where := self._locate(one))]
-        return min(found, key=lambda where: where.start is None, default=None)
-
-    def _locate(self, note: Note) -> Location | None:
-        where = self._locator.pin(note)
-        self._homes[_pin_key(note)] = where.path if where and where.start else None
-        return where
+    def _pin_locations(self, note: Note) -> Iterator[Location]:
+        for one in once_per_pin(note):
+            where = self._locator.pin(one)
+            self._pin_paths[_pin_key(one)] = where.path if where and where.start else None
+            if where:
+                yield where
 
     def locate(self, note: Note) -> Note:
         """Return the note with its location and its gone names, which say whether it is stale.
 
         A pinned note is where its author put it, whatever else it names.
         """
-        reading = self._locator.read(note)
+        resolved = self._locator.read(note)
         where = self.pin_location(note) if _has_pin(note) else None
         if where is None:
-            places = map(self.place_of, self._locator.links(note, reading))
+            places = map(self.place_of, self._locator.links(note, resolved))
             where = next(filter(None, places), None)
-        return note._replace(location=where, gone_names=reading.gone)
+        return note._replace(location=where, gone_names=resolved.gone)
 
     def place_of(self, link: CodeLink) -> Location | None:
         span = self.code.span(link.path, link.symbol) if link.symbol else (1, 1)
@@ -134,7 +128,7 @@ class Placer:
 
     def places(self, note: Note) -> list[Location]:
         """Return every place of the note: each of its pins, or else what it names."""
-        pinned = [where for one in once_per_pin(note) if (where := self._locate(one))]
+        pinned = list(self._pin_locations(note))
         return pinned or list(filter(None, map(self.place_of, self.links(note)[1])))
 
     def read_an_old_version(self) -> None:
@@ -142,7 +136,7 @@ class Placer:
         self._locator.reads_an_old_version = True
 
     def at(self, note: Note, where: Location | None) -> Note:
-        """A copy that has that location, and knows its gone names."""
+        """Return a copy of the note with that location and its gone names."""
         return note._replace(location=where, gone_names=self._locator.read(note).gone)
 
     def shown(self, notes: Iterable[Note]) -> Iterator[Note]:
@@ -154,7 +148,7 @@ class Placer:
         return self.code.outline(path).by_name
 
     def pinned_notes(self, snapshot: Snapshot) -> list[Note]:
-        """A note with several pins comes once for each."""
+        """Return each open pinned note, once for each of its pins."""
         return self._pins(snapshot).notes
 
     def _pins(self, snapshot: Snapshot) -> _Pins:
@@ -162,18 +156,18 @@ class Placer:
         if cached is None or cached.snapshot is not snapshot:
             found = snapshot.select(selections.pinned)
             notes = [one for note in found if note.is_open for one in once_per_pin(note)]
-            cached = _Pins(snapshot, notes, [*map(_pin_key, notes)], [*map(_made_in, notes)])
-            self._pinned = cached
+            made_in = [(n.pin or {}).get("path") or (n.anchor or {}).get("file") for n in notes]
+            cached = self._pinned = _Pins(snapshot, notes, list(map(_pin_key, notes)), made_in)
         return cached
 
     def pins_in(self, snapshot: Snapshot, path: str) -> Iterator[tuple[Note, Location]]:
-        """Copies of those that get a lens.
+        """Yield the pinned notes that get a lens in the file, with their locations.
 
         Looks only at pins that were made in this file, last found there, or lost.
         """
         pins = self._pins(snapshot)
         for note, key, made_in in zip(pins.notes, pins.keys, pins.made_in, strict=True):
-            if made_in == path or self._homes.get(key) in (path, None):
+            if made_in == path or self._pin_paths.get(key) in (path, None):
                 where = self.pin_location(note)
                 if where and where.path == path and where.start is not None:
                     placed = self.at(note, where)
@@ -189,30 +183,30 @@ class Placer:
         *,
         is_awaited: bool = True,
     ) -> Iterator[tuple[Note, str | None]]:
-        """Each note without a pin that gets a lens in the file, with the symbol that it is on.
+        """Yield each unpinned note that gets a lens in the file, with the symbol that it is on.
 
         One that names nothing there but `ignored` definitions may be left out.
-        `only` are the ids that are wanted. Work that no answer awaits gives way to any hover.
+        `only` are the ids that are wanted. Work that no answer awaits pauses for any hover.
         """
         with closing(self._candidates(snapshot, path, ignored, only)) as candidates:
             for note in candidates:
-                self._give_way(path if is_awaited else None)
+                self._wait_for_hover(path if is_awaited else None)
                 read, links = self.links(note, path)
                 yield from ((read, link.symbol) for link in links)
 
     @contextmanager
     def before_other_files(self, path: str) -> Iterator[None]:
-        """Meanwhile `catch_up` and other files wait. Sharing the interpreter slows both."""
-        self._urgent = path, (ended := Event())
+        """Pause `catch_up` and the placing of other files, which would slow a hover on this one."""
+        self._hovered = path, (ended := Event())
         try:
             yield
         finally:
-            self._urgent = None
+            self._hovered = None
             ended.set()
 
-    def _give_way(self, unless_for: str | None = None) -> None:
-        if (urgent := self._urgent) and urgent[0] != unless_for:
-            urgent[1].wait()
+    def _wait_for_hover(self, unless_for: str | None = None) -> None:
+        if (hovered := self._hovered) and hovered[0] != unless_for:
+            hovered[1].wait()
 
     def _candidates(
         self, snapshot: Snapshot, path: str, ignored: Collection[str], only: Container[str] | None
@@ -224,21 +218,26 @@ class Placer:
         people = {person.name: person for person in snapshot.teammates()}
         author = snapshot.stored.people.author
         found = history.ask(inferred.work_periods_on, path, author, tuple(sorted(people)))
-        spells = [(people.get(name or ""), first, last) for name, first, last in found or ()]
-        worked = [path_hash(each) for each in (path, *former.paths)]
-        return snapshot.select(selections.for_file, FileClues(keys, phrases, worked, spells), only)
+        periods = [(people.get(name or ""), first, last) for name, first, last in found or ()]
+        path_hashes = [path_hash(each) for each in (path, *former.paths)]
+        return snapshot.select(
+            selections.for_file, FileClues(keys, phrases, path_hashes, periods), only
+        )
 
     def links(self, note: Note, within: str | None = None) -> tuple[Note, list[CodeLink]]:
         """Return the note with its gone names, and where it gets a lens for what it names."""
         if not note.is_open or (_has_pin(note) and self.pin_location(note)):
             return note, []
-        reading = self._locator.read(note)
-        if reading.gone:
-            note = note._replace(gone_names=reading.gone)
-        return note, self._locator.links(note, reading, within) if is_shown_unasked(note) else []
+        resolved = self._locator.read(note)
+        if resolved.gone:
+            note = note._replace(gone_names=resolved.gone)
+        return note, self._locator.links(note, resolved, within) if is_shown_unasked(note) else []
 
     def mentions(self, snapshot: Snapshot, path: str) -> Mentions:
-        """A file with very many notes is left to `catch_up`, unless something was withheld."""
+        """Return the notes that name the file's code.
+
+        A slow file's old result is used until `catch_up`, unless something was withheld since.
+        """
         history = self.code.history
         if history.may_wait:
             history.catch_up()
@@ -257,19 +256,14 @@ class Placer:
     ) -> Mentions:
         known, version = self._mentions.get(path), self.code.version
         if not (known and known.snapshot is snapshot and known.version == version):
-            known = gather(
-                snapshot, version, self.mentioning(snapshot, path, is_awaited=is_awaited)
-            )
-            self._keep(path, known)
+            placed = self.mentioning(snapshot, path, is_awaited=is_awaited)
+            known = self._mentions[path] = gather(snapshot, version, placed)
+            for oldest in list(self._mentions)[:-_CACHED_FILES]:
+                self.forget_file(oldest)
         return known
 
-    def _keep(self, path: str, found: Mentions) -> None:
-        self._mentions[path] = found
-        for oldest in list(self._mentions)[:-_CACHED_FILES]:
-            self.forget_file(oldest)
-
     def naming(self, snapshot: Snapshot, path: str, symbol: str | None) -> list[Note]:
-        """All the notes of one symbol, of which `mentions` keeps only the best."""
+        """Return all the notes on one symbol, of which `mentions` keeps only the best."""
         keys = dict.fromkeys(self.mentions(snapshot, path).ids.get(symbol, ()))
         linked = (self.links(note, path) for note in snapshot.select(selections.by_keys, keys))
         return [note for note, links in linked if CodeLink(path, symbol) in links]
@@ -278,22 +272,22 @@ class Placer:
         self._mentions.pop(path, None)
 
     def catch_up(self, snapshot: Snapshot) -> bool:
-        """Redo what `mentions` put off, and follow moved pins. Says whether anything changed."""
+        """Redo what `mentions` put off, and follow moved pins. Tell whether anything changed."""
         with self._catching_up:  # or two threads would each place the same file
-            return self._catch_up(snapshot)
-
-    def _catch_up(self, snapshot: Snapshot) -> bool:
-        homes, history = dict(self._homes), self.code.history
-        history.catch_up()
-        changed, self._told = history.version != self._told, history.version
-        for note in self.pinned_notes(snapshot):
-            self._give_way()
-            self.pin_location(note)
-        for path, known in list(self._mentions.items()):
-            if known.seconds > _TOO_SLOW_FOR_A_KEYSTROKE:
-                changed |= self._current_mentions(snapshot, path, is_awaited=False) is not known
-            elif known.snapshot is not snapshot:
-                self.forget_file(path)
-            elif changed:  # one answer leads to the next question
-                self._current_mentions(snapshot, path, is_awaited=False)
-        return changed or homes != self._homes
+            pin_paths, history = dict(self._pin_paths), self.code.history
+            history.catch_up()
+            changed, self._history_version = (
+                history.version != self._history_version,
+                history.version,
+            )
+            for note in self.pinned_notes(snapshot):
+                self._wait_for_hover()
+                self.pin_location(note)
+            for path, known in list(self._mentions.items()):
+                if known.seconds > _TOO_SLOW_FOR_A_KEYSTROKE:
+                    changed |= self._current_mentions(snapshot, path, is_awaited=False) is not known
+                elif known.snapshot is not snapshot:
+                    self.forget_file(path)
+                elif changed:  # one answer leads to the next question
+                    self._current_mentions(snapshot, path, is_awaited=False)
+            return changed or pin_paths != self._pin_paths

@@ -1,4 +1,4 @@
-"""What a confirmation records of the code that a note is on: only hashes, one word a place."""
+"""What a confirmation records of a note's code: one word of hashes for each place."""
 
 from typing import NamedTuple
 

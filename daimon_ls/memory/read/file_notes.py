@@ -24,7 +24,7 @@ _FEW_FILES = 50
 
 
 def open_buffer(memory: Memory, path: str, text: str | None) -> None:
-    """An open buffer counts over the file on disk. None closes it."""
+    """Use that text in place of the file on disk, or the file again if the text is None."""
     memory.placer.code.set_buffer(path, text)
     if text is None:
         memory.placer.forget_file(path)
@@ -33,30 +33,30 @@ def open_buffer(memory: Memory, path: str, text: str | None) -> None:
 def index_code(
     memory: Memory, seconds: float | None = None, progress: Progress | None = None
 ) -> bool:
-    """Read the definitions that changed, for at most about `seconds`. Says whether it finished."""
+    """Index the changed definitions for about `seconds` at most. Tell whether that finished."""
     return memory.placer.code.refresh(seconds=seconds, progress=progress)
 
 
 def catch_up(memory: Memory) -> bool:
-    """Redo the placing that was put off while the user typed. Says whether anything changed."""
+    """Redo the placing that was put off while the user typed. Tell whether anything changed."""
     return memory.placer.catch_up(memory.snapshot())
 
 
 def when_git_is_needed(memory: Memory, wake: Callable[[], object]) -> None:
-    """From now on `at_once` does not wait for git. `wake` must lead to a `catch_up`."""
+    """Make `at_once` call `wake` and not wait for git. `wake` must lead to a `catch_up`."""
     memory.placer.code.history.on_question = wake
 
 
 def at_once(
     memory: Memory, ask: Callable[Concatenate[Memory, P], T], /, *args: P.args, **kwargs: P.kwargs
 ) -> T:
-    """Ask with what is known of the checkout's history so far."""
+    """Call `ask` with only what is already known of the checkout's history."""
     with memory.placer.code.history.without_waiting():
         return ask(memory, *args, **kwargs)
 
 
 def project_paths(memory: Memory, given: str, cwd: Path | None = None) -> list[str]:
-    """The files that a user's path names: itself, or those in a directory."""
+    """Return the file that a user's path names, or the files in that directory."""
     root = memory.project.root
     if "\0" not in given and ((cwd or root) / given).resolve() == root:
         return memory.placer.code.files()
@@ -71,7 +71,7 @@ def project_paths(memory: Memory, given: str, cwd: Path | None = None) -> list[s
 def by_repository(
     memory: Memory, given: list[str], cwd: Path | None = None
 ) -> list[tuple[Memory, list[str]]]:
-    """The files that a user's paths name, under the innermost repository that holds each."""
+    """Return the files that a user's paths name, grouped by their innermost repository."""
     asked: dict[Path, tuple[Memory, list[str]]] = {}
     for path in given:
         owner = memory.holding(path, cwd)
@@ -93,7 +93,7 @@ def _path_of(note: Note) -> str:
 
 
 def _lens_line(where: Location, definitions: dict[str, Definition]) -> tuple[int, str | None]:
-    """A pin that starts at a definition's head shares that definition's lens."""
+    """Return a pin's lens line and symbol. A pin at a definition's head shares its lens."""
     start = where.start or 1
     for symbol, definition in definitions.items():
         if definition.start <= start <= definition.line:
@@ -102,7 +102,7 @@ def _lens_line(where: Location, definitions: dict[str, Definition]) -> tuple[int
 
 
 def file_notes(memory: Memory, path: str) -> FileNotes:
-    """One place per definition or pinned range, each with its best few notes."""
+    """Return one place for each definition or pinned range, each with its best few notes."""
     snapshot, placer = memory.snapshot(), memory.placer
     mentions = placer.mentions(snapshot, path)
     pins = list(placer.pins_in(snapshot, path))
@@ -132,7 +132,7 @@ def file_notes(memory: Memory, path: str) -> FileNotes:
 
 
 def _visitors(snapshot: Snapshot, recent: list[tuple[float, str]]) -> list[RecentAuthor]:
-    """Only the newest one's topic is looked up."""
+    """Return the teammates who recently wrote notes here. Only the latest gets a topic."""
     since = time.time() - RECENT
     names = list(dict.fromkeys(who for at, who in sorted(recent, reverse=True) if at > since))
     visitors = [RecentAuthor(name, None) for name in names]
@@ -142,7 +142,7 @@ def _visitors(snapshot: Snapshot, recent: list[tuple[float, str]]) -> list[Recen
 
 
 def notes_in(memory: Memory, path: str) -> list[Note]:
-    """All the notes that get a lens in the file: one per note and place, in line order."""
+    """Return the notes that get a lens in the file, once for each place, in line order."""
     snapshot, placer = memory.snapshot(), memory.placer
     placed = [note for note, _ in placer.pins_in(snapshot, path)]
     named = list(placer.mentioning(snapshot, path))
@@ -159,7 +159,7 @@ def _in_line_order(note: Note) -> tuple[object, ...]:
 
 
 def notes_at(memory: Memory, path: str, line: int) -> list[Note]:
-    """All the notes of the lens on that line, or else of the places that hold the line."""
+    """Return the notes of the lens on that line, or else of the places that hold the line."""
     snapshot, placer = memory.snapshot(), memory.placer
     places = file_notes(memory, path).places
     chosen = [place for place in places if place.line == line] or [
@@ -170,7 +170,9 @@ def notes_at(memory: Memory, path: str, line: int) -> list[Note]:
     pins = placer.pins_in(snapshot, path)
     notes = [note for note, at in pins if _lens_line(at, definitions)[0] in lines]
     symbols: list[str | None] = [s for s, found in definitions.items() if found.line in lines]
-    for symbol in symbols + [None] * any(place.whole_file for place in chosen):
+    if any(place.whole_file for place in chosen):
+        symbols.append(None)
+    for symbol in symbols:
         where = mention_location(path, symbol, definitions)
         notes += [note._replace(location=where) for note in placer.naming(snapshot, path, symbol)]
     return best_first(notes)
@@ -181,14 +183,14 @@ def best_first(notes: list[Note]) -> list[Note]:
 
 
 def pinned_notes(memory: Memory) -> list[Note]:
-    """Every open note with a pin or an anchor, placed or lost."""
+    """Return every open note with a pin or an anchor, whether or not its code was found."""
     placer = memory.placer
     located = ((note, placer.pin_location(note)) for note in placer.pinned_notes(memory.snapshot()))
     return [placer.at(note, where) for note, where in located if where]
 
 
 def _unplaced(memory: Memory) -> list[Note]:
-    """Pins whose code is lost, or is only not here."""
+    """Return the pinned notes whose code is lost, or is not in this checkout."""
     shown = filter(is_shown_unasked, pinned_notes(memory))
     return best_first([note for note in shown if note.location and not note.location.start])
 
@@ -198,16 +200,12 @@ def lost_notes(memory: Memory) -> list[Note]:
 
 
 def all_notes(memory: Memory, paths: list[str] | None = None) -> list[Note]:
-    """The notes that get a lens in those files, or anywhere, and then the pins with no lines."""
+    """Return the notes with a lens in those files, or in any, and then the unplaced pins."""
     listed = dict.fromkeys(paths or ())
     if paths is None or len(listed) > _FEW_FILES:
         by_file = _by_file(memory)
-        placed = [
-            note
-            for path in sorted(by_file)
-            if paths is None or path in listed
-            for note in by_file[path]
-        ]
+        wanted = [path for path in sorted(by_file) if paths is None or path in listed]
+        placed = [note for path in wanted for note in by_file[path]]
     else:
         placed = [note for path in listed for note in notes_in(memory, path)]
     unplaced = _unplaced(memory)
@@ -215,7 +213,7 @@ def all_notes(memory: Memory, paths: list[str] | None = None) -> list[Note]:
 
 
 def _by_file(memory: Memory) -> dict[str, list[Note]]:
-    """What `notes_in` gives for every file, by placing each note instead of asking each file."""
+    """Return `notes_in` for every file, by placing each note once."""
     placer = memory.placer
     placed = [note for note in pinned_notes(memory) if note.location and note.location.start]
     for note in memory.snapshot().select(selections.everything):

@@ -1,4 +1,4 @@
-"""What there is to say about the text under the cursor. It was asked for, so it is generous."""
+"""The notes on the text under the cursor. A hover shows more than a lens, as it was asked for."""
 
 import os
 import re
@@ -33,7 +33,7 @@ _PERSON = (
 
 @dataclass
 class Hover:
-    """`start` and `end` are code-point columns of the hovered line; `end` is exclusive."""
+    """A hover's contents. `start` and `end` are code-point columns, and `end` is exclusive."""
 
     start: int
     end: int
@@ -46,7 +46,7 @@ class Hover:
 def hover(
     memory: Memory, path: str, line: int, column: int, text: str | None = None
 ) -> Hover | None:
-    """`text` is that line's; without it the buffer or the file is read."""
+    """Return the hover at a position. `text` is the line, which is otherwise read from the file."""
     if text is None:
         lines = split_lines(memory.placer.code.text(path) or "")
         text = lines[line - 1] if 0 < line <= len(lines) else ""
@@ -55,7 +55,7 @@ def hover(
 
 
 def by_name_alone(memory: Memory, path: str, line: int, column: int, text: str) -> Hover | None:
-    """A definition is taken for any use of its name, so the file's notes need not be placed."""
+    """Return a hover from the name under the cursor alone, without placing the file's notes."""
     return _hover(memory, path, line, column, text, may_place=False)
 
 
@@ -82,7 +82,7 @@ def _hover(
 def _on_lines(
     memory: Memory, path: str, first: int, last: int, *, every: bool = True
 ) -> tuple[list[Note], bool, int]:
-    """Those pinned there or naming what is defined there, best first.
+    """Return the notes on those lines, whether there may be more, and how many were left out.
 
     A definition can have thousands. Without `every`, the best are read and the rest counted.
     """
@@ -92,10 +92,8 @@ def _on_lines(
     for symbol, definition in definitions.items():
         if first <= definition.line <= last:
             naming, has_more = _naming(memory, definition.name)
-            where, found = (
-                mention_location(path, symbol, definitions),
-                placer.mentions(snapshot, path),
-            )
+            where = mention_location(path, symbol, definitions)
+            found = placer.mentions(snapshot, path)
             linked = placer.naming(snapshot, path, symbol) if every else found.best.get(symbol, [])
             notes += naming + [note._replace(location=where) for note in linked]
             placed.update(found.ids.get(symbol, ()))
@@ -107,7 +105,7 @@ def _on_lines(
 def notes_for_lines(
     memory: Memory, given: str, first: int, last: int
 ) -> tuple[list[Note], list[Note]]:
-    """For a path as a user writes it: what a hover on those lines shows, and what holds them."""
+    """Return the notes on those lines of a user's path, and those on the code around them."""
     [(owner, paths)] = file_notes.by_repository(memory, [given])
     on_lines = _distinct(n for path in paths for n in _on_lines(owner, path, first, last)[0])
     shown = {note.identity for note in on_lines}
@@ -116,7 +114,7 @@ def notes_for_lines(
 
 
 def notes_at(memory: Memory, given: list[str], cwd: Path) -> list[Note]:
-    """Each is a path, or `PATH:START-END`."""
+    """Return the notes on each given path or `PATH:START-END`."""
     ranges = [g for g in given if re.search(r":\d+(-\d+)?$", g) and not os.path.lexists(cwd / g)]
     notes = file_notes.notes_under(memory, [path for path in given if path not in ranges], cwd)
     for path, first, last in map(parse_at, ranges):
@@ -127,7 +125,7 @@ def notes_at(memory: Memory, given: list[str], cwd: Path) -> list[Note]:
 
 
 def _around_line(memory: Memory, path: str, first: int) -> list[Note]:
-    """Those on the whole file, or on a definition that begins above that line and holds it."""
+    """Return the notes on the whole file, or on a definition that encloses that line."""
     definitions = memory.placer.definitions(path)
     around = [name for name, d in definitions.items() if d.line < first <= d.end]
     return _distinct(
@@ -147,14 +145,12 @@ def _defined_at(memory: Memory, path: str, line: int, name: str) -> Definition |
 
 
 def _pinned_on(memory: Memory, path: str, first: int, last: int) -> list[Note]:
-    return [
-        note
-        for note, where in memory.placer.pins_in(memory.snapshot(), path)
-        if (where.start or 0) <= last and first <= (where.end or 0)
-    ]
+    pins = memory.placer.pins_in(memory.snapshot(), path)
+    return [note for note, at in pins if (at.start or 0) <= last and first <= (at.end or 0)]
 
 
 def _naming(memory: Memory, name: str) -> tuple[list[Note], bool]:
+    """Return the newest notes that mention a name, and whether there are more."""
     snapshot, capped = memory.snapshot(), False
     notes: list[Note] = []
     for key in sorted(hover_keys(name.rstrip("?!"))):
@@ -184,7 +180,7 @@ def _teammate_at(memory: Memory, text: str, column: int) -> Hover | None:
 
 
 def _named(snapshot: Snapshot, handle: str) -> Person | None:
-    """By whole name, by one word of it, or as `alovelace`. A handle that fits two names nobody."""
+    """Return the one teammate whom a handle fits: a whole name, one word of it, or `alovelace`."""
     wanted = parts_of(handle).replace(" ", "")
     whole, partly = [], []
     for person in snapshot.teammates():

@@ -25,13 +25,13 @@ _THOROUGH_EVERY = 600.0
 
 
 def watched(settings: Settings) -> list[Path]:
-    """Where changes come from. They may not exist yet."""
+    """Return the directories in which notes can change. They may not exist yet."""
     stores = (folder.path for folder in layout.local_folders(settings.checkpoint_dir))
     return [settings.team_dir, *stores, settings.state_dir / "sync"]
 
 
 def matters(path: Path | str) -> bool:
-    """Whether a change at this path, under one of those directories, can change an answer."""
+    """Tell whether a change at this path, under a watched directory, can change an answer."""
     name, parts = os.path.basename(path), Path(path).parts
     if ".git" in parts or name.endswith((files.TEMPORARY_SUFFIX, ".lock", ".tmp", ".log")):
         return False
@@ -40,12 +40,12 @@ def matters(path: Path | str) -> bool:
 
 
 def cache_losses() -> int:
-    """When it rises, answers are incomplete until `keep_current` has run. Costs a few `stat`s."""
+    """Count the caches lost so far. After a loss, answers are incomplete until `keep_current`."""
     return sqlite.losses()
 
 
 def keep_current(memory: Memory, on_progress: Progress, on_change: Callable[[], None]) -> None:
-    """Blocks until notes and code are indexed. Calls `on_change` whenever answers may differ."""
+    """Index the notes and the code, and call `on_change` whenever answers may differ."""
     once_more_if_damaged(lambda: _keep_current(memory, on_progress, on_change))
 
 
@@ -78,7 +78,7 @@ def _keep_current(memory: Memory, on_progress: Progress, on_change: Callable[[],
 
 
 def _in_child(memory: Memory, what: str, on_progress: Progress, tick: Callable[[], None]) -> None:
-    """If the child fails, the caller does the same work itself."""
+    """Index in a child process. A failure is ignored, since the caller then does the work."""
     last_tick = 0.0
 
     def report(done: int, total: int) -> None:
@@ -95,7 +95,7 @@ def _in_child(memory: Memory, what: str, on_progress: Progress, tick: Callable[[
 
 
 def index_for(parent: Parent, what: str, root: str) -> None:
-    """In a child process: index the `notes` or the `code`."""
+    """Index the `notes` or the `code`. This runs in a child process."""
     if hasattr(os, "nice"):
         os.nice(5)
     if what == "notes":

@@ -23,7 +23,7 @@ def directory(settings: Settings) -> Path:
 
 
 def is_empty(page: Path) -> bool:
-    """Also true of a page that is gone."""
+    """Tell whether a page was emptied or is gone."""
     try:
         return files.read_bounded(page, len(_EMPTIED)) == _EMPTIED
     except OSError:
@@ -31,7 +31,7 @@ def is_empty(page: Path) -> bool:
 
 
 def empty(page: Path) -> None:
-    """In place, which is quick for hundreds of pages and works on a full disk."""
+    """Empty a page in place, which is quick for hundreds of pages and works on a full disk."""
     with suppress(FileNotFoundError), page.open("r+b") as file:
         file.truncate()
         with suppress(OSError):
@@ -53,7 +53,7 @@ def is_stale(settings: Settings, ledgers: Ledgers) -> bool:
 
 @contextmanager
 def locked_and_current(settings: Settings, ledgers: Ledgers) -> Iterator[None]:
-    """Inside, no page holds anything that these ledgers withhold."""
+    """Lock the pages, and empty them all if they may hold what these ledgers withhold."""
     with files.locked(directory(settings) / _LOCK, _LOCK_SECONDS):
         if is_stale(settings, ledgers):
             empty_all(settings)

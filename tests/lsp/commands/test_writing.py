@@ -109,7 +109,8 @@ async def test_an_answer_settles_a_teammates_question(ada, bob, start):
 
     await editor.act("Answer", marked("refund_order"))
 
-    assert not any(QUESTION in title for _, title in await editor.lenses())
+    answer = f"Decision: {QUESTION} → Yes, keyed by payment — Bob Stone"
+    assert [title for _, title in await editor.lenses() if QUESTION in title] == [answer]
     await editor.command("sync")
     ada.sync()
     brief = (await (await start(ada)).command("brief"))["markdown"]

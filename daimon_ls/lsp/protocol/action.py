@@ -1,11 +1,11 @@
-"""Something that the user may do next, as a client is told of it."""
+"""An action that the user can take next. The protocol calls it an offer."""
 
 from typing import NamedTuple
 
 from daimon_ls.model.notes import Json
 
 
-class Offer(NamedTuple):
+class Action(NamedTuple):
     name: str  # stable, for a client's menus and keys
     title: str
     command: str  # without `daimon.`
@@ -13,7 +13,7 @@ class Offer(NamedTuple):
     needs_selection: bool = False
 
     def as_json(self, uri: str | None) -> Json:
-        """`uri` says which project it is about."""
+        """Return the action as a client gets it. `uri` says which project it is about."""
         sent = {"name": self.name, "title": self.title, "command": f"daimon.{self.command}"}
-        sent_too = {"arguments": {"uri": uri, **self.arguments}}
-        return sent | sent_too | ({"needsSelection": True} if self.needs_selection else {})
+        arguments = {"arguments": {"uri": uri, **self.arguments}}
+        return sent | arguments | ({"needsSelection": True} if self.needs_selection else {})
