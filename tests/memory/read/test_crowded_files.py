@@ -63,14 +63,15 @@ def test_other_files_wait_for_a_hover(server):
 
 
 def test_catching_up_waits_for_a_hover_in_the_same_file(ada, server):
-    lenses(server()[0])
-    ada.plant("Cy", checkpoint(decisions=["refund_order is slow"]))
     memory = server()[0]
+    memory.placer.mentions(memory.snapshot(), FILE).seconds = 1  # too slow to redo for a lens
+    ada.plant("Cy", checkpoint(decisions=["refund_order is slow"]))
+    memory.refresh()
     assert counts(memory) == [500, 1]
-    upkeep = threading.Thread(target=file_notes.catch_up, args=[memory])
+    catching_up = threading.Thread(target=file_notes.catch_up, args=[memory])
     with memory.placer.before_other_files(FILE):
-        upkeep.start()
-        upkeep.join(0.5)
+        catching_up.start()
+        catching_up.join(0.5)
         assert counts(memory) == [500, 1]
-    upkeep.join()
+    catching_up.join()
     assert counts(memory) == [500, 2]
