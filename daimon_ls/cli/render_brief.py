@@ -86,7 +86,7 @@ def brief(result: Brief) -> Iterator[Line]:
     yield from _event_lines("No longer standing", result.closed)
     if result.own:
         yield [(f"Your notes on {project}", "bold"), (f"  {age(result.own.updated)}", "dim")]
-        yield from _person_lines(result.own, "  ")
+        yield from [*_person_lines(result.own, "  ")] or [[("  None of them is open.", "dim")]]
     elif not result.notices:
         yield [(f'You have no notes on {project} yet. Record one: daimon-ls remember "…"', "")]
     if result.is_first_day:

@@ -34,6 +34,7 @@ class Stated(NamedTuple):
     held: float = 0.0  # that checkpoint's place among its author's
     stated: float = 0.0  # the same for the last one that stated it, rather than carried it
     typed: bool = False  # a person typed it
+    by_agent: bool = False  # an agent stated it last
     never_lapses: bool = False  # it was pinned, or recorded with `remember`
     is_latest: bool = True  # no later checkpoint that knew of it has left it out
     visibility: Visibility = "shown"
@@ -58,6 +59,7 @@ class Confirmed(NamedTuple):
     item_id: str  # of the revision that was confirmed
     confirmation: Confirmation
     replaces: str | None = None  # the digest of the author's pin, if this moves the note
+    reason: str | None = None  # the digest of the reason that it had; None from earlier versions
     pin: Json | None = None  # where it moves to; None takes the pin away
 
 
@@ -93,6 +95,7 @@ class Replaced(NamedTuple):
     names: tuple[str, ...]  # that note's present id, then its other ids and its value key
     by_author: bool = False
     by_agent: bool = False
+    typed: bool = True  # a person typed that note, and no script or model wrote it
     retires: bool = False  # it only gives a reason, and does not take this one's place
 
 

@@ -23,7 +23,7 @@ from daimon_ls.model.events import (
     Stated,
     Unconfirmed,
 )
-from daimon_ls.model.formats.confirmations import pin_digest
+from daimon_ls.model.formats.confirmations import pin_digest, reason_digest
 from daimon_ls.model.formats.ledger_folds import state_after
 from daimon_ls.model.notes import QUESTIONS, Confirmation, Conflict, Json, NoteKey, State
 from daimon_ls.model.revisions import Revision
@@ -76,10 +76,11 @@ def fold(events: Iterable[Event]) -> NoteState:
     present = [copy for copy in copies if copy.item_id == item_id]
     confirmed = _not_taken_back(of[Confirmed], of[Unconfirmed])
     confirmations = tuple(
-        one.confirmation._replace(of_earlier_text=one.item_id != item_id) for one in confirmed
+        one.confirmation._replace(of_earlier_text=not _is_of(one, revision)) for one in confirmed
     )
     is_typed = kind != "topic" and any(copy.typed for copy in copies)
-    standing = (is_typed or bool(confirmed)) and not revision.copy.is_reply
+    is_persons = is_typed or any(not one.of_earlier_text for one in confirmations)
+    standing = is_persons and not revision.copy.is_reply
     current = is_current(present)
     author = max(of[AuthorWrote], key=lambda last: last.order, default=AuthorWrote(0, 0, item_id))
 
@@ -89,7 +90,7 @@ def fold(events: Iterable[Event]) -> NoteState:
     since = reopened.at if reopened else 0.0
     closing = (
         _resolution(of[Resolved], kind, item_id, since)
-        or _replacement(of[Replaced], of[Linked], kind, standing, since)
+        or _replacement(of[Replaced], of[Linked], kind, is_persons, since)
         or _withdrawal(of[QuestionReopened], of[Linked], since)
     )
     if closing is None and kind == "topic" and author.topic_id != item_id:
@@ -101,7 +102,7 @@ def fold(events: Iterable[Event]) -> NoteState:
     last_confirmed = max((one.when for one in confirmations), default=0.0)
     # A standing note is as recent as its author's last checkpoint, or its last confirmation.
     renewals = [last_confirmed, *(copy.created for copy in copies)]
-    if is_typed or confirmed:
+    if is_persons:
         renewals.append(author.created)
     return NoteState(
         revision,
@@ -132,6 +133,20 @@ def may_supersede(kind: str, standing: bool, *, by_author: bool, by_agent: bool)
     No agent closes a standing note. Of a teammate's notes, a person can replace only a decision.
     """
     return not standing if by_agent else by_author or kind == "decision"
+
+
+def _is_of(confirmed: Confirmed, revision: Revision) -> bool:
+    """Tell whether the note still has the words and the reason that were confirmed."""
+    has_new_reason = revision.because and confirmed.reason not in (
+        None,
+        reason_digest(revision.because),
+    )
+    return confirmed.item_id == revision.copy.item_id and not has_new_reason
+
+
+def _only_proposes(link: Replaced) -> bool:
+    """Tell whether the link is too weak to close a person's note."""
+    return link.by_agent or not (link.typed or link.by_author)
 
 
 def _not_taken_back(
@@ -170,6 +185,7 @@ def _replacement(
     """Return the first note to supersede this one since any reopening, unless it was reversed."""
     for link in sorted(links, key=_link_order):
         allowed = may_supersede(kind, standing, by_author=link.by_author, by_agent=link.by_agent)
+        allowed = allowed and not (standing and _only_proposes(link))
         is_reversed = any(
             back.link_type == "supersedes" and back.target in link.names and back.at > link.at
             for back in own_links
@@ -182,7 +198,7 @@ def _replacement(
 
 
 def _link_order(link: Replaced) -> tuple[object, ...]:
-    return link.at, link.names, link.by, link.by_author, link.by_agent, link.retires
+    return link.at, link.names, link.by, link.by_author, link.by_agent, link.typed, link.retires
 
 
 def _withdrawal(
@@ -217,7 +233,7 @@ def _thread(
         if link.retires:
             if is_retired and link.at > since:
                 entries.append((link.at, link.note, "retires"))
-        elif link.by_agent and standing:
+        elif standing and _only_proposes(link):
             entries.append((link.at, link.note, "proposes"))
     return tuple({note: role for _, note, role in sorted(entries)}.items())
 

@@ -194,7 +194,13 @@ class Note(NamedTuple):
         """
         is_short = len(self.text) < 4000 and self.text.isascii()  # or its key covers only a part
         words = self.value_key if is_short else full_text_key(self.text)
-        return self.kind, words, self.private, self.answers, self.because if self.pin else None
+        return (
+            self.kind,
+            words,
+            self.private,
+            self.answers,
+            self.because if self.pin or self.private else None,
+        )
 
 
 @dataclass

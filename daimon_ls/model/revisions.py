@@ -34,9 +34,9 @@ def present(copies: Sequence[Stated], edits: Sequence[Edited]) -> Revision:
         [only] = copies
         pin, anchor = only.pin and only.pin.value, only.anchor and only.anchor.value
         return Revision(only, (only.item_id,), only.because, pin, anchor, ())
-    ids = _ids(copies, edits)
-    newest = max(copies, key=lambda copy: (-ids.index(copy.item_id), *_age(copy)))
-    values = {field: _values(field, newest, copies, edits) for field in FIELDS}
+    ids, counted = _ids(copies, edits), _that_count(copies)
+    newest = max(counted, key=lambda copy: (-ids.index(copy.item_id), *_age(copy)))
+    values = {field: _values(field, newest, counted, edits) for field in FIELDS}
     reasons, pins = values["because"], values["code_ref"]
     anchors = [copy.anchor for copy in copies if copy.anchor and copy.item_id == newest.item_id]
     return Revision(
@@ -55,13 +55,23 @@ def versions_after_edit(
     """Return the `versions` of a new edit, which overrides all that is known of those fields."""
     newest, versions = present(copies, edits).copy, {}
     for field in FIELDS:
-        values = _values(field, newest, copies, edits)
+        values = _values(field, newest, _that_count(copies), edits)
         if field in changed:
             known = {version for value in values for version in _known_to(value, field)}
             versions[field] = [*sorted(known), max(in_microseconds(now), max(known, default=0) + 1)]
         else:
             versions[field] = _known_to(values[0], field) if values else []
     return versions
+
+
+def _that_count(copies: Sequence[Stated]) -> list[Stated]:
+    """Return the copies that say what the note is. Only a person changes what a person typed."""
+
+    def is_persons(copy: Stated) -> bool:
+        return copy.typed and not copy.by_agent
+
+    typed = {copy.item_id for copy in copies if is_persons(copy)}
+    return [copy for copy in copies if is_persons(copy) or copy.item_id not in typed]
 
 
 def _age(copy: Stated) -> tuple[object, ...]:

@@ -22,7 +22,7 @@ from daimon_ls.model.events import (
     is_meant_for,
 )
 from daimon_ls.model.fold import fold
-from daimon_ls.model.formats.confirmations import pin_digest
+from daimon_ls.model.formats.confirmations import pin_digest, reason_digest
 from daimon_ls.model.notes import Confirmation, NoteKey
 
 OTHER = NoteKey("", "bo", "other")
@@ -69,6 +69,15 @@ STATES = {
     "or retires it": ([WORKING, replaced(2, by_agent=True, retires=True)], "retired"),
     "but no typed note": ([TYPED, replaced(2, by_agent=True, by_author=True)], "open"),
     "and no confirmed one": ([WORKING, replaced(2, by_agent=True), confirmed(3)], "open"),
+    "a teammate's script only proposes": ([TYPED, replaced(2, typed=False)], "open"),
+    "its author's script replaces": (
+        [TYPED, replaced(2, typed=False, by_author=True)],
+        "superseded",
+    ),
+    "an agent cannot close a person's reply": (
+        [stated(typed=True, is_reply=True), replaced(2, by_agent=True)],
+        "open",
+    ),
     "a replacement is reopened": ([TYPED, replaced(2), Reopened(3, "Ana")], "open"),
     "or reversed": ([TYPED, replaced(2), Linked(3, "supersedes", "other")], "open"),
     "and reversed back": ([TYPED, Linked(2, "supersedes", "other"), replaced(3)], "superseded"),
@@ -108,6 +117,8 @@ def test_state(events, expected):
         ([WORKING], False),
         ([WORKING, confirmed(2)], True),
         ([WORKING, confirmed(2), Unconfirmed("event 2", 3)], False),
+        ([stated(because="x"), confirmed(2, reason=reason_digest("x"))], True),
+        ([stated(because="y"), confirmed(2, reason=reason_digest("x"))], False),
         ([stated(kind="topic", typed=True)], False),
         ([stated(typed=True, is_reply=True)], False),
     ],
@@ -181,6 +192,12 @@ def test_a_copy_carried_by_a_machine_that_missed_an_edit_does_not_undo_it():
     assert reads([*ORIGINAL, *edit(ORIGINAL, 2, 1, because=None), carried])[1] is None
 
 
+@pytest.mark.parametrize("writer", [{}, {"by_agent": True}, {"by_agent": True, "typed": True}])
+def test_only_a_person_changes_what_a_person_typed(writer):
+    restated = stated(at=5, machine=2, because="other", pin=THERE, **writer)
+    assert reads([*ORIGINAL, restated]) == ("a", "old", HERE, {})
+
+
 def test_an_earlier_versions_edit_sets_the_reason_and_keeps_a_newer_text():
     old_style = [stated(at=3, machine=2, because="new"), Edited("a", "a", 3, 2)]
     assert reads([*ORIGINAL, *old_style])[:2] == ("a", "new")
@@ -199,6 +216,7 @@ copies = st.builds(
     st.sampled_from([None, HERE, THERE]),
     because=st.sampled_from([None, "x", "y"]),
     typed=flags,
+    by_agent=flags,
     is_latest=flags,
     kind=st.shared(st.sampled_from(["decision", "question", "belief", "topic"])),
     versions=st.none() | st.fixed_dictionaries(dict.fromkeys(revisions.FIELDS, version_lists)),
@@ -209,7 +227,7 @@ others = st.one_of(
     st.builds(Unconfirmed, times.map("event {}".format), times),
     st.builds(Resolved, ids, times, names, st.sampled_from(["retired", "superseded"]), flags),
     st.builds(Reopened, times, names, flags),
-    st.builds(Replaced, times, names, keys, st.tuples(ids), flags, flags, flags),
+    st.builds(Replaced, times, names, keys, st.tuples(ids), flags, flags, flags, flags),
     st.builds(Replied, times, keys, st.sampled_from(["replies", "answers"])),
     st.builds(Linked, times, st.sampled_from(["supersedes", "answers"]), ids),
     st.builds(QuestionReopened, times, names),

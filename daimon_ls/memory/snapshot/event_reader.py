@@ -92,6 +92,7 @@ class EventReader:
             held=row.order,
             stated=row.stated,
             typed=row.permanence == TYPED,
+            by_agent=bool(row.flags & BY_AGENT),
             never_lapses=bool(row.permanence),
             is_latest=source.is_latest and row.order in same_moment(source.newest),
             visibility=self._visibility(row, key, copies),
@@ -163,6 +164,7 @@ class EventReader:
             names=(row.item_id, *sorted(self.chains.ids(key)), row.value_key),
             by_author=key.person == target.person,
             by_agent=bool(row.flags & BY_AGENT),
+            typed=row.permanence == TYPED,
             retires=row.role == "retires",
         )
 

@@ -52,6 +52,7 @@ class LedgerState(NamedTuple):
             row["item_id"],
             confirmations.as_confirmation(row, own),
             string(row, "replaces") if "pin" in row else None,
+            string(row, "reason_hash") or None,
             row["pin"] if type(row.get("pin")) is dict else None,
         )
 

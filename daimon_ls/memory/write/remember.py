@@ -76,6 +76,8 @@ def _supersedable(memory: Memory, item_id: str, private: bool) -> Note:
     if old.private and not private:
         advice = f"remember the new one on its own, then: daimon-ls retire {old.item_id}"
         raise Refused(f"{old.item_id} is private, so a shared note cannot name it; {advice}")
+    if old.about:
+        raise Refused(f"{old.item_id} is a reply; name the note that it is under, {old.about}")
     if memory.actor.is_agent:
         return old
     if may_supersede(old.kind, old.standing, by_author=old.own, by_agent=False):

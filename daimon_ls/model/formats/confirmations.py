@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from daimon_ls.model.formats import work
 from daimon_ls.model.formats.ledger_folds import SECOND_NS, order_of, string
-from daimon_ls.model.keys import digest
+from daimon_ls.model.keys import canonical, digest
 from daimon_ls.model.notes import Confirmation, Json, as_code_ref
 from daimon_ls.model.redaction import redact
 
@@ -28,6 +28,11 @@ def as_confirmation(row: Json, own: bool = False) -> Confirmation:
     when, code = order_of(row) / SECOND_NS, string(row, "code")
     commit_id, event_id = commit if is_hash else None, string(row, "event_id")
     return Confirmation(author, when, commit_id, absent, overrules, own, code, event_id)
+
+
+def reason_digest(because: str | None) -> str:
+    """Return a digest of a note's reason that is too short to give its words away."""
+    return digest(canonical(because or ""), 6)
 
 
 def pin_digest(pin: Json | None) -> str:

@@ -122,7 +122,8 @@ def assign_ids_and_origins(
 ) -> None:
     """Give each new item its id and origin. `earlier` has the notes that it may restate.
 
-    A private note never has the id of a shared one with the same words.
+    A private note never has the id of a shared one with the same words, nor an agent's that of a
+    person's, which the agent cannot see.
     """
     fresh = {
         "first_seen": document["created"],
@@ -144,7 +145,8 @@ def assign_ids_and_origins(
         item.update(fresh, **{name: before[name] for name in ORIGIN_FIELDS if name in before})
         if not isinstance(item.get("id"), str) or item["id"] in taken:
             seed = item["text"] + stated[2]
-            item["id"] = checkpoint.new_id(kind, f"{seed}\0" if private else seed, taken)
+            salt = f"\0{item.get('recorded_by', '')}" if private else ""
+            item["id"] = checkpoint.new_id(kind, seed + salt, taken)
         taken.add(item["id"])
 
 

@@ -45,6 +45,13 @@ def test_nor_one_that_the_team_records_later(ada, bob):
     assert ada.texts("recall", "zanzibar") == [WORDS]
 
 
+def test_nor_a_reason_with_the_same_words(ada):
+    shared = ada.remember("Freeze hiring", "--because", WORDS)
+    ada("forget", ada.remember(WORDS, "--private"), "--yes")
+    ada("edit", shared, "--text", "Freeze all hiring")
+    assert ada("show", shared)["because"] == WORDS
+
+
 def test_a_private_forget_spares_a_note_that_is_held_back(ada):
     held = ada.remember(WORDS, env=TEAM_OFF)
     ada("forget", ada.remember(WORDS, "--private"), "--yes")

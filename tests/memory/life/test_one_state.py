@@ -76,12 +76,31 @@ def test_the_same_words_at_two_places_keep_each_reason(ada, bob):
     assert bob.machine.daimon("brief", "--team").stdout.count("Do not reorder") >= 1
 
 
+def test_a_second_place_keeps_its_reason_whatever_the_first_has_been_through(ada):
+    first = ada.remember("Never cache this", "--at", CHARGE)
+    second = ada.remember("Never cache this", "--at", REFUND, "--because", "two")
+    assert ada.remember("Never cache this", "--at", CHARGE, "--because", "one") == first
+    ada("edit", second, "--text", "Other words")
+    assert ada("edit", second, "--undo")["item_id"] == second
+    ada("edit", first, "--text", "Never cache charges")
+    ada("retire", second)
+    ada.remember("Never cache this", "--at", "billing/retry.py:1-1", "--because", "three")
+    assert [(n["text"], n["because"]) for n in ada("notes")] == [
+        ("Never cache this", "three"),
+        ("Never cache charges", "one"),
+    ]
+
+
 def test_a_confirmation_does_not_survive_an_edit_of_the_words(ada, bob):
     item_id = bob.remember(WORDS)
     share(bob, ada)
     ada("confirm", item_id)
     share(ada, bob)
-    bob("edit", item_id, "--because", "the gateway bans us")
+    bob("edit", item_id, "--at", CHARGE)
+    assert bob("show", item_id)["confirmed_by"] == ["Ada"]
+    bob("edit", item_id, "--because", "never mind")
+    assert bob("show", item_id)["confirmed_by"] == []
+    bob("edit", item_id, "--undo")
     assert bob("show", item_id)["confirmed_by"] == ["Ada"]
     bob("edit", item_id, "--text", "Never cap retries")
     share(bob, ada)
@@ -167,3 +186,8 @@ def test_an_answer_takes_its_questions_place_until_that_is_reopened(ada, bob):
         share(ada, bob)
         assert [(n["item_id"], n["answer"]) for n in bob("notes")] == [(question, None)]
         assert bob("show", answer["item_id"])["state"] == "retired"
+    bob("resolve", question, "--answer", "Yes, by key")
+    bob("edit", answer["item_id"], "--text", "Yes, by order id")
+    bob("reverify", question, "--evidence", "it charged twice")
+    bob("resolve", question, "--answer", "Yes, by key")
+    assert bob.texts("notes") == ["Yes, by key"]

@@ -3,7 +3,7 @@
 import pytest
 
 from daimon_ls.model.actor import agent_variable
-from tests.support.people import CHARGE, share
+from tests.support.people import CHARGE, join, share
 from tests.support.world import checkpoint
 
 GEMINI = {"GEMINI_CLI": "1"}
@@ -115,3 +115,26 @@ def test_a_script_cannot_forget_or_replace_a_teammates_note(ada, bob):
     assert "Forget it?" in ada.machine.at_terminal("forget", theirs, typed="n\n", code=2)
     ada.machine.at_terminal("forget", theirs, typed="y\n")
     assert ada.texts("recall", "three") == []
+
+
+def test_what_is_done_before_a_sync_is_limited_too(world, ada, bob):
+    desktop = join(world, "Ada")
+    ada.remember("Cap retries at three", "--because", "hers")
+    ada.remember("Never trust that supplier", "--because", "hers", "--private")
+    theirs = bob.remember("Queue with Redis")
+    desktop.remember("Cap retries at three", "--because", "the agent's", env=GEMINI)
+    ada("remember", "Never trust Acme", "--because", "hers", "--private")
+    ada("remember", "Never trust Acme", "--because", "the agent's", "--private", env=GEMINI)
+    replacing = {"text": "SQS", "links": [{"type": "supersedes", "target": "Queue with Redis"}]}
+    ada("write-checkpoint", stdin=checkpoint(decisions=[replacing]))
+    share(ada, desktop, bob)
+    assert {(n["text"], n["because"], n["state"]) for n in ada("recall", "is:standing")} == {
+        ("Cap retries at three", "hers", "open"),
+        ("Never trust that supplier", "hers", "open"),
+        ("Never trust Acme", "hers", "open"),
+        ("Queue with Redis", None, "open"),
+    }
+    assert [(n["item_id"], n["review"]) for n in bob("review")] == [(theirs, "proposal")]
+    assert "private" in ada.refused("reply", theirs, "Never trust that supplier", env=GEMINI)
+    reply = ada("reply", theirs, "Why?")["item_id"]
+    assert "is a reply" in ada.refused("remember", "No", "--supersedes", reply, env=GEMINI)

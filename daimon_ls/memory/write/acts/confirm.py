@@ -48,6 +48,7 @@ def confirm_note(transaction: Transaction, note: Note, pin: Json | None = None) 
         place["overrules"] = " ".join(objection_digest(one.item_id) for one in note.objections)
     commit = git.query(memory.project.root, "rev-parse", "--verify", "--quiet", "HEAD")
     fields = {"state": CONFIRMED, "commit": commit, **place, **_names_lacking(memory, note)}
+    fields["reason_hash"] = confirmations.reason_digest(note.because)
     fields["code"] = describe_code(memory, _as_confirmed(note, fields))
     outcome = _record(transaction, note, fields, "confirmed")
     if "pin" in place and not place["pin"]:

@@ -103,7 +103,11 @@ def _rewrite(transaction: Transaction, note: Note, given: Json) -> Outcome:
     if note.role and (parent := note.about or note.answers):
         item["text"] = reply.with_id(snapshot, item["text"], note.role, parent)
         item["links"].insert(0, _link_to_parent(snapshot, note, note.role, parent))
-    if has_new_words:
+    earlier = snapshot.select(selections.earlier_revisions, note)
+    had_them = (one for one in (note, *earlier) if one.text == fields["text"].strip())
+    if revision := next(had_them, None):
+        item["id"] = revision.item_id
+    else:
         _refuse_another_note(snapshot, note, item["text"])
     audience = _audience(snapshot, note, changed)
     outcome = remember.one_note_write(memory, note.kind, item, audience, note).commit(transaction)

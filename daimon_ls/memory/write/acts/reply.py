@@ -5,7 +5,7 @@ from daimon_ls.memory.read import lookup
 from daimon_ls.memory.snapshot.snapshot import Snapshot
 from daimon_ls.memory.write import remember
 from daimon_ls.memory.write.outcome import Outcome
-from daimon_ls.memory.write.recording import pins
+from daimon_ls.memory.write.recording import agent_limits, pins
 from daimon_ls.memory.write.recording.checkpoint_write import (
     WAS_FORGOTTEN,
     Audience,
@@ -13,6 +13,7 @@ from daimon_ls.memory.write.recording.checkpoint_write import (
 )
 from daimon_ls.memory.write.transaction import Transaction, recording
 from daimon_ls.model.errors import Refused
+from daimon_ls.model.formats import new_checkpoint
 from daimon_ls.model.formats.replies import link, stored_text
 from daimon_ls.model.formats.scrub import keys_of
 from daimon_ls.model.keys import DISTINCTIVE_CHARS, canonical
@@ -49,6 +50,9 @@ def under(transaction: Transaction, note: Note, role: str, text: str) -> Checkpo
     snapshot, links = transaction.snapshot, [link(role, note)]
     if role == "retires":  # earlier versions know nothing of retiring, but do close on this link
         links.append(link("supersedes", note))
+    if transaction.memory.actor.is_agent:  # the id that is added would disguise a private text
+        said = new_checkpoint.holding([("belief", {"text": text})])
+        agent_limits.without_private(transaction.memory, said, one_note=True)
     pin = pins.inherited(transaction.memory, note, text) if role == "answers" else None
     item = remember.new_item(text, links=links, code_ref=pin)
     item["text"] = with_id(snapshot, item["text"], role, note.item_id)

@@ -62,8 +62,8 @@ class Previous:
         is_replaced = _superseded_by(document)
 
         def is_restated(note: Note, item: Json) -> bool:
-            is_apart = note.pin and note.because  # see `same_words.py`
-            return note.item_id in ids or (statement(note.kind, item) in stated and not is_apart)
+            # A pinned note can have the same words as another; see `same_words.py`.
+            return note.item_id in ids or (statement(note.kind, item) in stated and not note.pin)
 
         live = [
             (note, item)

@@ -18,8 +18,7 @@ from daimon_ls.memory.write.transaction import Transaction, require_enabled
 from daimon_ls.model.errors import BadInput, Refused
 from daimon_ls.model.formats import checkpoint, new_checkpoint, provenance
 from daimon_ls.model.formats.checkpoint import CARRY_DEFERRED, FOLLOWS, TOPIC, WORKING
-from daimon_ls.model.formats.replies import link_targets
-from daimon_ls.model.formats.scrub import identity_keys, without_values
+from daimon_ls.model.formats.scrub import identity_keys, prose, without_values
 from daimon_ls.model.keys import value_key
 from daimon_ls.model.notes import KINDS, ROLES, Json, Note
 from daimon_ls.model.path_names import author_slug, checkpoint_file_name, is_pointer
@@ -171,14 +170,14 @@ class CheckpointWrite:
         A forget of something unshared leaves the user's other notes with those words in use.
         """
         snapshot = self.memory.snapshot()
-        privacy_filter, stated = (
-            snapshot.stored.privacy_filter,
-            checkpoint.value_keys(self.document),
-        )
+        privacy_filter = snapshot.stored.privacy_filter
         limited = privacy_filter.forgotten_unshared | privacy_filter.forgotten_private
-        if not self.to.private:
-            in_use = snapshot.select(selections.with_value, limited & stated)
-            limited -= {note.value_key for note in in_use if note.own}
+        if limited and not self.to.private:
+            stated = limited & {value_key(text) for _, text in prose(self.document)}
+            in_use = snapshot.select(selections.with_value, stated)
+            in_use += snapshot.select(selections.with_reason, stated)
+            own = [note for note in in_use if note.own]
+            limited -= {key for n in own for key in (n.value_key, value_key(n.because or ""))}
         return privacy_filter.forgotten | limited
 
     def _claim_name(self) -> Path:
@@ -223,12 +222,13 @@ class CheckpointWrite:
         """Tie each item to what came before: its id, its places, and what it supersedes."""
         snapshot = self.memory.snapshot()
         earlier = {} if self.to.private else previous.by_statement()
+        earlier_id = next(checkpoint.items(self.document))[1].get("id") if self.edits else None
         new_checkpoint.assign_ids_and_origins(self.document, earlier, private=self.to.private)
         for kind, item in checkpoint.items(self.document):
             if not self.edits:
                 same_words.choose_id(self.memory, self.document, kind, item)
-            elif not link_targets(item, "supersedes"):  # it keeps its words, and so its id
-                item.update(id=self.edits.item_id, first_seen=iso_time(self.edits.first_seen))
+            elif earlier_id:  # the note has, or once had, these words
+                item.update(id=earlier_id, first_seen=iso_time(self.edits.first_seen))
             elif item["id"] == self.edits.item_id:  # only its case changed; daimon would close it
                 item["links"] = [each for each in item["links"] if each["type"] != "supersedes"]
         if self.agent:

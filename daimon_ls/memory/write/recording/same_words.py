@@ -8,32 +8,52 @@ from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.snapshot import selections
 from daimon_ls.memory.write.recording import pins
 from daimon_ls.model.formats import checkpoint
-from daimon_ls.model.keys import canonical
-from daimon_ls.model.notes import Json, Note
+from daimon_ls.model.formats.replies import link_targets
+from daimon_ls.model.keys import canonical, full_text_key, value_key
+from daimon_ls.model.notes import Json, Note, pins_in
 from daimon_ls.model.times import iso_time
 
 
 def choose_id(memory: Memory, document: Json, kind: str, item: Json) -> None:
     """Give the item the id of the note that it restates, or a new id if it is a note apart."""
     reason, pin = canonical(item.get("because") or ""), item.get("code_ref")
-    snapshot = memory.snapshot()
-    known = snapshot.by_id(checkpoint.id_of(kind, item), own=True) if reason or pin else []
-    if kind == "topic" or not known or known[0].item_id != item["id"]:
+    is_answer, snapshot = bool(link_targets(item, "answers")), memory.snapshot()
+    if kind == "topic" or not (reason or pin or is_answer):
         return
+    if not (known := snapshot.by_id(item["id"], own=True)):
+        return
+    words = full_text_key(item["text"])
     alike = [
         note
-        for note in snapshot.select(selections.with_value, [known[0].value_key])
-        if note.own and note.duplicate_key[:-1] == known[0].duplicate_key[:-1]
+        for note in snapshot.select(selections.with_value, [value_key(item["text"])])
+        if note.own and (note.kind, note.private) == (kind, known[0].private)
+        if note.item_id == item["id"] or full_text_key(note.text) == words
     ]
 
     def fit(note: Note) -> tuple[bool, bool, bool]:
-        is_there = bool(pin) and pins.is_at(memory, note, item["code_ref"])
+        """Tell whether it is only at that place, has that reason, and may be the same note."""
         has_that_reason = bool(reason) and canonical(note.because or "") == reason
-        return is_there, has_that_reason, not (pin and reason and note.pin and note.because)
+        is_there = bool(pin) and pins.is_at(memory, note, item["code_ref"])
+        is_only_there = is_there and (not reason or len(pins_in(note.pin)) == 1)
+        return is_only_there, has_that_reason, not (pin and reason and _is_on_code(memory, note))
 
-    best = max(alike or known, key=lambda note: (fit(note), note.item_id == item["id"]))
-    if not any(fit(best)):
-        item["id"] = checkpoint.new_id(kind, f"{item['text']}\0{item['id']}\0{reason}")
+    if alike:
+        best = max(alike, key=lambda note: (fit(note), note.item_id == item["id"]))
+        is_apart = not any(fit(best))
+    else:  # the note that had these words has been edited
+        best = known[0]
+        is_apart = is_answer or bool(
+            pin and _is_on_code(memory, best) and not pins.is_at(memory, best, pin)
+        )
+    if is_apart:
+        seed = f"{item['id']}\0{reason}\0{checkpoint.created_at(document)}"
+        item["id"] = checkpoint.new_id(kind, seed)
         item.update(first_seen=document["created"], origin_session=document["session_id"])
-    elif best.item_id != item["id"]:
+    elif alike and best.item_id != item["id"]:
         item.update(id=best.item_id, first_seen=iso_time(best.first_seen))
+
+
+def _is_on_code(memory: Memory, note: Note) -> bool:
+    """Tell whether the note is pinned to code that has not been lost."""
+    where = memory.placer.pin_location(note) if note.pin else None
+    return where is not None and where.drift != "lost"
