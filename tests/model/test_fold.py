@@ -157,7 +157,8 @@ def edit(known, at, machine, **changes):
     fields = {"text": was.copy.item_id, "because": was.because, "code_ref": was.pin} | changes
     versions = revisions.versions_after_edit(copies, edits, list(changes), at)
     item_id, pin = fields["text"], fields["code_ref"]
-    copy = stated(item_id, at, machine, pin, because=fields["because"], versions=versions)
+    content = {"because": fields["because"], "versions": versions, "typed": True}
+    copy = stated(item_id, at, machine, pin, **content)
     return [copy, Edited(item_id, was.copy.item_id, at, machine)]
 
 
@@ -188,7 +189,7 @@ def test_an_edit_that_knew_another_wins_whatever_the_clocks_say():
 
 
 def test_a_copy_carried_by_a_machine_that_missed_an_edit_does_not_undo_it():
-    carried = stated(at=5, machine=2, because="old", stated=0)
+    carried = stated(at=5, machine=2, because="old", stated=0, typed=True)
     assert reads([*ORIGINAL, *edit(ORIGINAL, 2, 1, because=None), carried])[1] is None
 
 
@@ -199,7 +200,7 @@ def test_only_a_person_changes_what_a_person_typed(writer):
 
 
 def test_an_earlier_versions_edit_sets_the_reason_and_keeps_a_newer_text():
-    old_style = [stated(at=3, machine=2, because="new"), Edited("a", "a", 3, 2)]
+    old_style = [stated(at=3, machine=2, because="new", typed=True), Edited("a", "a", 3, 2)]
     assert reads([*ORIGINAL, *old_style])[:2] == ("a", "new")
     assert reads([*ORIGINAL, *edit(ORIGINAL, 2, 1, text="b"), *old_style])[0] == "b"
 

@@ -41,12 +41,15 @@ def _split(target: str) -> tuple[str, str | None]:
     return (item_id, author) if author and _is_id_start(item_id) else (target.strip(), None)
 
 
-def _written_by(notes: list[Note], author: str | None) -> list[Note]:
-    """Return the notes of the person with that name, or with that part of a name."""
+def _written_by(snapshot: Snapshot, notes: list[Note], author: str | None) -> list[Note]:
+    """Return the notes of the person with that name, or if there is none, with that part of one."""
     if author is None:
         return notes
+    names = {snapshot.people.me, *(person.key for person in snapshot.teammates())}
     exact = [note for note in notes if person_key(note.author) == person_key(author)]
-    return exact or [note for note in notes if query.names_author(author, note.author)]
+    if exact or person_key(author) in names:
+        return exact
+    return [note for note in notes if query.names_author(author, note.author)]
 
 
 def notes_by_id(memory: Memory, targets: Iterable[str]) -> list[Note]:
@@ -55,7 +58,7 @@ def notes_by_id(memory: Memory, targets: Iterable[str]) -> list[Note]:
     found = [
         note
         for item_id, author in map(_split, targets)
-        for note in _written_by(snapshot.by_id(item_id), author)
+        for note in _written_by(snapshot, snapshot.by_id(item_id), author)
     ]
     return recall.locate(memory, recall.never_alone(snapshot, found))
 
@@ -90,7 +93,7 @@ def one_note(
     matches = snapshot.by_id(target)
     if present and not matches:
         raise Refused(f"you quarantined {target}; see daimon-ls trust list")
-    if matches and not (matches := _written_by(matches, author)):
+    if matches and not (matches := _written_by(snapshot, matches, author)):
         raise BadInput(f"{one_line(author or '', 80)} has no note with the id {target}")
     if not matches and (_is_id_start(target) or not by_query):
         shown = one_line(target, 80)

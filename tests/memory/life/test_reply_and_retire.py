@@ -86,6 +86,7 @@ def test_retiring_ones_own_copy_spares_a_teammate_with_the_same_words(ada, bob):
 def test_the_author_is_told_who_replaced_or_forgot_a_note(ada, bob):
     replaced, forgotten = ada.remember("Queue with Redis"), ada.remember("Globex pays late")
     share(ada, bob)
+    bob.clock = 10  # Ada's quick writes are dated ahead, and the tests do not wait for the clock
     bob.remember("Queue with Postgres", "--supersedes", replaced)
     bob("forget", forgotten, "--yes")
     share(bob, ada)

@@ -1,5 +1,6 @@
 """Gives the user's own note new words, a new reason or a new place, and keeps the rest."""
 
+import random
 import time
 from pathlib import Path
 
@@ -96,7 +97,8 @@ def _rewrite(transaction: Transaction, note: Note, given: Json) -> Outcome:
     item = remember.new_item(**fields, quote=note.quote, **kept, anchored_to=note.anchor)
     disputed = {conflict.field for conflict in note.conflicts if given[conflict.field] is not None}
     changed = [field for field in FIELDS if item.get(field) != before[field] or field in disputed]
-    now = max(time.time(), snapshot.stored.own_order)
+    # Two machines whose clocks are behind the last checkpoint must not choose the same version.
+    now = max(time.time(), snapshot.stored.own_order) + random.randrange(1, 999) / 1e6
     item["versions"] = snapshot.stored.versions_after_edit(note.identity, changed, now)
     has_new_words = item["text"] != note.text
     item["links"] = _links(note, has_new_words)
