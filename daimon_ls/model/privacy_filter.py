@@ -26,7 +26,10 @@ class PrivacyFilter(NamedTuple):
         return not self.sealed and slug not in self.skipped_authors
 
     def visibility(self, kind: str, item_id: str, keys: Iterable[str]) -> Visibility:
-        """Return whether a note is shown, given the value keys of its text, quote and scene."""
+        """Return "gone" if forgotten or a ledger is damaged, else "quarantined" or "shown".
+
+        `keys` are the value keys of the note's text, quote and scene.
+        """
         if self.sealed or item_id in self.forgotten_ids:
             return "gone"
         visibility: Visibility = "shown"

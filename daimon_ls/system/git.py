@@ -270,10 +270,10 @@ def end_with_process() -> None:
     for name in ("SIGTERM", "SIGHUP"):
         number = getattr(signal, name, None)
         if number and signal.getsignal(number) is signal.SIG_DFL:
-            signal.signal(number, _exit_on_signal)
+            signal.signal(number, _exit_now_or_after_git_starts)
 
 
-def _exit_on_signal(number: int, _: object = None) -> None:
+def _exit_now_or_after_git_starts(number: int, _: object = None) -> None:
     if hasattr(_starting, "signals"):
         _starting.signals.append(number)
     else:
@@ -282,7 +282,7 @@ def _exit_on_signal(number: int, _: object = None) -> None:
 
 def _handle_deferred_signals() -> None:
     for number in vars(_starting).pop("signals", ()):
-        _exit_on_signal(number)
+        _exit_now_or_after_git_starts(number)
 
 
 def _start_thread(target: Callable[..., object], *args: object) -> threading.Thread:

@@ -84,7 +84,7 @@ def _matches(query: Query, root: Node, source: bytes, within: _Range) -> Iterato
     if within:
         cursor.set_byte_range(*within)
     body = range(0)  # of the outermost function, whose locals are not worth reading
-    for _, captures in _run(cursor, root):
+    for _, captures in _matches_within_deadline(cursor, root):
         (kind,) = captures.keys() - _PARTS
         node = captures[kind][0]
         if node.start_byte in body:
@@ -117,7 +117,9 @@ def _matches(query: Query, root: Node, source: bytes, within: _Range) -> Iterato
             )
 
 
-def _run(cursor: QueryCursor, root: Node) -> list[tuple[int, dict[str, list[Node]]]]:
+def _matches_within_deadline(
+    cursor: QueryCursor, root: Node
+) -> list[tuple[int, dict[str, list[Node]]]]:
     if not root.has_error:
         return cursor.matches(root)
     # A query takes quadratic time in an error node, which may hold a million tokens.

@@ -55,6 +55,7 @@ class EditTracker:
         return [one for one in edited if now[one.note.identity] <= before[one.note.identity]]
 
     def _committed(self, memory: Memory) -> _Committed | None:
+        """Return the file's committed path and text, and its versions in a merge."""
         root, checkout = memory.project.root, memory.project.git
         head_files = map(str, versions.head_files(root))
         signatures = list(map(files_with_notes.file_signature, head_files))

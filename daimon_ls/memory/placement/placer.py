@@ -205,6 +205,7 @@ class Placer:
             ended.set()
 
     def _wait_for_hover(self, unless_for: str | None = None) -> None:
+        """Pause while a hover is being answered, unless that hover is on the file `unless_for`."""
         if (hovered := self._hovered) and hovered[0] != unless_for:
             hovered[1].wait()
 

@@ -155,7 +155,10 @@ def _best(
 
 
 def standing(memory: Memory, since: float | None = None) -> Brief:
-    """Return a brief for a newcomer: everybody's standing notes, grouped by part of the code."""
+    """Return everybody's standing notes, by the part of the code that they are about.
+
+    With `since`, only those stated, confirmed, edited or replied to since then.
+    """
     snapshot, share = memory.snapshot(), Share(None, 0, since or 0)
     own, *theirs = (block(memory, person, share) for person in (None, *snapshot.teammates()))
     teammates = [one for one in theirs if one and one.notes]

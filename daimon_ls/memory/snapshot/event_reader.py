@@ -61,6 +61,7 @@ class EventReader:
     # The stored copies
 
     def _stored(self, wanted: dict[NoteKey, Row | None]) -> list[StoredNote]:
+        """Return every stored copy of those notes, withheld ones too, each with its visibility."""
         rows: defaultdict[NoteKey, list[Row]] = defaultdict(list)
         missing: list[tuple[int, str]] = []
         for key, row in wanted.items():

@@ -52,7 +52,7 @@ class RemoteStatus:
 
     @property
     def scope(self) -> list[str]:
-        return sorted(set(map(urls.normalize, self.config.members())))
+        return sorted(set(map(urls.normalize, self.config.repository_urls())))
 
     @property
     def freshness(self) -> str:

@@ -71,7 +71,11 @@ def one_note_write(
 
 
 def _supersedable(memory: Memory, item_id: str, private: bool) -> Note:
-    """Return the note to replace. An agent may name any: on a standing one, it only proposes."""
+    """Return the note to replace, or raise Refused if this actor may not replace it.
+
+    Nobody replaces a reply, or names a private note in a shared one. An agent may name any other
+    note, since on a standing one it only proposes.
+    """
     old = lookup.one_note(memory.snapshot(), item_id, by_query=False)
     if old.private and not private:
         advice = f"remember the new one on its own, then: daimon-ls retire {old.item_id}"

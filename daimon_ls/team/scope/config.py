@@ -25,11 +25,12 @@ class Config:
     problems: list[Problem] = field(default_factory=list)
     broken: bool = False  # nothing could be read from it
 
-    def members(self) -> list[str]:
+    def repository_urls(self) -> list[str]:
+        """Return the URL of every repository that the team's scope admits."""
         return [*self.scope, *(url for repos in self.projects.values() for url in repos)]
 
     def admits(self, origin: str) -> bool:
-        return any(urls.same_repository(origin, url) for url in self.members())
+        return any(urls.same_repository(origin, url) for url in self.repository_urls())
 
     def mappings(self, origin: str) -> list[str]:
         """Return the projects that list the repository, first the one that daimon writes to."""

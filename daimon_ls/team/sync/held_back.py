@@ -27,7 +27,7 @@ def is_admitted(settings: Settings, document: Json, then: Config, now: Config) -
         return now.admits(origin)
     # daimon and earlier versions record only the project, which several repositories may feed.
     project = checkpoint.text_field(document, "team_project")
-    dropped = [url for url in then.members() if not now.admits(url)]
+    dropped = [url for url in then.repository_urls() if not now.admits(url)]
     paths = {path for url in dropped for path in (*then.mappings(url), *urls.derived_paths(url))}
     is_explicit = project is not None and project == writes.explicit_path(settings)
     return is_explicit or not paths & {project, urls.without_port(project or "")}

@@ -90,5 +90,6 @@ def unreplace(memory: Memory, new_id: str, old: str) -> Outcome:
 
 
 def _reopen(memory: Memory, note: Note) -> Outcome:
+    """Reopen a note, to undo a choice in review. Only a person may."""
     with recording(memory) as transaction:
         return retire.reopen_note(transaction, _read_again(transaction, note))

@@ -51,7 +51,7 @@ def unforget(
             raise BadInput(f"no forget of yours stands for {one_line(target, 40)}{known}", listed)
         if dry_run:
             return Outcome(None, f"would lift {', '.join(sorted(keys))}", [LOCAL_ONLY])
-        _lift(transaction, keys, reason)
+        _lift_local_tombstones(transaction, keys, reason)
         done = f"lifted the forget of {', '.join(sorted(keys))}"
         outcome = transaction.commit(Outcome(None, done, [LOCAL_ONLY], {"keys": sorted(keys)}))
     if keys & memory.snapshot().stored.privacy_filter.forgotten:
@@ -59,7 +59,8 @@ def unforget(
     return outcome
 
 
-def _lift(transaction: Transaction, keys: set[str], reason: str | None) -> None:
+def _lift_local_tombstones(transaction: Transaction, keys: set[str], reason: str | None) -> None:
+    """Add the rows that lift those forgets on this machine. Nothing is published."""
     memory = transaction.memory
     disk = memory.snapshot().disk
     standing = [
