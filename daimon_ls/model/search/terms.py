@@ -14,6 +14,11 @@ _LETTERS = rf"(?:[^\W_{_UNSPACED}]|[{INDIC}])+"
 _UNIT = rf"([{_UNSPACED}]+)|({_LETTERS}(?:[_'’-]+{_LETTERS})*)(\+\+|#(?!\w))?"
 _ASCII_UNIT = r"()([A-Za-z0-9]+(?:[_'-]+[A-Za-z0-9]+)*)(\+\+|#(?!\w))?"
 _PART_BREAK = r"[_'’-]+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})"
+# Letters that Unicode does not take apart, and what people type for them on another keyboard.
+_PLAIN_LETTERS = str.maketrans(
+    dict(zip("ıøØłŁđĐðÐħĦŧŦŋŊəƏ", "ioOlLdDdDhHtTnNeE", strict=True))
+    | {"æ": "ae", "Æ": "Ae", "œ": "oe", "Œ": "Oe", "þ": "th", "Þ": "Th"}
+)
 _TERM_CHARS = 64
 _CACHED_CHUNKS = 30_000
 
@@ -29,7 +34,9 @@ def _unaccented(text: str) -> str:
     if text.isascii():
         return text
     bare = re.sub(_ACCENTS, "", unicodedata.normalize("NFKD", text))
-    return unicodedata.normalize("NFC", bare)
+    # In a word of capitals, a small letter would start a new part.
+    bare = re.sub("(?<=[A-Z])[ÆŒÞ]|[ÆŒÞ](?=[A-Z])", lambda m: fold(m[0]).upper(), bare)
+    return unicodedata.normalize("NFC", bare).translate(_PLAIN_LETTERS)
 
 
 def fold(text: str) -> str:
