@@ -28,12 +28,14 @@ _UNDONE_BY = {
 
 def register(commands: Commands) -> None:
     about = "go through the notes that need a person, with one key for each"
-    add_command(commands, "review", _review, about, "review")
+    parser = add_command(commands, "review", _review, about, "review\nreview --all")
+    about = "also list stale notes that are for others, and your agent's recent decisions"
+    parser.add_argument("--all", action="store_true", help=about)
 
 
 def _review(args: Args, output: Output) -> None:
     memory = open_with_code(args, output)
-    items = review(memory)
+    items = review(memory, everything=args.all)
     if args.json:
         output.print_json([item.as_json() for item in items])
     elif not items:

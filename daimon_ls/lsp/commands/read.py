@@ -52,7 +52,7 @@ async def show(call: Call) -> Json:
 
 
 async def review(call: Call) -> list[Json]:
-    items = await call.project.read(reviewing.review)
+    items = await call.project.read(reviewing.review, everything=call.flag("all", False))
     if call.flag("show", True):
         await open_page(call, page_contents.TO_REVIEW)
     return [{**item.as_json(), **for_client(call.project, item.note)} for item in items]

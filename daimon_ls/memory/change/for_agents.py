@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from daimon_ls.code.mentions.parse import mention_keys
 from daimon_ls.code.syntax.difference import Difference
 from daimon_ls.code.text import versions
 from daimon_ls.code.text.lines import unify_newlines
@@ -40,13 +41,26 @@ def opened(settings: Settings, root: Path, *, is_cached: bool = False) -> Memory
 
 
 def top_decisions(memory: Memory, most: int) -> tuple[list[Note], int]:
-    """Return the best standing decisions with their locations, and how many there are."""
+    """Return the best standing decisions with their locations, and how many there are.
+
+    Those on no code come first, since no file will bring them up later in the session.
+    """
     standing = memory.snapshot().select(selections.standing)
     found = [note for note in standing if note.kind == "decision" and note.is_open]
     if found:
         file_notes.index_code(memory, _INLINE_CODE_SECONDS)
-    likeliest = list(map(memory.placer.locate, file_notes.best_first(found)[: 2 * most]))
-    return file_notes.best_first(likeliest)[:most], len(found)
+    found = sorted(file_notes.best_first(found), key=_how_likely_on_code)
+    likeliest = file_notes.best_first(list(map(memory.placer.locate, found[: 2 * most])))
+    return sorted(likeliest, key=_comes_up_later)[:most], len(found)
+
+
+def _how_likely_on_code(note: Note) -> tuple[bool, bool]:
+    return bool(note.pin or note.anchor), bool(mention_keys(note.text))
+
+
+def _comes_up_later(note: Note) -> bool:
+    """Tell whether a note is on code. A stale one that has lost its code is not preferred."""
+    return bool(note.location or note.stale)
 
 
 def notes_on(settings: Settings, wanted: files_with_notes.ByProject) -> tuple[list[Note], bool]:

@@ -11,7 +11,7 @@ from daimon_ls.code.history.removals import Removal
 from daimon_ls.code.mentions.absent import is_file_name
 from daimon_ls.code.mentions.resolve import CodeLink
 from daimon_ls.code.mentions.sentence import describes_a_removal
-from daimon_ls.code.pins import absence, format
+from daimon_ls.code.pins import absence, format, later_changes
 from daimon_ls.code.pins.anchors import anchor_from_json, locate_anchor
 from daimon_ls.code.pins.locate import locate_pin
 from daimon_ls.code.text.locations import Spot
@@ -100,6 +100,17 @@ class Locator:
         if where == _NOT_YET_KNOWN:  # a label can come late, but must not be false
             return found._replace(drift="none")
         return found._replace(drift="elsewhere", whereabouts=where) if where else found
+
+    def was_changed_by_user(self, note: Note, user: str) -> bool:
+        """Tell whether the user changed a located note's pinned code, or removed what it names."""
+        ask, moment = self._code.history.ask, _last_true(note)
+        is_remover = ask(later_changes.user_removed, user, note.gone_names, moment)
+        if is_remover:
+            return True
+        place = format.from_json(note.pin) or anchor_from_json(note.anchor)
+        if not (place and note.location and note.location.drift in ("changed", "lost")):
+            return False
+        return bool(ask(later_changes.user_changed, user, place, note.location.path, moment))
 
     def read(self, note: Note) -> ResolvedText:
         """Update the renamed names in a note's text, and list those that were removed."""

@@ -131,6 +131,10 @@ class Placer:
         pinned = list(self._pin_locations(note))
         return pinned or list(filter(None, map(self.place_of, self.links(note)[1])))
 
+    def was_changed_by_user(self, note: Note, user: str) -> bool:
+        """Tell whether the user's commits or uncommitted work made a located note stale."""
+        return any(self._locator.was_changed_by_user(one, user) for one in once_per_pin(note))
+
     def read_an_old_version(self) -> None:
         """Take the buffers as an earlier version, which lacks what was confirmed since."""
         self._locator.reads_an_old_version = True

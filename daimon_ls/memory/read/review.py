@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.read import recall
@@ -16,9 +16,9 @@ from daimon_ls.model.times import DAY
 
 _WARNED_FOR = 30 * DAY  # before a note ages out
 _RECENT = 14 * DAY
+_LEFT_AFTER = 90 * DAY  # without writing anything in the project
 
-Why = Literal["proposal", "conflict", "stale", "ageing", "recent"]
-_ORDER = ("proposal", "conflict", "stale", "ageing", "recent")
+Why = Literal["proposal", "conflict", "stale", "ageing", "recent"]  # the most pressing first
 
 
 class ToReview(NamedTuple):
@@ -33,13 +33,39 @@ class ToReview(NamedTuple):
         return {**note_json(self.note), **why, "proposal": proposal}
 
 
-def review(memory: Memory) -> list[ToReview]:
-    """Return each note that needs a person once, the most pressing first."""
+def review(memory: Memory, *, everything: bool = False) -> list[ToReview]:
+    """Return each note that needs the user once, the most pressing first.
+
+    `everything` adds the stale notes that are for others, and the decisions of the user's agent.
+    """
     standing = [note for note in memory.snapshot().select(selections.standing) if note.is_open]
-    found = list(filter(None, (of_standing(memory, n) for n in recall.locate(memory, standing))))
-    proposals = {entry.identity for note in standing for entry in note.thread}
-    found += (one for one in _recent_agent_decisions(memory) if one.note.identity not in proposals)
-    return sorted(found, key=lambda one: (_ORDER.index(one.why), relevance(one.note)))
+    located = recall.locate(memory, standing)
+    found = [  # one line for each source of items
+        *filter(None, (of_standing(memory, note) for note in located)),
+        *(_recent_agent_decisions(memory, standing) if everything else ()),
+    ]
+    wanted = [item for item in found if everything or _is_for_the_user(memory, item)]
+    wanted.sort(key=lambda item: (get_args(Why).index(item.why), relevance(item.note)))
+    once: dict[object, ToReview] = {}
+    for item in wanted:
+        once.setdefault(item.note.identity, item)
+    return list(once.values())
+
+
+def _is_for_the_user(memory: Memory, item: ToReview) -> bool:
+    """Tell whether the user should see an item.
+
+    A stale note is for its author and whoever changed its code, or for all if its author has left.
+    """
+    note = item.note
+    if item.why != "stale" or note.own or _has_left(memory, note):
+        return True
+    return memory.placer.was_changed_by_user(note, memory.author)
+
+
+def _has_left(memory: Memory, note: Note) -> bool:
+    author = (p for p in memory.snapshot().teammates() if p.key == note.identity.person)
+    return all(time.time() - person.updated > _LEFT_AFTER for person in author)
 
 
 def of_standing(memory: Memory, note: Note) -> ToReview | None:
@@ -59,9 +85,10 @@ def of_standing(memory: Memory, note: Note) -> ToReview | None:
     return None
 
 
-def _recent_agent_decisions(memory: Memory) -> Iterator[ToReview]:
+def _recent_agent_decisions(memory: Memory, standing: list[Note]) -> Iterator[ToReview]:
+    proposals = {entry.identity for note in standing for entry in note.thread}
     recent = memory.snapshot().select(selections.own_since, time.time() - _RECENT)
     unkept = [n for n in recent if n.kind == "decision" and n.is_open and not n.standing]
     for note in recall.locate(memory, unkept):
-        if not note.stale:
+        if not note.stale and note.identity not in proposals:
             yield ToReview(note, "recent", "your agent decided this; confirming makes it stand")

@@ -27,8 +27,8 @@ def test_thirty_stale_notes_take_a_key_each(ada, bob):
 
 def test_keeping_dropping_skipping_and_undoing_an_agents_decisions(ada):
     ada.agent_writes(decisions=["First", "Second", "Third"], beliefs=["Not a decision"])
-    first, second, third = (note["item_id"] for note in ada("review"))
-    ada.machine.at_terminal("review", typed="r\x1b[Au?crs")
+    first, second, third = (note["item_id"] for note in ada("review", "--all"))
+    ada.machine.at_terminal("review", "--all", typed="r\x1b[Au?crs")
     states = [(n["state"], n["standing"]) for n in (ada("show", i) for i in (first, second, third))]
     assert states == [("open", True), ("retired", False), ("open", False)]
 
@@ -37,7 +37,7 @@ def test_pinning_editing_and_replying(ada):
     ids = {ada.remember(f"Rule {number}", "--at", CHARGE) for number in range(3)}
     ada.change_code("return True", "return attempt")
     typed = f"pnowhere.py:1\np{REFUND}\neA new rule\nwStill unsure\n"
-    assert "nowhere.py" in ada.machine.at_terminal("review", typed=typed)
+    assert "nowhere.py" in ada.machine.at_terminal("review", "--all", typed=typed)
     notes = [ada("show", item_id) for item_id in ids]
     assert sorted(note["location"]["start"] for note in notes) == [4, 4, 11]
     assert sum(note["replies"] for note in notes) == 1 and "A new rule" in ada.texts("notes")

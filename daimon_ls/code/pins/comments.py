@@ -1,0 +1,70 @@
+"""Reads code without its comments and lint directives, so that a change to those is no change."""
+
+import re
+from typing import NamedTuple
+
+from daimon_ls.code.catalog.buffers import SourceText
+from daimon_ls.code.catalog.file_names import is_prose
+from daimon_ls.code.syntax import languages
+from daimon_ls.code.text import hashes
+from daimon_ls.code.text.lines import to_bytes, unify_newlines
+
+_MAY_START_A_COMMENT = re.compile(rb"//|/\*|#|--|=begin")
+_WHOLE_LINE_COMMENT = re.compile(rb"^[ \t]*(?:#(?= |$)|// |-- ).*", re.MULTILINE)
+# These are written as comments, but change what is built or run.
+_INSTRUCTION = re.compile(rb"#!|//go:|// \+build|//export |/// <reference|# frozen_string_literal")
+_LINT_DIRECTIVE = re.compile(
+    rb"^[ \t]*(?:#!?\[(?:allow|expect|warn)\(.*\)\]|@Suppress(?:Warnings|Lint)?\([^()\n]*\)"
+    rb"|#pragma (?:warning|(?:GCC|clang) diagnostic)\b.*)[ \t]*$",
+    re.MULTILINE,
+)
+
+
+class CodeLine(NamedTuple):
+    number: int
+    text: bytes  # without spaces or comments, and never empty
+
+
+def code_lines(source: SourceText, start: int = 1, end: int | None = None) -> list[CodeLine]:
+    """Return the lines in that range that hold code."""
+    if CodeLine not in source.derived:
+        bare = _LINT_DIRECTIVE.sub(b"", _without_comments(source)).decode(errors="replace")
+        lines = enumerate(hashes.normal_lines(bare), 1)
+        source.derived[CodeLine] = [CodeLine(number, text) for number, text in lines if text]
+    every: list[CodeLine] = source.derived[CodeLine]
+    return [line for line in every if start <= line.number <= (end or line.number)]
+
+
+def code_hash(lines: list[CodeLine]) -> str:
+    """Return the number of lines and a hash of them, as a pin's `code`, or "" for no lines."""
+    joined = b"\n".join(line.text for line in lines)
+    return f"{len(lines)}:{hashes.digest(joined, 8)}" if lines else ""
+
+
+def find_code(source: SourceText, wanted: str) -> list[tuple[int, int]]:
+    """Return the first and last line of each run of code that has that `code_hash`."""
+    if not (written := re.fullmatch(r"([1-9][0-9]{0,5}):\w+", wanted)):
+        return []
+    lines, size = code_lines(source), int(written[1])
+    runs = (lines[first : first + size] for first in range(len(lines) - size + 1))
+    return [(run[0].number, run[-1].number) for run in runs if code_hash(run) == wanted]
+
+
+def _without_comments(source: SourceText) -> bytes:
+    """Return the text with its comments removed and every line still in its place."""
+    text = to_bytes(unify_newlines(source.text))
+    grammar = languages.grammar_for(source.path, source.text)
+    if grammar is None:
+        return text if is_prose(source.path) else _WHOLE_LINE_COMMENT.sub(b"", text)
+    from tree_sitter import Parser
+
+    root = Parser(languages.load(grammar)[0]).parse(text).root_node
+    kept, done = [], 0
+    for found in _MAY_START_A_COMMENT.finditer(text):
+        node = root.named_descendant_for_byte_range(*found.span())
+        is_comment = node and "comment" in node.type and node.start_byte >= done
+        if node and is_comment and not _INSTRUCTION.match(text, node.start_byte):
+            breaks = text.count(b"\n", node.start_byte, node.end_byte)
+            kept += [text[done : node.start_byte], b"\n" * breaks]
+            done = node.end_byte
+    return b"".join([*kept, text[done:]])
