@@ -71,6 +71,10 @@ class Settings:
     def journal_file(self) -> Path:
         return self.state_dir / "writing" / f"{self.stores_id}.json"
 
+    @property
+    def inbox_file(self) -> Path:
+        return self.state_dir / "inbox" / f"{self.stores_id}.json"
+
     def require_readable(self) -> None:
         """Raise Refused if a setting that decides where notes go could not be read."""
         if self.unreadable:

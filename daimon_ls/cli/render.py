@@ -54,7 +54,9 @@ def note_lines(
     yield [(f"{indent}{labels.kind_label(note)}: ", "cyan"), *_highlighted(note.text, terms)]
     if note.because:
         yield field(inner, "because", note.because, terms)
-    if note.quote and terms and not highlights(note.text, list(terms)):
+    if note.quote and note.suggested:
+        yield field(inner, "you said", note.quote)
+    elif note.quote and terms and not highlights(note.text, list(terms)):
         yield field(inner, "quote", note.quote, terms)
     other = note.question or note.answer
     if (pair := labels.counterpart(note)) and not (other and other.item_id in listed):

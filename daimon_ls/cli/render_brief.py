@@ -82,6 +82,8 @@ def brief(result: Brief) -> Iterator[Line]:
     if result.areas is not None:
         yield from _lines_by_area(project, result.areas)
         return
+    if result.suggestions:
+        yield from ([(labels.suggestions_label(len(result.suggestions)), "bold")], [])
     yield from _event_lines("For you", result.for_you, result.more_for_you)
     yield from _event_lines("No longer standing", result.closed)
     if result.own:

@@ -1,11 +1,13 @@
 """The hook's process. Whatever happens, it soon exits 0 with one JSON object or nothing."""
 
+import codecs
 import gc
 import json
 import os
 import sys
 import threading
-from typing import NoReturn
+from contextlib import suppress
+from typing import Any, NoReturn
 
 from daimon_ls.hook import events
 
@@ -26,14 +28,28 @@ def run() -> NoReturn:
         os._exit(0)
 
 
+def _read_payload() -> Any:
+    """Read until the event is whole, since a host may leave standard input open."""
+    data = bytearray()
+    while chunk := os.read(sys.stdin.fileno(), 2**20):
+        data += chunk
+        while data.startswith(codecs.BOM_UTF8):  # PowerShell adds one to the host's own
+            del data[: len(codecs.BOM_UTF8)]
+        if chunk.rstrip(b" \t\r\n\0").endswith(b"}"):
+            with suppress(ValueError):
+                return json.loads(data)
+    return json.loads(data)
+
+
 def _answer(answers: list[str]) -> None:
     try:
-        payload = json.loads(sys.stdin.buffer.read())
+        payload = _read_payload()
         if event := events.read(payload):
             from daimon_ls.hook.respond import respond
 
-            if text := respond(event):
-                answers.append(json.dumps(events.answer(payload, text)))
+            lines, for_person = respond(event)
+            if text := "\n".join(filter(None, lines)):
+                answers.append(json.dumps(events.answer(payload, text, for_person)))
     except Exception:
         if os.environ.get("DAIMON_LS_DEBUG"):
             raise

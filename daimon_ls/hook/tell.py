@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from itertools import islice
 
+from daimon_ls.hook import corrections
 from daimon_ls.mcp import render
 from daimon_ls.memory.change import files_with_notes, for_agents
 from daimon_ls.memory.change.sessions import Session
@@ -28,6 +29,7 @@ def after_tool(
     """Return a few notes on the code that a tool used, which the session has not yet been given."""
     notes, was_cut = for_agents.notes_on(settings, wanted)
     given = list(islice((note for note in notes if session.claim(note_key(note))), _MOST))
+    corrections.record_given(session, list(wanted), given)
     lines = [render.QUOTED, "The team's notes on the code that was just read or changed:"]
     for at, note in enumerate(given):
         room = _CHARS - COUNT_CHARS - text_length(lines)

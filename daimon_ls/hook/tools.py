@@ -19,7 +19,7 @@ _PATH = ("file_path", "filePath", "path", "absolute_path", "target_file")
 _PATCH = "*** Begin Patch"
 
 
-def touches(tool: str, given: Any) -> list[Touch]:
+def touches(tool: str, given: Any, cwd: str = "") -> list[Touch]:
     """Return the files and lines that a tool call used, with paths as the agent wrote them."""
     name = tool.lower().replace("_", "")
     if name not in _READ | _EDIT | _SHELL:
@@ -33,7 +33,8 @@ def touches(tool: str, given: Any) -> list[Touch]:
         from daimon_ls.hook import shell
 
         folder = text_of(given, "workdir", "dir_path", "working_directory")
-        return [one._replace(path=os.path.join(folder, one.path)) for one in shell.touches(script)]
+        found = shell.touches(script, os.path.join(cwd, folder))
+        return [one._replace(path=os.path.join(folder, one.path)) for one in found]
     path = text_of(given, *_PATH)
     if name in _READ or script == "view":
         return [Touch(path, (_lines_read(given),))] if path else []

@@ -28,19 +28,20 @@ class Host(NamedTuple):
     advice: str = "Start a new session to use it."
 
 
+_STARTS_AND_PROMPTS = {"SessionStart": "", "SubagentStart": "", "UserPromptSubmit": ""}
 HOSTS = {
     "claude": Host(
         "Claude Code",
         "CLAUDE_CONFIG_DIR",
         "settings.json",
-        {"SessionStart": "", "PostToolUse": "Read|Edit|MultiEdit|Write|Bash|PowerShell"},
+        {**_STARTS_AND_PROMPTS, "PostToolUse": "Read|Edit|MultiEdit|Write|Bash|PowerShell"},
         ".claude.json",
     ),
     "codex": Host(
         "Codex",
         "CODEX_HOME",
         "hooks.json",
-        {"SessionStart": "", "PostToolUse": "^(Bash|apply_patch)$"},
+        {**_STARTS_AND_PROMPTS, "PostToolUse": "^(Bash|apply_patch)$"},
         "config.toml",
         "Codex skips new or changed hooks until you trust them: start it, and open /hooks.",
     ),
@@ -50,6 +51,8 @@ HOSTS = {
         "hooks/daimon-ls.json",
         {
             "sessionStart": "",
+            "subagentStart": "",
+            "userPromptSubmitted": "",
             "postToolUse": "view|create|edit|str_replace_editor|apply_patch|bash|powershell",
             "preCompact": "",
         },
@@ -61,6 +64,7 @@ HOSTS = {
         "hooks.json",
         {
             "sessionStart": "",
+            "beforeSubmitPrompt": "",
             "postToolUse": "Read|Write|StrReplace|ApplyPatch|Delete|Shell",
             "preCompact": "",
         },
@@ -72,6 +76,7 @@ HOSTS = {
         "settings.json",
         {
             "SessionStart": "",
+            "BeforeAgent": "",
             "AfterTool": "^(read_file|replace|write_file|run_shell_command)$",
             "PreCompress": "manual",
         },

@@ -1,5 +1,6 @@
 """Normalises the tool arguments that hosts send, and makes schemas that every host accepts."""
 
+import re
 from collections.abc import Iterator
 from difflib import get_close_matches
 from pathlib import Path
@@ -37,14 +38,28 @@ def tidy(tool: str, schema: Json, sent: Json) -> tuple[Json, list[str]]:
     given = {
         name: _coerced(value, known[name])
         for name, value in _without_nulls(sent).items()
-        if name in known and (value != "" or name in schema.get("required", ()))
+        if name in known and (value not in ("", "null") or name in schema.get("required", ()))
     }
     unknown = sorted(name for name in sent.keys() - known.keys() if sent[name])
     missing = [name for name in known if name not in given]
     for name in unknown:
         if _MISTAKEN_NAMES.get(name) in missing or get_close_matches(name, missing, cutoff=0.8):
             raise BadInput(f"unknown argument {name!r:.60}; {tool} takes {', '.join(known)}")
+    for name, value in given.items():
+        if isinstance(value, str) and _holds_rest_of_call(name, value, missing):
+            advice = "call again, with each argument by itself; put markup that you mean in `…`"
+            raise BadInput(f"{name} holds the markup of the rest of this call; {advice}")
     return given, [name for name in unknown if sent[name] is not True]
+
+
+def _holds_rest_of_call(name: str, value: str, missing: list[str]) -> bool:
+    """Tell whether the text closes its own argument, and goes on with another or ends the call."""
+    prose, others = re.sub(r"`[^`]*`", "", value), "|".join(missing)
+    closing = rf"</(?:{name}|(?:\w+:)?parameter)>\s*"
+    following = rf"""<(?:\w+:)?parameter name=["']?\w|<(?:{others})>|</(?:\w+:)?invoke>"""
+    found = re.search(rf"{closing}(?:{following})", prose)
+    opening = rf"<(?:{name}|(?:\w+:)?parameter)[ >]"
+    return bool(found and not re.search(opening, prose[: found.start()]))
 
 
 def _without_nulls(value: Any) -> Any:

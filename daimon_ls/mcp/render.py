@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from daimon_ls.model import labels
 from daimon_ls.model.briefs import Act, Brief, PersonBrief
 from daimon_ls.model.notes import WITHHELD, Note
-from daimon_ls.model.printable import one_line
+from daimon_ls.model.printable import one_line, plural
 from daimon_ls.model.times import iso_time
 
 if TYPE_CHECKING:  # a hook has no time for imports that it does not use
@@ -22,6 +22,7 @@ _FIELD_CHARS = 600
 _WHOLE_CHARS = 6000
 _BRIEF_CHARS = 180
 _NAME_CHARS = 60
+_SUGGESTIONS = 10
 _ANSWER_CHARS = 20_000
 
 
@@ -42,6 +43,7 @@ def _line(note: Note, *, in_block: bool = False, width: int = _FIELD_CHARS) -> s
         iso_time(note.true_at)[:10],
         who and (f"by the user, {who}" if note.own else f"by teammate {who}"),
         "standing" if note.standing else None,
+        labels.NOT_ACCEPTED if note.suggested else None,
         "recorded by an agent" if note.agent else None,
         f"stale: {_quoted(stale)}" if (stale := labels.stale_label(note)) else None,
         labels.replies_label(note),
@@ -65,6 +67,19 @@ def fitted(note: Note, most: int) -> str:
         if len(line := _line(note, width=width)) <= most:
             return line
     return f"- {note.kind} {_id(note)}: {_quoted(note.text, most // 8)}"
+
+
+def withdrawn(item_id: str) -> str:
+    return f"- {_quoted(item_id, _NAME_CHARS)} has been withdrawn; do not rely on it"
+
+
+def suggestion_lines(waiting: Sequence[Note], most: int, width: int) -> list[str]:
+    """Return a heading and the newest suggestions, or nothing if none waits."""
+    heading = (
+        f"The user's inbox holds {plural(len(waiting), 'suggestion')}, not yet accepted and unknown"
+        " to the team. Do not record them again, or ask about them:"
+    )
+    return [heading, *(fitted(note, width) for note in waiting[::-1][:most])] if waiting else []
 
 
 def _bounded(lines: Iterable[str]) -> str:
@@ -147,6 +162,7 @@ def brief(result: Brief) -> str:
     lines = ["For the user:", *map(event_line, result.for_you)] if result.for_you else []
     lines += _person_lines(result.own) if result.own else ["The user has no notes here yet."]
     lines += [line for block in result.teammates for line in _person_lines(block)]
+    lines += suggestion_lines(result.suggestions, _SUGGESTIONS, _FIELD_CHARS)
     if result.is_first_day:
         lines.append(labels.FIRST_DAY)
     if result.more_teammates:

@@ -8,13 +8,13 @@ from typing import Annotated, Any, Literal
 from mcp.server.mcpserver.exceptions import ToolError
 from pydantic import Field
 
-from daimon_ls.mcp import render
+from daimon_ls.mcp import render, suggesting
 from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.read import brief as briefing
 from daimon_ls.memory.read import file_notes, hover
 from daimon_ls.memory.read import recall as searching
 from daimon_ls.memory.read import show as showing
-from daimon_ls.memory.write import quarantine
+from daimon_ls.memory.write import quarantine, suggest
 from daimon_ls.memory.write import remember as recording
 from daimon_ls.memory.write.acts import reply as replying
 from daimon_ls.model.errors import BadInput, explain
@@ -25,6 +25,7 @@ Id = Annotated[str, Field(description="A note's id, such as r-90b7101bc869")]
 Line = Annotated[int | None, Field(ge=1, description="Counted from 1")]
 
 MEMORY: ContextVar[Memory] = ContextVar("memory")  # of the project that this call is about
+SUGGESTED: ContextVar[list[str]] = ContextVar("suggested")  # the ids that it has added to the inbox
 
 _TEAMMATES = 10
 _STANDING_NOTES = 40
@@ -119,15 +120,36 @@ def remember(
     because: Annotated[str, Field(description="The reason")] = "",
     at: Annotated[str, Field(description="PATH:START-END, to pin it to those lines")] = "",
     supersedes: Annotated[str, Field(description="The id of the note that this one replaces")] = "",
+    quote: Annotated[str, Field(description=suggesting.QUOTE)] = "",
+    source: Annotated[str, Field(description=suggesting.SOURCE)] = "",
 ) -> str:
     """Record one note, marked as an agent's. Teammates will read it.
 
     It replaces a working note at once. Against a standing one it is a proposal for a person.
+    With `quote`, it only suggests the user's own lasting decision, for them to accept.
     """
     with _call() as memory:
-        return recording.remember(
+        is_typed = bool(quote) and suggest.was_typed(memory, quote)
+        if is_typed or source:
+            outcome = suggest.suggest(
+                memory,
+                text,
+                kind=kind,
+                because=because,
+                quote=quote if is_typed else "",
+                source=source,
+                at=[at] if at else [],
+                supersedes=supersedes,
+            )
+            if outcome.item_id and outcome.details.get("is_new"):
+                SUGGESTED.get().append(outcome.item_id)
+            return outcome.message
+        outcome = recording.remember(
             memory, text, kind=kind, because=because, at=at, supersedes=supersedes
-        ).message
+        )
+        if quote:
+            outcome.notices.append(suggesting.NOT_TYPED)
+        return outcome.message
 
 
 def write_checkpoint(checkpoint: dict[str, Any]) -> str:

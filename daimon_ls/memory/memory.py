@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import threading
 import time
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -22,6 +23,7 @@ from daimon_ls.model.times import DAY
 from daimon_ls.settings import Settings
 from daimon_ls.settings import load as load_settings
 from daimon_ls.store import layout, ledgers
+from daimon_ls.system import files
 from daimon_ls.team.scope.git_checkout import top_of
 from daimon_ls.team.scope.project import Project, author_of, identify
 from daimon_ls.team.scope.reads import read_scope
@@ -167,9 +169,12 @@ class Memory:
         """Return a snapshot. It is the same object if nothing changed, so caches can rely on it."""
         days = self.settings.retention_days
         version = refresh.version(self._index, time.time() - days * DAY if days else 0.0)
-        if self._snapshot is None or (disk, self.author, version) != self._seen:
+        inbox = None
+        with suppress(OSError):
+            inbox = files.signature(self.settings.inbox_file.stat())
+        if self._snapshot is None or (disk, self.author, version, inbox) != self._seen:
             self._snapshot = self._new_snapshot(disk)
-            self._seen = disk, self.author, version
+            self._seen = disk, self.author, version, inbox
         return self._snapshot
 
     def backlog(self, *, thorough: bool = False) -> int:

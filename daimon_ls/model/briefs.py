@@ -44,6 +44,7 @@ class Brief:
     more_for_you: int = 0
     closed: list[Act] = field(default_factory=list)  # with `since`: standing notes that have gone
     areas: dict[str, list[Note]] | None = None  # only standing notes, by their part of the code
+    suggestions: list[Note] = field(default_factory=list)  # they wait in the inbox
     is_first_day: bool = False  # nobody has written a note in this project
 
     @property
@@ -82,6 +83,7 @@ def brief_json(brief: Brief) -> Json:
         "project": brief.project,
         "for_you": [act_json(act) for act in brief.for_you],
         "more_for_you": brief.more_for_you,
+        "suggestions": len(brief.suggestions),
         "own": brief.own and block_json(brief.own),
         "answers": [
             {"question": note_json(a.note), "answer": note_json(a.related)}

@@ -29,6 +29,7 @@ ACTS = {
     "retired": "retired",
     "forgot": "forgot",
 }
+NOT_ACCEPTED = "not yet accepted"
 FIRST_DAY = (
     "A coding agent can propose the first notes from this repository's documents and history: "
     "run the MCP prompt `first_day` in it."
@@ -93,6 +94,10 @@ def place_label(where: Location) -> str:
     return f"{where.path}:{lines}" + (" (code changed)" if where.drift == "changed" else "")
 
 
+def suggestions_label(count: int) -> str:
+    return f"Your inbox has {plural(count, 'suggested decision')}; run daimon-ls review"
+
+
 def stale_label(note: Note) -> str | None:
     """Return why the note may no longer be true, or None."""
     if note.stale == "names-gone":
@@ -119,6 +124,7 @@ def status_labels(note: Note, *, beside_place: bool = False) -> list[str]:
     confirmed = note.confirmed[-1].author if note.confirmed else None
     found = [
         note.private and "private",
+        note.suggested and NOT_ACCEPTED,
         state_label(note),
         (note.stale == "names-gone" or not beside_place) and stale_label(note),
         confirmed and f"confirmed by {confirmed}",

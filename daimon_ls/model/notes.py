@@ -104,6 +104,7 @@ class Note(NamedTuple):
     agent: bool = False
     standing: bool = False  # a person typed or confirmed it
     private: bool = False
+    suggested: bool = False  # it waits in the inbox, and is not a note yet
     confirmations: tuple[Confirmation, ...] = ()  # oldest first
     state: State = "open"
     settled_by: str | None = None  # who resolved, superseded or retired it

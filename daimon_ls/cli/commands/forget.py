@@ -3,8 +3,9 @@
 from daimon_ls.cli.invocation import confirm, open_memory
 from daimon_ls.cli.output import Output
 from daimon_ls.cli.parser import Args, Commands, add_command, add_yes
+from daimon_ls.memory.write.acts import suggestions
 from daimon_ls.memory.write.forgetting import forget, tombstones
-from daimon_ls.model.errors import Refused
+from daimon_ls.model.errors import BadInput, Refused
 from daimon_ls.model.printable import one_line
 
 
@@ -31,7 +32,21 @@ def _forget(args: Args, output: Output) -> None:
     if args.republish:
         output.tell(tombstones.republish(memory))
         return
-    plan = forget.plan(memory, args.target)
+    try:
+        plan = forget.plan(memory, args.target)
+    except BadInput:
+        if len(waiting := suggestions.matching(memory, args.target)) != 1:
+            raise
+        named = f"suggestion {waiting[0].item_id}: {one_line(waiting[0].text)}"
+        if args.dry_run:
+            report = {"item_id": waiting[0].item_id, "dry_run": True, "publishes": False}
+            output.report(report, [f"would forget {named}"])
+            return
+        if memory.actor.is_person:
+            output.say(named)
+            confirm(args, "Forget it?")
+        output.tell(suggestions.forget(memory, waiting[0]))
+        return
     named = f"{plan.item_id}: {one_line(plan.text)}" if plan.text else plan.item_id
     if args.dry_run:
         report = {"item_id": plan.item_id, "dry_run": True, "publishes": plan.publishes}

@@ -1,5 +1,6 @@
 """The commands that act on a note: reply, edit, confirm, pin, accept, retire and resolve."""
 
+from daimon_ls.lsp.commands import inbox
 from daimon_ls.lsp.commands.call import Call
 from daimon_ls.lsp.commands.change import Undo, describe_note, note_of, readers, write
 from daimon_ls.lsp.commands.note_json import code_position
@@ -72,6 +73,8 @@ async def reply(call: Call) -> Json | None:
 
 async def edit(call: Call) -> Json | None:
     target, because, at = call.target(), call.get("because", str), _at(call)
+    if suggested := await inbox.named(call, [target]):
+        return await inbox.edit(call, suggested[0], [at] if at else [])
     note = await call.project.read(lambda memory: editing.editable(memory.snapshot(), target))
     if call.flag("undo", False):
         return await write(
@@ -105,6 +108,8 @@ async def edit(call: Call) -> Json | None:
 
 async def confirm(call: Call) -> Json:
     ids, at = _ids(call), _at(call)
+    if suggested := await inbox.named(call, ids):
+        return await inbox.accept(call, suggested, [at] if at else [])
     private = await _are_private(call, ids)
     if call.flag("undo", False):
         done = "Undid the confirmation"
@@ -144,6 +149,8 @@ async def accept(call: Call) -> Json:
 
 async def retire(call: Call) -> Json | None:
     ids = _ids(call)
+    if suggested := await inbox.named(call, ids):
+        return await inbox.drop(call, suggested)
     private = await _are_private(call, ids)
 
     if call.flag("undo", False):

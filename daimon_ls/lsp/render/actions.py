@@ -15,6 +15,9 @@ _TITLES_WITH_NOTE = {
 
 def actions_on(note: Note) -> list[Action]:
     """Return what the user may do to a note, with quarantining and forgetting last."""
+    if note.suggested:
+        titles = {"confirm": "Accept and Share", "edit": "Edit…", "retire": "Drop"}
+        return [_action(note, name, title) for name, title in titles.items()]
     withholding = [] if note.private else [_action(note, "quarantine", "Quarantine…")]
     withholding.append(_action(note, "forget", "Forget…"))
     if note.about:

@@ -14,7 +14,7 @@ from daimon_ls.lsp.protocol.client import Editor, ProgressBar
 from daimon_ls.lsp.protocol.tasks import Job, ThreadPool, ThreadPools, wait_at_most
 from daimon_ls.lsp.session.pages import Pages
 from daimon_ls.memory.memory import Memory
-from daimon_ls.memory.read import file_notes, keep_current, overview
+from daimon_ls.memory.read import brief, file_notes, keep_current, overview
 from daimon_ls.model.actor import EDITOR
 from daimon_ls.model.errors import IndexDamaged
 from daimon_ls.settings import Settings
@@ -58,6 +58,7 @@ class Checkout:
         self.refresh = Job("reading notes", self._keep_current)
         self.edited_in_place = False
         self.notices: list[str] = []  # why notes may be missing
+        self.suggestions = 0
         self.for_you = 0  # events on the user's notes that they have not seen
         self._announced: object = None  # the snapshot that the editor was last told of
         self._settings, self._editor, self._on_change = settings, editor, on_change
@@ -186,6 +187,7 @@ class Checkout:
             self._announced, self.notices = snapshot, snapshot.notices
             await self.run(self.pools.background, self.pages.rewrite)
             self.for_you = await self.run(self.pools.background, overview.unseen_for_you)
+            self.suggestions = len(await self.run(self.pools.background, brief.suggestions))
         finally:
             self._editor.redraw()
             self._editor.notify("daimon/changed", {})

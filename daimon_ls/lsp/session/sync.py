@@ -144,6 +144,7 @@ class Syncer:
             "lastSync": iso_time(summary.last_sync) if summary.last_sync else None,
             "unpushed": summary.unpushed,
             "forYou": sum(project.for_you for project in self._projects),
+            "suggestions": sum(project.suggestions for project in self._projects),
             "warnings": list(dict.fromkeys([*summary.warnings, *notices])),
             "unshared": unshared,
         }

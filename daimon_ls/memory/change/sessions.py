@@ -1,4 +1,4 @@
-"""What an agent has been told in one session, as empty files that are named by hashes.
+"""What an agent has been told in one session, as files that are named by hashes.
 
 Hosts run hooks at the same time, and only one of them can create a file, so nothing is locked.
 """
@@ -10,9 +10,11 @@ from contextlib import suppress
 from pathlib import Path
 
 from daimon_ls.model.keys import digest
+from daimon_ls.model.notes import Json
 from daimon_ls.model.times import DAY
 from daimon_ls.settings import Settings
 from daimon_ls.system import files
+from daimon_ls.system.state_files import StateFile
 
 # A host that fires twice does so within this. A call without an id may really come again soon.
 _SAME_SECONDS, _SAME_WITHOUT_ID_SECONDS = 60, 5
@@ -55,6 +57,14 @@ class Session:
     def claim(self, name: str) -> bool:
         """Record that something is being told to the agent. Return False if it was told before."""
         return self._create(self._context_folder / digest(name))
+
+    def keep(self, name: str, record: Json) -> None:
+        """Store a record for as long as this context lasts. It must hold no note's text."""
+        StateFile(self._context_folder / f"kept-{digest(name)}", durable=False).write(record)
+
+    def kept(self) -> list[Json]:
+        paths = sorted(self._context_folder.glob("kept-*"))
+        return list(filter(None, (StateFile(path).read() for path in paths)))
 
     def _create(self, file: Path) -> bool:
         """Create an empty file, and return False if it existed."""

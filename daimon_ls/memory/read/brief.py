@@ -61,8 +61,18 @@ def brief(
         for_you=told,
         more_for_you=len(for_you) - len(told),
         closed=_closed_teammate_notes(memory, since) if since else [],
+        suggestions=[] if authors else suggestions(memory),
         is_first_day=snapshot.is_empty and not snapshot.notices,
     )
+
+
+def suggestions(memory: Memory) -> list[Note]:
+    """Return what waits in the inbox. Without an inbox, its code is not even imported."""
+    if not memory.settings.inbox_file.exists():
+        return []
+    from daimon_ls.memory.inbox import waiting
+
+    return [waiting.as_note(memory, one) for one in waiting.suggestions(memory)]
 
 
 def _project(memory: Memory) -> str:

@@ -27,7 +27,7 @@ _THOROUGH_EVERY = 600.0
 def watched(settings: Settings) -> list[Path]:
     """Return the directories in which notes can change. They may not exist yet."""
     stores = (folder.path for folder in layout.local_folders(settings.checkpoint_dir))
-    return [settings.team_dir, *stores, settings.state_dir / "sync"]
+    return [settings.team_dir, *stores, settings.state_dir / "sync", settings.inbox_file.parent]
 
 
 def matters(path: Path | str) -> bool:
@@ -36,7 +36,7 @@ def matters(path: Path | str) -> bool:
     if ".git" in parts or name.endswith((files.TEMPORARY_SUFFIX, ".lock", ".tmp", ".log")):
         return False
     is_data = layout.is_checkpoint(name) or name.endswith(".jsonl") or name == config.FILE_NAME
-    return is_data or "sync" in parts[-3:] or not os.path.isfile(path)
+    return is_data or "sync" in parts[-3:] or "inbox" in parts[-2:] or not os.path.isfile(path)
 
 
 def cache_losses() -> int:

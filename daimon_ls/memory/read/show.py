@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from daimon_ls.memory.inbox import waiting
 from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.placement.placer import once_per_pin
 from daimon_ls.memory.read import acts, lookup, recall
@@ -38,6 +39,8 @@ class NoteDetails(NamedTuple):
 
 
 def show(memory: Memory, target: str) -> NoteDetails:
+    if suggestion := waiting.find(memory, target):
+        return NoteDetails(waiting.as_note(memory, suggestion), [], [], [])
     snapshot = memory.snapshot()
     found = lookup.one_note(snapshot, target, prefer=lambda note: True)
     return whole(memory, lookup.shown_under(snapshot, found))

@@ -5,10 +5,12 @@ import time
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from daimon_ls.memory.inbox import waiting
 from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.read import lookup
 from daimon_ls.memory.read.confirmed_code import describe_code
 from daimon_ls.memory.write import routes
+from daimon_ls.memory.write.acts import suggestions
 from daimon_ls.memory.write.outcome import Outcome, together
 from daimon_ls.memory.write.recording import pins
 from daimon_ls.memory.write.transaction import OutgoingRow, Transaction, recording
@@ -31,10 +33,13 @@ def confirm(
 ) -> Outcome:
     """Confirm the notes. Nothing is written unless every target is sound."""
     memory.actor.require_person("confirm", _AGENTS_REPLY)
-    pin = pins.in_this_repository(memory, at, cwd) if at is not None else None
+    suggested, targets = waiting.split(memory, targets)
+    pin = pins.in_this_repository(memory, at, cwd) if at is not None and targets else None
     with recording(memory) as transaction:
         notes = lookup.open_notes(transaction.snapshot, targets)
-        return together([confirm_note(transaction, note, pin) for note in notes])
+        done = [confirm_note(transaction, note, pin) for note in notes]
+    done += (suggestions.accept(memory, one, [at] if at else [], cwd) for one in suggested)
+    return together(done)
 
 
 def confirm_note(transaction: Transaction, note: Note, pin: Json | None = None) -> Outcome:

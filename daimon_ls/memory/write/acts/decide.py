@@ -1,13 +1,15 @@
 """The choices in `review`, each of which can be taken back."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
+from daimon_ls.memory.inbox import waiting
 from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.read import lookup
 from daimon_ls.memory.read.review import ToReview
 from daimon_ls.memory.write import remember
-from daimon_ls.memory.write.acts import confirm, reply, retire
+from daimon_ls.memory.write.acts import confirm, reply, retire, suggestions
 from daimon_ls.memory.write.outcome import Outcome
 from daimon_ls.memory.write.transaction import Transaction, recording
 from daimon_ls.model.errors import Refused
@@ -81,6 +83,37 @@ def accept(memory: Memory, item: ToReview) -> Done:
         if not proposal.own:
             retire.retire_note(transaction, proposal)
     return Done(outcome, lambda: unreplace(memory, outcome.item_id or "", lookup.target_of(note)))
+
+
+def accept_suggestion(
+    memory: Memory, item_id: str, at: Sequence[str] = (), cwd: Path | None = None
+) -> Done:
+    """Accept a suggestion. Undoing that retires the new note, and puts the suggestion back."""
+    one = suggestions.still_waiting(memory, item_id)
+    old = waiting.replaced_by(memory, one)
+    outcome = suggestions.accept(memory, one, at, cwd)
+
+    def undo() -> Outcome:
+        if old:
+            unreplace(memory, outcome.item_id or "", lookup.target_of(old))
+        else:
+            retire.retire(memory, [lookup.with_author(outcome.item_id or "", memory.author)])
+        return suggestions.put_back(memory, one)
+
+    return Done(outcome, undo)
+
+
+def drop_suggestion(memory: Memory, item_id: str) -> Done:
+    one = suggestions.still_waiting(memory, item_id)
+    return Done(suggestions.drop(memory, one), lambda: suggestions.put_back(memory, one))
+
+
+def reword_suggestion(
+    memory: Memory, item_id: str, text: str | None, because: str | None, at: Sequence[str] = ()
+) -> Done:
+    one = suggestions.still_waiting(memory, item_id)
+    outcome = suggestions.reword(memory, one, text, because, at)
+    return Done(outcome, lambda: suggestions.put_back(memory, one))
 
 
 def unreplace(memory: Memory, new_id: str, old: str) -> Outcome:

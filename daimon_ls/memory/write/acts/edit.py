@@ -4,12 +4,13 @@ import random
 import time
 from pathlib import Path
 
+from daimon_ls.memory.inbox import waiting
 from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.read import lookup, recall
 from daimon_ls.memory.snapshot import selections
 from daimon_ls.memory.snapshot.snapshot import Snapshot
 from daimon_ls.memory.write import remember
-from daimon_ls.memory.write.acts import reply
+from daimon_ls.memory.write.acts import reply, suggestions
 from daimon_ls.memory.write.outcome import Outcome
 from daimon_ls.memory.write.recording import pins
 from daimon_ls.memory.write.recording.agent_limits import AGENTS_PROPOSE
@@ -46,6 +47,8 @@ def edit(
     memory.actor.require_person("edit", AGENTS_PROPOSE)
     if text is None and because is None and at is None:
         raise BadInput("nothing to change; give --text, --because or --at")
+    if suggestion := waiting.find(memory, target):
+        return suggestions.reword(memory, suggestion, text, because, [at] if at else [], cwd)
     new_pin = None if at is None else pins.in_this_repository(memory, at, cwd)
     with recording(memory) as transaction:
         note = editable(transaction.snapshot, target)

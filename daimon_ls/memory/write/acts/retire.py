@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
+from daimon_ls.memory.inbox import waiting
 from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.read import lookup
-from daimon_ls.memory.write.acts import reply, resolutions
+from daimon_ls.memory.write.acts import reply, resolutions, suggestions
 from daimon_ls.memory.write.outcome import Outcome, together
 from daimon_ls.memory.write.recording.agent_limits import AGENTS_PROPOSE
 from daimon_ls.memory.write.transaction import Transaction, recording
@@ -20,11 +21,13 @@ def needs_reason(note: Note) -> bool:
 def retire(memory: Memory, targets: Sequence[str], *, because: str | None = None) -> Outcome:
     """Retire the notes. Nothing is written unless every target is sound."""
     memory.actor.require_person("retire", AGENTS_PROPOSE)
+    suggested, targets = waiting.split(memory, targets)
     with recording(memory) as transaction:
         notes = lookup.open_notes(transaction.snapshot, targets, allow_replies=True)
         for note in notes:
             _check(note, because)
-        return together([retire_note(transaction, note, because) for note in notes])
+        done = [retire_note(transaction, note, because) for note in notes]
+    return together([*done, *(suggestions.drop(memory, one) for one in suggested)])
 
 
 def _check(note: Note, because: str | None) -> None:

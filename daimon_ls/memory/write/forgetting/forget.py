@@ -13,6 +13,7 @@ from daimon_ls.memory.snapshot.search.all_words import with_all_words
 from daimon_ls.memory.snapshot.snapshot import Snapshot
 from daimon_ls.memory.snapshot.stored import StoredCopy
 from daimon_ls.memory.write import erase, events
+from daimon_ls.memory.write.acts import suggestions
 from daimon_ls.memory.write.forgetting import tombstones
 from daimon_ls.memory.write.outcome import Outcome, redaction_lines
 from daimon_ls.memory.write.transaction import writing
@@ -220,6 +221,7 @@ def apply(memory: Memory, shown: ForgetPlan, *, reason: str | None = None) -> Ou
             transaction.append(layout.EVENTS, rows, private=_must_not_reach_daimon(memory, chosen))
         tombstones.publish(transaction, chosen.targets, rows, chosen.keys)
         transaction.erase(erase.Request(sorted(chosen.keys), chosen.reach, chosen.spared))
+        suggestions.erase(memory, chosen.keys, chosen.text)
         key = chosen.ids[chosen.item_id]
         done = Outcome(chosen.item_id, f"forgot {chosen.item_id} (key {key})")
         outcome = transaction.commit(done, "a hash-only tombstone", tombstones.REPUBLISH)

@@ -1,0 +1,1 @@
+"""Suggestions that wait for a person, and the hashes that show what the person really typed."""
