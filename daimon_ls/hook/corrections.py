@@ -13,6 +13,10 @@ _MOST = 3  # the rest come with the next tool
 _LINE_CHARS = 400
 
 
+def note_key(note: Note) -> str:
+    return f"{note.author} {note.item_id}"
+
+
 def _version(note: Note | None) -> str:
     return digest(f"{note.is_settled} {note.text}\0{note.because}") if note else ""
 
@@ -59,7 +63,6 @@ def _changed(
 
 
 def _lines(session: Session, changed: list[tuple[Json, Note | None]]) -> list[str]:
-    from daimon_ls.hook.tell import note_key
     from daimon_ls.mcp import render
 
     lines = []

@@ -1,6 +1,5 @@
 """The hook's process. Whatever happens, it soon exits 0 with one JSON object or nothing."""
 
-import codecs
 import gc
 import json
 import os
@@ -11,6 +10,7 @@ from typing import Any, NoReturn
 
 from daimon_ls.hook import events
 
+_BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 _SECONDS = 8  # `agent install` gives hosts a longer timeout, after which they show an error
 
 
@@ -33,8 +33,8 @@ def _read_payload() -> Any:
     data = bytearray()
     while chunk := os.read(sys.stdin.fileno(), 2**20):
         data += chunk
-        while data.startswith(codecs.BOM_UTF8):  # PowerShell adds one to the host's own
-            del data[: len(codecs.BOM_UTF8)]
+        while data.startswith(_BYTE_ORDER_MARK):  # PowerShell adds one to the host's own
+            del data[: len(_BYTE_ORDER_MARK)]
         if chunk.rstrip(b" \t\r\n\0").endswith(b"}"):
             with suppress(ValueError):
                 return json.loads(data)

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from daimon_ls.hook import corrections
-from daimon_ls.hook.tell import COUNT_CHARS, note_key, text_length
+from daimon_ls.hook.corrections import note_key, record_given
+from daimon_ls.hook.tell import COUNT_CHARS, text_length
 from daimon_ls.mcp import render
 from daimon_ls.memory.change import files_with_notes, for_agents
 from daimon_ls.memory.change.sessions import Session
@@ -39,7 +39,7 @@ def _opening_text(settings: Settings, folder: Path, session: Session) -> str | N
     new = [
         line for line, name in zip(news_lines + lines, names, strict=True) if session.claim(name)
     ]
-    corrections.record_given(session, [memory.project.root], best[: len(lines)])
+    record_given(session, [memory.project.root], best[: len(lines)])
     parts = [
         *_section("For the user:", news_lines, new, len(news), "brief"),
         *_section("The team's standing decisions:", lines, new, count, "recall"),

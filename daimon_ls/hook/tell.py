@@ -3,20 +3,15 @@
 from collections.abc import Iterable
 from itertools import islice
 
-from daimon_ls.hook import corrections
+from daimon_ls.hook.corrections import note_key, record_given
 from daimon_ls.mcp import render
 from daimon_ls.memory.change import files_with_notes, for_agents
 from daimon_ls.memory.change.sessions import Session
-from daimon_ls.model.notes import Note
 from daimon_ls.settings import Settings
 
 COUNT_CHARS = 80  # kept for a line that counts the rest
 _CHARS = 1500
 _MOST = 3
-
-
-def note_key(note: Note) -> str:
-    return f"{note.author} {note.item_id}"
 
 
 def text_length(lines: Iterable[str]) -> int:
@@ -29,7 +24,7 @@ def after_tool(
     """Return a few notes on the code that a tool used, which the session has not yet been given."""
     notes, was_cut = for_agents.notes_on(settings, wanted)
     given = list(islice((note for note in notes if session.claim(note_key(note))), _MOST))
-    corrections.record_given(session, list(wanted), given)
+    record_given(session, list(wanted), given)
     lines = [render.QUOTED, "The team's notes on the code that was just read or changed:"]
     for at, note in enumerate(given):
         room = _CHARS - COUNT_CHARS - text_length(lines)

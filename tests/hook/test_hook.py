@@ -11,6 +11,7 @@ import pytest
 
 from daimon_ls import settings
 from daimon_ls.hook import events, shell
+from daimon_ls.mcp.suggesting import INSTRUCTION
 from daimon_ls.memory.change import touched
 from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.read import file_notes
@@ -164,7 +165,7 @@ def test_three_at_a_time_each_once_and_again_after_compaction(ada):
 
 def test_a_session_starts_with_for_you_and_the_standing_decisions(world):
     ada, bob = world.member("Ada Lovelace"), world.member("Bob Stone")
-    assert told(bob, starting(bob, "empty", "startup")) == ""
+    assert told(bob, starting(bob, "empty", "startup")) == INSTRUCTION
     asked = bob.json("remember", "Why three?", "--kind", "question")["item_id"]
     bob.sync()
     ada.sync()
@@ -175,6 +176,7 @@ def test_a_session_starts_with_for_you_and_the_standing_decisions(world):
     ada.sync()
     bob.sync()
     said = told(bob, starting(bob, "s", "startup"))
+    said = said.removeprefix(f"{INSTRUCTION}\n")
     assert len(said) <= 2000 and said.index("The gateway bans us") < said.index("Rule ")
     assert "more; the recall tool" in said and "A working note" not in said
     assert told(bob, starting(bob, "s", "startup")) == ""

@@ -75,7 +75,8 @@ def _review_one_by_one(memory: Memory, items: list[ToReview], output: Output) ->
         except UserError as error:
             output.warn(explain(error))
     output.say("", f"{plural(len(done), 'note')} dealt with, {len(items) - len(done)} left")
-    if key in _UNDONE_BY:  # the list has ended, and with it the key that undoes
+    # The list has ended, and with it the key that undoes.
+    if key in _UNDONE_BY and not items[-1].note.suggested:
         command = _UNDONE_BY[key].format(items[-1].note.item_id)
         output.say(f"to undo the last: daimon-ls {command}")
 
@@ -93,7 +94,25 @@ def _ask_for_text(prompt: str) -> str:
     return keyboard.read_line()
 
 
+def _suggestion_choices(memory: Memory, item_id: str) -> dict[str, tuple[str, Callable[[], Done]]]:
+    def place() -> Done:
+        return decide.accept_suggestion(memory, item_id, [_ask_for_text("Where")], Path.cwd())
+
+    def reword() -> Done:
+        decide.reword_suggestion(memory, item_id, _ask_for_text("New words"), None)
+        return decide.accept_suggestion(memory, item_id)
+
+    return {
+        "c": ("confirm and share", lambda: decide.accept_suggestion(memory, item_id)),
+        "r": ("drop", lambda: decide.drop_suggestion(memory, item_id)),
+        "p": ("place and share", place),
+        "e": ("edit and share", reword),
+    }
+
+
 def _choices(memory: Memory, item: ToReview) -> dict[str, tuple[str, Callable[[], Done]]]:
+    if item.note.suggested:
+        return _suggestion_choices(memory, item.note.item_id)
     ids = [item_id := target_of(item.note)]
 
     def pin() -> Done:

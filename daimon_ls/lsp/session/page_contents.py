@@ -17,6 +17,7 @@ from daimon_ls.lsp.render.notes import (
     review_page,
     whole_page,
 )
+from daimon_ls.memory.inbox import waiting
 from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.read import brief as briefs
 from daimon_ls.memory.read import file_notes, lookup, review, show
@@ -125,6 +126,8 @@ def _brief(
 
 
 def _whole(item_id: str, author: str, memory: Memory, link: Linker) -> Rendered:
+    if waiting.find(memory, item_id):
+        return whole_page(show.show(memory, item_id), link)
     note = next((n for n in lookup.notes_by_id(memory, [item_id]) if n.author == author), None)
     return whole_page(show.whole(memory, note), link) if note else _listing("Note", [], link)
 

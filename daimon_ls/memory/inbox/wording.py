@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from daimon_ls.code.text.project_files import read_text
+from daimon_ls.code.text.lines import read_text
 from daimon_ls.memory.inbox.prompts import RUN, words_of
 from daimon_ls.model.search import languages
 from daimon_ls.system import git
@@ -40,11 +40,6 @@ def overlap(one: str, other: str) -> float:
     """Return the share of two texts' key words that both have."""
     ours, theirs = set(key_words(one)), set(key_words(other))
     return len(ours & theirs) / max(1, len(ours | theirs))
-
-
-def says_the_same(one: str, other: str) -> bool:
-    """Tell whether two texts differ only in small words. One other word can reverse a rule."""
-    return (key_words(one) or words_of(one)) == (key_words(other) or words_of(other))
 
 
 def holds(text: str, part: str) -> bool:

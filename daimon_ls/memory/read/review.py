@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterator
 from typing import Literal, NamedTuple, get_args
 
+from daimon_ls.memory.inbox import waiting
 from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.read import recall
 from daimon_ls.memory.snapshot import selections
@@ -18,7 +19,8 @@ _WARNED_FOR = 30 * DAY  # before a note ages out
 _RECENT = 14 * DAY
 _LEFT_AFTER = 90 * DAY  # without writing anything in the project
 
-Why = Literal["proposal", "conflict", "stale", "ageing", "recent"]  # the most pressing first
+# The most pressing comes first.
+Why = Literal["suggested", "proposal", "conflict", "stale", "ageing", "recent"]
 
 
 class ToReview(NamedTuple):
@@ -26,9 +28,10 @@ class ToReview(NamedTuple):
     why: Why
     reason: str  # the same in words
     proposal: Note | None = None  # what an agent entry of it
+    suggestion: Json | None = None  # what a suggestion has that a note lacks
 
     def as_json(self) -> Json:
-        why = {"review": self.why, "review_reason": self.reason}
+        why = {"review": self.why, "review_reason": self.reason, "suggestion": self.suggestion}
         proposal = self.proposal and note_json(self.proposal)
         return {**note_json(self.note), **why, "proposal": proposal}
 
@@ -41,6 +44,7 @@ def review(memory: Memory, *, everything: bool = False) -> list[ToReview]:
     standing = [note for note in memory.snapshot().select(selections.standing) if note.is_open]
     located = recall.locate(memory, standing)
     found = [  # one line for each source of items
+        *_suggestions(memory),
         *filter(None, (of_standing(memory, note) for note in located)),
         *(_recent_agent_decisions(memory, standing) if everything else ()),
     ]
@@ -50,6 +54,15 @@ def review(memory: Memory, *, everything: bool = False) -> list[ToReview]:
     for item in wanted:
         once.setdefault(item.note.identity, item)
     return list(once.values())
+
+
+def _suggestions(memory: Memory) -> Iterator[ToReview]:
+    for one in waiting.suggestions(memory):
+        replaced = waiting.replaced_by(memory, one)
+        more = {"at": one.at, "when": one.when, "source": one.source or None}
+        more_json = {**more, "replaces": replaced and note_json(replaced)}
+        note, reason = waiting.as_note(memory, one), waiting.describe(memory, one)
+        yield ToReview(note, "suggested", reason, suggestion=more_json)
 
 
 def _is_for_the_user(memory: Memory, item: ToReview) -> bool:

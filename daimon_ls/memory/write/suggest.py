@@ -19,6 +19,7 @@ from daimon_ls.model.keys import digest
 from daimon_ls.model.notes import Json
 from daimon_ls.model.printable import encodable
 from daimon_ls.model.redaction import redact
+from daimon_ls.model.similar import nearly_same
 from daimon_ls.team.scope import git_checkout
 
 _MOST_FROM_AGENTS = 30  # in one project
@@ -128,7 +129,7 @@ def _why_known(memory: Memory, new: Suggestion) -> str | None:
     if store.dropped_keys(memory.settings).intersection(keys_when_dropped(new)):
         return "the user dropped it before"
     for note in waiting.standing_notes(memory):
-        if wording.says_the_same(note.text, new.text):
+        if nearly_same(note.text, new.text):
             return f"standing note {note.item_id} says that already"
     if new.source and (path := wording.document_that_says(memory.project.root, new.text)):
         return f"{path} says that already"
@@ -138,7 +139,7 @@ def _why_known(memory: Memory, new: Suggestion) -> str | None:
 def _is_repeat(old: Suggestion, new: Suggestion) -> bool:
     """Tell whether they say the same, or an agent is restating a line marked as a decision."""
     is_restated = not old.by_agent and new.by_agent and wording.holds(new.quote, old.text)
-    return is_restated or wording.says_the_same(old.text, new.text)
+    return is_restated or nearly_same(old.text, new.text)
 
 
 def _add(memory: Memory, new: Suggestion) -> Suggestion:

@@ -11,6 +11,7 @@ from daimon_ls.memory.write import remember, suggest
 from daimon_ls.memory.write.outcome import Outcome, redaction_lines
 from daimon_ls.model.errors import BadInput, Refused
 from daimon_ls.model.keys import DISTINCTIVE_CHARS
+from daimon_ls.model.similar import nearly_same
 
 
 def still_waiting(memory: Memory, item_id: str) -> Suggestion:
@@ -133,6 +134,6 @@ def erase(memory: Memory, keys: Collection[str], text: str | None) -> None:
         if not text or len(text) < DISTINCTIVE_CHARS:
             return False
         fields = (one.text, one.because, one.quote)
-        return any(wording.holds(f, text) or wording.says_the_same(f, text) for f in fields)
+        return any(wording.holds(f, text) or nearly_same(f, text) for f in fields)
 
     store.remove(memory.settings, list(filter(has_it, store.read(memory.settings))))
