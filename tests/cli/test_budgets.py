@@ -95,7 +95,7 @@ def test_the_hook(reader):
     event = {"hook_event_name": "PostToolUse", "tool_name": "Read", "tool_input": read}
     answer = cost_of(reader, "hook", stdin=json.dumps({**event, "session_id": "one"}))
     assert "Cap retries" in answer.printed
-    answer.check(modules=145, git=11)
+    answer.check(modules=146, git=11)
 
 
 def test_syncing(reader, ada):

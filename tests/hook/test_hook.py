@@ -156,7 +156,8 @@ def test_three_at_a_time_each_once_and_again_after_compaction(ada):
     assert "never logs" in lines[2] and len(lines) == 6 and lines[-1].startswith("(4 more")
     assert "(1 more" in told(ada, call(ada, "Read", "s"))
     assert told(ada, call(ada, "Read", "s")).count("\n- ") == 1
-    assert told(ada, call(ada, "Read", "s")) == told(ada, starting(ada, "s", "resume")) == ""
+    assert told(ada, call(ada, "Read", "s")) == ""
+    assert told(ada, starting(ada, "s", "resume")) == INSTRUCTION
     assert "never logs" in told(ada, {**call(ada, "Read", "s"), "agent_id": "other"})
     assert "never logs" in told(ada, starting(ada, "s", "compact"))
     assert told(ada, starting(ada, "s", "compact")) == ""

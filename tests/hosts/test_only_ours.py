@@ -108,7 +108,8 @@ def test_what_a_release_installed_and_the_user_tuned_is_updated_in_place(here, h
     change(host)
     for listed in value["hooks"].values():
         listed[0].get("hooks", listed)[0].update(table.hook_command(host, PROGRAM))
-    assert read(hooks_file)["hooks"] == value["hooks"]
+    added = {event: [entry] for event, entry in table.hook_entries(host, PROGRAM).items()}
+    assert read(hooks_file)["hooks"] == {**added, **value["hooks"]}
     servers = read(servers_file)["mcp_servers" if host == "codex" else "mcpServers"]
     assert servers == {"daimon": table.server_entry(host, PROGRAM)}
     assert install.check(settings.load())[host] is None

@@ -29,7 +29,7 @@ async def test_an_agents_note_reaches_teammates_and_daimon(world, ada, bob):
     ada.sync()
     bob.daimon("team", "sync")
     assert "Cap retries" in bob.daimon("brief", "--team").stdout
-    assert [(n["agent"], n["because"]) for n in bob.json("notes")] == [(True, "null"), (True, None)]
+    assert [(n["agent"], n["because"]) for n in bob.json("notes")] == [(True, None), (True, None)]
     async with agent_of(bob) as agent:
         whole = await agent.ask("notes_for_file", path=str(bob.project / FILE))
         assert 'by teammate "Ada Lovelace", recorded by an agent' in whole and "twice?" in whole
