@@ -11,7 +11,8 @@ from daimon_ls.model.search.terms import fold, is_unspaced
 
 _LEAST_SHARED = 0.75  # of all the words that the two texts have
 _MOST_EXTRA = 4  # words that one has and the other lacks, however long they are
-_TOKEN = r"(?<!\w)[-+.]?\d+(?:[.,:/-]\d+)*|\d+(?:[.,]\d+)*|[^\W\d_]+(?:'[a-z]+)?|[<>!=]=?|[%$€£]"
+_TOKEN = r"(?<!\w)[-+.]?\d+(?:[.,:/-]\d+)*|\d+(?:[.,]\d+)*|[^\W\d_]+(?:'[a-z]+)?|[<>!=]=|[<>=%$€£]"
+_TOKEN += r"|!(?=\w)"  # an exclamation mark that ends a sentence changes nothing
 
 
 def _words(text: str) -> frozenset[str]:

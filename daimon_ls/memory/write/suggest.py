@@ -138,8 +138,8 @@ def _why_known(memory: Memory, new: Suggestion) -> str | None:
 
 def _is_repeat(old: Suggestion, new: Suggestion) -> bool:
     """Tell whether they say the same, or an agent is restating a line marked as a decision."""
-    is_restated = not old.by_agent and new.by_agent and wording.holds(new.quote, old.text)
-    return is_restated or nearly_same(old.text, new.text)
+    has_same_quote = wording.holds(new.quote, old.quote) or wording.holds(old.quote, new.quote)
+    return (has_same_quote and new.by_agent and not old.by_agent) or nearly_same(old.text, new.text)
 
 
 def _add(memory: Memory, new: Suggestion) -> Suggestion:

@@ -8,7 +8,9 @@ from daimon_ls.memory.inbox.store import Suggestion
 from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.read import lookup
 from daimon_ls.memory.write import remember, suggest
+from daimon_ls.memory.write.acts import resolutions
 from daimon_ls.memory.write.outcome import Outcome, redaction_lines
+from daimon_ls.memory.write.transaction import recording
 from daimon_ls.model.errors import BadInput, Refused
 from daimon_ls.model.keys import DISTINCTIVE_CHARS
 from daimon_ls.model.similar import nearly_same
@@ -42,9 +44,20 @@ def accept(
             raise
         advice = f"to give it another place: daimon-ls confirm {one.item_id} --at PLACE"
         raise BadInput(f"{error}; {advice}") from None
+    if _reopened(memory, outcome.item_id or ""):
+        outcome.notices = [notice for notice in outcome.notices if "reverify" not in notice]
     store.remove(memory.settings, [one])
     outcome.headline = f"accepted {one.item_id} as {one.kind} {outcome.item_id}"
     return outcome
+
+
+def _reopened(memory: Memory, item_id: str) -> bool:
+    """Open the user's note if it is closed, since the same words are the same note as before."""
+    with recording(memory) as transaction:
+        closed = [note for note in transaction.snapshot.by_id(item_id, own=True) if note.is_settled]
+        for note in closed:
+            transaction.commit(resolutions.record(transaction, note, "reopened"))
+    return bool(closed)
 
 
 def _place_now(memory: Memory, one: Suggestion, place: str) -> str:
