@@ -70,7 +70,7 @@ def as_stored(scope: AppliesTo | None) -> Json:
 
 
 def merged(new: AppliesTo, old: AppliesTo) -> AppliesTo:
-    """Return the scope of a note that is recorded again: it keeps its earlier paths and triggers."""
+    """Return the scope of a restated note, with its earlier paths and triggers."""
     paths = tuple(dict.fromkeys(new.paths + old.paths))
     return AppliesTo(
         tuple(entry for entry in paths if entry != REPOSITORY) or paths,
