@@ -22,6 +22,15 @@ class Parser(argparse.ArgumentParser):
         formatter = argparse.RawDescriptionHelpFormatter
         super().__init__(prog, formatter_class=formatter, allow_abbrev=False, **options)
 
+    def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
+        parsed, rest = super().parse_known_args(args, namespace)
+        if getattr(parsed, "at", None) and rest and not rest[0].startswith("-"):
+            self.error(
+                "--at takes one place; put a pattern in quotes, as in --at 'src/*.py', so that"
+                " the shell does not expand it, or repeat --at"
+            )
+        return parsed, rest
+
     def error(self, message: str) -> NoReturn:
         raise Refused(f"{message} (see {self.prog} --help)")
 
@@ -77,6 +86,18 @@ def add_target(parser: argparse.ArgumentParser, *, several: bool = False) -> Non
     about = "an id, the start of one, or a query with one match"
     name = "targets" if several else "target"
     parser.add_argument(name, metavar="ID", nargs="+" if several else None, help=about)
+
+
+def add_at(parser: argparse.ArgumentParser, effect: str) -> None:
+    forms = "PATH:START-END, PATH:NAME, a file, a folder, a quoted pattern or `.`; repeatable"
+    parser.add_argument("--at", metavar="PLACE", action="append", help=f"{effect}: {forms}")
+
+
+def add_when_and_for(parser: argparse.ArgumentParser) -> None:
+    about = "show the note on any added line that holds this exact text; repeatable"
+    parser.add_argument("--when", metavar="TEXT", action="append", help=about)
+    about = "also apply it to the team's projects under this prefix, or '*' for all"
+    parser.add_argument("--for", dest="projects", metavar="PROJECTS", help=about)
 
 
 def add_undo(parser: argparse.ArgumentParser, effect: str) -> None:

@@ -16,6 +16,7 @@ from daimon_ls.code.mentions.choose import Linker, SearchKeys
 from daimon_ls.code.mentions.resolve import CodeLink
 from daimon_ls.code.syntax.outline import Outline
 from daimon_ls.code.text.lines import read_text
+from daimon_ls.code.text.project_files import every_file
 from daimon_ls.model.notes import Progress
 
 _RECHECK_SECONDS = 0.02  # within it, a run of `links` calls asks the catalog only once
@@ -89,6 +90,10 @@ class CodeIndex:
         """Return the project's own text files as of the last refresh, and new unsaved ones."""
         with self._lock:
             return list(self._updated_names().files.paths)
+
+    def every_file(self) -> list[str]:
+        """Return every file that git does not ignore, also vendored and binary ones, in order."""
+        return every_file(self.root)
 
     def files_defining(self, qualified: str) -> list[str]:
         with self._lock:

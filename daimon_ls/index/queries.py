@@ -14,6 +14,7 @@ from daimon_ls.model.formats import work
 from daimon_ls.model.formats.checkpoint import same_moment
 from daimon_ls.model.formats.provenance import Provenance, Repository
 from daimon_ls.model.notes import KINDS, Work
+from daimon_ls.model.printable import encodable
 from daimon_ls.model.search.terms import parts_of
 
 
@@ -255,12 +256,14 @@ def containing(index: Index, condition: str, piece: str) -> Rows:
 
 
 def pinned(index: Index, in_sources: Iterable[int]) -> list[Row]:
-    where = f"n.id IN (SELECT note FROM pins) AND +n.source IN {among(in_sources)}"
+    where = (
+        f"n.id IN (SELECT note FROM pins WHERE via != 'scope') AND +n.source IN {among(in_sources)}"
+    )
     return _rows(index, f"FROM notes n {_FILE} WHERE {where}")
 
 
 def pins(index: Index, notes: Iterable[int]) -> dict[int, dict[str, StoredPin]]:
-    """Return the `pin` and the `anchor` of each of those notes that has either."""
+    """Return the `pin`, the `anchor` and the `scope` of each of those notes that has any."""
     found: dict[int, dict[str, StoredPin]] = {}
     for note, via, stated, held, body in index.all(
         "SELECT note, via, stated, held, body FROM json_each(?) CROSS JOIN pins ON note = value",
@@ -268,6 +271,42 @@ def pins(index: Index, notes: Iterable[int]) -> dict[int, dict[str, StoredPin]]:
     ):
         found.setdefault(note, {})[via] = StoredPin(stated, held, json.loads(body))
     return found
+
+
+def _scoped(index: Index, condition: str, *values: object) -> list[Row]:
+    where = f"n.id IN (SELECT note FROM scopes WHERE {condition})"
+    return _rows(index, f"FROM notes n {_FILE} WHERE {where}", *values)
+
+
+def with_paths(index: Index) -> list[Row]:
+    return _scoped(index, "kind = 'path'")
+
+
+def under_paths(index: Index, starts: Iterable[str], paths: Iterable[str]) -> list[Row]:
+    """Return the notes with a path or pattern that has one of those starts, and may match."""
+    condition = "kind = 'path' AND key IN (SELECT value FROM json_each(?)) AND instr(?, detail)"
+    return _scoped(index, condition, json.dumps(list(starts)), encodable("\n".join(paths)))
+
+
+def triggered_by(index: Index, text: str) -> list[Row]:
+    return _scoped(index, "kind = 'when' AND instr(?, key)", encodable(text))
+
+
+def has_scopes(index: Index, kind: str) -> bool:
+    return bool(index.all("SELECT 1 FROM scopes WHERE kind = ? LIMIT 1", (kind,)))
+
+
+def for_projects(index: Index) -> list[tuple[int, str, str]]:
+    """Return the source, the id and the prefix of each note that is also for other projects."""
+    joined = "scopes s CROSS JOIN notes n ON n.id = s.note"
+    return index.all(f"SELECT source, item_id, key FROM {joined} WHERE s.kind = 'for'")
+
+
+def linked_with(index: Index, item_ids: Iterable[str]) -> list[tuple[int, str]]:
+    """Return the source and the id of each note that links to one of those ids."""
+    joined = "json_each(?) j CROSS JOIN links l CROSS JOIN notes n ON n.id = l.note"
+    query = f"SELECT source, item_id FROM {joined} WHERE l.target = j.value"
+    return index.all(query, (json.dumps(list(item_ids)),))
 
 
 def work_of(rows: Iterable[Row]) -> Work | None:

@@ -34,6 +34,8 @@ CREATE INDEX notes_by_file ON notes (file);
 CREATE INDEX notes_lasting ON notes (source, permanence) WHERE permanence;
 CREATE TABLE pins (
   note INT, via, stated, held, body, PRIMARY KEY (note, via)) WITHOUT ROWID;
+CREATE TABLE scopes (
+  kind, key, note INT, detail, PRIMARY KEY (kind, key, note, detail)) WITHOUT ROWID;
 CREATE TABLE links (
   note INT, type, target, whose, stated, PRIMARY KEY (note, type, target, whose)) WITHOUT ROWID;
 CREATE INDEX links_by_target ON links (target);

@@ -10,12 +10,12 @@ from typing import Literal, NamedTuple
 from daimon_ls.model.notes import Confirmation, Json, NoteKey
 
 Visibility = Literal["shown", "gone", "quarantined"]
-Field = Literal["text", "because", "code_ref"]
-FIELDS: tuple[Field, ...] = ("text", "because", "code_ref")
+Field = Literal["text", "because", "code_ref", "applies_to"]
+FIELDS: tuple[Field, ...] = ("text", "because", "code_ref", "applies_to")
 
 
 class StoredPin(NamedTuple):
-    """A pin or an anchor, with the dates that decide between several."""
+    """A pin, an anchor or a scope, with the dates that decide between several."""
 
     stated: float  # the checkpoint that stated it; 0 if checkpoints only carried it
     held: float  # the last checkpoint that holds it
@@ -41,6 +41,7 @@ class Stated(NamedTuple):
     is_reply: bool = False  # it shows only under another note
     pin: StoredPin | None = None
     anchor: StoredPin | None = None
+    applies_to: StoredPin | None = None  # empty where an edit removed it
     # For an edit: each field's versions that it knew of, ending with the one that it holds.
     versions: dict[Field, list[int]] | None = None
     source: tuple[bool, int] = (False, 0)  # whether it is in the local store, and its number
@@ -61,6 +62,8 @@ class Confirmed(NamedTuple):
     replaces: str | None = None  # the digest of the author's pin, if this moves the note
     reason: str | None = None  # the digest of the reason that it had; None from earlier versions
     pin: Json | None = None  # where it moves to; None takes the pin away
+    paths: Json | None = None  # its new files, folders and patterns; None leaves them as they are
+    replaces_paths: str | None = None  # the digest of the author's paths, if there were any
 
 
 class Unconfirmed(NamedTuple):

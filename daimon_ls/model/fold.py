@@ -23,9 +23,9 @@ from daimon_ls.model.events import (
     Stated,
     Unconfirmed,
 )
-from daimon_ls.model.formats.confirmations import pin_digest, reason_digest
+from daimon_ls.model.formats.confirmations import paths_digest, pin_digest, reason_digest
 from daimon_ls.model.formats.ledger_folds import state_after
-from daimon_ls.model.notes import QUESTIONS, Confirmation, Conflict, Json, NoteKey, State
+from daimon_ls.model.notes import QUESTIONS, Confirmation, Conflict, NoteKey, State
 from daimon_ls.model.revisions import Revision
 
 E = TypeVar("E", bound=Event)
@@ -50,7 +50,7 @@ class NoteState(NamedTuple):
     closing: Closing | None
     reopened: Reopened | None  # the last time that somebody reopened it
     confirmations: tuple[Confirmation, ...]  # oldest first
-    moves: tuple[tuple[int, Json | None], ...]  # each confirmation that moved it, and the new pin
+    moves: tuple[tuple[int, Confirmed], ...]  # each confirmation that moved it, with its position
     thread: tuple[tuple[NoteKey, str], ...]  # each note under it, and its role
     conflicts: tuple[Conflict, ...]
     renewed: float  # retention counts from here
@@ -113,7 +113,7 @@ def fold(events: Iterable[Event]) -> NoteState:
         closing,
         reopened,
         confirmations,
-        _moves(confirmed, revision.pin),
+        _moves(confirmed, revision),
         _thread(of[Replied], of[Replaced], closing, standing, since),
         tuple(one for one in revision.conflicts if one.when > last_confirmed),
         max(renewals),
@@ -212,12 +212,16 @@ def _withdrawal(
     return Closing("retired", last.by, last.at)
 
 
-def _moves(confirmed: list[Confirmed], pin: Json | None) -> tuple[tuple[int, Json | None], ...]:
-    """Return the confirmations that move the note. They hold until its author pins it anew."""
+def _moves(confirmed: list[Confirmed], revision: Revision) -> tuple[tuple[int, Confirmed], ...]:
+    """Return the confirmations that move the note. They hold until its author places it anew."""
     if not confirmed:
         return ()
-    authors = pin_digest(pin)
-    return tuple((at, one.pin) for at, one in enumerate(confirmed) if one.replaces == authors)
+    pin, paths = pin_digest(revision.pin), paths_digest((revision.applies_to or {}).get("paths"))
+    return tuple(
+        (at, one)
+        for at, one in enumerate(confirmed)
+        if one.replaces == pin and (one.replaces_paths or paths_digest(None)) == paths
+    )
 
 
 def _thread(

@@ -107,7 +107,9 @@ def stale_label(note: Note) -> str | None:
 
 
 def conflict_label(conflict: Conflict) -> str:
-    field = {"text": "words", "because": "reason", "code_ref": "place"}[conflict.field]
+    field = {"text": "words", "because": "reason", "code_ref": "place", "applies_to": "scope"}[
+        conflict.field
+    ]
     other = f"the other gave it: {conflict.lost}" if conflict.lost else "the other removed it"
     return f"two edits changed its {field} at once; {other}"
 

@@ -1,5 +1,6 @@
 """Notes as readers get them, and their JSON form. Every `Note` has passed the privacy filter."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
@@ -10,7 +11,7 @@ from daimon_ls.model.times import iso_time
 Json = dict[str, Any]
 State = Literal["open", "resolved", "superseded", "retired", "lapsed"]
 Progress = Callable[[int, int], None]  # done, total
-Via = Literal["pin", "anchor", "mention"]
+Via = Literal["pin", "anchor", "mention", "scope", "trigger"]
 Stale = Literal["changed", "lost", "names-gone"]
 
 KINDS = ("topic", "question", "decision", "belief", "uncertainty", "contradiction")
@@ -23,6 +24,39 @@ ROLES = {  # each link that puts a note under another, and what people call that
     "doubts": "reported outdated",
     "proposes": "proposed instead",
 }
+REPOSITORY = "."  # among a note's paths, the whole repository
+WILDCARD = re.compile(r"[*?\[]|^!")
+
+
+class AppliesTo(NamedTuple):
+    """A note's scope: where it applies besides its pins, and which added text brings it up."""
+
+    paths: tuple[str, ...] = ()  # files, folders with a final slash, patterns, or `REPOSITORY`
+    when: tuple[str, ...] = ()  # the triggers
+    projects: str | None = None  # a prefix of the team's other projects, or "*"
+    literal: tuple[str, ...] = ()  # the paths that are real names, though they hold a wildcard
+
+    def is_pattern(self, entry: str) -> bool:
+        return entry not in self.literal and WILDCARD.search(entry) is not None
+
+    def fixed_part(self, entry: str) -> str:
+        """Return the entry, or for a pattern the folder that holds all that it can match."""
+        if not self.is_pattern(entry):
+            return entry
+        start = re.split(r"[*?\[\\]", entry.lstrip("/"), maxsplit=1)[0]
+        return start[: start.rfind("/") + 1]
+
+    def breadth(self, entry: str) -> float:
+        """Return a number above 0 that is least for a file and greatest for the repository."""
+        if entry == REPOSITORY:
+            return 4
+        depth = self.fixed_part(entry).count("/")
+        if self.is_pattern(entry):
+            return 2 + 1 / (depth + 1.5)
+        return 2 + 1 / (depth + 1) if entry.endswith("/") else 1
+
+    def as_json(self) -> Json:
+        return {"paths": list(self.paths), "when": list(self.when), "projects": self.projects}
 
 
 class NoteKey(NamedTuple):
@@ -36,7 +70,7 @@ class NoteKey(NamedTuple):
 class Conflict(NamedTuple):
     """Two machines edited the same field of a note, and neither knew of the other."""
 
-    field: str  # "text", "because" or "code_ref"
+    field: str  # one of `events.FIELDS`
     lost: str | None  # what the edit that lost entry
     when: float
 
@@ -51,6 +85,7 @@ class Location(NamedTuple):
     drift: str = "none"  # or "changed", "lost"; or "elsewhere" if this checkout never had its code
     symbol: str | None = None
     whereabouts: str | None = None  # with "elsewhere", such as `on branch retries`
+    breadth: float = 0  # with "scope": of the path or pattern that covers this file
 
 
 class WorkedFile(NamedTuple):
@@ -125,6 +160,8 @@ class Note(NamedTuple):
     current: bool = True  # no later checkpoint that knew it has left it out
     pin: Json | None = None
     anchor: Json | None = None
+    applies_to: AppliesTo | None = None
+    from_project: str | None = None  # its own project, if it only applies to this one too
     before_confirmation: "Note | None" = None  # as it was pinned until a confirmation moved it
     work: Work | None = None  # as recorded when it was first stated
     location: Location | None = None
@@ -141,6 +178,15 @@ class Note(NamedTuple):
     def is_settled(self) -> bool:
         """Tell whether somebody closed it. A lapsed note is neither open nor settled."""
         return self.state in ("resolved", "superseded", "retired")
+
+    @property
+    def is_broad(self) -> bool:
+        """Tell whether it is on a file, a folder, a pattern or the repository."""
+        return bool(self.applies_to and self.applies_to.paths)
+
+    @property
+    def is_repository_wide(self) -> bool:
+        return bool(self.applies_to and REPOSITORY in self.applies_to.paths)
 
     @property
     def ids(self) -> tuple[str, ...]:
@@ -292,5 +338,7 @@ def note_json(note: Note) -> Json:
         "partial": note.partial,
         "weak": note.weak,
         "corrected": dict(note.corrected) or None,
+        "applies_to": note.applies_to and note.applies_to.as_json(),
+        "from_project": note.from_project,
         "location": note.location and location_json(note.location),
     }

@@ -1,6 +1,6 @@
-"""Works out a note's present text, reason and pin from its stored copies, for `fold.py`.
+"""Works out a note's present text, reason, pin and scope from its stored copies, for `fold.py`.
 
-Each of the three has a version, which is the moment when it was set, in microseconds. The greatest
+Each of the four has a version, which is the moment when it was set, in microseconds. The greatest
 version wins, field by field, so edits of different fields on two machines both hold.
 """
 
@@ -26,6 +26,7 @@ class Revision(NamedTuple):
     pin: Json | None
     anchor: Json | None
     conflicts: tuple[Conflict, ...]
+    applies_to: Json | None
 
 
 def present(copies: Sequence[Stated], edits: Sequence[Edited]) -> Revision:
@@ -33,7 +34,7 @@ def present(copies: Sequence[Stated], edits: Sequence[Edited]) -> Revision:
     if len(copies) == 1 and not edits:  # as for most notes
         [only] = copies
         pin, anchor = only.pin and only.pin.value, only.anchor and only.anchor.value
-        return Revision(only, (only.item_id,), only.because, pin, anchor, ())
+        return Revision(only, (only.item_id,), only.because, pin, anchor, (), _scope_of(only))
     ids, counted = _ids(copies, edits), _that_count(copies)
     newest = max(counted, key=lambda copy: (-ids.index(copy.item_id), *_age(copy)))
     values = {field: _values(field, newest, counted, edits) for field in FIELDS}
@@ -46,6 +47,7 @@ def present(copies: Sequence[Stated], edits: Sequence[Edited]) -> Revision:
         _pin_of(pins[0].copy) if pins else None,
         max(anchors, key=lambda one: (one.held, str(one.value))).value if anchors else None,
         tuple(filter(None, (_conflict(field, values[field]) for field in FIELDS))),
+        _scope_of(values["applies_to"][0].copy) if values["applies_to"] else None,
     )
 
 
@@ -89,8 +91,10 @@ def _ids(copies: Sequence[Stated], edits: Sequence[Edited]) -> tuple[str, ...]:
 
 
 def _version(field: Field, copy: Stated, edits: Sequence[Edited]) -> int:
-    if copy.versions is not None:
-        return max(copy.versions.get(field, ()), default=0)
+    if copy.versions is not None and field in copy.versions:
+        return max(copy.versions[field], default=0)
+    if field == "applies_to":  # daimon and earlier versions drop it without meaning to
+        return in_microseconds(copy.applies_to.stated) if copy.applies_to else 0
     # An edit by an earlier version does not say what it changed, so it sets every field.
     own = [edit for edit in edits if (edit.new_id, edit.source) == (copy.item_id, copy.source[1])]
     if field == "text":
@@ -111,11 +115,15 @@ def _values(
         _Value(_version(field, copy, edits), copy)
         for copy in copies
         if copy.visibility == "shown"
-        if copy.item_id == newest.item_id or copy.versions is not None or field == "text"
+        if copy.item_id == newest.item_id
+        or copy.versions is not None
+        or field in ("text", "applies_to")
     ]
 
     def rank(value: _Value) -> tuple[object, ...]:
         has_value = _value_of(value.copy, field) is not None
+        if field == "applies_to":
+            return value.version, value.copy.applies_to is not None, *_age(value.copy)
         return value.version, value.copy.item_id == newest.item_id, has_value, *_age(value.copy)
 
     return sorted(values, key=lambda value: (*rank(value), value.copy.item_id), reverse=True)
@@ -128,7 +136,13 @@ def _pin_of(copy: Stated) -> Json | None:
     return copy.pin.value
 
 
+def _scope_of(copy: Stated) -> Json | None:
+    return (copy.applies_to.value or None) if copy.applies_to else None
+
+
 def _value_of(copy: Stated, field: Field) -> object:
+    if field == "applies_to":
+        return _scope_of(copy)
     return _pin_of(copy) if field == "code_ref" else getattr(copy, field)
 
 
@@ -150,5 +164,9 @@ def _conflict(field: Field, values: list[_Value]) -> Conflict | None:
             pin = _pin_of(other.copy) or {}
             place = f"{pin.get('path')}:{pin.get('start')}-{pin.get('end')}" if pin else None
             lost = place if field == "code_ref" else getattr(other.copy, field)
+            if field == "applies_to":
+                scope = _scope_of(other.copy) or {}
+                named = *scope.get("paths", ()), *scope.get("when", ()), scope.get("projects")
+                lost = ", ".join(filter(None, named)) or None
             return Conflict(field, lost, winner.version / 1e6)
     return None

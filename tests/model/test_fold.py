@@ -134,7 +134,7 @@ def test_a_confirmation_is_of_the_words_that_were_confirmed():
 
 def test_a_confirmation_moves_the_note_until_its_author_pins_it_anew():
     move = confirmed(2, replaces=pin_digest(HERE), pin=THERE)
-    assert fold([stated(pin=HERE), move]).moves == ((0, THERE),)
+    assert fold([stated(pin=HERE), move]).moves == ((0, move),)
     assert fold([stated(at=3, pin=HERE | {"start": 2}), move]).moves == ()
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from daimon_ls.cli.invocation import open_with_code
 from daimon_ls.cli.output import Output
-from daimon_ls.cli.parser import Args, Commands, add_command, add_target, add_undo
+from daimon_ls.cli.parser import Args, Commands, add_at, add_command, add_target, add_undo
 from daimon_ls.memory.write.acts import confirm
 from daimon_ls.model.errors import Refused
 
@@ -14,7 +14,7 @@ def register(commands: Commands) -> None:
     examples = "confirm r-90b7 r-4ce9\nconfirm r-90b7 --at billing/retry.py:20-24"
     parser = add_command(commands, "confirm", _confirm, about, examples)
     add_target(parser, several=True)
-    parser.add_argument("--at", metavar="PATH:START-END", help="pin it to these lines instead")
+    add_at(parser, "move it here")
     add_undo(parser, "take back your last confirmation")
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from daimon_ls.cli.invocation import open_memory
 from daimon_ls.cli.output import Output
-from daimon_ls.cli.parser import Args, Commands, add_by, add_command
+from daimon_ls.cli.parser import Args, Commands, add_at, add_by, add_command, add_when_and_for
 from daimon_ls.memory.write import remember
 from daimon_ls.model.notes import KINDS
 
@@ -12,13 +12,15 @@ from daimon_ls.model.notes import KINDS
 def register(commands: Commands) -> None:
     examples = (
         'remember "Cap retries at three" --because "the gateway bans us" --at retry.py:10-14\n'
+        'remember "Log, never print" --at billing/ --when "print("\n'
         'remember "Are refunds idempotent?" --kind question'
     )
     parser = add_command(commands, "remember", _remember, "record one note", examples)
     parser.add_argument("text", metavar="TEXT", help="the note")
     parser.add_argument("--kind", choices=KINDS, default="decision", help="default: decision")
     parser.add_argument("--because", metavar="TEXT", help="the reason")
-    parser.add_argument("--at", metavar="PATH:START-END", help="pin the note to these lines")
+    add_at(parser, "where it applies")
+    add_when_and_for(parser)
     parser.add_argument("--supersedes", metavar="ID", help="the note that this one replaces")
     parser.add_argument("--private", action="store_true", help="keep it on this machine for good")
     add_by(parser, "the note is marked as an agent's")
@@ -31,6 +33,8 @@ def _remember(args: Args, output: Output) -> int:
         kind=args.kind,
         because=args.because,
         at=args.at,
+        when=args.when,
+        projects=args.projects,
         cwd=Path.cwd(),
         supersedes=args.supersedes,
         private=args.private,

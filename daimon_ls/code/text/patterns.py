@@ -49,6 +49,11 @@ def matches(pattern: str, path: str) -> bool:
     return matcher is not None and matcher(path)
 
 
+def longest_piece(pattern: str) -> str:
+    """Return a text that is in the path of every file that the pattern matches."""
+    return max(_literal_pieces(pattern), key=len, default="")
+
+
 @functools.lru_cache(maxsize=8192)
 def _literal_pieces(pattern: str) -> list[str]:
     return [piece for piece in _NOT_LITERAL.split(pattern) if piece]

@@ -56,6 +56,11 @@ def project_files(root: Path) -> list[str]:
     return list(dict.fromkeys(own))[:MAX_FILES]
 
 
+def every_file(root: Path) -> list[str]:
+    """List, in order, all files that are not ignored. It may hold some that were just deleted."""
+    return sorted(_ask_git(root) or _walk(root))
+
+
 def is_own(path: str) -> bool:
     """Tell whether a path looks like the project's own, and not vendored or generated."""
     folder, slash, name = path.rpartition("/")

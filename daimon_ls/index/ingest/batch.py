@@ -9,7 +9,7 @@ from daimon_ls.code.mentions.parse import mention_keys
 from daimon_ls.index.ingest import load
 from daimon_ls.index.ingest.load import CheckpointFile
 from daimon_ls.index.ingest.merge import Draft, Link, Merger, Pin, full_kinds
-from daimon_ls.index.ingest.notes import content_of, searchable
+from daimon_ls.index.ingest.notes import content_of, searchable, without_forgotten_triggers
 from daimon_ls.index.ingest.work import Origins
 from daimon_ls.model.formats.checkpoint import CARRY_DEFERRED, follows, text_field
 from daimon_ls.model.formats.provenance import provenance_of
@@ -92,7 +92,7 @@ def prepare(
             session = _redacted_name(document, "session_id") or redact(
                 name[:-5].decode(errors="replace")
             )
-            merger.add(number, len(files), (order, name), created, document)
+            problem = merger.add(number, len(files), (order, name), created, document)
             origins.add(number, len(files), order, document)
         dates, full = (created, order), full_kinds(document) if document else 0
         files.append(
@@ -124,6 +124,10 @@ def _note_row(draft: Draft, forgotten: frozenset[str], chunks: set[str]) -> Note
         pieces = searchable(content.text, content.because, content.quote).split()
         chunks.update(pieces)
         found = terms_of_chunks(pieces), list(mention_keys(content.text))
+    if forgotten and draft.pins and "scope" in draft.pins:
+        stated, held, body = draft.pins.pop("scope")
+        if content.text is not None:
+            draft.pins["scope"] = stated, held, without_forgotten_triggers(body, forgotten)
     head = draft.file, _KIND_NUMBERS[draft.kind], draft.first_seen, draft.permanence, draft.position
     is_stated = draft.content_version[0]
     return *head, draft.content_file, is_stated, tuple(content), found, draft.pins, draft.links

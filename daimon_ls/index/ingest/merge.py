@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from functools import cache
 
-from daimon_ls.index.ingest.notes import links_of, pins_of
+from daimon_ls.index.ingest.notes import PIN_FIELDS, links_of, pins_of
 from daimon_ls.index.schema import NEVER_LAPSES, TYPED
-from daimon_ls.model.formats import checkpoint
+from daimon_ls.model.errors import BadInput
+from daimon_ls.model.formats import applies_to, checkpoint
 from daimon_ls.model.notes import KINDS, QUESTIONS, Json
 from daimon_ls.model.times import parse_time
 
@@ -58,7 +59,11 @@ class Merger:
         self.sources: dict[int, dict[str, Draft]] = {}
         self._parse_time = cache(parse_time)
 
-    def add(self, source: int, file: int, version: Version, created: float, document: Json) -> None:
+    def add(
+        self, source: int, file: int, version: Version, created: float, document: Json
+    ) -> str | None:
+        """Add the checkpoint's notes, and return why one was skipped, if any was."""
+        problem = None
         drafts = self.sources.setdefault(source, {})
         order = version[0]
         texts: dict[str, str] = {}
@@ -66,6 +71,12 @@ class Merger:
             item_id = checkpoint.id_of(kind, item)
             if texts.setdefault(item_id, item["text"]) != item["text"]:  # one id on two notes
                 item_id = checkpoint.new_id(kind, item["text"])
+            if item.get(applies_to.KEY) is not None:
+                try:
+                    applies_to.parse(item[applies_to.KEY])
+                except BadInput as error:
+                    problem = f"the note {checkpoint.id_of(kind, item):.20} is skipped: {error}"
+                    continue
             stated = item.get("first_seen")
             first_seen = (self._parse_time(stated) if type(stated) is str else None) or created
             first_seen = min(first_seen, created)
@@ -82,10 +93,11 @@ class Merger:
                 if version > draft.version:
                     draft.position, draft.file, draft.version = position, file, version
                 draft.first_seen = min(draft.first_seen, first_seen)
-            if "remembered" in item or "code_ref" in item or "anchored_to" in item:
+            if "remembered" in item or not item.keys().isdisjoint(PIN_FIELDS.values()):
                 _add_places(draft, item, order)
             if "links" in item:
                 _add_links(draft, item, first_seen if "carried_from" in item else order)
+        return problem
 
 
 def _add_links(draft: Draft, item: Json, stated: float) -> None:
@@ -97,11 +109,11 @@ def _add_links(draft: Draft, item: Json, stated: float) -> None:
 
 
 def _add_places(draft: Draft, item: Json, order: float) -> None:
-    """Add the item's pin and anchor. daimon drops a pin when it restates a note, so we keep it."""
+    """Add the item's pin, anchor and scope. daimon drops them when it restates a note."""
     pins, remembered = pins_of(item), item.get("remembered") is True
     if remembered and item.get("recorded_by") != "agent":
         draft.permanence = TYPED
-    elif remembered or "pin" in pins:
+    elif remembered or "pin" in pins or "scope" in pins:
         draft.permanence = max(draft.permanence, NEVER_LAPSES)
     draft.pins = draft.pins or {}
     for via, body in pins.items():

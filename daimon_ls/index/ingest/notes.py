@@ -1,11 +1,13 @@
 """Decides what the index may store of an item: its redacted text, and nothing forgotten."""
 
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
+from daimon_ls.code.text.patterns import longest_piece
 from daimon_ls.index.schema import BY_AGENT, REDACTED, VERBATIM
 from daimon_ls.model.events import FIELDS
+from daimon_ls.model.formats import applies_to
 from daimon_ls.model.formats.checkpoint import is_microseconds, text_field
 from daimon_ls.model.formats.replies import WITH_ID, shown_text
 from daimon_ls.model.formats.scrub import redacted_keeping_paths
@@ -14,7 +16,7 @@ from daimon_ls.model.notes import ROLES, Json
 from daimon_ls.model.redaction import redact
 from daimon_ls.model.times import parse_time
 
-PIN_FIELDS = {"pin": "code_ref", "anchor": "anchored_to"}
+PIN_FIELDS = {"pin": "code_ref", "anchor": "anchored_to", "scope": "applies_to"}
 _IMPORTANCE = {spelling: n for n in range(1, 11) for spelling in (f"{n}", f"{n}.0")}
 _PIN_BYTES = 200_000
 _NAME_CHARS = 200
@@ -86,7 +88,7 @@ def content_of(item: Json, forgotten: frozenset[str]) -> NoteContent:
 def _versions(stored: object) -> str | None:
     if not isinstance(stored, dict):
         return None
-    lists = {field: stored.get(field) for field in FIELDS}
+    lists = {f: stored.get(f) for f in FIELDS if f in stored or f != applies_to.KEY}
     if all(isinstance(v, list) and all(map(is_microseconds, v)) for v in lists.values()):
         return json.dumps(lists)
     return None
@@ -115,11 +117,37 @@ def links_of(item: Json) -> list[tuple[str, str, str, float]]:
 
 
 def pins_of(item: Json) -> dict[str, str]:
-    """Return the item's pin and anchor, as JSON."""
+    """Return the item's pin, anchor and scope, as JSON."""
     places = redacted_keeping_paths({field: item.get(field) for field in PIN_FIELDS.values()})
     found = {via: places[field] for via, field in PIN_FIELDS.items()}
+    if found["scope"] is not None:
+        found["scope"] = applies_to.as_stored(applies_to.read(found["scope"]))
     bodies = {via: json.dumps(v) for via, v in found.items() if isinstance(v, dict)}
     return {via: body for via, body in bodies.items() if len(body) <= _PIN_BYTES}
+
+
+def without_forgotten_triggers(body: str, forgotten: frozenset[str]) -> str:
+    scope = json.loads(body)
+    if scope.get("when"):
+        scope["when"] = [one for one in scope["when"] if value_key(one) not in forgotten]
+    return json.dumps(scope)
+
+
+def scope_keys(body: str) -> Iterator[tuple[str, str, str]]:
+    """Yield the kind, the key and the detail of each row by which a scope is found.
+
+    A pattern's detail is a piece of every path that it matches, and a trigger's is its value key.
+    """
+    if scope := applies_to.read(json.loads(body)):
+        for entry in scope.paths:
+            if not scope.is_pattern(entry):
+                yield "path", entry, ""
+            elif not entry.startswith("!"):
+                start = scope.fixed_part(entry)
+                yield "path", start, longest_piece(entry.lstrip("/").removeprefix(start))
+        yield from (("when", trigger, value_key(trigger)) for trigger in scope.when)
+        if scope.projects:
+            yield "for", scope.projects, ""
 
 
 def searchable(text: str | None, because: str | None, quote: str | None) -> str:

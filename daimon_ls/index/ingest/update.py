@@ -80,7 +80,10 @@ def _adopt_tombstones(index: Index, forgotten: frozenset[str]) -> None:
     if not (changed := applied ^ forgotten):
         return
     with index.transaction() as db:
-        keyed = db.execute("SELECT source, keys || ' ' || ifnull(side_keys, '') FROM notes")
+        keyed = db.execute(
+            "SELECT source, keys || ' ' || ifnull(side_keys, '') FROM notes UNION ALL"
+            " SELECT source, detail FROM scopes s JOIN notes ON id = note WHERE s.kind = 'when'"
+        )
         sources = {source for source, keys in keyed if not changed.isdisjoint(keys.split())}
         # A signature that no file has makes the folder differ, and the next step rebuilds it.
         for source in sources:

@@ -8,7 +8,7 @@ from daimon_ls.code.mentions.parse import mention_keys
 from daimon_ls.index.ingest import work
 from daimon_ls.index.ingest.batch import Batch, Findable, NoteRow
 from daimon_ls.index.ingest.merge import Link, Pin
-from daimon_ls.index.ingest.notes import NoteContent, searchable
+from daimon_ls.index.ingest.notes import NoteContent, scope_keys, searchable
 from daimon_ls.index.schema import ids_of_day
 from daimon_ls.model.formats.checkpoint import in_microseconds
 from daimon_ls.model.search.terms import terms_of
@@ -115,6 +115,9 @@ class Writer:
             " WHERE (excluded.stated, excluded.held, excluded.body) > (stated, held, body)",
             [(note, via, *pin) for via, pin in pins.items()],
         )
+        if "scope" in pins:
+            rows = [(kind, key, note, detail) for kind, key, detail in scope_keys(pins["scope"][2])]
+            self.db.executemany("INSERT OR IGNORE INTO scopes VALUES (?, ?, ?, ?)", rows)
 
     def _add_links(self, note: int, links: dict[Link, float]) -> None:
         self.db.executemany(
@@ -151,7 +154,7 @@ class Writer:
 
     def empty_folder(self, folder: int) -> None:
         in_folder = "source IN (SELECT id FROM sources WHERE folder = ?)"
-        for table in ("pins", "links"):
+        for table in ("pins", "scopes", "links"):
             of_notes = f"note IN (SELECT id FROM notes WHERE {in_folder})"
             self.db.execute(f"DELETE FROM {table} WHERE {of_notes}", (folder,))
         self._remove_notes(in_folder, folder)

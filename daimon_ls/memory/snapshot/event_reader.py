@@ -26,6 +26,13 @@ class StoredNote(NamedTuple):
     rows: list[Row]  # one for each revision in each source
     copies: list[Stated]  # the same as events
 
+    @property
+    def is_for_other_projects(self) -> bool:
+        """Tell whether what people do to it in other projects counts."""
+        return any(
+            copy.applies_to and copy.applies_to.value.get("projects") for copy in self.copies
+        )
+
 
 class EventReader:
     def __init__(self, index: Index, sources: Sources, ledgers_of: LedgersOf) -> None:
@@ -55,7 +62,7 @@ class EventReader:
             found += self._from_later_checkpoints(one)
             found += (events.Linked(*link) for row in one.rows for link in outgoing.get(row.id, ()))
             for name in names[one.key] & incoming.keys():
-                found += filter(None, (self._from_link(link, one.key) for link in incoming[name]))
+                found += filter(None, (self._from_link(link, one) for link in incoming[name]))
             yield one, found
 
     # The stored copies
@@ -100,9 +107,18 @@ class EventReader:
             is_reply=row.role in REPLY_ROLES,
             pin=pins.get("pin"),
             anchor=pins.get("anchor"),
+            applies_to=self._visible_scope(row, pins.get("scope")),
             versions=json.loads(row.versions) if row.versions else None,
             source=(source.folder.is_local, row.source),
         )
+
+    def _visible_scope(self, row: Row, scope: StoredPin | None) -> StoredPin | None:
+        """Return the scope without the triggers that are withheld."""
+        if not (scope and scope.value.get("when")):
+            return scope
+        privacy_filter = self._ledgers_of(self._sources[row.source].person).privacy_filter
+        when = [t for t in scope.value["when"] if not privacy_filter.removes(row.kind, keys_of(t))]
+        return scope._replace(value=scope.value | {"when": when})
 
     def _visibility(self, row: Row, key: NoteKey, copies: Sequence[Row]) -> Visibility:
         source = self._sources[row.source]
@@ -136,17 +152,19 @@ class EventReader:
             return self._has_note(one.key.project, who, item_id, by_then)
 
         ids = self.chains.ids(one.key)
-        return self._ledgers_of(one.person).events_of(one.person, ids, has_such_a_note)
+        ledgers = self._ledgers_of(None if one.is_for_other_projects else one.person)
+        return ledgers.events_of(one.person, ids, has_such_a_note)
 
-    def _from_link(self, link: LinkRow, target: NoteKey) -> Event | None:
+    def _from_link(self, link: LinkRow, one: StoredNote) -> Event | None:
         """Return what another note's link does to this one, if it is meant for this one.
 
         A link counts at any age, or a note would come back once its successor had aged out.
         """
-        row = link.row
+        row, target = link.row, one.key
         if row.source not in self._sources or (key := self.key_of(row)) == target:
             return None
-        if key.project != target.project or self._visibility(row, key, [row]) != "shown":
+        is_near = key.project == target.project or (link.whose and one.is_for_other_projects)
+        if not is_near or self._visibility(row, key, [row]) != "shown":
             return None
         has_own = not link.whose and (
             link.target in self.chains.ids(key)

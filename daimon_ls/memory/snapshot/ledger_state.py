@@ -54,10 +54,12 @@ class LedgerState(NamedTuple):
             string(row, "replaces") if "pin" in row else None,
             string(row, "reason_hash") or None,
             row["pin"] if type(row.get("pin")) is dict else None,
+            row["moves_to"] if type(row.get("moves_to")) is dict else None,
+            string(row, "replaces_paths") or None,
         )
 
 
-LedgersOf = Callable[[Person], LedgerState]  # gives the ledgers of that person's project
+LedgersOf = Callable[[Person | None], LedgerState]  # of that person's project, or of all
 
 
 def _resolution(
@@ -100,8 +102,10 @@ def teammates_claims(
     ]
 
 
-def _local_ledgers(disk: DiskState, *, in_project: bool) -> list[Local]:
+def _local_ledgers(disk: DiskState, *, in_project: bool | None) -> list[Local]:
     """Return the local ledgers with only this project's rows, or only those of other projects."""
+    if in_project is None:
+        return list(disk.ledgers.local)
 
     def is_wanted(bucket: str, row: Json) -> bool:
         return disk.scope.project.shows(Provenance(bucket, "", repository_of(row))) == in_project
@@ -114,8 +118,8 @@ def _local_ledgers(disk: DiskState, *, in_project: bool) -> list[Local]:
     ]
 
 
-def read(disk: DiskState, people: People, *, in_project: bool) -> LedgerState:
-    """Return the ledgers for this project, or for the others.
+def read(disk: DiskState, people: People, *, in_project: bool | None) -> LedgerState:
+    """Return the ledgers for this project, for the others, or with None for all.
 
     Resolutions and one's own quarantines hold in their project. The rest hold everywhere.
     """
@@ -124,7 +128,7 @@ def read(disk: DiskState, people: People, *, in_project: bool) -> LedgerState:
     published = [
         one
         for one in ledgers.published
-        if one.folder.project is None or disk.scope.holds(one.folder) == in_project
+        if one.folder.project is None or in_project in (None, disk.scope.holds(one.folder))
     ]
     quarantined = {(claim.kind, claim.key) for _, claim in teammates_claims(ledgers, people)}
     own = [q for one in local for q in ledger_folds.fold_trust(one.trust.rows).values()]

@@ -13,8 +13,9 @@ from daimon_ls.memory.snapshot.ledger_state import LedgersOf
 from daimon_ls.memory.snapshot.sources import Person, Sources
 from daimon_ls.model.events import Event, QuestionReopened, Stated, Visibility
 from daimon_ls.model.fold import Closing, NoteState, fold
+from daimon_ls.model.formats import applies_to
 from daimon_ls.model.formats.replies import REPLY_ROLES
-from daimon_ls.model.notes import QUESTIONS, Note, NoteKey
+from daimon_ls.model.notes import QUESTIONS, REPOSITORY, AppliesTo, Note, NoteKey
 
 _FIRST_BATCH, _LARGEST_BATCH = 8, 256  # many callers stop after a few notes
 _REMEMBERED_NOTES = 3_000
@@ -64,11 +65,21 @@ class Loader:
         """Return whether the note, or that copy of it, shows. Retention counts here too."""
         copy = copy or one.state.revision.copy
         has_aged_out = one.state.renewed < self.oldest and not self.sources[copy.source[1]].own
-        return "gone" if has_aged_out else copy.visibility
+        if has_aged_out or (one.person.is_borrowed and not self._applies_here(one)):
+            return "gone"
+        return copy.visibility
+
+    def _applies_here(self, one: Folded) -> bool:
+        """Tell whether another project's note is for this one, or stands under one that is."""
+        if (row := one.row).about in self.sources.borrowed_ids:
+            return True
+        prefix = (one.state.revision.applies_to or {}).get("projects")
+        here = self.sources.teams.get(self.sources[row.source].folder.sidecar or "", "")
+        return applies_to.covers_project(prefix, here)
 
     def fold_each(self, rows: Iterable[Row]) -> Iterator[tuple[Row, Folded]]:
         """Yield each row of the reader's sources with its note, which may be a withheld one."""
-        waiting, size = (row for row in rows if row.source in self.sources), _FIRST_BATCH
+        waiting, size = (row for row in rows if self.sources.holds(row)), _FIRST_BATCH
         while batch := [(self.reader.key_of(row), row) for row in islice(waiting, size)]:
             found = self._fold(dict(batch))
             yield from ((row, found[key]) for key, row in batch if key in found)
@@ -106,7 +117,7 @@ class Loader:
         if row.role != "answers" or row.kind in QUESTIONS or not row.about:
             return None
         ids = self.reader.chains.related([row.about])
-        asked = queries.by_item_ids(self.index, self.sources.of_project(key.project), ids)
+        asked = queries.by_item_ids(self.index, self.sources, ids)
         questions = self.fold_each(each for each in asked if each.kind in QUESTIONS)
         return next((one for _, one in questions if key in dict(one.state.thread)), None)
 
@@ -175,12 +186,15 @@ class Loader:
             ages_from=None if source.own else state.renewed,
             pin=revision.pin,
             anchor=revision.anchor,
+            applies_to=applies_to.read(revision.applies_to),
             work=None if is_reply else queries.work_of(one.rows),
         )
-        for count, pin in state.moves:
+        for count, move in state.moves:
             before = note._replace(confirmations=state.confirmations[:count])
-            note = note._replace(pin=pin, anchor=None, before_confirmation=before)
-        return note
+            note = note._replace(pin=move.pin, anchor=None, before_confirmation=before)
+            if move.paths is not None:
+                note = _with_paths(note, applies_to.read(move.paths) or AppliesTo())
+        return _as_borrowed(note) if one.person.is_borrowed else note
 
     def _last_row(self, one: Folded) -> Row:
         """Return the row of the last checkpoint that holds the present text, stated or carried."""
@@ -196,6 +210,16 @@ class Loader:
         )
 
     @cached_property
+    def moved_rows(self) -> list[Row]:
+        """Return the notes that a confirmation gave paths, which the index does not know of."""
+        rows = []
+        for person in self.sources.people.values():
+            confirmed = self.ledgers_of(person).confirmations.get(person.key, {})
+            if ids := [i for i, some in confirmed.items() if any("moves_to" in r for r in some)]:
+                rows += queries.by_item_ids(self.index, person.source_ids, ids)
+        return rows
+
+    @cached_property
     def standing_rows(self) -> dict[int, Row]:
         """Return every copy of every note that may be standing, by its number in the index."""
         typed = queries.never_lapsing(self.index, self.sources, TYPED)
@@ -203,3 +227,18 @@ class Loader:
         for person in self.sources.people.values():
             rows += self.confirmed_rows(person, untyped=True)
         return {row.id: row for row in rows}
+
+
+def _with_paths(note: Note, moved: AppliesTo) -> Note:
+    scope = (note.applies_to or AppliesTo())._replace(paths=moved.paths, literal=moved.literal)
+    before = note.before_confirmation if note.pin else None
+    return note._replace(applies_to=scope if any(scope) else None, before_confirmation=before)
+
+
+def _as_borrowed(note: Note) -> Note:
+    """Return another project's note without what ties it to that project's code."""
+    scope = note.applies_to
+    if scope and not scope.paths:
+        scope = scope._replace(paths=(REPOSITORY,))
+    note = note._replace(pin=None, anchor=None, before_confirmation=None, work=None)
+    return note._replace(applies_to=scope, from_project=note.project)

@@ -106,7 +106,8 @@ def own_since(loader: Loader, moment: float) -> list[Note]:
 
 
 def own_standing(loader: Loader) -> list[Note]:
-    rows = (row for row in loader.standing_rows.values() if loader.sources[row.source].own)
+    own = set(loader.sources.own())
+    rows = (row for row in loader.standing_rows.values() if row.source in own)
     return [note for note in loader.notes(rows, any_revision=True) if note.standing]
 
 
@@ -188,6 +189,41 @@ def topic(loader: Loader, person: Person) -> Note | None:
 
 
 # Candidates for a place in the code
+
+
+def broad(
+    loader: Loader, starts: Iterable[str] | None = None, paths: Iterable[str] = ()
+) -> list[Note]:
+    """Return the open broad notes, or those with one of those starts that may cover the paths."""
+    index = loader.index
+    rows = (
+        queries.with_paths(index) if starts is None else queries.under_paths(index, starts, paths)
+    )
+    rows += loader.moved_rows
+    return [n for n in loader.notes(rows, any_revision=True) if n.is_open and n.is_broad]
+
+
+def triggered_by(loader: Loader, text: str) -> list[Note]:
+    """Return the open notes that may have a trigger in that text."""
+    found = loader.notes(queries.triggered_by(loader.index, text), any_revision=True)
+    return [note for note in found if note.is_open and note.applies_to]
+
+
+def has_triggers(loader: Loader) -> bool:
+    """Tell whether any note may have a trigger, without loading one."""
+    return queries.has_scopes(loader.index, "when")
+
+
+def has_broad_notes(loader: Loader) -> bool:
+    """Tell whether any note may be broad, without loading one."""
+    return queries.has_scopes(loader.index, "path") or bool(loader.moved_rows)
+
+
+def borrowed(loader: Loader) -> list[Note]:
+    """Return the other projects' open notes that apply to this one."""
+    numbers = [number for number, source in loader.sources.items() if source.person.is_borrowed]
+    rows = queries.by_item_ids(loader.index, numbers, loader.sources.borrowed_ids)
+    return [note for note in loader.notes(rows) if note.is_open and note.applies_to]
 
 
 def mentioning(loader: Loader, key: str) -> Notes:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Concatenate, NamedTuple, ParamSpec, TypeVar
 
 from daimon_ls.index import queries
 from daimon_ls.index.schema import Index
-from daimon_ls.memory.snapshot import ledger_state, selections
+from daimon_ls.memory.snapshot import ledger_state, other_projects, selections
 from daimon_ls.memory.snapshot.disk_state import DiskState
 from daimon_ls.memory.snapshot.ledger_state import LedgerState
 from daimon_ls.memory.snapshot.loader import Loader
@@ -41,7 +41,10 @@ class Snapshot:
         indexed = [(s, folders[s.folder]) for s in queries.sources(index) if s.folder in folders]
         self.people = People(reader.author, disk.own_slugs, indexed)
         self._ledgers = ledger_state.read(disk, self.people, in_project=True)
-        self._sources = Sources(indexed, disk.scope, self.people, self._admits)
+        borrowed = other_projects.Borrowed()
+        if not reader.all_projects:
+            borrowed = other_projects.borrowed(index, indexed, disk.scope)
+        self._sources = Sources(indexed, disk.scope, self.people, self._admits, borrowed)
         oldest = time.time() - days * DAY if days else 0.0
         self._loader = Loader(index, self._sources, self._ledgers_of, oldest)
         self._indexed = indexed
@@ -58,7 +61,13 @@ class Snapshot:
         """Return the ledgers of all other projects, which cannot all be told apart from here."""
         return ledger_state.read(self.disk, self.people, in_project=False)
 
-    def _ledgers_of(self, person: Person) -> LedgerState:
+    @cached_property
+    def _ledgers_everywhere(self) -> LedgerState:
+        return ledger_state.read(self.disk, self.people, in_project=None)
+
+    def _ledgers_of(self, person: Person | None) -> LedgerState:
+        if person is None or person.is_borrowed:
+            return self._ledgers_everywhere
         return self._ledgers_elsewhere if person.project_key else self._ledgers
 
     def _admits(self, folder: Folder, in_project: bool) -> bool:
@@ -94,7 +103,11 @@ class Snapshot:
                 return True
             return any(loader.notes(loader.confirmed_rows(person), any_revision=True))
 
-        others = {source.person for source in self._sources.values() if not source.own}
+        others = {
+            source.person
+            for source in self._sources.values()
+            if not (source.own or source.person.is_borrowed)
+        }
         return sorted(filter(is_present, others), key=lambda person: (-person.updated, person.key))
 
     @property

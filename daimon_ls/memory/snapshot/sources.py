@@ -9,7 +9,8 @@ from dataclasses import dataclass, field
 from itertools import chain
 from typing import NamedTuple
 
-from daimon_ls.index.queries import SourceRow
+from daimon_ls.index.queries import Row, SourceRow
+from daimon_ls.memory.snapshot.other_projects import Borrowed
 from daimon_ls.model.formats.provenance import Provenance
 from daimon_ls.model.notes import NoteKey
 from daimon_ls.model.path_names import UNKNOWN_AUTHOR
@@ -28,6 +29,7 @@ class Person:
     key: str
     project: str | None
     project_key: str  # empty for this project, as in `NoteKey`
+    is_borrowed: bool = False  # of another project, of which only a few notes are read
     name: str = ""
     newest: float = 0.0  # the order of their last checkpoint
     updated: float = 0.0
@@ -114,9 +116,11 @@ class Sources(dict[int, Source]):
         scope: ReadScope,
         people: People,
         admits: Callable[[Folder, bool], bool],
+        borrowed: Borrowed,
     ) -> None:
         """Keep each source that `admits(folder, is_in_this_project)` accepts."""
         self.people: dict[tuple[str, str], Person] = {}  # by project key and person key
+        self.borrowed_ids, self.teams = borrowed.ids, scope.teams
         self.own_order = 0.0  # of the user's last checkpoint here, even one that may not be seen
         logical = {
             _project_identity(row.written): folder.project
@@ -130,11 +134,12 @@ class Sources(dict[int, Source]):
             in_project = scope.covers(folder, row.written, own)
             if own and in_project:
                 self.own_order = max(self.own_order, row.newest, row.stated)
-            if admits(folder, in_project):
+            is_borrowed = folder in borrowed.folders and not in_project
+            if admits(folder, in_project or is_borrowed):
                 project = scope.name if in_project else folder.project or logical.get(home)
                 project_key = "" if in_project else project or home or "unknown"
                 key = project_key, who
-                person = self.people.setdefault(key, Person(who, project, project_key))
+                person = self.people.setdefault(key, Person(who, project, project_key, is_borrowed))
                 person.folders |= people.own_slugs if own else {folder.author or ""}
                 self._add(row, folder, person, own)
                 admitted[person] += [] if folder.private else [(row, folder)]
@@ -151,10 +156,17 @@ class Sources(dict[int, Source]):
 
     def own(self, sidecar: str | None = None) -> list[int]:
         """Return the numbers of the user's sources, everywhere or only in that sidecar."""
-        return [n for n, s in self.items() if s.own and sidecar in (None, s.folder.sidecar)]
+        return [
+            n
+            for n, s in self.items()
+            if s.own and not s.person.is_borrowed and sidecar in (None, s.folder.sidecar)
+        ]
 
-    def of_project(self, project_key: str) -> list[int]:
-        return [n for n, source in self.items() if source.person.project_key == project_key]
+    def holds(self, row: Row) -> bool:
+        source = self.get(row.source)
+        return source is not None and (
+            not source.person.is_borrowed or row.item_id in self.borrowed_ids
+        )
 
     def not_private(self, person: Person) -> list[int]:
         return [number for number in person.source_ids if not self[number].folder.private]

@@ -13,8 +13,9 @@ from daimon_ls.memory.snapshot.loader import Folded, Loader
 from daimon_ls.memory.snapshot.sources import People
 from daimon_ls.model import revisions
 from daimon_ls.model.events import Field, Visibility
+from daimon_ls.model.formats import applies_to
 from daimon_ls.model.keys import value_key
-from daimon_ls.model.notes import Json, NoteKey, as_code_ref, pins_in
+from daimon_ls.model.notes import AppliesTo, Json, NoteKey, as_code_ref, pins_in
 from daimon_ls.model.people import person_key
 from daimon_ls.model.printable import encodable
 from daimon_ls.store.layout import Folder
@@ -35,10 +36,11 @@ class StoredCopy(NamedTuple):
 
 
 class AuthorsFields(NamedTuple):
-    """A note's reason and pin as its author left them, whatever a confirmation did since."""
+    """A note's reason, pin and scope as its author left them, whatever a confirmation did since."""
 
     reason_key: str | None = None
     pin: Json | None = None
+    applies_to: AppliesTo | None = None
 
     @property
     def pins(self) -> list[Json]:
@@ -119,7 +121,8 @@ class Stored:
         if not copies:
             return AuthorsFields()
         present = revisions.present(copies, self._loader.reader.chains.edits(note))
-        return AuthorsFields(present.because and value_key(present.because), present.pin)
+        reason_key = present.because and value_key(present.because)
+        return AuthorsFields(reason_key, present.pin, applies_to.read(present.applies_to))
 
     def versions_after_edit(self, note: NoteKey, changed: Sequence[Field], now: float) -> Json:
         [one], edits = self._loader.fold_keys([note]), self._loader.reader.chains.edits(note)
@@ -130,7 +133,7 @@ class Stored:
 
     def own_folders(self) -> set[Folder]:
         """Return the user's checkpoint folders, except the private one."""
-        return {s.folder for s in self._sources.values() if s.own and not s.folder.private}
+        return {f for n in self._sources.own() if not (f := self._sources[n].folder).private}
 
     def last_checkpoints(self) -> dict[float, list[Path]]:
         """Return the user's last checkpoint from each of their machines, newest first."""

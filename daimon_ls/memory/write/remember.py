@@ -1,11 +1,12 @@
 """Records new notes, for the `remember` and `write-checkpoint` commands."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.read import lookup
 from daimon_ls.memory.write.outcome import Outcome
-from daimon_ls.memory.write.recording import pins
+from daimon_ls.memory.write.recording import pins, places
 from daimon_ls.memory.write.recording.checkpoint_write import (
     EDIT,
     EVERYBODY,
@@ -26,26 +27,38 @@ def remember(
     *,
     kind: str = "decision",
     because: str | None = None,
-    at: str | None = None,
+    at: places.At = None,
+    when: Sequence[str] | None = None,
+    projects: str | None = None,
     cwd: Path | None = None,
     supersedes: str | None = None,
     private: bool = False,
 ) -> Outcome:
-    """Record one note. `at` is `PATH:START-END`, with the path from `cwd` or the project."""
+    """Record one note. `at`, `when` and `projects` are as `--at`, `--when` and `--for`.
+
+    A path is from `cwd` or the project. A replacement keeps each of the three that is not given.
+    """
     if kind not in KINDS:
         raise BadInput(f"kind must be one of {', '.join(KINDS)}")
     if private and kind == "topic":
         raise BadInput("a topic cannot be private; record it as a belief")
-    if at:
-        memory, at = pins.owner_of(memory, at, cwd)
-    item = new_item(text, because=because, at=at)
+    where = places.read(memory, at or None, cwd, may_be_absent=bool(projects))
+    memory, earlier = where.memory, None
+    item = new_item(text, because=because, at=where.lines)
     if supersedes:
         old = _supersedable(memory, supersedes, private)
         item["links"] = [link("supersedes", old)]
         is_proposal = memory.actor.is_agent and old.standing
-        if not (at or is_proposal) and (pin := pins.inherited(memory, old, item["text"])):
+        if not (where or is_proposal) and (pin := pins.inherited(memory, old, item["text"])):
             item["code_ref"] = pin
+        earlier = None if is_proposal else old.applies_to
+    is_pinned, kept = bool(where.lines) or "code_ref" in item, where.in_place_of(earlier)
+    if scope := places.new_scope(
+        memory, kept, when or None, projects, is_pinned=is_pinned, private=private
+    ):
+        item["applies_to"] = scope
     write = one_note_write(memory, kind, item, Audience(private))
+    write.notices += where.notices
     with recording(memory) as transaction:
         if supersedes:  # it may have been forgotten or confirmed since it was looked up
             _supersedable(memory, lookup.target_of(old), private)
@@ -101,7 +114,7 @@ def _supersedable(memory: Memory, item_id: str, private: bool) -> Note:
 def write_checkpoint(memory: Memory, document: Json, *, source: str = "introspection") -> Outcome:
     """Store a checkpoint. A note pinned inside a nested repository becomes that repository's."""
     new_checkpoint.validate(document)
-    parts = pins.by_repository(memory, document)
+    parts = places.with_places_read(memory, document)
     outer, *inner = [CheckpointWrite(owner, part, source, EVERYBODY) for owner, part in parts]
     with recording(memory) as transaction:
         outcome = outer.commit(transaction)

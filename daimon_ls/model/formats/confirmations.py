@@ -1,6 +1,7 @@
-"""The rows of `confirmations.jsonl`: ids, hashes and a pin, and never a note's text."""
+"""The rows of `confirmations.jsonl`: ids, hashes and places, and never a note's text."""
 
 import json
+from collections.abc import Sequence
 from functools import lru_cache
 
 from daimon_ls.model.formats import work
@@ -38,3 +39,8 @@ def reason_digest(because: str | None) -> str:
 def pin_digest(pin: Json | None) -> str:
     """Return a digest of the author's pin. A confirmation moves a note only until that changes."""
     return digest(json.dumps(pin and as_code_ref([pin]), sort_keys=True), 12)
+
+
+def paths_digest(paths: Sequence[str] | None) -> str:
+    """Return the same for the paths of the author's scope."""
+    return digest(json.dumps(list(paths or ())), 12)

@@ -5,7 +5,7 @@ from typing import Any
 
 from daimon_ls.model import limits
 from daimon_ls.model.errors import BadInput
-from daimon_ls.model.formats import checkpoint
+from daimon_ls.model.formats import applies_to, checkpoint
 from daimon_ls.model.formats.checkpoint import EPISTEMIC, LISTS, TOPIC, WORKING
 from daimon_ls.model.keys import EMPTY_KEY, full_text_key, value_key
 from daimon_ls.model.notes import Json
@@ -14,7 +14,7 @@ from daimon_ls.model.path_names import checkpoint_file_name, is_pointer
 # daimon prunes old checkpoints, but never one that holds an item this important.
 NEVER_PRUNED = 9
 ORIGIN_FIELDS = ("id", "first_seen", "origin_session", "origin_author")
-_ADDITIONS = ("because", "quote", "links", "code_ref")
+_ADDITIONS = ("because", "quote", "links", "code_ref", "applies_to")
 _SESSION_BYTES = 200
 TOO_LARGE = f"the checkpoint, as stored, is {limits.too_large(limits.CHECKPOINT_BYTES)}"
 
@@ -91,9 +91,14 @@ def _check_item(item: Any, field: str, may_be_empty: bool = False) -> None:
         raise BadInput(f'{field}.trust must be "inferred" or "verbatim"')
     if item["trust"] == "verbatim" and not checkpoint.text_field(item, "quote"):
         raise BadInput(f'{field}.quote is required with "verbatim"')
-    for name in ("because", "quote", "scene", "stated_by", "at"):
+    for name in ("because", "quote", "scene", "stated_by"):
         if not isinstance(item.get(name), str | None):
             raise BadInput(f"{field}.{name} must be a string")
+    at = item.get("at") or []
+    if not all(isinstance(one, str) for one in (at if isinstance(at, list) else [at])):
+        raise BadInput(f"{field}.at must be a string, or a list of them")
+    if item.get(applies_to.KEY) is not None:
+        applies_to.parse(item[applies_to.KEY])
     importance = item.get("importance")
     if importance is not None and (type(importance) is not int or not 1 <= importance <= 10):
         raise BadInput(f"{field}.importance must be a whole number from 1 to 10")

@@ -26,7 +26,7 @@ def keys_of(text: str) -> set[str]:
 
 
 def redacted_keeping_paths(item: Json) -> Json:
-    """Redact an item, except for its pins' paths, which can look like tokens."""
+    """Redact an item, except for the paths of its pins and scope, which can look like tokens."""
     redacted: Json = redact_json(item)
     for field, name in (("code_ref", "path"), ("anchored_to", "file")):
         for stored, cleared in zip(
@@ -34,7 +34,14 @@ def redacted_keeping_paths(item: Json) -> Json:
         ):
             if isinstance(stored.get(name), str):
                 cleared[name] = stored[name]
+    restore_scope_paths(item, redacted)
     return redacted
+
+
+def restore_scope_paths(item: Json, redacted: Json) -> None:
+    """Put the names of a scope's files back into the redacted item. Its triggers stay redacted."""
+    if isinstance(scope := item.get("applies_to"), dict):
+        redacted["applies_to"] |= {key: scope[key] for key in ("paths", "literal") if key in scope}
 
 
 def identity_keys(item: Json) -> set[str]:

@@ -27,6 +27,7 @@ class ReadScope(NamedTuple):
     related_paths: dict[
         str, frozenset[str]
     ]  # by sidecar: the paths of its upstream and its earlier names
+    teams: dict[str, str]  # its path in each sidecar whose scope admits it
 
     def holds(self, folder: Folder) -> bool:
         """Tell whether the folder belongs to the project by its logical path."""
@@ -58,19 +59,25 @@ def read_scope(settings: Settings, project: Project) -> ReadScope:
     origins = project.git.origins
     mapped: dict[str, frozenset[str]] = {}
     related_paths: dict[str, frozenset[str]] = {}
+    teams: dict[str, str] = {}
     current: list[str] = []
     for sidecar in layout.directories(settings.team_dir) if origins or project.git.others else ():
         now, past = config.load(sidecar), _past_mappings(settings, sidecar)
         if origin:
             current += now.mappings(origin)
+            if now.admits(origin) and (path := writes.write_path(settings, project, now)):
+                teams[sidecar.name] = path
         mapped[sidecar.name] = _mappings(origins, now, past)
         if related := writes.related_repositories(project, now):
             derived = map(urls.derived_paths, related)
             related_paths[sidecar.name] = _mappings(related, now, past).union(*derived)
+    if explicit and not teams:
+        granted = writes.route(settings, project).granted
+        teams = {route.sidecar.name: explicit for route in granted}
     mapped[layout.MIRROR] = frozenset().union(*mapped.values())
     name = explicit or next(iter(current), None) or (origin and urls.derived_path(origin))
     paths = frozenset[str]().union(*map(urls.derived_paths, origins))
-    return ReadScope(name, project, paths, explicit, mapped, related_paths)
+    return ReadScope(name, project, paths, explicit, mapped, related_paths, teams)
 
 
 def _mappings(repositories: Sequence[str], *teams: config.Config) -> frozenset[str]:

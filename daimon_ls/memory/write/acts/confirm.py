@@ -12,10 +12,10 @@ from daimon_ls.memory.read.confirmed_code import describe_code
 from daimon_ls.memory.write import routes
 from daimon_ls.memory.write.acts import suggestions
 from daimon_ls.memory.write.outcome import Outcome, together
-from daimon_ls.memory.write.recording import pins
+from daimon_ls.memory.write.recording import pins, places
 from daimon_ls.memory.write.transaction import OutgoingRow, Transaction, recording
 from daimon_ls.model.errors import Refused
-from daimon_ls.model.formats import confirmations, work
+from daimon_ls.model.formats import applies_to, confirmations, work
 from daimon_ls.model.formats.confirmations import CONFIRMED, WITHDRAWN
 from daimon_ls.model.formats.ledger_folds import SECOND_NS
 from daimon_ls.model.formats.provenance import KEY as REPOSITORY
@@ -29,26 +29,39 @@ _AGENTS_REPLY = "an agent can reply to it"
 
 
 def confirm(
-    memory: Memory, targets: Sequence[str], *, at: str | None = None, cwd: Path | None = None
+    memory: Memory, targets: Sequence[str], *, at: places.At = None, cwd: Path | None = None
 ) -> Outcome:
     """Confirm the notes. Nothing is written unless every target is sound."""
     memory.actor.require_person("confirm", _AGENTS_REPLY)
     suggested, targets = waiting.split(memory, targets)
-    pin = pins.in_this_repository(memory, at, cwd) if at is not None and targets else None
+    where = places.for_existing(memory, at if targets else None, cwd, may_be_absent=False)
+    paths = applies_to.as_stored(where.in_place_of(None))
+    pin = where.new_pin()
     with recording(memory) as transaction:
         notes = lookup.open_notes(transaction.snapshot, targets)
-        done = [confirm_note(transaction, note, pin) for note in notes]
-    done += (suggestions.accept(memory, one, [at] if at else [], cwd) for one in suggested)
-    return together(done)
+        for note in notes if where else ():
+            places.require_own_project(note)
+        done = [confirm_note(transaction, note, pin, paths) for note in notes]
+    done += (suggestions.accept(memory, one, places.each_of(at), cwd) for one in suggested)
+    outcome = together(done)
+    outcome.notices += where.notices
+    return outcome
 
 
-def confirm_note(transaction: Transaction, note: Note, pin: Json | None = None) -> Outcome:
+def confirm_note(
+    transaction: Transaction, note: Note, pin: Json | None = None, paths: Json | None = None
+) -> Outcome:
+    """Confirm one note. A pin, or a scope with only paths, moves it there."""
     memory = transaction.memory
     place: Json = {}
-    if pin or note.pin or note.anchor:
-        authors_pin = transaction.snapshot.stored.authors_fields(note.identity).pin
-        replaces = confirmations.pin_digest(authors_pin)
-        place = {"pin": pin or pins.as_they_are_now(memory, note), "replaces": replaces}
+    if pin or paths or note.pin or note.anchor:
+        authors = transaction.snapshot.stored.authors_fields(note.identity)
+        place["pin"] = pin if pin or paths else pins.as_they_are_now(memory, note)
+        place["replaces"] = confirmations.pin_digest(authors.pin)
+        if authors.applies_to:
+            place["replaces_paths"] = confirmations.paths_digest(authors.applies_to.paths)
+        if paths or (pin and note.is_broad):
+            place["moves_to"] = paths or {}
     if note.objections:
         place["overrules"] = " ".join(objection_digest(one.item_id) for one in note.objections)
     commit = git.query(memory.project.root, "rev-parse", "--verify", "--quiet", "HEAD")
@@ -56,7 +69,7 @@ def confirm_note(transaction: Transaction, note: Note, pin: Json | None = None) 
     fields["reason_hash"] = confirmations.reason_digest(note.because)
     fields["code"] = describe_code(memory, _as_confirmed(note, fields))
     outcome = _record(transaction, note, fields, "confirmed")
-    if "pin" in place and not place["pin"]:
+    if "pin" in place and not (place["pin"] or paths):
         advice = f"daimon-ls confirm {note.item_id} --at PATH:START-END"
         outcome.notices.append(f"its code is gone, so it is no longer pinned; to pin it: {advice}")
     return outcome

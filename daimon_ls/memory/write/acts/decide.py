@@ -14,8 +14,9 @@ from daimon_ls.memory.write.outcome import Outcome
 from daimon_ls.memory.write.transaction import Transaction, recording
 from daimon_ls.model.errors import Refused
 from daimon_ls.model.fold import may_supersede
+from daimon_ls.model.formats import applies_to
 from daimon_ls.model.formats.replies import link
-from daimon_ls.model.notes import Note
+from daimon_ls.model.notes import AppliesTo, Note
 
 
 class Done(NamedTuple):
@@ -76,7 +77,15 @@ def accept(memory: Memory, item: ToReview) -> Done:
         to = reply.audience_of(transaction.snapshot, proposal)
         links = [link("supersedes", note)]
         pin = proposal.pin or note.pin
-        new = remember.new_item(proposal.text, because=proposal.because, code_ref=pin, links=links)
+        scope = note.applies_to or AppliesTo()
+        if proposal.pin or proposal.applies_to:
+            proposed = proposal.applies_to or AppliesTo()
+            scope = proposed._replace(
+                when=proposed.when or scope.when, projects=proposed.projects or scope.projects
+            )
+            pin = proposal.pin
+        where = {"code_ref": pin, "applies_to": applies_to.as_stored(scope)}
+        new = remember.new_item(proposal.text, because=proposal.because, links=links, **where)
         outcome = remember.one_note_write(memory, proposal.kind, new, to).commit(transaction)
         if not may_supersede(note.kind, note.standing, by_author=note.own, by_agent=False):
             retire.retire_note(transaction, note, f"replaced by {outcome.item_id}")

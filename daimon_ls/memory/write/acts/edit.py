@@ -2,6 +2,7 @@
 
 import random
 import time
+from collections.abc import Sequence
 from pathlib import Path
 
 from daimon_ls.memory.inbox import waiting
@@ -12,13 +13,13 @@ from daimon_ls.memory.snapshot.snapshot import Snapshot
 from daimon_ls.memory.write import remember
 from daimon_ls.memory.write.acts import reply, suggestions
 from daimon_ls.memory.write.outcome import Outcome
-from daimon_ls.memory.write.recording import pins
+from daimon_ls.memory.write.recording import places
 from daimon_ls.memory.write.recording.agent_limits import AGENTS_PROPOSE
 from daimon_ls.memory.write.recording.checkpoint_write import EDIT, Audience
 from daimon_ls.memory.write.transaction import Transaction, recording
 from daimon_ls.model.errors import BadInput, Refused
 from daimon_ls.model.events import FIELDS, Field
-from daimon_ls.model.formats import checkpoint
+from daimon_ls.model.formats import applies_to, checkpoint
 from daimon_ls.model.formats.replies import link, shown_text
 from daimon_ls.model.keys import full_text_key, value_key
 from daimon_ls.model.notes import Json, Note
@@ -31,6 +32,7 @@ def editable(snapshot: Snapshot, target: str) -> Note:
     if not note.own:
         advice = f"reply to it, retire it, or remember TEXT --supersedes {note.item_id}"
         raise Refused(f"only {note.author} can edit {note.item_id}; {advice}")
+    places.require_own_project(note)
     return note
 
 
@@ -40,19 +42,34 @@ def edit(
     *,
     text: str | None = None,
     because: str | None = None,
-    at: str | None = None,
+    at: places.At = None,
+    when: Sequence[str] | None = None,
+    projects: str | None = None,
     cwd: Path | None = None,
 ) -> Outcome:
-    """Change the note. None keeps that part, and an empty `because` removes the reason."""
+    """Edit the note. None keeps a part. An empty `because`, `when` or `projects` removes it."""
     memory.actor.require_person("edit", AGENTS_PROPOSE)
-    if text is None and because is None and at is None:
-        raise BadInput("nothing to change; give --text, --because or --at")
+    if all(part is None for part in (text, because, at, when, projects)):
+        raise BadInput("nothing to change; give --text, --because, --at, --when or --for")
     if suggestion := waiting.find(memory, target):
-        return suggestions.reword(memory, suggestion, text, because, [at] if at else [], cwd)
-    new_pin = None if at is None else pins.in_this_repository(memory, at, cwd)
+        return suggestions.reword(memory, suggestion, text, because, places.each_of(at), cwd)
+    where = places.for_existing(memory, at, cwd, may_be_absent=bool(projects))
+    given: Json = {"text": text, "because": because, "code_ref": None, applies_to.KEY: None}
+    if where:
+        given["code_ref"] = where.new_pin() or {}
     with recording(memory) as transaction:
         note = editable(transaction.snapshot, target)
-        return _rewrite(transaction, note, {"text": text, "because": because, "code_ref": new_pin})
+        if where or when is not None or projects is not None:
+            now = transaction.snapshot.stored.authors_fields(note.identity)
+            scope, is_pinned = where.in_place_of(now.applies_to), bool(where.lines or now.pin)
+            given[applies_to.KEY] = places.new_scope(
+                memory, scope, when, projects, is_pinned=is_pinned, private=note.private
+            )
+        scope_parts = {"paths": where or None, "when": when, "projects": projects}
+        kept = [name for name, part in scope_parts.items() if part is None]
+        outcome = _rewrite(transaction, note, given, kept)
+    outcome.notices += where.notices
+    return outcome
 
 
 def undo(memory: Memory, target: str) -> Outcome:
@@ -68,7 +85,8 @@ def undo(memory: Memory, target: str) -> Outcome:
         text = shown_text(before["text"], note.role or "", note.about or note.answers or "")
         reason, pin = checkpoint.text_field(before, "because"), before.get("code_ref")
         restored = {"text": text, "because": reason or "", "code_ref": pin or {}}
-        outcome = _rewrite(transaction, note, restored)
+        restored[applies_to.KEY] = before.get(applies_to.KEY) or {}
+        outcome = _rewrite(transaction, note, restored, ())
     outcome.headline = f"undid the last edit of {outcome.item_id}"
     return outcome
 
@@ -90,16 +108,21 @@ def _versions(snapshot: Snapshot, note: Note) -> list[Json]:
     return [item for item, _ in in_order[: last_edit + 1]]
 
 
-def _rewrite(transaction: Transaction, note: Note, given: Json) -> Outcome:
+def _rewrite(
+    transaction: Transaction, note: Note, given: Json, kept_of_scope: Sequence[str]
+) -> Outcome:
     """Store the note with the given fields. None keeps a field, and an empty value removes it."""
     snapshot, memory = transaction.snapshot, transaction.memory
-    pin = snapshot.stored.authors_fields(note.identity).pin
-    before: Json = {"text": note.text, "because": note.because, "code_ref": pin}
+    authors = snapshot.stored.authors_fields(note.identity)
+    before: Json = {"text": note.text, "because": note.because, "code_ref": authors.pin}
+    before[applies_to.KEY] = applies_to.as_stored(authors.applies_to) or None
     fields = before | {name: value for name, value in given.items() if value is not None}
     kept: Json = {"importance": note.importance, "stated_by": note.stated_by}
     item = remember.new_item(**fields, quote=note.quote, **kept, anchored_to=note.anchor)
     disputed = {conflict.field for conflict in note.conflicts if given[conflict.field] is not None}
     changed = [field for field in FIELDS if item.get(field) != before[field] or field in disputed]
+    if applies_to.KEY in changed:
+        item.setdefault(applies_to.KEY, {})
     # Two machines whose clocks are behind the last checkpoint must not choose the same version.
     now = max(time.time(), snapshot.stored.own_order) + random.randrange(1, 999) / 1e6
     item["versions"] = snapshot.stored.versions_after_edit(note.identity, changed, now)
@@ -114,7 +137,7 @@ def _rewrite(transaction: Transaction, note: Note, given: Json) -> Outcome:
         item["id"] = revision.item_id
     else:
         _refuse_another_note(snapshot, note, item["text"])
-    audience = _audience(snapshot, note, changed)
+    audience = _audience(snapshot, note, changed, kept_of_scope)
     outcome = remember.one_note_write(memory, note.kind, item, audience, note).commit(transaction)
     outcome.headline = f"edited {note.item_id}"
     if outcome.item_id != note.item_id:
@@ -144,14 +167,20 @@ def _refuse_another_note(snapshot: Snapshot, note: Note, text: str) -> None:
             raise Refused(f"{other.item_id} says that already; daimon-ls retire {note.item_id}")
 
 
-def _audience(snapshot: Snapshot, note: Note, changed: list[Field]) -> Audience:
-    """Return where the edit goes. It must not publish a reason or a place that was held back."""
+def _audience(
+    snapshot: Snapshot, note: Note, changed: list[Field], kept_of_scope: Sequence[str]
+) -> Audience:
+    """Return where the edit goes. It must not publish any part that was held back."""
     here = snapshot.stored.authors_fields(note.identity)
 
     def has_what_is_kept(sidecar: str) -> bool:
         there = snapshot.stored.authors_fields(note.identity, sidecar)
         has_reason = "because" in changed or here.reason_key in (None, there.reason_key)
-        return has_reason and ("code_ref" in changed or here.pins == there.pins)
+        ours, theirs = (applies_to.as_stored(one.applies_to) for one in (here, there))
+        has_scope = all(
+            not ours.get(part) or ours[part] == theirs.get(part) for part in kept_of_scope
+        )
+        return has_reason and has_scope and ("code_ref" in changed or here.pins == there.pins)
 
     private, sidecars = reply.audience_of(snapshot, note)
     return Audience(private, [name for name in sidecars or () if name and has_what_is_kept(name)])

@@ -52,7 +52,11 @@ def keep_standing_notes(snapshot: Snapshot, document: Json) -> list[str]:
         kept |= {name: item.get(name) for name in ("text", "trust", *ORIGIN_FIELDS)}
         if item["id"] == note.item_id and not note.answers:
             kept["text"] = note.text  # in its author's spelling
-        added = (name for name in ("because", "quote", "code_ref", "links") if item.get(name))
+        added = (
+            name
+            for name in ("because", "quote", "code_ref", "links", "applies_to")
+            if item.get(name)
+        )
         if any(item[name] != kept.get(name) for name in added):
             notices.append(f"{note.item_id} is a standing note and stays as it is; reply to it")
         item.clear()

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from daimon_ls.memory.snapshot.snapshot import Snapshot
 from daimon_ls.model.fold import may_supersede
-from daimon_ls.model.formats import checkpoint
+from daimon_ls.model.formats import applies_to, checkpoint
 from daimon_ls.model.formats.new_checkpoint import NEVER_PRUNED, Statement, statement
 from daimon_ls.model.keys import value_key
 from daimon_ls.model.notes import Json, Note, as_code_ref
@@ -85,6 +85,9 @@ class Previous:
         # daimon drops a pin when it restates the note.
         if note.pin and (pins := self.snapshot.stored.authors_fields(note.identity).pins):
             carried["code_ref"] = as_code_ref(pins)
+        if note.applies_to:  # and a scope
+            scope = self.snapshot.stored.authors_fields(note.identity).applies_to
+            carried[applies_to.KEY] = applies_to.as_stored(scope)
         return carried
 
     def as_shared(self, carried: Carried, sidecar: str) -> Carried:

@@ -5,6 +5,7 @@ import os
 import time
 from collections import Counter
 from collections.abc import Collection
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,15 +13,15 @@ from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.snapshot import selections
 from daimon_ls.memory.snapshot.snapshot import Snapshot
 from daimon_ls.memory.write.outcome import Outcome, redactions_counted
-from daimon_ls.memory.write.recording import agent_limits, pins, same_words, work
+from daimon_ls.memory.write.recording import agent_limits, pins, places, same_words, work
 from daimon_ls.memory.write.recording.carry import CARRIED_KINDS, Carried, Previous
 from daimon_ls.memory.write.transaction import Transaction, require_enabled
 from daimon_ls.model.errors import BadInput, Refused
-from daimon_ls.model.formats import checkpoint, new_checkpoint, provenance
+from daimon_ls.model.formats import applies_to, checkpoint, new_checkpoint, provenance
 from daimon_ls.model.formats.checkpoint import CARRY_DEFERRED, FOLLOWS, TOPIC, WORKING
-from daimon_ls.model.formats.scrub import identity_keys, prose, without_values
+from daimon_ls.model.formats.scrub import identity_keys, prose, restore_scope_paths, without_values
 from daimon_ls.model.keys import value_key
-from daimon_ls.model.notes import KINDS, ROLES, Json, Note
+from daimon_ls.model.notes import KINDS, ROLES, Json, Note, as_code_ref
 from daimon_ls.model.path_names import author_slug, checkpoint_file_name, is_pointer
 from daimon_ls.model.people import person_key
 from daimon_ls.model.printable import encodable, plural
@@ -74,15 +75,20 @@ class CheckpointWrite:
         self.redactions: Counter[str] = Counter()
         self.notices: list[str] = []
         given = {key: copy.deepcopy(v) for key, v in document.items() if key not in _OURS_TO_SET}
-        places = [item.pop("at", None) for _, item in checkpoint.items(given)]
+        lines = [item.pop("at", None) or [] for _, item in checkpoint.items(given)]
         for _, item in checkpoint.items(given) if not edits else ():
             item.pop("versions", None)
         self.document: Json = redact_json({**given, "source": source}, self.redactions)
         checkpoint.check_limits(self.document)  # a marker can be longer than what it replaces
         # After redaction, which a file's name must not go through.
-        made = iter(pins.new_pins(memory, list(filter(None, places))) if any(places) else ())
-        for at, (_, item) in zip(places, checkpoint.items(self.document), strict=True):
-            item.update({"code_ref": next(made)} if at else {})
+        made = iter(pins.new_pins(memory, list(chain(*lines))) if any(lines) else ())
+        both = checkpoint.items(given), checkpoint.items(self.document)
+        for at, (_, as_given), (_, item) in zip(lines, *both, strict=True):
+            restore_scope_paths(as_given, item)
+            if at:
+                item["code_ref"] = as_code_ref([next(made) for _ in at])
+            if item.get(applies_to.KEY):
+                applies_to.parse(item[applies_to.KEY])  # a marker can make a trigger too long
         work.record(memory, self.document)
         if self.agent:
             agent_limits.mark_as_agents(self.document)
@@ -107,7 +113,7 @@ class CheckpointWrite:
         self._set_metadata(previous, shared=bool(routes and routed.granted))
         self._link_to_earlier_notes(previous)
         carried = self._choose_carried(previous)
-        whole = _with_carried_that_fit(self.document, carried, _ROOM_FOR_PROJECT)
+        whole = _with_carried_that_fit(self._stated_in(None), carried, _ROOM_FOR_PROJECT)
         transaction.store(path, whole, private=self.to.private)
         for route in routes:
             shared = self._copy_for(route, previous, carried)
@@ -273,9 +279,14 @@ class CheckpointWrite:
             return []
         return previous.carried(self.document, kinds, self.settings.carry_max, lend=not self.edits)
 
+    def _stated_in(self, sidecar: str | None) -> Json:
+        if self.edits:
+            return self.document
+        return places.with_earlier_scopes(self.memory.snapshot(), self.document, sidecar)
+
     def _copy_for(self, route: Route, previous: Previous, carried: Carried) -> Json:
         sidecar = route.sidecar.name
-        stated = pins.without_private_pins(previous.snapshot, self.document, sidecar)
+        stated = pins.without_private_pins(previous.snapshot, self._stated_in(sidecar), sidecar)
         return _with_carried_that_fit(
             stated | route.stamps(), previous.as_shared(carried, sidecar), 0
         )

@@ -7,9 +7,7 @@ from pathlib import Path
 from daimon_ls.code.text.locations import parse_at, relative_path
 from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.snapshot.snapshot import Snapshot
-from daimon_ls.model.errors import BadInput
 from daimon_ls.model.formats import checkpoint, new_checkpoint
-from daimon_ls.model.formats.scrub import without_items
 from daimon_ls.model.notes import Json, Note, as_code_ref, pins_in
 
 _MOST_REFRESH_SECONDS = 10  # one for each pin
@@ -20,22 +18,6 @@ def owner_of(memory: Memory, at: str, cwd: Path | None) -> tuple[Memory, str]:
     path, start, end = parse_at(at)
     file = memory.project.root / relative_path(memory.project.root, path, cwd)
     return memory.holding(file), f"{file}:{start}-{end}"
-
-
-def by_repository(memory: Memory, document: Json) -> list[tuple[Memory, Json]]:
-    """Split a checkpoint into this repository's part and a part for each nested repository."""
-    inner: dict[Path, Memory] = {}
-    moved: dict[Path, list[tuple[str, Json]]] = defaultdict(list)
-    gone = []
-    for kind, item in checkpoint.items(document):
-        owner, at = owner_of(memory, item["at"], None) if item.get("at") else (memory, "")
-        if owner is not memory:
-            inner.setdefault(owner.project.root, owner)
-            moved[owner.project.root].append((kind, {**item, "at": at}))
-            gone.append(item)
-    outer = without_items(document, lambda _, item: item in gone) if gone else document
-    nested = [(inner[root], new_checkpoint.holding(moved[root])) for root in inner]
-    return [(memory, outer), *nested]
 
 
 def new_pins(memory: Memory, places: list[str]) -> list[Json]:
@@ -51,15 +33,6 @@ def new_pins(memory: Memory, places: list[str]) -> list[Json]:
 
 def new_pin(memory: Memory, at: str) -> Json:
     return new_pins(memory, [at])[0]
-
-
-def in_this_repository(memory: Memory, at: str, cwd: Path | None) -> Json:
-    """Return a new pin for an existing note, which cannot move to a nested repository."""
-    owner, at = owner_of(memory, at, cwd)
-    if owner is not memory:
-        root = owner.project.root
-        raise BadInput(f"those lines are in another repository, {root}; remember it there")
-    return new_pin(memory, at)
 
 
 def as_they_are_now(memory: Memory, note: Note) -> Json | None:
@@ -87,6 +60,8 @@ def inherited(memory: Memory, old: Note, text: str) -> Json | None:
     memory.placer.code.refresh(seconds=_MOST_REFRESH_SECONDS)
     if old.pin or old.anchor:
         return as_they_are_now(memory, old)
+    if old.is_broad:
+        return None
     by_name_alone = old._replace(state="open", work=None, kind="topic")
     where = memory.placer.locate(by_name_alone).location
     if not (where and where.symbol) or memory.placer.links(by_name_alone._replace(text=text))[1]:

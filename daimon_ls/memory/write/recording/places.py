@@ -13,7 +13,8 @@ from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.snapshot.snapshot import Snapshot
 from daimon_ls.memory.write.recording import pins
 from daimon_ls.model.errors import BadInput
-from daimon_ls.model.formats import applies_to, checkpoint
+from daimon_ls.model.formats import applies_to, checkpoint, new_checkpoint
+from daimon_ls.model.formats.scrub import without_items
 from daimon_ls.model.notes import REPOSITORY, WILDCARD, AppliesTo, Json, Note, as_code_ref
 from daimon_ls.team.scope import config, writes
 
@@ -46,9 +47,13 @@ class Places:
         return scope._replace(paths=(*self.paths,), literal=(*self.literal,)) if self else scope
 
 
+def each_of(at: At) -> list[str]:
+    return [at] if isinstance(at, str) else list(at or ())
+
+
 def read(memory: Memory, at: At, cwd: Path | None, *, may_be_absent: bool = False) -> Places:
     """Return the places. With `may_be_absent`, a path need not exist in this repository."""
-    given = [at] if isinstance(at, str) else at or ()
+    given = each_of(at)
     if len(given) > applies_to.MOST_ENTRIES:
         advice = "use a folder, or a pattern in quotes so that the shell leaves it alone"
         raise BadInput(f"a note can have at most {applies_to.MOST_ENTRIES} places; {advice}")
@@ -174,7 +179,7 @@ def new_scope(
     projects: str | None,
     *,
     is_pinned: bool,
-    private: bool,
+    private: bool = False,
 ) -> Json:
     """Return the stored scope with those triggers and projects. None keeps what it has."""
     if when is not None:
@@ -195,7 +200,11 @@ def _known_prefix(memory: Memory, written: str) -> str:
     known: set[str | None] = set()
     for route in routed.granted:
         team, folders = config.load(route.sidecar), memory.snapshot().disk.folders
-        known |= {route.project, *team.projects, *(writes.path_of(u, team) for u in team.repos)}
+        known |= {
+            route.project,
+            *team.projects,
+            *(writes.path_of(u, team) for u in team.repository_urls()),
+        }
         known |= {folder.project for folder in folders if folder.sidecar == route.sidecar.name}
     projects = sorted(filter(None, known))
     prefix = written.strip().replace("\\", "/").removesuffix("/*").strip("/")
@@ -220,3 +229,22 @@ def with_earlier_scopes(snapshot: Snapshot, document: Json, sidecar: str | None 
                     item[applies_to.KEY] = applies_to.as_stored(applies_to.merged(new, old))
                     applies_to.parse(item[applies_to.KEY])
     return document
+
+
+def with_places_read(memory: Memory, document: Json) -> list[tuple[Memory, Json]]:
+    """Split a checkpoint into this repository's part and a part for each nested repository."""
+    document = copy.deepcopy(document)
+    owners: dict[Path, Memory] = {}
+    moved: dict[Path, list[tuple[str, Json]]] = {}
+    for kind, item in checkpoint.items(document):
+        found = read(memory, item.pop("at", None) or None, None)
+        given = found.in_place_of(applies_to.read(item.pop(applies_to.KEY, None)))
+        is_pinned = bool(found.lines)
+        scope = new_scope(found.memory, given, None, given.projects, is_pinned=is_pinned)
+        item.update({k: v for k, v in (("at", found.lines), (applies_to.KEY, scope)) if v})
+        if found.memory is not memory:
+            owners.setdefault(found.memory.project.root, found.memory)
+            moved.setdefault(found.memory.project.root, []).append((kind, item))
+    gone = [item for items in moved.values() for _, item in items]
+    outer = without_items(document, lambda _, item: item in gone) if gone else document
+    return [(memory, outer), *((owners[r], new_checkpoint.holding(moved[r])) for r in moved)]
