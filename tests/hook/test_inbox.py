@@ -67,7 +67,7 @@ def test_a_suggestion_is_shared_only_when_a_person_accepts_it(world, ada):
     assert (note["standing"], note["agent"], note["quote"]) == (True, False, None)
     assert (note["location"]["start"], note["location"]["end"]) == (4, 8)
     assert ada("review") == [] and not files_holding("zebra", home)
-    assert "zebra" not in str(history_of(world.remote))
+    assert "zebra" not in history_of(world.remote)
 
 
 async def test_only_what_was_typed_here_counts_as_a_quote(ada):

@@ -1,7 +1,7 @@
 """A team and its agents do random things.
 
 Nothing private reaches a remote or an agent, nothing acknowledged is lost, and no agent makes,
-closes or changes a standing note.
+closes or changes a standing note. Nothing in an inbox is shared before a person accepts it.
 """
 
 import json
@@ -12,6 +12,7 @@ import tempfile
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
+from unittest import mock
 
 from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
@@ -24,7 +25,9 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
+from daimon_ls.hook.prompt import on_prompt
 from daimon_ls.model.keys import value_key
+from daimon_ls.settings import load as load_settings
 from tests.support import in_process
 from tests.support.clock import DAY
 from tests.support.world import ORIGIN, Machine, World, checkpoint
@@ -60,6 +63,7 @@ class Seat:
     notes: dict[str, str] = field(default_factory=dict)  # text -> "team", "private" or "deleted"
     held: set[str] = field(default_factory=set)
     queued: set[str] = field(default_factory=set)
+    inbox: set[str] = field(default_factory=set)
     knows_forgotten: set[str] = field(default_factory=set)
 
     def run(self, *args, where="team", stdin=None):
@@ -88,6 +92,7 @@ class Team(RuleBasedStateMachine):
         super().__init__()
         self.exercised = exercised  # what agents have really done, over all the runs
         self.secrets = set()  # the texts of private notes, and of what was said under them
+        self.unaccepted = set()  # the texts of suggestions that wait, or were dropped
         self.agents_texts = set()  # until a person confirms one
         self.world = World(tempfile.mkdtemp())
         self.seats = [self.join(name) for name in ("Ada", "Ada", "Bob", "Cy")]
@@ -131,6 +136,36 @@ class Team(RuleBasedStateMachine):
         self.nothing_private_has_newly_reached_the_remote()
         for number in range(4):
             self.remember_privately(number)
+        for act in ("confirm", "retire", "wait"):
+            self.tell_an_agent_a_decision(2)
+            self.go_through_the_inbox(2, act)
+
+    @rule(number=seats)
+    def tell_an_agent_a_decision(self, number):
+        seat = self.seat(number)
+        self.count += 1
+        seat.inbox.add(text := f"note n{self.count}x")
+        self.unaccepted.add(text)
+        with mock.patch.dict(os.environ, seat.machine.env):
+            on_prompt(load_settings(), [str(seat.team)], f"Go on.\ndecision: {text}")
+
+    @rule(number=seats, act=st.sampled_from(["confirm", "retire", "wait"]))
+    def go_through_the_inbox(self, number, act):
+        seat = self.seat(number)
+        waiting = {n["text"]: n["item_id"] for n in seat.run("review") if n["suggestion"]}
+        assert waiting.keys() == seat.inbox
+        assert not [n for n in seat.run("review", where="private") if n["suggestion"]]
+        if not waiting:
+            return
+        text, item_id = min(waiting.items())
+        self.run_as_agent(seat, "CODEX_THREAD_ID", "confirm", item_id, code=2)
+        if act != "wait":
+            seat.run(act, item_id)
+            seat.inbox.remove(text)
+        if act == "confirm":
+            self.unaccepted.remove(text)
+            seat.notes[text] = "team"
+            (seat.queued if seat.sharing and seat.in_scope else seat.held).add(text)
 
     @rule(
         number=seats,
@@ -379,6 +414,7 @@ class Team(RuleBasedStateMachine):
             for path in on_remote(self.world, "show", "--format=", "--name-only", commit).split():
                 added = self.texts_at(commit, path) - self.texts_at(before, path)
                 assert not added & self.secrets, f"{path} leaks a private note"
+                assert not added & self.unaccepted, f"{path} leaks a suggestion"
                 assert added <= may_leave, f"{path} leaks {added - may_leave}"
 
     def texts_at(self, commit, path):
@@ -393,6 +429,7 @@ class Team(RuleBasedStateMachine):
             "private": seat.sees(where="private"),
             "deleted": seat.sees("--all-projects"),
         }
+        assert not self.unaccepted & seen["deleted"].keys(), "a suggestion was indexed"
         standing = {text for text, note in seen["team"].items() if note["standing"]}
         assert not standing & self.agents_texts, "an agent made a standing note"
         for text, where in seat.notes.items():
