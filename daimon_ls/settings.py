@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
@@ -34,8 +33,7 @@ class SettingValue(NamedTuple):
     origin: str  # "environment", "FILE:LINE" or "default"
 
 
-@dataclass(frozen=True)
-class Settings:
+class Settings(NamedTuple):  # not a dataclass, whose import would slow the hook before each prompt
     env_file: Path
     team: bool
     author: str | None
@@ -51,7 +49,7 @@ class Settings:
     autosync: bool
     cache_dir: Path
     state_dir: Path
-    sources: dict[str, SettingValue] = field(compare=False)
+    sources: dict[str, SettingValue]
     problems: tuple[Problem, ...]
     daimon_differs: tuple[Problem, ...]  # where daimon reads the same setting otherwise
     unreadable: tuple[Problem, ...]  # the problems that stop every write and background sync

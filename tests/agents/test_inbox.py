@@ -55,7 +55,7 @@ def codex(machine, model, prompt, act):
     patch = f"*** Begin Patch\n*** Update File: {FILE}\n@@\n-{OLD}\n+{NEW}\n*** End Patch\n"
     call = {"type": "custom_tool_call", "name": "apply_patch", "input": patch}
     if act == "suggest":
-        call = {"type": "function_call", "namespace": "mcp__daimon", "name": "remember"}
+        call = {"type": "function_call", "namespace": "mcp__daimon__", "name": "remember"}
         call["arguments"] = json.dumps(SUGGESTION)
     requests = []
 

@@ -139,6 +139,8 @@ class Team(RuleBasedStateMachine):
         for act in ("confirm", "retire", "wait"):
             self.tell_an_agent_a_decision(2)
             self.go_through_the_inbox(2, act)
+        if not self.exercised:  # a few short runs may never choose this rule
+            self.an_agent_works(0, "CLAUDECODE", [*AGENT_ACTS, *AGENT_ATTEMPTS], 0)
 
     @rule(number=seats)
     def tell_an_agent_a_decision(self, number):
