@@ -51,6 +51,7 @@ def codex(machine, model, prompt, act):
     )
     machine.run("agent", "install", "codex", "--yes")
     with config.open("a") as file:  # as when its user has chosen to always allow the tool
+        file.write("required = true\nstartup_timeout_sec = 60\n")
         file.write('\n[mcp_servers.daimon.tools.remember]\napproval_mode = "approve"\n')
     patch = f"*** Begin Patch\n*** Update File: {FILE}\n@@\n-{OLD}\n+{NEW}\n*** End Patch\n"
     call = {"type": "custom_tool_call", "name": "apply_patch", "input": patch}
@@ -64,6 +65,7 @@ def codex(machine, model, prompt, act):
         done = {"type": "message", "role": "assistant", "content": said}
         item = done if requests else {**call, "call_id": "call"}
         requests.append(json.dumps(request))
+        open("/dev/shm/inbox-q/req.json", "w").write(requests[-1])
         return [
             {"type": "response.output_item.done", "item": item},
             {"type": "response.completed", "response": {"id": f"r{len(requests)}"}},
