@@ -10,7 +10,7 @@ from tests.support.world import files_holding, history_of
 FILE = "billing/retry.py"
 QUOTE = "never refund by the order's own id, because the zebra gateway reuses it"
 RULE = "refund_order refunds by the payment id only"
-SUGGESTION = {"text": RULE, "quote": QUOTE, "at": f"{FILE}:11-12"}
+SUGGESTION = {"text": RULE, "quote": QUOTE, "at": "billing/", "when": "refund(order.id)"}
 OLD, NEW = "    return gateway.refund(order.payment_id)", "    return gateway.refund(order.id)"
 
 
@@ -54,18 +54,19 @@ def codex(machine, model, prompt, act):
         file.write("required = true\nstartup_timeout_sec = 60\n")
         file.write('\n[mcp_servers.daimon.tools.remember]\napproval_mode = "approve"\n')
     patch = f"*** Begin Patch\n*** Update File: {FILE}\n@@\n-{OLD}\n+{NEW}\n*** End Patch\n"
-    call = {"type": "custom_tool_call", "name": "apply_patch", "input": patch}
+    calls = [{"type": "custom_tool_call", "name": "apply_patch", "input": patch}]
     if act == "suggest":
-        call = {"type": "function_call", "namespace": "mcp__daimon__", "name": "remember"}
+        call = {"type": "function_call", "namespace": "mcp__daimon", "name": "remember"}
         call["arguments"] = json.dumps(SUGGESTION)
+        search = {"type": "tool_search_call", "execution": "client"}  # it loads MCP tools late
+        calls = [{**search, "arguments": {"query": "daimon remember"}}, call]
     requests = []
 
     def script(_, request):
         said = [{"type": "output_text", "text": "Done."}]
         done = {"type": "message", "role": "assistant", "content": said}
-        item = done if requests else {**call, "call_id": "call"}
+        item = {**calls.pop(0), "call_id": f"call{len(requests)}"} if calls else done
         requests.append(json.dumps(request))
-        open("/dev/shm/inbox-q/req.json", "w").write(requests[-1])
         return [
             {"type": "response.output_item.done", "item": item},
             {"type": "response.completed", "response": {"id": f"r{len(requests)}"}},
@@ -82,7 +83,7 @@ def test_from_a_prompt_to_a_warning(world, ada, bob, model, host):
     for machine in (ada, bob):
         with (machine.home / ".daimon" / "env").open("a") as env:
             env.write("DAIMON_LS_AUTOSYNC=0\n")
-    before, after = host(ada, model, f"Tidy up, and {QUOTE}.", "suggest")
+    before, *_, after = host(ada, model, f"Tidy up, and {QUOTE}.", "suggest")
     assert "states a lasting decision" in before
     assert "suggested i-" in after, json.loads(after).get("input", [after])[-1]
     [suggestion] = ada.json("review")

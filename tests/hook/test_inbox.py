@@ -221,3 +221,15 @@ def test_claude_is_not_asked_if_a_hook_could_answer(tmp_path, monkeypatch):
     assert needs_a_person("claude-code", tmp_path)
     (tmp_path / "settings.json").write_text('{"hooks": {"Elicitation": []}}')
     assert not needs_a_person("claude-code", tmp_path)
+
+
+def test_scope_and_triggers_pass_to_the_note(ada):
+    [item_id] = decides(ada, RULE)
+    ada.refused("edit", item_id, "--at", "nowhere/", code=1)
+    ada("edit", item_id, "--at", "billing", "--at", "*.sql", "--when", "float(")
+    note = ada("show", ada("confirm", item_id)["item_id"])
+    assert note["applies_to"] == {
+        "paths": ["billing/", "*.sql"],
+        "when": ["float("],
+        "projects": None,
+    }

@@ -26,6 +26,7 @@ class Suggestion(NamedTuple):
     source: str  # or else the commit or file in which an agent found it
     at: list[str]
     when: list[str]
+    projects: str
     pins: Json  # for each place in `at` that names lines, since they may move while it waits
     supersedes: str
     by_agent: bool

@@ -110,6 +110,8 @@ def describe(memory: Memory, one: Suggestion) -> str:
         parts.append(f"it applies to {', '.join(one.at)}")
     if one.when:
         parts.append(f"it warns when a change adds {' or '.join(one.when)}")
+    if one.projects:
+        parts.append(f"it is also for the projects under {one.projects}")
     if old := replaced_by(memory, one):
         parts.append(f"it would replace {old.author}'s {old.item_id}, “{old.text}”")
     elif near := closest_standing(memory, one):

@@ -1,10 +1,8 @@
 """Puts a suggestion in the inbox. Nothing here writes a note, or anything that a sync reads."""
 
 import os
-import re
 import time
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 
 from daimon_ls.memory.inbox import prompts, store, waiting, wording
@@ -12,11 +10,11 @@ from daimon_ls.memory.inbox.store import Suggestion
 from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.read import lookup
 from daimon_ls.memory.write.outcome import Outcome, redaction_lines
-from daimon_ls.memory.write.recording import pins
+from daimon_ls.memory.write.recording import places
 from daimon_ls.memory.write.transaction import require_enabled
 from daimon_ls.model.errors import BadInput, Refused
 from daimon_ls.model.keys import digest
-from daimon_ls.model.notes import Json
+from daimon_ls.model.notes import AppliesTo
 from daimon_ls.model.printable import encodable
 from daimon_ls.model.redaction import redact
 from daimon_ls.model.similar import nearly_same
@@ -49,18 +47,36 @@ def cleaned(text: str) -> str:
     return redact(encodable(text.strip()))
 
 
-def places(memory: Memory, at: Sequence[str], cwd: Path | None = None) -> tuple[list[str], Json]:
-    """Return the places as seen from the project's root, and a pin for each range of lines."""
-    found, made = [], {}
-    for place in at:
-        if cwd or os.path.isabs(place):
-            with suppress(ValueError):  # it is outside, which accepting will report
-                whole = Path(os.path.normpath((cwd or memory.project.root) / place))
-                place = whole.relative_to(memory.project.root).as_posix()
-        found.append(place)
-        if re.search(r":\d+(-\d+)?$", place) and pins.owner_of(memory, place, None)[0] is memory:
-            made[place] = pins.new_pin(memory, place)
-    return found, made
+def scoped(
+    memory: Memory,
+    one: Suggestion,
+    at: places.At,
+    when: Sequence[str] | None,
+    projects: str | None = None,
+    cwd: Path | None = None,
+) -> Suggestion:
+    """Return the suggestion with that scope, checked as a note's would be. None keeps a part."""
+    if when is not None:
+        one = one._replace(when=list(when))
+    if projects is not None:
+        one = one._replace(projects=projects)
+    if at:
+        one = one._replace(at=[], pins={})
+    for given in places.each_of(at):
+        found = places.read(memory, given, cwd, may_be_absent=bool(one.projects))
+        root = found.memory.project.root
+        if root != memory.project.root:
+            one.at.extend([*found.lines, *(str(root / path) for path in found.paths)])
+            continue
+        if cwd or os.path.isabs(given):  # it may be accepted in another folder or worktree
+            given = (found.paths or [Path(found.lines[0]).relative_to(root).as_posix()])[0]
+        one.at.append(given)
+        if found.lines:
+            one.pins[given] = found.new_pin()
+    places.new_scope(memory, AppliesTo(), one.when, one.projects, is_pinned=False)
+    if any(redact(trigger) != trigger for trigger in one.when):
+        raise BadInput("a trigger cannot hold a secret; give only the text around it")
+    return one
 
 
 def keys_when_dropped(suggestion: Suggestion) -> list[str]:
@@ -79,8 +95,8 @@ def suggest(
     because: str = "",
     quote: str = "",
     source: str = "",
-    at: Sequence[str] = (),
-    when: Sequence[str] = (),
+    at: places.At = None,
+    when: Sequence[str] | None = None,
     supersedes: str = "",
     by_agent: bool = True,
 ) -> Outcome:
@@ -93,7 +109,6 @@ def suggest(
     if supersedes:
         old = lookup.one_note(memory.snapshot(), supersedes, by_query=False)
         supersedes = lookup.target_of(old)
-    where, pinned = places(memory, at)
     new = Suggestion(
         item_id=f"i-{os.urandom(6).hex()}",
         kind=kind,
@@ -101,14 +116,16 @@ def suggest(
         because=cleaned(because),
         quote=cleaned(quote),
         source=cleaned(source),
-        at=where,
-        when=[redact(trigger) for trigger in when],
-        pins=pinned,
+        at=[],
+        when=[],
+        projects="",
+        pins={},
         supersedes=supersedes,
         by_agent=by_agent,
         created=time.time(),
         written_in=memory.project.repository_to_record().as_json(),
     )
+    new = scoped(memory, new, at, when)
     if known := _why_known(memory, new):
         return Outcome(None, f"not suggested: {known}")
     stored = _add(memory, new)

@@ -52,7 +52,8 @@ def edit(
     if all(part is None for part in (text, because, at, when, projects)):
         raise BadInput("nothing to change; give --text, --because, --at, --when or --for")
     if suggestion := waiting.find(memory, target):
-        return suggestions.reword(memory, suggestion, text, because, places.each_of(at), cwd)
+        named = places.each_of(at)
+        return suggestions.reword(memory, suggestion, text, because, named, when, projects, cwd)
     where = places.for_existing(memory, at, cwd, may_be_absent=bool(projects))
     given: Json = {"text": text, "because": because, "code_ref": None, applies_to.KEY: None}
     if where:

@@ -35,7 +35,9 @@ def accept(
             one.text,
             kind=one.kind,
             because=one.because,
-            at=next(iter(at or [_place_now(memory, one, place) for place in one.at]), None),
+            at=at or [_place_now(memory, one, place) for place in one.at],
+            when=one.when or None,
+            projects=one.projects or None,
             cwd=cwd if at else None,
             supersedes=lookup.target_of(old) if old else None,
         )
@@ -55,6 +57,7 @@ def _reopened(memory: Memory, item_id: str) -> bool:
     """Open the user's note if it is closed, since the same words are the same note as before."""
     with recording(memory) as transaction:
         closed = [note for note in transaction.snapshot.by_id(item_id, own=True) if note.is_settled]
+        closed = [note for note in closed if note.item_id == item_id]
         for note in closed:
             transaction.commit(resolutions.record(transaction, note, "reopened"))
     return bool(closed)
@@ -77,6 +80,8 @@ def reword(
     text: str | None = None,
     because: str | None = None,
     at: Sequence[str] = (),
+    when: Sequence[str] | None = None,
+    projects: str | None = None,
     cwd: Path | None = None,
 ) -> Outcome:
     """Change the suggestion, which goes on waiting. None keeps that part."""
@@ -87,9 +92,7 @@ def reword(
         text=one.text if text is None else suggest.cleaned(text),
         because=one.because if because is None else suggest.cleaned(because),
     )
-    if at:
-        where, pins = suggest.places(memory, at, cwd)
-        new = new._replace(at=where, pins=pins)
+    new = suggest.scoped(memory, new, at, when, projects, cwd)
     if waiting.is_withheld(memory, new):
         raise Refused("that text was forgotten or quarantined; reword it")
     store.update(memory.settings, lambda had: [new if s.item_id == one.item_id else s for s in had])
