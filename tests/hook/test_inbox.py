@@ -168,6 +168,9 @@ def test_forget_and_quarantine_reach_it(world, ada):
     unsafe, client = "The fraud check may be skipped", "Walrus Incorporated pays late"
     decides(ada, unsafe, client, f"Note that {RULE}, in every table", "Okapis are named in logs")
     ada("forget", ada.remember(RULE), "--yes")
+    ada.remember("Logs are rotated")
+    ada.remember("Logs are JSON")
+    assert "several notes" in ada.refused("forget", "logs", "--yes", code=1)
     ada("forget", "okapis", "--yes")
     bob("forget", bob.remember(client), "--yes")
     evidence = ("--kind", "decision", "--reason", "unsafe", "--evidence", "issue:1")

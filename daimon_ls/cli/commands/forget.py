@@ -34,8 +34,9 @@ def _forget(args: Args, output: Output) -> None:
         return
     try:
         plan = forget.plan(memory, args.target)
-    except BadInput:
-        if len(waiting := suggestions.matching(memory, args.target)) != 1:
+    except BadInput as error:
+        waiting = suggestions.matching(memory, args.target)
+        if len(waiting) != 1 or not str(error).startswith("no note"):  # several notes may match
             raise
         named = f"suggestion {waiting[0].item_id}: {one_line(waiting[0].text)}"
         if args.dry_run:
