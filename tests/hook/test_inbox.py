@@ -170,7 +170,7 @@ def test_forget_and_quarantine_reach_it(world, ada):
     ada("forget", ada.remember(RULE), "--yes")
     ada.remember("Logs are rotated")
     ada.remember("Logs are JSON")
-    assert "several notes" in ada.refused("forget", "logs", "--yes", code=1)
+    assert "several notes" in ada("forget", "logs", "--yes", code=1)["error"]
     ada("forget", "okapis", "--yes")
     bob("forget", bob.remember(client), "--yes")
     evidence = ("--kind", "decision", "--reason", "unsafe", "--evidence", "issue:1")
