@@ -22,14 +22,14 @@ def after_tool(
     settings: Settings, wanted: files_with_notes.ByProject, session: Session
 ) -> str | None:
     """Return a few notes on the code that a tool used, which the session has not yet been given."""
-    notes, was_cut = for_agents.notes_on(settings, wanted)
+    notes, older, was_cut = for_agents.notes_on(settings, wanted)
     given = list(islice((note for note in notes if session.claim(note_key(note))), _MOST))
     record_given(session, list(wanted), given)
     lines = [render.QUOTED, "The team's notes on the code that was just read or changed:"]
     for at, note in enumerate(given):
         room = _CHARS - COUNT_CHARS - text_length(lines)
         lines.append(render.fitted(note, room // (len(given) - at) - 1))
-    if rest := session.count_unknown(map(note_key, notes)):
+    if rest := session.count_unknown(map(note_key, notes + older)):
         count = f"at least {rest}" if was_cut else rest
         lines.append(f"({count} more on those lines; the notes_for_file tool lists them)")
     return "\n".join(lines) if given else None

@@ -342,6 +342,19 @@ def stated_between(index: Index, in_sources: Iterable[int], first: float, last: 
     return lazy_rows(index, f"FROM notes n {_FILE} WHERE {where}", *span)
 
 
+def working_statements(
+    index: Index, in_sources: Iterable[int], since: float
+) -> list[tuple[int, str, float, str]]:
+    """Return the source, id, last statement and session of each newer note that nobody typed."""
+    return index.all(
+        "SELECT n.source, item_id, n.stated, f.session"
+        " FROM notes n CROSS JOIN files f ON f.id = content_file"
+        f" WHERE n.id < ? AND first_seen >= ? AND n.stated AND +n.source IN {among(in_sources)}"
+        f" AND permanence != {TYPED} AND ifnull(role, 'answers') = 'answers'",
+        (ids_of_day(since).stop, since),
+    )
+
+
 def link_targets(index: Index) -> set[str]:
     """Return every id and value key that a link names."""
     return {target for (target,) in index.all("SELECT DISTINCT target FROM links")}

@@ -44,6 +44,7 @@ def _line(note: Note, *, in_block: bool = False, width: int = _FIELD_CHARS) -> s
         who and (f"by the user, {who}" if note.own else f"by teammate {who}"),
         "standing" if note.standing else None,
         labels.NOT_ACCEPTED if note.suggested else None,
+        labels.OLDER_WORK if note.is_older_work else None,
         "recorded by an agent" if note.agent else None,
         f"stale: {_quoted(stale)}" if (stale := labels.stale_label(note)) else None,
         labels.replies_label(note),

@@ -18,6 +18,7 @@ HEADINGS = {
     "contradiction": "Contradictions",
 }
 WORKING = "Working notes"
+OLDER_WORK = "older working note"
 ACTS = {
     "answered": "answered",
     "replied": "replied to",
@@ -127,6 +128,7 @@ def status_labels(note: Note, *, beside_place: bool = False) -> list[str]:
     found = [
         note.private and "private",
         note.suggested and NOT_ACCEPTED,
+        note.is_older_work and OLDER_WORK,
         state_label(note),
         (note.stale == "names-gone" or not beside_place) and stale_label(note),
         confirmed and f"confirmed by {confirmed}",

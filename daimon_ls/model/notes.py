@@ -166,6 +166,7 @@ class Note(NamedTuple):
     work: Work | None = None  # as recorded when it was first stated
     location: Location | None = None
     gone_names: tuple[str, ...] = ()  # what it names that existed then, and does not now
+    current_work: bool | None = None  # known only for a working note that was found on its code
     partial: bool = False  # a search found it by only some of its words
     weak: bool = False  # and by so few that it may well be unrelated
     corrected: tuple[tuple[str, str], ...] = ()  # words as they were typed, and as it has them
@@ -229,6 +230,16 @@ class Note(NamedTuple):
         return "names-gone" if self.gone_names else None
 
     @property
+    def gets_a_lens(self) -> bool:
+        """Tell whether a placed note is shown on its code, and given to agents, unasked."""
+        return self.standing or bool(self.current_work)
+
+    @property
+    def is_older_work(self) -> bool:
+        """Tell whether it is a working note on code that is shown only to whoever asks."""
+        return self.current_work is False
+
+    @property
     def true_at(self) -> float:
         """Return when it was stated, or last confirmed."""
         return max(self.first_seen, self.confirmations[-1].when if self.confirmations else 0)
@@ -273,6 +284,7 @@ class RecentAuthor(NamedTuple):
 class FileNotes(NamedTuple):
     places: list[Place]  # in line order
     visitors: list[RecentAuthor]  # newest first
+    older: int = 0  # working notes that have no lens, as they are not current work
 
 
 def objection_digest(item_id: str) -> str:
@@ -334,6 +346,7 @@ def note_json(note: Note) -> Json:
         "private": note.private,
         "replies": note.replies,
         "stale": note.stale,
+        "current_work": note.current_work,
         "gone_names": list(note.gone_names),
         "partial": note.partial,
         "weak": note.weak,

@@ -6,12 +6,12 @@ from daimon_ls.model.times import DAY
 _KIND_WEIGHTS = {"question": 14, "decision": 14, "contradiction": 7, "topic": -14}  # in days
 
 
-def relevance(note: Note) -> tuple[bool, bool, bool, bool, float, str]:
-    """Return a sort key, best first: open, standing, fresh, pinned, then recent and important."""
+def relevance(note: Note) -> tuple[bool, bool, bool, bool, bool, float, str]:
+    """Return a sort key: open, standing, fresh, current work, pinned, then recent and important."""
     days = _KIND_WEIGHTS.get(note.kind, 0) + 10 * ((note.importance or 5) - 5)
     placed = note.pin is not None or note.anchor is not None
-    tiers = not note.is_open, not note.standing, note.stale is not None, not placed
-    return *tiers, -note.true_at - days * DAY, note.item_id
+    tiers = not note.is_open, not note.standing, note.stale is not None, not note.gets_a_lens
+    return *tiers, not placed, -note.true_at - days * DAY, note.item_id
 
 
 def is_shown_unasked(note: Note) -> bool:

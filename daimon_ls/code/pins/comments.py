@@ -5,9 +5,14 @@ from typing import NamedTuple
 
 from daimon_ls.code.catalog.buffers import SourceText
 from daimon_ls.code.catalog.file_names import is_prose
+from daimon_ls.code.pins.format import Pin
+from daimon_ls.code.pins.hashed_file import hashed_file_of
 from daimon_ls.code.syntax import languages
 from daimon_ls.code.text import hashes
 from daimon_ls.code.text.lines import to_bytes, unify_newlines
+from daimon_ls.code.text.locations import Spot
+
+NO_CODE = "0"  # the `code` of a pin on comments alone, which no lines match
 
 _MAY_START_A_COMMENT = re.compile(rb"//|/\*|#|--|=begin")
 _WHOLE_LINE_COMMENT = re.compile(rb"^[ \t]*(?:#(?= |$)|// |-- ).*", re.MULTILINE)
@@ -41,13 +46,35 @@ def code_hash(lines: list[CodeLine]) -> str:
     return f"{len(lines)}:{hashes.digest(joined, 8)}" if lines else ""
 
 
-def find_code(source: SourceText, wanted: str) -> list[tuple[int, int]]:
+def same_code(source: SourceText, pin: Pin, spot: Spot, wanted: str) -> tuple[int, int] | None:
+    """Return the lines of a changed or lost pin, if its code still has that `code_hash`."""
+    if spot.start and spot.end and code_hash(code_lines(source, spot.start, spot.end)) == wanted:
+        return spot.start, spot.end
+    # A changed first or last line can hide a pin, or shorten what is found of it.
+    file = hashed_file_of(source)
+    runs = [
+        run for run in _find_code(source, wanted) if file.symbol(*file.span(*run)) == pin.symbol
+    ]
+    if len(runs) != 1 or pin.copies > 1 or file.scope(*file.span(*runs[0])) in pin.others.split():
+        return None
+    start, end = runs[0]
+    around = source.outline.enclosing(start, end)
+    has_grown = (
+        pin.whole and around and code_hash(code_lines(source, around.start, around.end)) != wanted
+    )
+    is_elsewhere = spot.start and spot.end and (end < spot.start or spot.end < start)
+    return None if has_grown or is_elsewhere else (start, end)
+
+
+def _find_code(source: SourceText, wanted: str) -> list[tuple[int, int]]:
     """Return the first and last line of each run of code that has that `code_hash`."""
     if not (written := re.fullmatch(r"([1-9][0-9]{0,5}):\w+", wanted)):
         return []
-    lines, size = code_lines(source), int(written[1])
-    runs = (lines[first : first + size] for first in range(len(lines) - size + 1))
-    return [(run[0].number, run[-1].number) for run in runs if code_hash(run) == wanted]
+    if (key := (CodeLine, wanted)) not in source.derived:
+        lines, size = code_lines(source), int(written[1])
+        runs = (lines[first : first + size] for first in range(len(lines) - size + 1))
+        source.derived[key] = [(r[0].number, r[-1].number) for r in runs if code_hash(r) == wanted]
+    return list(source.derived[key])
 
 
 def _without_comments(source: SourceText) -> bytes:

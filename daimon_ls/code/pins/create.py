@@ -5,6 +5,7 @@ from typing import Any
 from daimon_ls.code.code_index import CodeIndex
 from daimon_ls.code.pins import format
 from daimon_ls.code.pins.align import Alignment, candidates, weight
+from daimon_ls.code.pins.comments import NO_CODE, code_hash, code_lines
 from daimon_ls.code.pins.format import HashedLine, Pin
 from daimon_ls.code.pins.hashed_file import HashedFile, hashed_file_of, symbol_hash
 from daimon_ls.code.pins.locate import files_like
@@ -47,7 +48,12 @@ def make_pin(code: CodeIndex, path: str, start: int, end: int) -> dict[str, Any]
             others=" ".join(_scopes(rivals + in_other_files, file.scope(first, last))),
         )
     )
-    return fields | {"exact": exact_hash(code.text(path) or "", start, end)}
+    source = code.sources.get(path)
+    bare = code_hash(code_lines(source, start, end)) if source else ""
+    return fields | {
+        "exact": exact_hash(code.text(path) or "", start, end),
+        "code": bare or NO_CODE,
+    }
 
 
 def _file_to_pin(code: CodeIndex, path: str) -> HashedFile:

@@ -81,6 +81,12 @@ def _code_at(source: SourceText | None, place: Pin | Anchor) -> str:
     return code_hash(code_lines(source, found.start, found.end)) or f"comments {found.exact}"
 
 
+def is_changed(place: Pin | Anchor, before: SourceText | None, after: SourceText | None) -> bool:
+    """Tell whether pinned code is in one version of a file, and differs or is gone in the next."""
+    code = _code_at(before, place)
+    return bool(code) and code != _code_at(after, place)
+
+
 def pinned_code(past: Past, pin: Pin, moment: Moment) -> str:
     """Return the `code_hash` of a pin that stores none, from a commit that has its lines."""
     changes = _changes_since(past, pin.path, moment)[:_VERSIONS_TRIED]
@@ -101,8 +107,7 @@ def user_changed(past: Past, user: str, place: Pin | Anchor, now_in: str, moment
         changes = _changes_since(past, path, moment)
         theirs = [change for commit, change in changes if _is_users(past, commit, user)]
         for change in theirs[:_USERS_CHANGES_TRIED]:
-            before = _code_at(past.before(change), place)
-            if before and before != _code_at(past.after(change), place):
+            if is_changed(place, past.before(change), past.after(change)):
                 return True
     return False
 

@@ -68,6 +68,8 @@ def _file(call: Call) -> str:
 async def show_notes(call: Call) -> Json:
     if ids := call.texts("ids"):
         spec = page_contents.notes_by_id(await call.project.read(lookup.notes_by_id, ids), ids)
+    elif call.flag("older", False):
+        spec = page_contents.older_notes_on(_file(call))
     else:
         spec = await call.project.read(page_contents.notes_on, _file(call), call.number("line", 0))
     return await open_page(call, spec)

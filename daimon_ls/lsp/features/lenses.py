@@ -6,6 +6,8 @@ from daimon_ls.lsp.protocol.documents import span, to_units
 from daimon_ls.lsp.render import titles
 from daimon_ls.lsp.session.workspace import OpenFile, Workspace
 from daimon_ls.memory.read import file_notes
+from daimon_ls.model.labels import OLDER_WORK
+from daimon_ls.model.printable import plural
 
 
 async def _labels(
@@ -26,6 +28,8 @@ async def _labels(
     if found.visitors:
         authors = [visitor.author for visitor in found.visitors]
         add(0, titles.visitors_title(found.visitors), "daimon.brief", authors=authors)
+    if found.older:
+        add(0, plural(found.older, OLDER_WORK), "daimon.showNotes", older=True)
     for place in found.places:
         if mode == "all" or place.whole_file:
             title = titles.place_title(place, in_terminal=not workspace.editor.can.vs_code)

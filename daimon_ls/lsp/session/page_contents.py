@@ -82,6 +82,10 @@ def notes_on(memory: Memory, path: str, line: int | None) -> PageSpec:
     return _spec(title, "line", path=path, line=line, followed=list(map(_as_followed, notes)))
 
 
+def older_notes_on(path: str) -> PageSpec:
+    return _spec(f"Older working notes on {PurePosixPath(path).name}", "older", path=path)
+
+
 def _subject(notes: list[Note], line: int) -> str | None:
     symbols = {_symbol(note) for note in notes} - {None}
     return symbols.pop() if line and len(symbols) == 1 else None
@@ -109,6 +113,9 @@ def renderer(spec: PageSpec) -> Render | None:
             return partial(_by_id, list(map(str, ids)))
         case "file", {"path": str(path)}:
             return lambda m, link: _listing(f"Notes on {path}", file_notes.notes_in(m, path), link)
+        case "older", {"path": str(path)}:
+            title = f"Older working notes on {path}"
+            return lambda m, link: _listing(title, file_notes.older_notes_in(m, path), link)
         case "line", {"path": str(path), "line": int(line), "followed": list(followed)}:
             return partial(_on_line, path, line, followed)
     return None

@@ -1,10 +1,14 @@
 """The notes on what an agent has just read or changed. Nothing here waits for long indexing."""
 
 import os
+import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Container, Iterator
 from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from daimon_ls.code.mentions.parse import mention_keys
 from daimon_ls.code.syntax.difference import Difference
@@ -24,8 +28,12 @@ from daimon_ls.system.spawn import Parent
 
 _INLINE_FILES = 60
 _INLINE_CODE_SECONDS = 0.2
-_PLACING_SECONDS = 2
+_PLACING_SECONDS = 2  # for current work
+_COUNTING_SECONDS = 0.3  # for older working notes
+_GRACE_SECONDS = 0.2
 _UPDATE_SECONDS = 3  # of processor time; the next update goes on from the file that asks for it
+
+_Ids = Callable[[Memory], Container[str]]
 
 
 def opened(settings: Settings, root: Path, *, is_cached: bool = False) -> Memory:
@@ -63,34 +71,102 @@ def _comes_up_later(note: Note) -> bool:
     return bool(note.location or note.stale)
 
 
-def notes_on(settings: Settings, wanted: files_with_notes.ByProject) -> tuple[list[Note], bool]:
-    """Return the notes, best first, and whether time ran out before all were placed."""
-    found, limit = [], touched.Limit(time.monotonic() + _PLACING_SECONDS)
+class Found(NamedTuple):
+    """What an agent can be told about some code."""
+
+    notes: list[Note]  # standing notes and current work, best first
+    older: list[Note]  # working notes that are only counted
+    was_cut: bool  # time ran out, so there may be more
+
+
+@dataclass
+class _AllBut:
+    left_out: set[str]
+
+    def __contains__(self, item_id: object) -> bool:
+        return item_id not in self.left_out
+
+
+def notes_on(settings: Settings, wanted: files_with_notes.ByProject) -> Found:
+    """Return the notes on the code that a tool used.
+
+    Standing notes are placed first. Working notes get a limited time, so they cannot hold those up.
+    """
+    projects = []
     for root, touches in wanted.items():
         cached = files_with_notes.read_current(settings, root).get("files", {})
         memory = opened(settings, root, is_cached=bool(cached))
-        for touch in touches if not memory.snapshot().is_empty else ():
-            found += _on_one(memory, touch, cached.get(touch.path), limit)
-    return touched.distinct(found), limit.was_reached
+        if not memory.snapshot().is_empty:
+            is_known = all(touch.path in cached for touch in touches)
+            is_indexed = not is_known and file_notes.index_code(memory, _INLINE_CODE_SECONDS)
+            projects.append((memory, touches, cached, is_indexed))
+
+    def place(ids_of: _Ids, limit: touched.Limit | None = None) -> Iterator[Note]:
+        for memory, touches, cached, is_indexed in projects:
+            only = ids_of(memory)
+            for touch in touches if only else ():
+                yield from _on_one(memory, touch, cached.get(touch.path, is_indexed), only, limit)
+
+    found = list(place(_standing_ids))
+    recent, was_cut = _within(_PLACING_SECONDS, partial(place, _recent_ids))
+    found += recent
+    notes = touched.distinct(note for note in found if note.gets_a_lens)
+    if notes and not was_cut:
+        rest, was_cut = _within(_COUNTING_SECONDS, partial(place, _other_ids))
+        found += rest
+    return Found(notes, [note for note in touched.distinct(found) if note.is_older_work], was_cut)
+
+
+def _standing_ids(memory: Memory) -> set[str]:
+    return memory.snapshot().select(selections.standing_ids)
+
+
+def _recent_ids(memory: Memory) -> set[str]:
+    return memory.placer.current_work.candidate_ids(memory.snapshot()) - _standing_ids(memory)
+
+
+def _other_ids(memory: Memory) -> _AllBut:
+    return _AllBut(_standing_ids(memory) | _recent_ids(memory))
+
+
+def _within(
+    seconds: float, place: Callable[[touched.Limit], Iterator[Note]]
+) -> tuple[list[Note], bool]:
+    """Return the notes that are placed in that time, and whether it ran out.
+
+    One question to git can take longer than that, so the placing is left behind in a thread.
+    """
+    limit = touched.Limit(time.monotonic() + seconds)
+    found: list[Note] = []
+    placing = threading.Thread(target=lambda: found.extend(place(limit)), daemon=True)
+    placing.start()
+    placing.join(seconds + _GRACE_SECONDS)
+    return list(found), limit.was_reached or placing.is_alive()
 
 
 def _on_one(
-    memory: Memory, touch: Touch, cached: list[int] | None, limit: touched.Limit
+    memory: Memory,
+    touch: Touch,
+    indexed: list[int] | bool,
+    only: Container[str],
+    limit: touched.Limit | None,
 ) -> list[Note]:
-    """Return the notes on one read or edit. An edit's are placed in the text from before it."""
+    """Return the notes on one read or edit. An edit's are placed in the text from before it.
+
+    `indexed` is the file's entry in the cache, or else whether the code's index is up to date.
+    """
     path, project = touch.path, memory.project
     now = unify_newlines(memory.placer.code.text(path) or "")
-    if cached:
-        is_indexed = cached[0] == files_with_notes.text_hash(now)
-    else:
-        is_indexed = file_notes.index_code(memory, _INLINE_CODE_SECONDS)
+    is_indexed = indexed
+    if isinstance(indexed, list):
+        is_indexed = indexed[0] == files_with_notes.text_hash(now)
 
     def on_lines(text: str, spans: list[Span]) -> list[Note]:
         def is_wanted(start: int, end: int) -> bool:
             return any(first <= end and start <= last for first, last in spans)
 
         file_notes.open_buffer(memory, path, None if is_indexed and text == now else text)
-        return touched.placed(memory, path, is_wanted, limit)
+        return touched.placed(memory, path, is_wanted, limit, only)
 
     before = touch.before(now)
     if before is not None and (spans := touch.spans(before)):
@@ -101,7 +177,9 @@ def _on_one(
         return on_lines(committed, spans)
     found = []
     if difference := Difference(path, committed, now):
-        found = touched.in_version(memory, "HEAD", {path: (committed, difference.within)}, limit)
+        found = touched.in_version(
+            memory, "HEAD", {path: (committed, difference.within)}, limit, only
+        )
     return found if touch.edits else found + on_lines(now, [(1, END)])
 
 
@@ -148,9 +226,12 @@ def _looked_at(
     snapshot, placer, started = memory.snapshot(), memory.placer, time.process_time()
     folders = {folder for path in near for folder in Path(path).parents}
     nearest = sorted(others, key=lambda p: (-len(folders.intersection(Path(p).parents)), p))
+    only = _standing_ids(memory) | _recent_ids(memory)
     for path in (*near, *nearest):
         text = unify_newlines(placer.code.text(path) or "")
-        has_notes = any(placer.pins_in(snapshot, path)) or any(placer.mentioning(snapshot, path))
+        has_notes = any(placer.pins_in(snapshot, path, only)) or any(
+            placer.mentioning(snapshot, path, only=only)
+        )
         yield path, (files_with_notes.text_hash(text), has_notes)
         if time.process_time() - started > _UPDATE_SECONDS:
             return

@@ -8,14 +8,12 @@ from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Se
 from contextlib import closing
 from dataclasses import dataclass
 
-from daimon_ls.code.mentions.parse import mention_keys
 from daimon_ls.code.mentions.resolve import CodeLink
 from daimon_ls.code.text import versions
 from daimon_ls.code.text.lines import is_inside
 from daimon_ls.memory.change.comparison import Comparison, compare, text_of
 from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.placement.placer import span
-from daimon_ls.memory.snapshot import selections
 from daimon_ls.model.notes import Location, Note, NoteKey, pins_in
 from daimon_ls.model.order import relevance
 from daimon_ls.model.touches import END
@@ -131,9 +129,9 @@ def placed(
     limit: Limit | None = None,
     only: Container[str] | None = None,
 ) -> list[Note]:
-    """Return the notes with a lens on the wanted lines. `only` limits the unpinned ones by id."""
+    """Return the notes on the wanted lines. `only` limits them by id."""
     snapshot, placer = memory.snapshot(), memory.placer
-    found = [note for note, at in placer.pins_in(snapshot, path) if is_wanted(*span(at))]
+    found = [note for note, at in placer.pins_in(snapshot, path, only) if is_wanted(*span(at))]
 
     @functools.cache
     def wanted_place(symbol: str | None) -> Location | None:
@@ -146,7 +144,6 @@ def placed(
             found.append(note._replace(location=where))
         if limit and time.monotonic() > limit.ends:
             limit.was_reached = True
-            found += [n for n in _standing_in(memory, path) if is_wanted(*span(n.location))]
             break
     return found
 
@@ -158,16 +155,6 @@ def _elsewhere(memory: Memory, path: str, is_wanted: Wanted) -> set[str]:
     defined = memory.placer.code.outline(path).definitions
     times = Counter(found.name for found in defined)
     return {d.name for d in defined if times[d.name] == 1 and not is_wanted(d.start, d.end)}
-
-
-def _standing_in(memory: Memory, path: str) -> Iterator[Note]:
-    """Yield the standing notes that name the file or one of its definitions."""
-    keys = memory.placer.code.wanted(path).keys
-    for note in memory.snapshot().select(selections.standing):
-        if note.is_open and not keys.isdisjoint(mention_keys(note.text)):
-            placed = memory.placer.locate(note)
-            if placed.location and placed.location.start and placed.location.path == path:
-                yield placed
 
 
 def distinct(notes: Iterable[Note]) -> list[Note]:

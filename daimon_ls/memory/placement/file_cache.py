@@ -3,6 +3,7 @@
 import math
 import time
 from bisect import insort
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
@@ -12,6 +13,7 @@ from daimon_ls.model.order import relevance
 from daimon_ls.model.times import DAY
 
 RECENT = 14 * DAY  # about a sprint: older work says little of who is in a file now
+_VALID_SECONDS = 3600
 _NOTES_PER_SYMBOL = 3  # as many as a hover or a menu shows
 
 
@@ -23,8 +25,16 @@ class Mentions:
     version: int  # the code index's version
     best: dict[str | None, list[Note]] = field(default_factory=dict)
     ids: dict[str | None, list[NoteKey]] = field(default_factory=dict)
+    older: set[NoteKey] = field(default_factory=set)  # working notes that are not current work
+    with_lens: Counter[str | None] = field(default_factory=Counter)
     latest: dict[tuple[str | None, str], float] = field(default_factory=dict)  # by teammate
     seconds: float = math.inf  # how long placing them took
+    made: float = field(default_factory=lambda: time.time())
+
+    def is_valid(self, snapshot: Snapshot, version: int) -> bool:
+        """Tell whether nothing has changed. Time counts too, since current work grows old."""
+        is_recent = abs(time.time() - self.made) < _VALID_SECONDS
+        return self.snapshot is snapshot and self.version == version and is_recent
 
 
 def gather(snapshot: Snapshot, version: int, placed: Iterable[tuple[Note, str | None]]) -> Mentions:
@@ -36,6 +46,11 @@ def gather(snapshot: Snapshot, version: int, placed: Iterable[tuple[Note, str | 
             insort(best, note, key=relevance)
             del best[_NOTES_PER_SYMBOL:]
         found.ids.setdefault(symbol, []).append(note.identity)
+        if note.is_older_work:
+            found.older.add(note.identity)
+        if not note.gets_a_lens:
+            continue
+        found.with_lens[symbol] += 1
         if not note.own and note.first_seen > recently:
             by = (symbol, note.author)
             found.latest[by] = max(note.first_seen, found.latest.get(by, 0))

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from daimon_ls.code.catalog.buffers import SourceText
 from daimon_ls.code.code_index import CodeIndex
 from daimon_ls.code.history import inferred, removals
 from daimon_ls.code.history.past import Moment
@@ -11,15 +12,17 @@ from daimon_ls.code.history.removals import Removal
 from daimon_ls.code.mentions.absent import is_file_name
 from daimon_ls.code.mentions.resolve import CodeLink
 from daimon_ls.code.mentions.sentence import describes_a_removal
-from daimon_ls.code.pins import absence, format, later_changes
+from daimon_ls.code.pins import absence, comments, format, later_changes
 from daimon_ls.code.pins.anchors import anchor_from_json, locate_anchor
 from daimon_ls.code.pins.locate import locate_pin
+from daimon_ls.code.text.lines import read_text
 from daimon_ls.code.text.locations import Spot
 from daimon_ls.model.formats.work import name_hash, path_hash
 from daimon_ls.model.notes import Location, Note, Via, Work, WorkedFile
 
 _MOST_RENAMES = 5
 _NOT_YET_KNOWN = "not yet known"
+_MAYBE_REMOVED: Any = Removal(None)  # stands in while git has yet to answer
 
 
 class ResolvedText(NamedTuple):
@@ -92,14 +95,23 @@ class Locator:
         place = format.from_json(note.pin) if via == "pin" else anchor_from_json(note.anchor)
         if spot.drift == "none" or place is None:
             return found
+        if isinstance(place, format.Pin) and (span := self._same_code(note, place, spot)):
+            return Location(spot.path, *span, via)
         # What the user confirmed was here, whether or not they had committed it.
         is_own = bool(note.confirmations) and note.confirmations[-1].own
         is_lost, moment = spot.start is None, _last_true(note, None if is_own else place.path)
         meanwhile = None if is_lost else _NOT_YET_KNOWN
         where = self._code.history.ask_or(meanwhile, absence.location_hint, place, moment, is_lost)
         if where == _NOT_YET_KNOWN:  # a label can come late, but must not be false
-            return found._replace(drift="none")
+            return found._replace(drift="none") if note.standing else found
         return found._replace(drift="elsewhere", whereabouts=where) if where else found
+
+    def _same_code(self, note: Note, pin: format.Pin, spot: Spot) -> tuple[int, int] | None:
+        """Return the pin's lines if only comments or lint directives in them have changed."""
+        source, wanted = self._code.sources.get(spot.path), (note.pin or {}).get("code")
+        if source and not isinstance(wanted, str):  # an earlier release made the pin
+            wanted = self._code.history.ask(later_changes.pinned_code, pin, _last_true(note))
+        return comments.same_code(source, pin, spot, wanted) if source and wanted else None
 
     def was_changed_by_user(self, note: Note, user: str) -> bool:
         """Tell whether the user changed a located note's pinned code, or removed what it names."""
@@ -110,7 +122,12 @@ class Locator:
         place = format.from_json(note.pin) or anchor_from_json(note.anchor)
         if not (place and note.location and note.location.drift in ("changed", "lost")):
             return False
-        return bool(ask(later_changes.user_changed, user, place, note.location.path, moment))
+        path = note.location.path
+        if self._code.unsaved([path]):
+            saved = SourceText(path, read_text(self._code.root, path) or "")
+            if later_changes.is_changed(place, saved, self._code.sources.get(path)):
+                return True
+        return bool(ask(later_changes.user_changed, user, place, path, moment))
 
     def read(self, note: Note) -> ResolvedText:
         """Update the renamed names in a note's text, and list those that were removed."""
@@ -134,7 +151,9 @@ class Locator:
 
     def _removal(self, name: str, moment: Moment, note: Note) -> Removal | None:
         question = removals.find_file_removal if is_file_name(name) else removals.find_name_removal
-        removal = self._code.history.ask(question, name, moment)
+        removal: Removal | None = self._code.history.ask_or(_MAYBE_REMOVED, question, name, moment)
+        if removal is _MAYBE_REMOVED and note.standing:  # a working note waits to be shown
+            return None
         is_described = removal and removal.is_part_of_work and describes_a_removal(note.text)
         return None if is_described else removal
 

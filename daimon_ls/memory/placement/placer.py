@@ -12,6 +12,7 @@ from daimon_ls.code.history import inferred, removals
 from daimon_ls.code.mentions.parse import member_key
 from daimon_ls.code.mentions.resolve import CodeLink
 from daimon_ls.code.syntax.definitions import Definition
+from daimon_ls.memory.placement.current_work import CurrentWork
 from daimon_ls.memory.placement.file_cache import Mentions, gather
 from daimon_ls.memory.placement.locator import Locator
 from daimon_ls.memory.snapshot import selections
@@ -85,6 +86,7 @@ class Placer:
         self.code = CodeIndex(root, cache_dir / "code")
         self._origin = origin
         self._locator = Locator(self.code, lambda: self.repository)
+        self.current_work = CurrentWork(self.code)
         self._mentions: dict[str, Mentions] = {}
         self._placing: dict[str, Lock] = {}
         self._catching_up = Lock()
@@ -143,10 +145,16 @@ class Placer:
         """Return a copy of the note with that location and its gone names."""
         return note._replace(location=where, gone_names=self._locator.read(note).gone)
 
-    def shown(self, notes: Iterable[Note]) -> Iterator[Note]:
+    def judged(self, snapshot: Snapshot, note: Note) -> Note:
+        """Return a located note with whether it is current work there."""
+        where = note.location
+        named = (where.path, where.symbol) if where and where.via == "mention" else None
+        return self.current_work.judged(snapshot, note, named)
+
+    def shown(self, snapshot: Snapshot, notes: Iterable[Note]) -> Iterator[Note]:
         """Yield those notes, found by a name in them, that are not stale or are shown even so."""
         placed = (self.at(n, self.pin_location(n) if _has_pin(n) else None) for n in notes)
-        return filter(is_shown_unasked, placed)
+        return (self.judged(snapshot, note) for note in placed if is_shown_unasked(note))
 
     def definitions(self, path: str) -> dict[str, Definition]:
         return self.code.outline(path).by_name
@@ -164,19 +172,23 @@ class Placer:
             cached = self._pinned = _Pins(snapshot, notes, list(map(_pin_key, notes)), made_in)
         return cached
 
-    def pins_in(self, snapshot: Snapshot, path: str) -> Iterator[tuple[Note, Location]]:
-        """Yield the pinned notes that get a lens in the file, with their locations.
+    def pins_in(
+        self, snapshot: Snapshot, path: str, only: Container[str] | None = None
+    ) -> Iterator[tuple[Note, Location]]:
+        """Yield the pinned notes on the file, with their locations. `only` limits them by id.
 
         Looks only at pins that were made in this file, last found there, or lost.
         """
         pins = self._pins(snapshot)
         for note, key, made_in in zip(pins.notes, pins.keys, pins.made_in, strict=True):
+            if only is not None and note.item_id not in only:
+                continue
             if made_in == path or self._pin_paths.get(key) in (path, None):
                 where = self.pin_location(note)
                 if where and where.path == path and where.start is not None:
                     placed = self.at(note, where)
                     if is_shown_unasked(placed):
-                        yield placed, where
+                        yield self.judged(snapshot, placed), where
 
     def mentioning(
         self,
@@ -187,7 +199,7 @@ class Placer:
         *,
         is_awaited: bool = True,
     ) -> Iterator[tuple[Note, str | None]]:
-        """Yield each unpinned note that gets a lens in the file, with the symbol that it is on.
+        """Yield each unpinned note on the file, with the symbol that it is on.
 
         One that names nothing there but `ignored` definitions may be left out.
         `only` are the ids that are wanted. Work that no answer awaits pauses for any hover.
@@ -196,7 +208,8 @@ class Placer:
             for note in candidates:
                 self._wait_for_hover(path if is_awaited else None)
                 read, links = self.links(note, path)
-                yield from ((read, link.symbol) for link in links)
+                for link in links:
+                    yield self.current_work.judged(snapshot, read, (path, link.symbol)), link.symbol
 
     @contextmanager
     def before_other_files(self, path: str) -> Iterator[None]:
@@ -260,7 +273,7 @@ class Placer:
         self, snapshot: Snapshot, path: str, *, is_awaited: bool = True
     ) -> Mentions:
         known, version = self._mentions.get(path), self.code.version
-        if not (known and known.snapshot is snapshot and known.version == version):
+        if not (known and known.is_valid(snapshot, version)):
             placed = self.mentioning(snapshot, path, is_awaited=is_awaited)
             known = self._mentions[path] = gather(snapshot, version, placed)
             for oldest in list(self._mentions)[:-_CACHED_FILES]:
@@ -271,7 +284,8 @@ class Placer:
         """Return all the notes on one symbol, of which `mentions` keeps only the best."""
         keys = dict.fromkeys(self.mentions(snapshot, path).ids.get(symbol, ()))
         linked = (self.links(note, path) for note in snapshot.select(selections.by_keys, keys))
-        return [note for note, links in linked if CodeLink(path, symbol) in links]
+        named = (note for note, links in linked if CodeLink(path, symbol) in links)
+        return [self.current_work.judged(snapshot, note, (path, symbol)) for note in named]
 
     def forget_file(self, path: str) -> None:
         self._mentions.pop(path, None)

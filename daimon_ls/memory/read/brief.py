@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from daimon_ls.memory.memory import Memory
-from daimon_ls.memory.read import acts, recall
+from daimon_ls.memory.read import acts
 from daimon_ls.memory.snapshot import selections
 from daimon_ls.memory.snapshot.sources import Person
 from daimon_ls.model.briefs import Act, Brief, PersonBrief
@@ -119,7 +119,7 @@ def block(memory: Memory, person: Person | None, share: Share) -> PersonBrief | 
         listed = [n for n in listed if _last_activity(n) >= int(share.since)]
 
     def place(note: Note) -> Note:
-        return recall.locate(memory, [note])[0]
+        return memory.placer.locate(note)
 
     standing, more = _best(place, [note for note in listed if note.standing], share.standing)
     most = share.working and max(share.working, _FEWEST - len(standing))

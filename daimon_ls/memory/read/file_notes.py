@@ -102,10 +102,15 @@ def _lens_line(where: Location, definitions: dict[str, Definition]) -> tuple[int
 
 
 def file_notes(memory: Memory, path: str) -> FileNotes:
-    """Return one place for each definition or pinned range, each with its best few notes."""
+    """Return one place for each definition or pinned range, each with its best few notes.
+
+    Working notes that are not current work have no place, and are only counted.
+    """
     snapshot, placer = memory.snapshot(), memory.placer
     mentions = placer.mentions(snapshot, path)
     pins = list(placer.pins_in(snapshot, path))
+    older = {note.identity for note, _ in pins if note.is_older_work} | mentions.older
+    pins = [(note, where) for note, where in pins if note.gets_a_lens]
     definitions = placer.definitions(path) if pins or mentions.best else {}
     places: dict[int, Place] = {}
 
@@ -121,14 +126,21 @@ def file_notes(memory: Memory, path: str) -> FileNotes:
         place.count += count
 
     for symbol, best in mentions.best.items():
-        if where := mention_location(path, symbol, definitions):
+        shown = _with_a_lens(best)
+        if shown and (where := mention_location(path, symbol, definitions)):
             line = definitions[symbol].line if symbol else 1
-            add(line, symbol, where, best, len(mentions.ids[symbol]))
+            add(line, symbol, where, shown, mentions.with_lens[symbol])
     for note, where in pins:
         add(*_lens_line(where, definitions), where, [note], 1)
     recent = [(at, who) for (s, who), at in mentions.latest.items() if not s or s in definitions]
     recent += [(note.first_seen, note.author) for note, _ in pins if not note.own]
-    return FileNotes([places[line] for line in sorted(places)], _visitors(snapshot, recent))
+    return FileNotes(
+        [places[line] for line in sorted(places)], _visitors(snapshot, recent), len(older)
+    )
+
+
+def _with_a_lens(notes: list[Note]) -> list[Note]:
+    return [note for note in notes if note.gets_a_lens]
 
 
 def _visitors(snapshot: Snapshot, recent: list[tuple[float, str]]) -> list[RecentAuthor]:
@@ -142,7 +154,7 @@ def _visitors(snapshot: Snapshot, recent: list[tuple[float, str]]) -> list[Recen
 
 
 def notes_in(memory: Memory, path: str) -> list[Note]:
-    """Return the notes that get a lens in the file, once for each place, in line order."""
+    """Return the notes on the file, with or without a lens, once for each place, in line order."""
     snapshot, placer = memory.snapshot(), memory.placer
     placed = [note for note, _ in placer.pins_in(snapshot, path)]
     named = list(placer.mentioning(snapshot, path))
@@ -151,6 +163,12 @@ def notes_in(memory: Memory, path: str) -> list[Note]:
         if where := mention_location(path, symbol, definitions):
             placed.append(note._replace(location=where))
     return sorted(placed, key=_in_line_order)
+
+
+def older_notes_in(memory: Memory, path: str) -> list[Note]:
+    """Return each working note on the file that is not current work, once, in line order."""
+    older = (note for note in notes_in(memory, path) if note.is_older_work)
+    return list({note.identity: note for note in older}.values())
 
 
 def _in_line_order(note: Note) -> tuple[object, ...]:
@@ -175,7 +193,13 @@ def notes_at(memory: Memory, path: str, line: int) -> list[Note]:
     for symbol in symbols:
         where = mention_location(path, symbol, definitions)
         notes += [note._replace(location=where) for note in placer.naming(snapshot, path, symbol)]
-    return best_first(notes)
+    return best_first(_with_a_lens(notes)) if chosen else _older_at(memory, path, line)
+
+
+def _older_at(memory: Memory, path: str, line: int) -> list[Note]:
+    """Return the older working notes on a line, for one who asks where no lens is."""
+    placed = ((note, note.location) for note in notes_in(memory, path) if note.is_older_work)
+    return best_first([n for n, at in placed if at and (at.start or 0) <= line <= (at.end or 0)])
 
 
 def best_first(notes: list[Note]) -> list[Note]:
@@ -200,7 +224,7 @@ def lost_notes(memory: Memory) -> list[Note]:
 
 
 def all_notes(memory: Memory, paths: list[str] | None = None) -> list[Note]:
-    """Return the notes with a lens in those files, or in any, and then the unplaced pins."""
+    """Return the notes on those files, or in any, and then the unplaced pins."""
     listed = dict.fromkeys(paths or ())
     if paths is None or len(listed) > _FEW_FILES:
         by_file = _by_file(memory)
@@ -221,6 +245,7 @@ def _by_file(memory: Memory) -> dict[str, list[Note]]:
         places = filter(None, map(placer.place_of, links))
         placed += [read._replace(location=where) for where in places]
     by_file = defaultdict(list)
-    for note in sorted(filter(is_shown_unasked, placed), key=_in_line_order):
+    judged = (placer.judged(memory.snapshot(), note) for note in placed if is_shown_unasked(note))
+    for note in sorted(judged, key=_in_line_order):
         by_file[_path_of(note)].append(note)
     return by_file

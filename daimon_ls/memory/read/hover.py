@@ -156,13 +156,13 @@ def _naming(memory: Memory, name: str) -> tuple[list[Note], bool]:
     for key in sorted(hover_keys(name.rstrip("?!"))):
         with closing(snapshot.select(selections.mentioning, key)) as filed:
             newest = list(islice(filed, _NEWEST))
-            notes += memory.placer.shown(newest)
+            notes += memory.placer.shown(snapshot, newest)
             if len(newest) == _NEWEST:
                 capped = True
-                older = memory.placer.shown(islice(filed, _LOOKED_AT))
+                older = memory.placer.shown(snapshot, islice(filed, _LOOKED_AT))
                 notes += islice(older, max(0, _NEWEST - len(notes)))
                 standing = islice(snapshot.select(selections.standing_mentioning, key), _NEWEST)
-                notes += memory.placer.shown(standing)
+                notes += memory.placer.shown(snapshot, standing)
     return notes, capped
 
 

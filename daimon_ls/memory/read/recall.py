@@ -75,8 +75,11 @@ def _matched_like(found: Note, other: Note) -> Note:
 
 def locate(memory: Memory, notes: list[Note]) -> list[Note]:
     """Return the notes with their locations and gone names, by the code as it was last read."""
-    project = memory.snapshot().project
-    return [memory.placer.locate(note) if note.project == project else note for note in notes]
+    if not notes:  # the placer is slow to import
+        return []
+    snapshot, placer = memory.snapshot(), memory.placer
+    located = (placer.locate(note) if note.project == snapshot.project else note for note in notes)
+    return [placer.judged(snapshot, n) if n.location and n.is_open else n for n in located]
 
 
 def read_code_and_locate(

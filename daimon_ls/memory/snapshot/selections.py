@@ -245,6 +245,28 @@ def teammates_standing_ids(loader: Loader) -> set[str]:
     return loader.reader.chains.related(row.item_id for row in theirs)
 
 
+def standing_ids(loader: Loader) -> set[str]:
+    """Return every id of each note that may be standing, without loading the notes."""
+    return loader.reader.chains.related(row.item_id for row in loader.standing_rows.values())
+
+
+class Statement(NamedTuple):
+    item_id: str
+    when: float
+    session: str
+
+
+def working_statements(loader: Loader, since: float) -> dict[str, list[Statement]]:
+    """Return when each working note since that time was stated, by the key of its author."""
+    found: dict[str, list[Statement]] = {}
+    for source, item_id, when, session in queries.working_statements(
+        loader.index, loader.sources, since
+    ):
+        statement = Statement(item_id, when, session)
+        found.setdefault(loader.sources[source].person.key, []).append(statement)
+    return found
+
+
 class FileClues(NamedTuple):
     """What can tie a note without a pin to one file."""
 

@@ -149,7 +149,7 @@ def test_a_long_range_is_compact_and_notices_any_change(folder):
 def test_a_pin_holds_no_source_text(folder):
     pin = pinned(folder, TEXT, 4, 8)
     assert pin.pop("path") == "pay.py"
-    assert all(re.fullmatch(r"[-0-9a-fUSus ]+", str(value)) for value in pin.values())
+    assert all(re.fullmatch(r"[-0-9a-fUSus :]+", str(value)) for value in pin.values())
 
 
 @pytest.mark.portable
@@ -169,6 +169,7 @@ def test_a_stored_pin_of_version_1_is_still_read(folder):
         **pin,
         "flat": "d39ed569",
         "flat_size": 47,
+        "code": "2:ef0d0827",
         "exact": "e98b4a05",
     }
     assert locate_pin(folder.write({"pay.py": CHARGE}), pin) == Spot("pay.py", 3, 4, "none")

@@ -147,9 +147,10 @@ async def test_teammates_at_the_top_of_a_file_and_by_name(ada, bob, start):
     bob.plant("Cleo Park", stale)
     editor = await start(bob)
 
-    top, *rest = await eventually(editor.lens_results, lambda found: len(found) == 3)
+    top, older, own = await eventually(editor.lens_results, lambda found: len(found) == 3)
 
-    assert top.range.start.line == 0 < rest[0].range.start.line
+    assert top.range.start.line == older.range.start.line == 0 < own.range.start.line
+    assert older.command.title == "1 older working note"
     assert top.command.title == "Recently here: Ada Lovelace (now on: Payment retries)"
     brief = (await editor.execute(top.command))["markdown"]
     assert CAPPED in brief and "Cleo" not in brief
@@ -159,7 +160,7 @@ async def test_teammates_at_the_top_of_a_file_and_by_name(ada, bob, start):
     assert await editor.hover("# TODO(nob$0ody)\n", "todo.py") is None
 
     editor.configure(lenses="top")
-    assert await editor.lens_results() == [top]
+    assert await editor.lens_results() == [top, older]
 
 
 @pytest.mark.portable

@@ -94,7 +94,8 @@ def test_an_agents_brief_has_them_all(cy):
 
 async def test_the_lens_and_the_hover(cy, start):
     editor = await start(cy.machine)
-    [(_, title)] = await eventually(editor.lenses, lambda found: "+5" in str(found))
+    [(_, count), (_, title)] = await eventually(editor.lenses, lambda found: len(found) == 2)
+    assert re.fullmatch(r"5\d\d older working notes", count)
     assert title.startswith("Decision: Rule")
     hover = await editor.hover(marked("charge_card"))
     assert hover.count("Rule") == 3 and "finding" not in hover and "inferred" not in hover

@@ -191,9 +191,9 @@ def test_a_clone_that_lacks_history_fetches_none(desks, option):
 def test_standing_notes_lead_however_many_are_newer(desk, memory_of):
     desk.run("remember", "charge_card outlives refund_order", clock=-900_000)
     desk.run("remember", "charge_card is idempotent", clock=-800_000)
-    for session, ending in (("current", ""), ("stale", " before refund_order")):
+    for ending in ("", " before refund_order"):
         notes = [f"charge_card step {n}{ending}" for n in range(24)]
-        desk.run("write-checkpoint", stdin=checkpoint(session, decisions=notes))
+        desk.run("write-checkpoint", stdin=checkpoint(decisions=notes))
     desk.write({FILE: NO_REFUND})
     memory = memory_of(desk.machine)
     file_notes.index_code(memory)

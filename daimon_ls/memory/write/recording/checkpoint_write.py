@@ -81,6 +81,10 @@ class CheckpointWrite:
         self.document: Json = redact_json({**given, "source": source}, self.redactions)
         checkpoint.check_limits(self.document)  # a marker can be longer than what it replaces
         # After redaction, which a file's name must not go through.
+        if self.agent and any(lines):
+            from daimon_ls.memory.write.recording import agent_pins  # slow to import
+
+            lines = agent_pins.checked(memory, self.document, lines, self.notices)
         made = iter(pins.new_pins(memory, list(chain(*lines))) if any(lines) else ())
         both = checkpoint.items(given), checkpoint.items(self.document)
         for at, (_, as_given), (_, item) in zip(lines, *both, strict=True):

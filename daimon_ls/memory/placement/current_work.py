@@ -1,0 +1,93 @@
+"""The one definition of current work, which decides whether a working note is shown unasked.
+
+A working note is current work while it is from its author's latest session in this project, is
+less than a week old, and no commit but that of the work itself has changed its code.
+"""
+
+import re
+import time
+from collections.abc import Iterator
+
+from daimon_ls.code.code_index import CodeIndex
+from daimon_ls.code.history.past import Moment
+from daimon_ls.code.pins import later_changes
+from daimon_ls.memory.snapshot import selections
+from daimon_ls.memory.snapshot.selections import Statement
+from daimon_ls.memory.snapshot.snapshot import Snapshot
+from daimon_ls.model.formats.work import SITTING
+from daimon_ls.model.notes import Note
+from daimon_ls.model.times import DAY
+
+_LONGEST = 7 * DAY
+_NOT_YET_KNOWN: object = "not yet known"
+_GENERATED_ID = re.compile(r"\d{8}T\d{6}Z-[0-9a-f]{8}")  # of a checkpoint that named no session
+
+
+class CurrentWork:
+    def __init__(self, code: CodeIndex) -> None:
+        self._code = code
+        self._latest: tuple[Snapshot, set[tuple[str, str]]] | None = None
+
+    def candidate_ids(self, snapshot: Snapshot) -> set[str]:
+        """Return the ids of the notes that may be current work, without loading any note."""
+        return {item_id for _, item_id in self._of_latest_sessions(snapshot)}
+
+    def judged(self, snapshot: Snapshot, note: Note, code: tuple[str, str | None] | None) -> Note:
+        """Return a working note with `current_work` set, and a standing note as it is.
+
+        `code` is the file and the definition that the note names. A pin needs none, because a
+        change to its lines makes the note stale.
+        """
+        if note.standing:
+            return note
+        return note._replace(current_work=self._is_current(snapshot, note, code))
+
+    def _is_current(
+        self, snapshot: Snapshot, note: Note, code: tuple[str, str | None] | None
+    ) -> bool | None:
+        """Tell whether a note is current work, or return None while an editor cannot know yet."""
+        if note.stale or time.time() - note.first_seen >= _LONGEST:
+            return False
+        if (note.identity.person, note.item_id) not in self._of_latest_sessions(snapshot):
+            return False
+        history = self._code.history
+        if not (history.may_wait or self._code.ready):  # it may yet turn out to be stale
+            return None
+        moment = Moment(note.first_seen, note.author, note.own, note.work)
+        if code is None:
+            return True
+        changed = history.ask_or(_NOT_YET_KNOWN, later_changes.has_later_commit, *code, moment)
+        return None if changed == _NOT_YET_KNOWN else not changed
+
+    def _of_latest_sessions(self, snapshot: Snapshot) -> set[tuple[str, str]]:
+        """Return the author and the id of each note of somebody's latest session."""
+        cached = self._latest
+        if cached is None or cached[0] is not snapshot:
+            stated = snapshot.select(selections.working_statements, time.time() - _LONGEST)
+            found = {(who, one.item_id) for who in stated for one in _latest_session(stated[who])}
+            cached = self._latest = snapshot, found
+        return cached[1]
+
+
+def _latest_session(statements: list[Statement]) -> Iterator[Statement]:
+    """Yield one person's newest statements, back to a long pause or to another named session.
+
+    An agent records single notes without naming its session, so only time tells theirs apart.
+    """
+    names = {one.session for one in statements}
+    session, next_at = None, None
+    for one in sorted(statements, key=lambda one: -one.when):
+        name = _session_name(one.session, names)
+        is_same = name is not None and name == session
+        if not is_same and ((name and session) or (next_at and next_at - one.when > SITTING)):
+            return
+        session, next_at = name or session, one.when
+        yield one
+
+
+def _session_name(session_id: str, known: set[str]) -> str | None:
+    """Return a session's name, without the number that its later checkpoints are given."""
+    if _GENERATED_ID.fullmatch(session_id):
+        return None
+    first = re.sub(r"-\d+$", "", session_id)
+    return first if first in known else session_id
