@@ -1,15 +1,18 @@
 """The one definition of current work, which decides whether a working note is shown unasked.
 
 A working note is current work while it is from its author's latest session in this project, is
-less than a week old, and no commit but that of the work itself has changed its code.
+less than a week old, and no commit but that of the work itself has changed its code. It must also
+say something of that code: one that was placed by a guess, or reports a past change, gets no lens.
 """
 
 import re
 import time
 from collections.abc import Iterator
 
+from daimon_ls.code.catalog.file_names import base_name
 from daimon_ls.code.code_index import CodeIndex
 from daimon_ls.code.history.past import Moment
+from daimon_ls.code.mentions.parse import find_mentions
 from daimon_ls.code.pins import later_changes
 from daimon_ls.memory.snapshot import selections
 from daimon_ls.memory.snapshot.selections import Statement
@@ -20,6 +23,11 @@ from daimon_ls.model.times import DAY
 
 _LONGEST = 7 * DAY
 _NOT_YET_KNOWN: object = "not yet known"
+_CLAUSE_END = re.compile(r"[,;] | [-–—] | (?:because|since|so|as|when|if|after|that|which) ")
+_PAST_CHANGE = re.compile(
+    r"^(?:Added|Created|Implemented|Renamed|Moved|Removed|Updated|Fixed|Refactored|Extracted)\b"
+    r"|\b(?:was|were|previously|originally|needed to|caused|produced|added to)\b"
+)
 _GENERATED_ID = re.compile(r"\d{8}T\d{6}Z-[0-9a-f]{8}")  # of a checkpoint that named no session
 
 
@@ -45,11 +53,16 @@ class CurrentWork:
     def _is_current(
         self, snapshot: Snapshot, note: Note, code: tuple[str, str | None] | None
     ) -> bool | None:
-        """Tell whether a note is current work, or return None while an editor cannot know yet."""
+        """Tell whether a note is current work, or return None if it is neither that nor older.
+
+        That is so of a recent note that says nothing of its code, and while git has yet to answer.
+        """
         if note.stale or time.time() - note.first_seen >= _LONGEST:
             return False
         if (note.identity.person, note.item_id) not in self._of_latest_sessions(snapshot):
             return False
+        if _reports_a_change(note) or (code and not _names(note, *code)):
+            return None
         history = self._code.history
         if not (history.may_wait or self._code.ready):  # it may yet turn out to be stale
             return None
@@ -67,6 +80,20 @@ class CurrentWork:
             found = {(who, one.item_id) for who in stated for one in _latest_session(stated[who])}
             cached = self._latest = snapshot, found
         return cached[1]
+
+
+def _reports_a_change(note: Note) -> bool:
+    """Tell whether a note's first clause says what was done, or how the code used to be."""
+    first_clause = _CLAUSE_END.split(note.text, maxsplit=1)[0]
+    return note.kind != "topic" and _PAST_CHANGE.search(first_clause) is not None
+
+
+def _names(note: Note, path: str, symbol: str | None) -> bool:
+    """Tell whether a note names that definition, or for no definition, that file."""
+    if symbol is None:
+        return base_name(path) in note.text
+    name = symbol.rpartition(".")[2].rstrip("?!")
+    return any(name in mention.parts for mention in find_mentions(note.text))
 
 
 def _latest_session(statements: list[Statement]) -> Iterator[Statement]:

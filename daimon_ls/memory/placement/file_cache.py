@@ -48,10 +48,9 @@ def gather(snapshot: Snapshot, version: int, placed: Iterable[tuple[Note, str | 
         found.ids.setdefault(symbol, []).append(note.identity)
         if note.is_older_work:
             found.older.add(note.identity)
-        if not note.gets_a_lens:
-            continue
-        found.with_lens[symbol] += 1
-        if not note.own and note.first_seen > recently:
+        elif note.gets_a_lens:
+            found.with_lens[symbol] += 1
+        if not (note.own or note.is_older_work) and note.first_seen > recently:
             by = (symbol, note.author)
             found.latest[by] = max(note.first_seen, found.latest.get(by, 0))
     found.seconds = time.thread_time() - started

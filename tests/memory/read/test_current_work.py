@@ -44,7 +44,7 @@ def test_only_the_latest_session_is_current_and_only_for_a_week(desk):
 
 
 def test_single_notes_belong_together_until_a_long_pause(desk):
-    for text, ago in (("was", 5 * 3600), ("is", 3600), ("stays", 0)):
+    for text, ago in (("seems", 5 * 3600), ("is", 3600), ("stays", 0)):
         agent_remembers(desk, f"charge_card {text} slow", "--at", CHARGE, ago=ago)
     assert current(desk) == ["charge_card is slow", "charge_card stays slow"]
 
@@ -63,6 +63,14 @@ def test_a_plan_leaves_the_code_once_it_is_carried_out(desk):
     session(desk, "one", "charge_card needs to return the attempt", ago=60)
     desk.write({FILE: LATER}, "Do it")
     assert current(desk) == []
+
+
+def test_a_change_log_and_a_note_placed_by_a_guess_get_no_lens(desk):
+    desk.write({FILE: LATER})
+    kept = "charge_card returns the attempt because True was useless"
+    logs = "Added a result to charge_card", "charge_card was missing a result"
+    session(desk, "one", kept, *logs, "Each attempt to charge a card goes to the gateway")
+    assert current(desk) == [kept] and len(desk.run("notes")) == 4
 
 
 def test_older_notes_are_counted_follow_in_a_hover_and_can_be_confirmed(desk, become):

@@ -45,14 +45,16 @@ def _corrected(
     named = [found for each in meant for found in each]
     # A class that holds the lines does not vouch for them if the note names another of its members.
     narrowest = [one for one in named if not any(_holds(one, other) for other in named)]
-    if not touched or not set(narrowest).isdisjoint(touched):
+    is_first_line = (start, end) == (1, 1)  # agents give it when they know only the file
+    if not (touched or is_first_line) or not set(narrowest).isdisjoint(touched):
         return start, end, None
     lines = "\n".join(split_lines(code.text(path) or "")[start - 1 : end])
     for found in (each[0] for each in meant if len(each) == 1 and each[0] in narrowest):
-        is_around_it = _holds(touched[-1], found) and touched[-1] in named
+        is_around_it = touched and _holds(touched[-1], found) and touched[-1] in named
         if not is_around_it and (found.kind in CALLABLE or not uses(lines, found.name)):
+            were = f"in {touched[-1].qualified}" if touched else "in no definition"
             notice = (
-                f"lines {start}-{end} are in {touched[-1].qualified}, so the note is pinned to "
+                f"lines {start}-{end} are {were}, so the note is pinned to "
                 f"{found.qualified}, which it names: {path}:{found.start}-{found.end}"
             )
             return found.start, found.end, one_line(notice)
