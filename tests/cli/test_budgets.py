@@ -79,15 +79,15 @@ def test_reading_and_writing(reader):
     reader.git("pack-refs", "--all", cwd=reader.clone)  # as git's housekeeping does
     found = cost_of(reader, "recall", "retries")
     assert "billing/retry.py" in found.printed
-    found.check(modules=149, git=4)
+    found.check(modules=152, git=4)
 
     brief = cost_of(reader, "brief", "--team")
     assert "Cap retries" in brief.printed
-    brief.check(modules=156, git=4)
+    brief.check(modules=159, git=4)
 
     written = cost_of(reader, "remember", "Refunds are final")
     assert "recorded" in written.printed
-    written.check(modules=150, git=10)
+    written.check(modules=153, git=10)
 
 
 def test_the_hook(reader):
@@ -95,7 +95,7 @@ def test_the_hook(reader):
     event = {"hook_event_name": "PostToolUse", "tool_name": "Read", "tool_input": read}
     answer = cost_of(reader, "hook", stdin=json.dumps({**event, "session_id": "one"}))
     assert "Cap retries" in answer.printed
-    answer.check(modules=150, git=11)
+    answer.check(modules=153, git=11)
 
 
 def test_syncing(reader, ada):

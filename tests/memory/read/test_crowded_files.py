@@ -19,6 +19,8 @@ def server(ada, memory_of):
     def start():
         memory, woken = memory_of(ada), []
         file_notes.index_code(memory)
+        file_notes.file_notes(memory, FILE)  # working notes get no lens until git has answered
+        memory.placer.forget_file(FILE)
         file_notes.when_git_is_needed(memory, lambda: woken.append(True))
         return memory, woken
 

@@ -60,7 +60,7 @@ def test_one_place_per_definition_and_who_was_here(ada, memory_of):
     memory = memory_of(ada)
     file_notes.index_code(memory)
     found = file_notes.file_notes(memory, FILE)
-    assert [(p.line, p.count) for p in found.places] == [(4, 12), (11, 1)]
+    assert [(p.line, p.count) for p in found.places] == [(4, 12)] and found.older == 1
     assert found.places[0].notes[0].text == "Pinned on purpose"
     assert [(v.author, v.topic.text) for v in found.visitors] == [("Bob Stone", "Fraud")]
     assert len(file_notes.notes_at(memory, FILE, 4)) == 12
