@@ -71,7 +71,7 @@ class Conflict(NamedTuple):
     """Two machines edited the same field of a note, and neither knew of the other."""
 
     field: str  # one of `events.FIELDS`
-    lost: str | None  # what the edit that lost entry
+    lost: str | None  # the value of the edit that lost
     when: float
 
 
@@ -204,7 +204,7 @@ class Note(NamedTuple):
 
     @property
     def open_objection(self) -> "Note | None":
-        """Return what an agent last entry against it, unless a confirmation or edit answered it."""
+        """Return what an agent last said against it, unless a confirmation or edit answered it."""
         overruled = " ".join(one.overrules for one in self.confirmations).split()
         for objection in reversed(self.objections):
             is_answered = objection.first_seen < int(self.edited)

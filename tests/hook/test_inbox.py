@@ -194,7 +194,7 @@ async def test_the_first_day_skips_what_documents_say(ada):
 @pytest.mark.parametrize(
     ("host", "content", "questions", "standing", "waiting"),
     [
-        ("claude-code", {"choice": "Keep and share"}, 2, 2, 0),
+        ("codex-mcp-client", {"choice": "Keep and share"}, 2, 2, 0),
         ("codex-mcp-client", {"choice": "Drop"}, 2, 0, 0),
         ("codex-mcp-client", {}, 1, 0, 2),
         ("Visual Studio Code", {"choice": "Keep and share"}, 0, 0, 2),
@@ -219,6 +219,7 @@ async def test_asking_in_the_host(world, mode, host, content, questions, standin
 
 
 def test_claude_is_not_asked_if_a_hook_could_answer(tmp_path, monkeypatch):
+    monkeypatch.setattr("daimon_ls.hosts.elicitation._MANAGED", [str(tmp_path / "managed")])
     monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(tmp_path))
     monkeypatch.setenv("CLAUDE_CODE_ENTRYPOINT", "cli")
     assert needs_a_person("claude-code", tmp_path)

@@ -27,7 +27,7 @@ class ToReview(NamedTuple):
     note: Note
     why: Why
     reason: str  # the same in words
-    proposal: Note | None = None  # what an agent entry of it
+    proposal: Note | None = None  # what an agent said of it
     suggestion: Json | None = None  # what a suggestion has that a note lacks
 
     def as_json(self) -> Json:
