@@ -19,6 +19,7 @@ from checkout import Checkout, git, percent, print_table, scratch_checkout
 
 from daimon_ls.code.syntax.outline import outline
 from daimon_ls.memory.memory import Memory
+from daimon_ls.memory.snapshot import selections
 from daimon_ls.memory.write import remember
 from daimon_ls.model.actor import AGENT
 from daimon_ls.model.formats.new_checkpoint import holding
@@ -121,7 +122,7 @@ def measure(repository: Path, args: argparse.Namespace) -> Counter[str]:
             replay(checkout, commit, findings, settings)
         checkout.git("checkout", "--quiet", "--force", "-B", "judged", checkout.head)
         memory = Memory(settings, checkout.root)
-        notes = {note.text: note for note in memory.refresh().everything()}
+        notes = {note.text: note for note in memory.refresh().select(selections.everything)}
         memory.placer.code.refresh()
         present = set(checkout.git("ls-files").splitlines())
         for commit, findings in by_commit.items():

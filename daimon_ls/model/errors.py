@@ -22,6 +22,10 @@ class BadInput(UserError):
     """The input is wrong, and nothing was written."""
 
 
+class NoSuchNote(BadInput):
+    """No note has that id, or matches that query."""
+
+
 class Refused(UserError):
     """The input is sound, but the request is not allowed."""
 

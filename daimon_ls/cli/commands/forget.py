@@ -3,9 +3,11 @@
 from daimon_ls.cli.invocation import confirm, open_memory
 from daimon_ls.cli.output import Output
 from daimon_ls.cli.parser import Args, Commands, add_command, add_yes
+from daimon_ls.memory.inbox.store import Suggestion
+from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.write.acts import suggestions
 from daimon_ls.memory.write.forgetting import forget, tombstones
-from daimon_ls.model.errors import BadInput, Refused
+from daimon_ls.model.errors import NoSuchNote, Refused
 from daimon_ls.model.printable import one_line
 
 
@@ -34,19 +36,10 @@ def _forget(args: Args, output: Output) -> None:
         return
     try:
         plan = forget.plan(memory, args.target)
-    except BadInput as error:
-        waiting = suggestions.matching(memory, args.target)
-        if len(waiting) != 1 or not str(error).startswith("no note"):  # several notes may match
+    except NoSuchNote:
+        if len(waiting := suggestions.matching(memory, args.target)) != 1:
             raise
-        named = f"suggestion {waiting[0].item_id}: {one_line(waiting[0].text)}"
-        if args.dry_run:
-            report = {"item_id": waiting[0].item_id, "dry_run": True, "publishes": False}
-            output.report(report, [f"would forget {named}"])
-            return
-        if memory.actor.is_person:
-            output.say(named)
-            confirm(args, "Forget it?")
-        output.tell(suggestions.forget(memory, waiting[0]))
+        _forget_suggestion(args, output, memory, waiting[0])
         return
     named = f"{plan.item_id}: {one_line(plan.text)}" if plan.text else plan.item_id
     if args.dry_run:
@@ -62,3 +55,15 @@ def _forget(args: Args, output: Output) -> None:
         else:
             output.say(*plan.warnings)
     output.tell(forget.apply(memory, plan, reason=args.reason))
+
+
+def _forget_suggestion(args: Args, output: Output, memory: Memory, one: Suggestion) -> None:
+    named = f"suggestion {one.item_id}: {one_line(one.text)}"
+    if args.dry_run:
+        report = {"item_id": one.item_id, "dry_run": True, "publishes": False}
+        output.report(report, [f"would forget {named}"])
+        return
+    if memory.actor.is_person:
+        output.say(named)
+        confirm(args, "Forget it?")
+    output.tell(suggestions.forget(memory, one))

@@ -10,7 +10,7 @@ from daimon_ls.memory.snapshot.ledger_state import teammates_claims
 from daimon_ls.memory.snapshot.search.all_words import with_all_words
 from daimon_ls.memory.snapshot.snapshot import Snapshot
 from daimon_ls.memory.snapshot.stored import StoredCopy
-from daimon_ls.model.errors import BadInput, Refused
+from daimon_ls.model.errors import BadInput, NoSuchNote, Refused
 from daimon_ls.model.keys import full_text_key
 from daimon_ls.model.labels import state_label
 from daimon_ls.model.notes import Note
@@ -97,7 +97,7 @@ def one_note(
         raise BadInput(f"{one_line(author or '', 80)} has no note with the id {target}")
     if not matches and (_is_id_start(target) or not by_query):
         shown = one_line(target, 80)
-        raise BadInput(f"no note here has the id {shown}; daimon-ls recall finds ids")
+        raise NoSuchNote(f"no note here has the id {shown}; daimon-ls recall finds ids")
     if not matches:
         matches = _by_query(snapshot, target, prefer)
     return min(_preferred(matches, prefer), key=lambda note: (not note.own, -note.created))
@@ -168,7 +168,7 @@ def _by_query(snapshot: Snapshot, target: str, prefer: Callable[[Note], bool] | 
     from daimon_ls.memory.snapshot.search.questions import with_any_word
 
     near = snapshot.select(with_any_word, parsed, 5).notes
-    raise BadInput("no note matches" + ("; the nearest are:" if near else ""), _listing(near))
+    raise NoSuchNote("no note matches" + ("; the nearest are:" if near else ""), _listing(near))
 
 
 def _listing(notes: list[Note]) -> list[str]:

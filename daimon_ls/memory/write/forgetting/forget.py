@@ -208,7 +208,9 @@ def apply(memory: Memory, shown: ForgetPlan, *, reason: str | None = None) -> Ou
     pending = _pending_file(memory, shown.target)
     with writing(memory) as transaction:
         chosen = shown
-        if not shown.resumes:
+        if not shown.resumes and _recorded(memory, shown.item_id):
+            chosen = plan(memory, shown.item_id)  # taking the lock finished an interrupted forget
+        elif not shown.resumes:
             chosen = plan(memory, lookup.with_author(shown.item_id, shown.copies[0].author))
         new_effects = set(chosen.effects.lines()) - set(shown.effects.lines())
         if new_effects or (chosen.publishes and not shown.publishes):
@@ -221,7 +223,7 @@ def apply(memory: Memory, shown: ForgetPlan, *, reason: str | None = None) -> Ou
             transaction.append(layout.EVENTS, rows, private=_must_not_reach_daimon(memory, chosen))
         tombstones.publish(transaction, chosen.targets, rows, chosen.keys)
         transaction.erase(erase.Request(sorted(chosen.keys), chosen.reach, chosen.spared))
-        suggestions.erase(memory, chosen.keys, chosen.text)
+        suggestions.erase(memory, chosen.keys, shown.text)
         key = chosen.ids[chosen.item_id]
         done = Outcome(chosen.item_id, f"forgot {chosen.item_id} (key {key})")
         outcome = transaction.commit(done, "a hash-only tombstone", tombstones.REPUBLISH)
