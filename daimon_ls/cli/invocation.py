@@ -46,6 +46,10 @@ def open_memory(
     if refresh:
         with output.progress("Indexing notes") as progress:
             memory.refresh(progress, thorough=thorough)
+        if memory.snapshot().disk.renames:
+            from daimon_ls.memory.write import renames
+
+            output.warn(*renames.news(memory))
     return memory
 
 
@@ -65,7 +69,12 @@ def confirm(args: Args, question: str) -> None:
         return
     if not at_terminal():
         raise Refused("nothing was changed; add --yes to go on without a terminal")
+    if not agrees(question):
+        raise Refused("nothing was changed")
+
+
+def agrees(question: str) -> bool:
+    """Ask the person at the terminal, and tell whether they say yes."""
     sys.stdout.flush()
     print(f"{message_line(question)} [y/N] ", end="", file=sys.stderr, flush=True)
-    if sys.stdin.readline().strip().lower() not in ("y", "yes"):
-        raise Refused("nothing was changed")
+    return sys.stdin.readline().strip().lower() in ("y", "yes")

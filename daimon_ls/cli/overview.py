@@ -19,6 +19,7 @@ GROUPS = {
         ("edit", "change a note of yours", 'r-90b7 --text "Cap retries at four"'),
         ("confirm", "say that a note is still true", "r-90b7"),
         ("retire", "say that a note no longer holds", 'r-90b7 --because "we left that gateway"'),
+        ("adopt", "take over a teammate's standing notes", '--from "Bo Chen"'),
         ("reverify", "reopen a closed note", '"cap retries" --evidence "it failed again"'),
     ],
     "Set up": [
@@ -59,6 +60,7 @@ _GUESSES = {
     "status": ("see whether you are up to date", "team status", ""),
     "backfill": ("share your earlier notes", "team backfill", ""),
     "rejoin": ("clone the team's repository again", "team rejoin", ""),
+    "members": ("see who is in the team", "team members", ""),
     "leave": ("leave the team", "team leave", ""),
 }
 

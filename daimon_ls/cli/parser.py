@@ -100,6 +100,11 @@ def add_when_and_for(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--for", dest="projects", metavar="PROJECTS", help=about)
 
 
+def add_to(parser: argparse.ArgumentParser) -> None:
+    about = "put it under this teammate's For you, as @Name in the text does; can be repeated"
+    parser.add_argument("--to", metavar="NAME", action="append", default=[], help=about)
+
+
 def add_undo(parser: argparse.ArgumentParser, effect: str) -> None:
     parser.add_argument("--undo", action="store_true", help=effect)
 

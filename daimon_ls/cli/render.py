@@ -1,12 +1,13 @@
 """Notes as lines for a terminal. A note's text never starts a line of its own."""
 
+import shlex
 from collections.abc import Collection, Iterator, Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING
 
 from daimon_ls.cli.output import Span
 from daimon_ls.model import labels
-from daimon_ls.model.notes import Note
+from daimon_ls.model.notes import Note, Overlap
 from daimon_ls.model.printable import capital, one_line
 from daimon_ls.model.search.ranking import Term, highlights
 from daimon_ls.model.times import age
@@ -123,8 +124,28 @@ def whole(found: "NoteDetails") -> Iterator[Line]:
         yield from _event_lines(act)
 
 
+def overlaps(found: list[Overlap], new_id: str) -> Iterator[Line]:
+    """Yield the standing notes beside a new one, each with the commands that settle it."""
+    from daimon_ls.memory.write.outcome import MOST_OVERLAPS
+
+    for note, why in found[:MOST_OVERLAPS]:
+        title = "Says nearly the same" if why == "duplicate" else "Already on that code"
+        # Two people's notes with the same words have one id.
+        target = shlex.quote(f"{new_id}@{note.author}") if note.item_id == new_id else note.item_id
+        yield from ([], [(title, "bold")], *note_lines(note, indent="  "))
+        yield field("  ", "if it still holds", f"daimon-ls confirm {target}")
+        if note.kind == "decision" or note.is_users:
+            again = f"daimon-ls remember TEXT --supersedes {target}"
+            yield field("  ", "if yours replaces it", again)
+    if len(found) > MOST_OVERLAPS:
+        yield [(f"and {len(found) - MOST_OVERLAPS} more", "dim")]
+    yield from ([], field("", "to take yours back", f"daimon-ls retire {new_id}"))
+
+
 def to_review(item: "ToReview", position: str = "") -> Iterator[Line]:
     yield [(position, "dim"), (one_line(capital(item.reason)), "bold")]
-    yield from note_lines(item.note, place_of(item.note), "  ")
+    for number, note in enumerate(item.notes, 1):
+        first, *rest = note_lines(note, place_of(note), "  ")
+        yield from ([(f"{number}.", "bold"), *first] if item.others else first, *rest)
     if item.proposal:
         yield from note_lines(item.proposal, indent="  ")

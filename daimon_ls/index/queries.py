@@ -361,11 +361,11 @@ def link_targets(index: Index) -> set[str]:
 
 
 def links_from(index: Index, notes: Iterable[int]) -> dict[int, list[tuple[float, str, str]]]:
-    """Return the date, the type and the target of each link of those notes."""
+    """Return the date, the type and the target or the addressee of each link of those notes."""
     found: dict[int, list[tuple[float, str, str]]] = {}
     for note, stated, link_type, target in index.all(
-        "SELECT note, stated, l.type, target FROM json_each(?) j CROSS JOIN links l"
-        " ON note = j.value",
+        "SELECT note, stated, l.type, iif(l.type = 'to', whose, target)"
+        " FROM json_each(?) j CROSS JOIN links l ON note = j.value",
         (json.dumps(list(notes)),),
     ):
         found.setdefault(note, []).append((stated, link_type, target))
@@ -389,9 +389,10 @@ def links_to(index: Index, targets: Iterable[str]) -> list[LinkRow]:
     return [LinkRow(Row._make(row[:-4]), *row[-4:]) for row in found]
 
 
-def edits(index: Index) -> list[tuple[float, int, str, str]]:
-    """Return the date, source, new id and old id of each edit by a person, oldest first."""
+def edits(index: Index) -> list[tuple[float, int, str, str, str]]:
+    """Return each edit by a person, oldest first: its date, source, new id, old id and `whose`."""
     return index.all(
-        "SELECT l.stated, source, item_id, target FROM links l CROSS JOIN notes n ON n.id = l.note"
+        "SELECT l.stated, source, item_id, target, whose"
+        " FROM links l CROSS JOIN notes n ON n.id = l.note"
         f" WHERE type = 'edits' AND permanence = {TYPED} ORDER BY l.stated, item_id, target"
     )

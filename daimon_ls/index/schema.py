@@ -8,7 +8,7 @@ from daimon_ls.system.sqlite import Cache
 
 VERBATIM, BY_AGENT, REDACTED = 1, 2, 4  # with REDACTED the second key is of the text as stored
 NEVER_LAPSES, TYPED = 1, 2  # values of `permanence`; a typed note never lapses either
-_RULES = 8  # raise when redaction, keys, terms or mention keys change what a checkpoint becomes
+_RULES = 9  # raise when redaction, keys, terms or mention keys change what a checkpoint becomes
 # A column that is joined to an id needs a type, or SQLite will not use its index.
 _SCHEMA = """
 CREATE TABLE meta (name TEXT PRIMARY KEY, value) WITHOUT ROWID;

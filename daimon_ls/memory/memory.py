@@ -16,16 +16,18 @@ from daimon_ls.memory.snapshot import page_files
 from daimon_ls.memory.snapshot.disk_state import DiskState
 from daimon_ls.model.actor import SCRIPT, Actor
 from daimon_ls.model.errors import BadInput, Problem
+from daimon_ls.model.formats import names
 from daimon_ls.model.notes import Json, Progress
 from daimon_ls.model.path_names import author_slug
-from daimon_ls.model.people import folder_keys, person_key
+from daimon_ls.model.people import folder_keys, person_key, same_people
 from daimon_ls.model.times import DAY
 from daimon_ls.settings import Settings
 from daimon_ls.settings import load as load_settings
 from daimon_ls.store import layout, ledgers
 from daimon_ls.system import files
-from daimon_ls.team.scope.git_checkout import top_of
-from daimon_ls.team.scope.project import Project, author_of, identify
+from daimon_ls.team.scope import own_names
+from daimon_ls.team.scope.git_checkout import email_in, top_of
+from daimon_ls.team.scope.project import FROM_GIT, Project, author_of, identify
 from daimon_ls.team.scope.reads import read_scope
 from daimon_ls.team.sync.state import last_sync
 
@@ -100,6 +102,13 @@ class Memory:
 
         return start_sync(self.settings, self.project.root)
 
+    def address_key(self) -> str:
+        """Return a digest of the user's address in git. It never leaves this machine."""
+        checkout = self.project.git
+        email = checkout.email if checkout.user else email_in(self.project.root)
+        is_named = self.author_source in ("DAIMON_AUTHOR", FROM_GIT)
+        return own_names.address_key(email) or ("" if is_named else own_names.NO_IDENTITY)
+
     def own_authors(self) -> set[str]:
         """Return the names of the author folders that this machine writes to."""
         from daimon_ls.team.scope import authors
@@ -155,10 +164,15 @@ class Memory:
             read = self._ledgers.read(self.settings.checkpoint_dir, folders)
         page_files.empty_if_stale(self.settings, read)
         stores = layout.local_folders(self.settings.checkpoint_dir)
-        keys = folder_keys(self.author)
+        stated = ((one.folder.author or "", row) for one in read.published for row in one.names)
+        renames = tuple(sorted({*names.agreed(stated), *own_names.renames(self.settings)}))
+        earlier = same_people(renames).get(person_key(self.author), ())
+        keys = folder_keys(self.author).union(*map(folder_keys, earlier))
         spellings = {f.author for f in folders if f.author and person_key(f.author) in keys}
         scope = read_scope(self.settings, self.project)
-        return DiskState([*stores, *folders], read, scope, frozenset({self.slug, *spellings}))
+        return DiskState(
+            [*stores, *folders], read, scope, frozenset({self.slug, *spellings}), renames
+        )
 
     def reread(self) -> Snapshot:
         """Take a new snapshot of the ledgers, and of the index as it stands."""
@@ -175,6 +189,12 @@ class Memory:
         if self._snapshot is None or (disk, self.author, version, inbox) != self._seen:
             self._snapshot = self._new_snapshot(disk)
             self._seen = disk, self.author, version, inbox
+            if earlier := self._snapshot.people.other_local_names():
+                from daimon_ls.team.scope.same_person import User, recognise
+
+                user = User(self.author, self.address_key())
+                if recognise(self.settings, user, earlier, disk.folders):
+                    return self._take_snapshot(self._read_disk())
         return self._snapshot
 
     def backlog(self, *, thorough: bool = False) -> int:

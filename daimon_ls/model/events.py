@@ -7,7 +7,7 @@ a new item with two links, and a retirement as a ledger row and a reason.
 
 from typing import Literal, NamedTuple
 
-from daimon_ls.model.notes import Confirmation, Json, NoteKey
+from daimon_ls.model.notes import Adoption, Confirmation, Json, NoteKey
 
 Visibility = Literal["shown", "gone", "quarantined"]
 Field = Literal["text", "because", "code_ref", "applies_to"]
@@ -48,7 +48,7 @@ class Stated(NamedTuple):
 
 
 class Edited(NamedTuple):
-    """The author edited the note. The two ids are the same if the text did not change."""
+    """Its owner edited the note. The two ids are the same if the text did not change."""
 
     new_id: str
     old_id: str
@@ -66,10 +66,16 @@ class Confirmed(NamedTuple):
     replaces_paths: str | None = None  # the digest of the author's paths, if there were any
 
 
-class Unconfirmed(NamedTuple):
-    """Somebody took a confirmation back."""
+class Adopted(NamedTuple):
+    adoption: Adoption
+    person: str  # the new owner's key
+    last_wrote: float = 0.0  # their last checkpoint in the project
 
-    event_id: str  # of that confirmation
+
+class Unconfirmed(NamedTuple):
+    """Somebody took a confirmation or an adoption back."""
+
+    event_id: str  # of what they took back
     at: float
 
 
@@ -102,6 +108,12 @@ class Replaced(NamedTuple):
     retires: bool = False  # it only gives a reason, and does not take this one's place
 
 
+class ReplacedAgain(NamedTuple):
+    """The author of a note that supersedes this one knew that another already had."""
+
+    note: NoteKey
+
+
 class Replied(NamedTuple):
     """Another note stands under this one."""
 
@@ -115,7 +127,7 @@ class Linked(NamedTuple):
 
     at: float
     link_type: str
-    target: str
+    target: str  # for a `to` link, the teammate's name
 
 
 class QuestionReopened(NamedTuple):
@@ -139,8 +151,8 @@ class Overlooked(NamedTuple):
     why: Literal["no room", "quarantined"]
 
 
-LedgerEvent = Confirmed | Unconfirmed | Resolved | Reopened
-LinkEvent = Replaced | Replied | Linked | QuestionReopened
+LedgerEvent = Confirmed | Adopted | Unconfirmed | Resolved | Reopened
+LinkEvent = Replaced | ReplacedAgain | Replied | Linked | QuestionReopened
 Event = Stated | Edited | LedgerEvent | LinkEvent | AuthorWrote | Overlooked
 
 

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from daimon_ls.model import revisions
 from daimon_ls.model.events import (
+    Adopted,
     AuthorWrote,
     Confirmed,
     Edited,
@@ -18,6 +19,7 @@ from daimon_ls.model.events import (
     QuestionReopened,
     Reopened,
     Replaced,
+    ReplacedAgain,
     Replied,
     Resolved,
     Stated,
@@ -25,7 +27,7 @@ from daimon_ls.model.events import (
 )
 from daimon_ls.model.formats.confirmations import paths_digest, pin_digest, reason_digest
 from daimon_ls.model.formats.ledger_folds import state_after
-from daimon_ls.model.notes import QUESTIONS, Confirmation, Conflict, NoteKey, State
+from daimon_ls.model.notes import QUESTIONS, Adoption, Confirmation, Conflict, NoteKey, State
 from daimon_ls.model.revisions import Revision
 
 E = TypeVar("E", bound=Event)
@@ -39,6 +41,7 @@ class Closing(NamedTuple):
     at: float = 0.0
     by_agent: bool = False
     successor: str | None = None  # the id of the note that took its place
+    successor_key: NoteKey | None = None
 
 
 class NoteState(NamedTuple):
@@ -50,11 +53,18 @@ class NoteState(NamedTuple):
     closing: Closing | None
     reopened: Reopened | None  # the last time that somebody reopened it
     confirmations: tuple[Confirmation, ...]  # oldest first
+    adoptions: tuple[Adoption, ...]  # oldest first; the last is by its owner
+    to: tuple[str, ...]  # the teammates whom it is addressed to
+    rivals: tuple[NoteKey, ...]  # two or more notes that replaced it unaware of each other
     moves: tuple[tuple[int, Confirmed], ...]  # each confirmation that moved it, with its position
     thread: tuple[tuple[NoteKey, str], ...]  # each note under it, and its role
     conflicts: tuple[Conflict, ...]
     renewed: float  # retention counts from here
     last_event: float  # a new event must be dated after this, whatever the clock says
+
+    def has_aged_out(self, oldest: float) -> bool:
+        """Tell whether retention hides it. An open standing note waits for a person instead."""
+        return self.renewed < oldest and not (self.standing and self.closing is None)
 
 
 class _ByType:
@@ -88,9 +98,16 @@ def fold(events: Iterable[Event]) -> NoteState:
     reopenings = (one for one in of[Reopened] if one.is_binding or kind in QUESTIONS)
     reopened = max(reopenings, default=None)
     since = reopened.at if reopened else 0.0
+    adopted = _adoptions(of[Adopted], of[Unconfirmed])
+    owner = adopted[-1] if adopted else None
+    links = [
+        link._replace(by_author=True) if owner and link.note.person == owner.person else link
+        for link in of[Replaced]
+    ]
+    replacements = _replacements(links, of[Linked], kind, is_persons, since)
     closing = (
         _resolution(of[Resolved], kind, item_id, since)
-        or _replacement(of[Replaced], of[Linked], kind, is_persons, since)
+        or (_closing_by(replacements[0]) if replacements else None)
         or _withdrawal(of[QuestionReopened], of[Linked], since)
     )
     if closing is None and kind == "topic" and author.topic_id != item_id:
@@ -100,10 +117,13 @@ def fold(events: Iterable[Event]) -> NoteState:
         closing = None if is_held_on else Closing("lapsed")
 
     last_confirmed = max((one.when for one in confirmations), default=0.0)
-    # A standing note is as recent as its author's last checkpoint, or its last confirmation.
+    # A standing note is as recent as its owner's last checkpoint, or the last act that kept or
+    # closed it.
     renewals = [last_confirmed, *(copy.created for copy in copies)]
     if is_persons:
-        renewals.append(author.created)
+        renewals += [author.created, closing.at if closing else 0.0]
+    if owner:
+        renewals += [owner.adoption.when, owner.last_wrote]
     return NoteState(
         revision,
         min(copy.first_seen for copy in copies),
@@ -113,8 +133,11 @@ def fold(events: Iterable[Event]) -> NoteState:
         closing,
         reopened,
         confirmations,
+        tuple(one.adoption for one in adopted),
+        tuple(sorted({link.target for link in of[Linked] if link.link_type == "to"})),
+        _rivals(replacements, of[ReplacedAgain]),
         _moves(confirmed, revision),
-        _thread(of[Replied], of[Replaced], closing, standing, since),
+        _thread(of[Replied], links, closing, standing, since),
         tuple(one for one in revision.conflicts if one.when > last_confirmed),
         max(renewals),
         _last_event(of, author.order if closing and closing.state == "lapsed" else 0.0),
@@ -164,6 +187,15 @@ def _not_taken_back(
     return [one for event_id, one in distinct.items() if event_id not in taken_back]
 
 
+def _adoptions(adopted: Sequence[Adopted], undone: Sequence[Unconfirmed]) -> list[Adopted]:
+    """Return the adoptions that stand, oldest first. One can be in several ledgers."""
+    if not adopted:
+        return []
+    taken_back = {one.event_id for one in undone}
+    standing = {one for one in adopted if one.adoption.event_id not in taken_back}
+    return sorted(standing, key=lambda one: (one.adoption.when, one))
+
+
 def _resolution(rows: Sequence[Resolved], kind: str, item_id: str, since: float) -> Closing | None:
     """Return the last ledger row that closes the note, if it came after any reopening."""
     counted = [
@@ -179,10 +211,11 @@ def _resolution(rows: Sequence[Resolved], kind: str, item_id: str, since: float)
     return Closing(state_after(last.status), last.by, last.at)
 
 
-def _replacement(
+def _replacements(
     links: Sequence[Replaced], own_links: Sequence[Linked], kind: str, standing: bool, since: float
-) -> Closing | None:
-    """Return the first note to supersede this one since any reopening, unless it was reversed."""
+) -> list[Replaced]:
+    """Return the links that supersede the note since any reopening and are not reversed."""
+    counted = []
     for link in sorted(links, key=_link_order):
         allowed = may_supersede(kind, standing, by_author=link.by_author, by_agent=link.by_agent)
         allowed = allowed and not (standing and _only_proposes(link))
@@ -191,10 +224,21 @@ def _replacement(
             for back in own_links
         )
         if allowed and link.at > since and not is_reversed:
-            if link.retires:
-                return Closing("retired", link.by, link.at, link.by_agent)
-            return Closing("superseded", link.by, link.at, link.by_agent, link.names[0])
-    return None
+            counted.append(link)
+    return counted
+
+
+def _closing_by(link: Replaced) -> Closing:
+    if link.retires:
+        return Closing("retired", link.by, link.at, link.by_agent)
+    return Closing("superseded", link.by, link.at, link.by_agent, link.names[0], link.note)
+
+
+def _rivals(links: Sequence[Replaced], aware: Sequence[ReplacedAgain]) -> tuple[NoteKey, ...]:
+    if len(links) < 2:
+        return ()
+    notes = {link.note for link in links if not link.retires} - {one.note for one in aware}
+    return tuple(sorted(notes)) if len(notes) > 1 else ()
 
 
 def _link_order(link: Replaced) -> tuple[object, ...]:
@@ -246,4 +290,5 @@ def _last_event(of: _ByType, lapsed_at: float) -> float:
     dated: tuple[type[Any], ...] = (Edited, Unconfirmed, Resolved, Reopened)
     dated += (Replaced, Replied, Linked, QuestionReopened)
     dates: list[float] = [event.at for event_type in dated for event in of[event_type]]
+    dates += [one.adoption.when for one in of[Adopted]]
     return max([lapsed_at, *dates, *(one.confirmation.when for one in of[Confirmed])])

@@ -20,6 +20,8 @@ HEADINGS = {
 WORKING = "Working notes"
 OLDER_WORK = "older working note"
 ACTS = {
+    "asked": "asks you about",
+    "adopted": "adopted",
     "answered": "answered",
     "replied": "replied to",
     "doubted": "doubts",
@@ -132,6 +134,8 @@ def status_labels(note: Note, *, beside_place: bool = False) -> list[str]:
         state_label(note),
         (note.stale == "names-gone" or not beside_place) and stale_label(note),
         confirmed and f"confirmed by {confirmed}",
+        bool(note.adoptions) and f"adopted by {note.owner}",
+        bool(note.to) and note.is_open and f"for {', '.join(note.to)}",
         "edited twice at once" if note.conflicts else bool(note.edited) and "edited",
         replies_label(note),
     ]
@@ -147,7 +151,9 @@ def counterpart(note: Note) -> tuple[str, str] | None:
 
 def act_label(act: Act) -> str:
     """Return a text such as `Bob Stone replied to your decision`."""
-    whose = "your" if act.note.own else f"{act.note.author}'s"
+    if act.what == "asked" and not act.related:
+        return f"{actor(act)} has a {'question' if act.note.kind == 'question' else 'note'} for you"
+    whose = "your" if act.note.is_users else f"{act.note.author}'s"
     return f"{actor(act)} {ACTS[act.what]} {whose} {act.note.kind}"
 
 

@@ -116,6 +116,15 @@ class Confirmation(NamedTuple):
     of_earlier_text: bool = False  # its author has changed the words since
 
 
+class Adoption(NamedTuple):
+    """A person's taking over of a standing note."""
+
+    author: str
+    when: float
+    event_id: str = ""
+    own: bool = False
+
+
 class Note(NamedTuple):
     """A note as one reader sees it. Placing it, or finding it by a search, makes a copy."""
 
@@ -141,6 +150,9 @@ class Note(NamedTuple):
     private: bool = False
     suggested: bool = False  # it waits in the inbox, and is not a note yet
     confirmations: tuple[Confirmation, ...] = ()  # oldest first
+    adoptions: tuple[Adoption, ...] = ()  # oldest first
+    to: tuple[str, ...] = ()  # the teammates whom it is addressed to
+    written_as: str = ""  # its author's name at the time
     state: State = "open"
     settled_by: str | None = None  # who resolved, superseded or retired it
     settled_at: float = 0.0
@@ -170,6 +182,26 @@ class Note(NamedTuple):
     partial: bool = False  # a search found it by only some of its words
     weak: bool = False  # and by so few that it may well be unrelated
     corrected: tuple[tuple[str, str], ...] = ()  # words as they were typed, and as it has them
+
+    @property
+    def owner(self) -> str:
+        """Return whoever adopted it last, or else its author."""
+        return self.adoptions[-1].author if self.adoptions else self.author
+
+    @property
+    def is_kept_by_user(self) -> bool:
+        """Tell whether the user is its `owner`."""
+        return self.adoptions[-1].own if self.adoptions else self.own
+
+    @property
+    def is_users(self) -> bool:
+        """Tell whether the user wrote it or owns it, and so may change it."""
+        return self.own or self.is_kept_by_user
+
+    @property
+    def whose(self) -> str:
+        """Return its author's name for a record about it, which earlier versions recognise too."""
+        return self.written_as or self.author
 
     @property
     def is_open(self) -> bool:
@@ -261,6 +293,13 @@ class Note(NamedTuple):
         )
 
 
+class Overlap(NamedTuple):
+    """A standing note that a new one repeats, or shares its code with."""
+
+    note: Note
+    why: Literal["duplicate", "same-code"]
+
+
 @dataclass
 class Place:
     """One lens: a definition, a pinned range, or (with `whole_file`) the top of a file."""
@@ -328,6 +367,8 @@ def note_json(note: Note) -> Json:
         "claims_verbatim": note.claims_verbatim,
         "importance": note.importance,
         "author": note.author,
+        "owner": note.owner,
+        "to": list(note.to),
         "stated_by": note.stated_by,
         "agent": note.agent,
         "session_id": note.session_id,

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from itertools import combinations
 from typing import NamedTuple
@@ -129,7 +129,14 @@ def groups(texts: Sequence[str]) -> list[list[int]]:
     return [group for group in found.values() if len(group) > 1]
 
 
-def index_words(text: str) -> list[str]:
-    """Return the starts of the text's words, most of which any text like it also has."""
-    stems = (word for word in _gist(text).words - _DIRECTED if word.isalpha())
-    return sorted({word.removesuffix("y") or word for word in stems})
+def matcher(text: str) -> Callable[[str], bool]:
+    """Return `nearly_same` for one text, which rules out most others without analysing them."""
+    gist = _gist(text)
+    starts = [w.removesuffix("y") for w in gist.words - _NEGATIONS if w.isalpha()]
+    least = len(starts) - (1 - _LEAST_SHARED) * len(gist.words)
+
+    def is_alike(other: str) -> bool:
+        folded = fold(other)
+        return sum(start in folded for start in starts) >= least and _are_alike(gist, _gist(other))
+
+    return is_alike

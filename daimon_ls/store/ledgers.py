@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from daimon_ls.model.errors import Problem
-from daimon_ls.model.formats import confirmations, ledger_folds
+from daimon_ls.model.formats import confirmations, ledger_folds, names
 from daimon_ls.model.keys import digest
 from daimon_ls.model.notes import Json
 from daimon_ls.store import jsonl, layout
@@ -44,6 +44,7 @@ class Published(NamedTuple):
     claims: dict[str, ledger_folds.QuarantineClaim]
     resolutions: ledger_folds.Resolutions
     confirmations: list[Json]
+    names: list[Json]
     forgotten_notes: list[ledger_folds.ForgottenNote]
     damaged: bool  # their newest claim cannot be proved, so their checkpoints are not admitted
     problems: list[Problem]
@@ -85,7 +86,8 @@ def read_published(folder: Folder) -> Published:
 
     tombstones = read(layout.TOMBSTONES, lambda row: _tombstone_dates([row]))
     claims = read(layout.QUARANTINES, lambda row: ledger_folds.fold_claims([row]))
-    acts = read(layout.RESOLUTIONS, take_resolution), _read_confirmations(folder.path)
+    renames = read(layout.NAMES, names.is_usable)
+    acts = read(layout.RESOLUTIONS, take_resolution), _read_confirmations(folder.path), renames
     damage = tombstones.problems + claims.problems
     return Published(
         folder,
@@ -93,6 +95,7 @@ def read_published(folder: Folder) -> Published:
         ledger_folds.fold_claims(claims.rows),
         resolutions,
         acts[1].rows,
+        renames.rows,
         forgotten_notes,
         damaged=bool(damage),
         problems=[

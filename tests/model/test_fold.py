@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from daimon_ls.model import revisions
 from daimon_ls.model.events import (
+    Adopted,
     AuthorWrote,
     Confirmed,
     Edited,
@@ -14,6 +15,7 @@ from daimon_ls.model.events import (
     QuestionReopened,
     Reopened,
     Replaced,
+    ReplacedAgain,
     Replied,
     Resolved,
     Stated,
@@ -23,7 +25,7 @@ from daimon_ls.model.events import (
 )
 from daimon_ls.model.fold import fold
 from daimon_ls.model.formats.confirmations import pin_digest, reason_digest
-from daimon_ls.model.notes import Confirmation, NoteKey
+from daimon_ls.model.notes import Adoption, Confirmation, NoteKey
 
 OTHER = NoteKey("", "bo", "other")
 HERE, THERE = {"path": "a.py", "start": 1, "end": 2}, {"path": "b.py", "start": 3, "end": 4}
@@ -38,6 +40,10 @@ def stated(item_id="a", at=1, machine=0, pin=None, **fields):
 
 def confirmed(at, item_id="a", **move):
     return Confirmed(item_id, Confirmation("Bo", at, None, event_id=f"event {at}"), **move)
+
+
+def adopted(at, by="bo", **more):
+    return Adopted(Adoption(by, at, f"adoption {at}"), by, **more)
 
 
 def replaced(at, **how):
@@ -64,6 +70,7 @@ STATES = {
     ),
     "a teammate replaces a decision": ([TYPED, replaced(2)], "superseded"),
     "but not a belief": ([BELIEF, replaced(2)], "open"),
+    "unless they adopted it": ([BELIEF, adopted(2), replaced(3)], "superseded"),
     "which its author can": ([BELIEF, replaced(2, by_author=True)], "superseded"),
     "an agent replaces a working note": ([WORKING, replaced(2, by_agent=True)], "superseded"),
     "or retires it": ([WORKING, replaced(2, by_agent=True, retires=True)], "retired"),
@@ -253,3 +260,42 @@ def test_neither_order_nor_repeats_matter(stored, rest, random):
 def test_an_act_means_one_of_two_notes_with_the_same_id(actor, whose):
     meant = [author for author in ("Ana", "Bo") if is_meant_for(author, whose, actor, True)]
     assert meant == [whose or actor]
+
+
+OWNERS = {
+    "nobody adopts it": ([], None, 1),
+    "the last adoption counts": ([adopted(3, "cy"), adopted(2)], "cy", 3),
+    "one is taken back": ([adopted(2), adopted(3, "cy"), Unconfirmed("adoption 3", 4)], "bo", 2),
+    "it is as recent as its new owner": ([adopted(2, last_wrote=9)], "bo", 9),
+}
+
+
+@pytest.mark.parametrize("case", OWNERS)
+def test_who_owns_a_note(case):
+    events, owner, renewed = OWNERS[case]
+    state = fold([TYPED, *events])
+    assert (state.adoptions[-1].author if state.adoptions else None) == owner
+    assert (state.renewed, state.confirmations) == (renewed, ())
+
+
+THIRD = NoteKey("", "cy", "third")
+BY_CY = Replaced(3, "Cy", THIRD, ("third",))
+RIVALS = {
+    "one replacement, in two folders": ([replaced(2), replaced(2)], ()),
+    "two at once": ([replaced(2), BY_CY], (OTHER, THIRD)),
+    "the second knew of the first": ([replaced(2), BY_CY, ReplacedAgain(THIRD)], ()),
+    "it was reopened between them": ([replaced(2), Reopened(2.5, "Ana"), BY_CY], ()),
+    "one only proposes": ([replaced(2, by_agent=True), BY_CY], ()),
+    "one only retires it": ([replaced(2, retires=True), BY_CY], ()),
+}
+
+
+@pytest.mark.parametrize("case", RIVALS)
+def test_two_replacements_of_one_note(case):
+    events, rivals = RIVALS[case]
+    assert fold([TYPED, *events]).rivals == fold([*events[::-1], TYPED]).rivals == rivals
+
+
+def test_only_an_open_standing_note_outlasts_retention():
+    assert not fold([TYPED]).has_aged_out(100)
+    assert fold([WORKING]).has_aged_out(100) and fold([TYPED, replaced(2)]).has_aged_out(100)

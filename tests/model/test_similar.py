@@ -2,7 +2,7 @@
 
 import pytest
 
-from daimon_ls.model.similar import groups, nearly_same
+from daimon_ls.model.similar import groups, matcher, nearly_same
 
 SAME = [
     ("Cap retries at three", "cap retries at three."),
@@ -39,6 +39,7 @@ DIFFERENT = [
 @pytest.mark.parametrize(("one", "other"), SAME)
 def test_the_same_in_other_words(one, other):
     assert nearly_same(one, other) and nearly_same(other, one)
+    assert matcher(one)(other) and matcher(other)(one)
     assert groups([one, "Deploy on Mondays", other]) == [[0, 2]]
 
 

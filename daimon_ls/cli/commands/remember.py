@@ -4,7 +4,15 @@ from pathlib import Path
 
 from daimon_ls.cli.invocation import open_memory
 from daimon_ls.cli.output import Output
-from daimon_ls.cli.parser import Args, Commands, add_at, add_by, add_command, add_when_and_for
+from daimon_ls.cli.parser import (
+    Args,
+    Commands,
+    add_at,
+    add_by,
+    add_command,
+    add_to,
+    add_when_and_for,
+)
 from daimon_ls.memory.write import remember
 from daimon_ls.model.notes import KINDS
 
@@ -23,6 +31,7 @@ def register(commands: Commands) -> None:
     add_when_and_for(parser)
     parser.add_argument("--supersedes", metavar="ID", help="the note that this one replaces")
     parser.add_argument("--private", action="store_true", help="keep it on this machine for good")
+    add_to(parser)
     add_by(parser, "the note is marked as an agent's")
 
 
@@ -38,5 +47,11 @@ def _remember(args: Args, output: Output) -> int:
         cwd=Path.cwd(),
         supersedes=args.supersedes,
         private=args.private,
+        to=args.to,
     )
-    return output.tell(outcome)
+    status = output.tell(outcome)
+    if outcome.overlaps and not args.json:
+        from daimon_ls.cli import render
+
+        output.show(render.overlaps(outcome.overlaps, outcome.item_id or ""))
+    return status

@@ -1,6 +1,7 @@
 """`review`."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from daimon_ls.cli import render
@@ -23,6 +24,7 @@ _UNDONE_BY = {
     "p": "confirm {} --undo",
     "e": "edit {} --undo",
     "w": "reply {} --undo",
+    "o": "adopt {} --undo",
 }
 
 
@@ -110,9 +112,19 @@ def _suggestion_choices(memory: Memory, item_id: str) -> dict[str, tuple[str, Ca
     }
 
 
+def _choices_between(memory: Memory, item: ToReview) -> dict[str, tuple[str, Callable[[], Done]]]:
+    choices: dict[str, tuple[str, Callable[[], Done]]] = {
+        str(number): (f"keep only {number}", partial(decide.keep_only, memory, item, note))
+        for number, note in enumerate(item.notes[:9], 1)
+    }
+    return choices | {"c": ("keep all", partial(decide.keep, memory, item))}
+
+
 def _choices(memory: Memory, item: ToReview) -> dict[str, tuple[str, Callable[[], Done]]]:
     if item.note.suggested:
         return _suggestion_choices(memory, item.note.item_id)
+    if item.others:
+        return _choices_between(memory, item)
     ids = [item_id := target_of(item.note)]
 
     def pin() -> Done:
@@ -130,10 +142,15 @@ def _choices(memory: Memory, item: ToReview) -> dict[str, tuple[str, Callable[[]
     choices: dict[str, tuple[str, Callable[[], Done]]] = {
         "a": ("accept", lambda: decide.accept(memory, item)),
         "c": ("confirm", lambda: decide.keep(memory, item)),
+        "o": ("adopt", lambda: decide.adopt(memory, item)),
         "r": ("retire", lambda: decide.drop(memory, item)),
         "p": ("pin elsewhere", pin),
         "e": ("edit", reword),
         "w": ("write a reply", write),
     }
-    unfit = {"a": not item.proposal, "e": not item.note.own}
+    unfit = {
+        "a": not item.proposal,
+        "o": not item.note.standing or item.note.is_users,
+        "e": not item.note.is_users,
+    }
     return {key: choice for key, choice in choices.items() if not unfit.get(key)}

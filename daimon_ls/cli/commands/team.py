@@ -2,13 +2,25 @@
 
 import sys
 from dataclasses import asdict
+from typing import TYPE_CHECKING
 
-from daimon_ls.cli.invocation import actor_of, confirm, folder_of, load_settings, open_memory
+from daimon_ls.cli.invocation import (
+    actor_of,
+    agrees,
+    confirm,
+    folder_of,
+    load_settings,
+    open_memory,
+)
 from daimon_ls.cli.output import Output
 from daimon_ls.cli.parser import Args, Commands, add_command, add_group, add_yes
 from daimon_ls.memory.teams import sync
 from daimon_ls.memory.teams.summary import PRIVACY
 from daimon_ls.system import git
+
+if TYPE_CHECKING:
+    from daimon_ls.memory.memory import Memory
+    from daimon_ls.memory.write.backfill import BackfillPlan
 
 
 def register(commands: Commands) -> None:
@@ -22,6 +34,12 @@ def register(commands: Commands) -> None:
     add_command(team, "sync", _sync, "push your checkpoints and fetch your team's", "team sync")
     about = "show whether you are up to date, who is in the team, and which projects it shares"
     add_command(team, "status", _status, about, "team status")
+    about = "list who writes to the team, when they last did, and their standing notes here"
+    add_command(team, "members", _members, about, "team members")
+    about = "edit the list of repositories that the team shares, then check, commit and sync it"
+    editing = add_command(team, "edit", _edit, about, "team edit")
+    editing.add_argument("name", metavar="NAME", nargs="?", help="the team, if there are several")
+    add_yes(editing)
     about = "publish this project's checkpoints that were held back or written with the team off"
     parser = add_command(team, "backfill", _backfill, about, "team backfill")
     parser.add_argument("--dry-run", action="store_true", help="only show the preview")
@@ -75,6 +93,59 @@ def _status(args: Args, output: Output) -> None:
         output.say(*reports.status_lines(found))
 
 
+def _members(args: Args, output: Output) -> None:
+    from daimon_ls.memory.teams import members
+
+    found = members.members(open_memory(args, output))
+    output.report([member.as_json() for member in found], members.report(found))
+
+
+def _edit(args: Args, output: Output) -> None:
+    from daimon_ls.memory.teams import edit_scope, sharing
+    from daimon_ls.system import editor
+
+    memory = open_memory(args, output, refresh=False)
+    draft = edit_scope.begin(memory, args.name)
+    editor.edit(draft.file, memory.project.root)
+    if (text := edit_scope.finished_text(draft)) is None:
+        output.report({"committed": False}, [edit_scope.UNCHANGED])
+        return
+    output.say(*draft.difference(text))
+    confirm(args, "Commit this, and send it to the team?")
+    edit_scope.commit(memory, draft, text)
+    git.end_with_process()
+    synced = sync.sync(memory.settings, memory.project.root, memory.actor)
+    output.say(edit_scope.COMMITTED, *synced.lines)
+    output.warn(*synced.warnings)
+    memory.refresh(thorough=True)
+    published = _offer_backfill(memory, sharing.offers(memory), output)
+    output.report({"committed": True, "backfilled": published, "sync": synced.lines}, [])
+
+
+def _offer_backfill(memory: "Memory", offers: list["BackfillPlan"], output: Output) -> bool:
+    """Ask whether to publish what was held back, even after `--yes`. Tell whether it was."""
+    from daimon_ls.memory.write import backfill
+
+    if not any(offer.summary for offer in offers):
+        return False
+    _preview(offers, output)
+    if not agrees("Publish them?"):
+        output.say("they stay on this machine; to share them later: daimon-ls team backfill")
+        return False
+    outcome = backfill.backfill(memory, offers)
+    output.say(*outcome.lines)
+    output.warn(*outcome.notices, *outcome.failures)
+    return True
+
+
+def _preview(offers: list["BackfillPlan"], output: Output) -> None:
+    for offer in offers:
+        if offer.summary:
+            output.say(f"{offer.summary} would go to {offer.sidecar}, where every member can read:")
+            output.say(*(f"  {line}" for line in offer.preview()))
+        output.say(*offer.caveats())
+
+
 def _rejoin(args: Args, output: Output) -> None:
     from daimon_ls.memory.teams import join
 
@@ -110,11 +181,7 @@ def _backfill(args: Args, output: Output) -> None:
         actor_of(args).refuse_agent("team backfill")
     memory = open_memory(args, output, thorough=True)
     offers = backfill.plans(memory, include_unknown=args.include_unknown)
-    for offer in offers:
-        if offer.summary:
-            output.say(f"{offer.summary} would go to {offer.sidecar}, where every member can read:")
-            output.say(*(f"  {line}" for line in offer.preview()))
-        output.say(*offer.caveats())
+    _preview(offers, output)
     if not any(offer.summary for offer in offers):
         output.report({"published": 0}, [] if offers else ["nothing is held back in this project"])
         return

@@ -20,7 +20,7 @@ PIN_FIELDS = {"pin": "code_ref", "anchor": "anchored_to", "scope": "applies_to"}
 _IMPORTANCE = {spelling: n for n in range(1, 11) for spelling in (f"{n}", f"{n}.0")}
 _PIN_BYTES = 200_000
 _NAME_CHARS = 200
-_LINK_TYPES = ("supersedes", "edits", *ROLES)
+_LINK_TYPES = ("supersedes", "edits", "to", "replaces_again", *ROLES)
 
 
 class NoteContent(NamedTuple):

@@ -62,7 +62,9 @@ async def reply(call: Call) -> Json | None:
         return await write(
             call,
             "Reply saved",
-            lambda memory: replying.reply(memory, lookup.target_of(note), typed.text),
+            lambda memory: replying.reply(
+                memory, lookup.target_of(note), typed.text, call.names("to")
+            ),
             Undo("the reply", _undo_reply),
             private=note.private,
         )
@@ -130,7 +132,7 @@ async def pin(call: Call) -> Json | None:
         call.workspace.to_pin = call.project.root, lookup.target_of(note)
         return {"message": call.tell("Now select its code, and choose the code action “Pin”.")}
     call.workspace.to_pin = None
-    return await (edit if note.own else confirm)(call)
+    return await (edit if note.is_users else confirm)(call)
 
 
 async def accept(call: Call) -> Json:

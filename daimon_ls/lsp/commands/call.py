@@ -77,6 +77,11 @@ class Call:
             raise BadInput(f"{key} must be a list of texts")
         return values
 
+    def names(self, key: str) -> list[str]:
+        """Return an argument that may be one text or a list of them."""
+        value = self.arguments.get(key)
+        return [value] if isinstance(value, str) else self.texts(key)
+
     def tell(self, message: str, actions: Iterable[Action] = (), *, warning: bool = False) -> str:
         uri = self.get("uri", str)
         say = self.editor.warn if warning else self.editor.say

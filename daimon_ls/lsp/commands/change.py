@@ -103,7 +103,15 @@ async def _report_outcome(
     cautions = [messages.plain(one, has_buttons=has_buttons) for one in outcome.cautions]
     message = " ".join([where, *(sentence for sentence, _ in cautions)])
     actions = [*actions, *(action for _, remedies in cautions for action in remedies)]
+    if outcome.overlaps:
+        first, count = outcome.overlaps[0], len(outcome.overlaps)
+        how = "says nearly the same" if first.why == "duplicate" else "is already on that code"
+        message += f" The {titles.kind_and_author(first.note)} {how}"
+        message += f", and {count - 1} more overlap it." if count > 1 else "."
+        which = {"id": first.note.item_id, "author": first.note.author}
+        actions.append(Action("show", "Show It", "show", which | {"show": True}))
     return {
         "item_id": outcome.item_id,
+        **({"overlaps": outcome.as_json()["overlaps"]} if outcome.overlaps else {}),
         "message": call.tell(message, actions, warning=bool(outcome.failures)),
     }

@@ -31,7 +31,9 @@ async def remember(call: Call) -> Json | None:
     def record(typed: Typed, opened: Document | None, memory: Memory) -> Outcome:
         because = call.get("because", str) if typed.because is None else typed.because
         note = partial(recording.remember, memory, typed.text, kind=kind, because=because)
-        note = partial(note, supersedes=replaced, private=is_private or typed.private)
+        note = partial(
+            note, to=call.names("to"), supersedes=replaced, private=is_private or typed.private
+        )
         if not selection:
             return note()
         try:

@@ -63,7 +63,7 @@ async def _in_child(call: Call, title: str, task: str, **arguments: str) -> Any:
         return await workspace.pools.waiting(in_child, workspace.settings, task, root, **arguments)
 
 
-async def _open_report(call: Call, title: str, lines: list[str]) -> Json:
+async def open_report(call: Call, title: str, lines: list[str]) -> Json:
     pages, name, markdown = call.project.pages, f"{title}.md", report_page(title, lines)
     return show_page(call, await call.project.read(pages.write_report, name, markdown))
 
@@ -71,12 +71,12 @@ async def _open_report(call: Call, title: str, lines: list[str]) -> Json:
 async def status(call: Call) -> Json:
     show, lines = call.flag("show", False), await _in_child(call, _CHECKING, "status")
     if show:
-        await _open_report(call, "Team status", lines)
+        await open_report(call, "Team status", lines)
     return {**await call.workspace.syncer.status(), "report": "\n".join(lines)}
 
 
 async def doctor(call: Call) -> Json:
-    return await _open_report(call, "Doctor", await _in_child(call, _CHECKING, "doctor"))
+    return await open_report(call, "Doctor", await _in_child(call, _CHECKING, "doctor"))
 
 
 async def join(call: Call) -> Json | None:

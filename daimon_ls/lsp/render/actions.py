@@ -52,7 +52,7 @@ def _on_closed_note(note: Note) -> list[Action]:
 def _on_open_note(note: Note) -> list[Action]:
     objection = note.open_objection
     replacing: Json = {"supersedes": note.item_id, "author": note.author, "private": note.private}
-    pin = _action(note, "pin", "Pin to the Selection", "edit" if note.own else "confirm")
+    pin = _action(note, "pin", "Pin to the Selection", "edit" if note.is_users else "confirm")
     possible = [
         (note.kind in QUESTIONS, _action(note, "answer", "Answer…", "resolve", ask=True)),
         (note.kind in QUESTIONS, _action(note, "resolve", "Resolve")),
@@ -62,9 +62,12 @@ def _on_open_note(note: Note) -> list[Action]:
             _action(note, "accept", "Accept the Proposal"),
         ),
         (True, _action(note, "reply", "Reply…")),
-        (note.own, _action(note, "edit", "Edit…")),
+        (note.is_users, _action(note, "edit", "Edit…")),
         (note.kind == "decision", Action("replace", "Replace…", "remember", replacing)),
         (True, pin._replace(needs_selection=True)),
-        (True, _action(note, "retire", "Retire…" if note.standing and not note.own else "Retire")),
+        (
+            True,
+            _action(note, "retire", "Retire…" if note.standing and not note.is_users else "Retire"),
+        ),
     ]
     return [action for is_possible, action in possible if is_possible]

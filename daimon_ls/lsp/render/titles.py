@@ -117,7 +117,12 @@ def why_reviewed(item: ToReview) -> str | None:
     """Return why a note needs review, or None for a stale note, which has a label already."""
     if item.proposal:
         return "doubted" if item.proposal.role == "doubts" else "proposal"
-    return {"ageing": "ageing out", "recent": "your agent"}.get(item.why)
+    return {
+        "ageing": "needs an owner",
+        "duplicate": "duplicate",
+        "conflict": "conflict",
+        "recent": "your agent",
+    }.get(item.why)
 
 
 def act(act: Act) -> str:

@@ -14,7 +14,6 @@ from daimon_ls.model.errors import BadInput, NoSuchNote, Refused
 from daimon_ls.model.keys import full_text_key
 from daimon_ls.model.labels import state_label
 from daimon_ls.model.notes import Note
-from daimon_ls.model.people import person_key
 from daimon_ls.model.printable import one_line
 from daimon_ls.model.search import query
 
@@ -46,8 +45,10 @@ def _written_by(snapshot: Snapshot, notes: list[Note], author: str | None) -> li
     if author is None:
         return notes
     names = {snapshot.people.me, *(person.key for person in snapshot.teammates())}
-    exact = [note for note in notes if person_key(note.author) == person_key(author)]
-    if exact or person_key(author) in names:
+    exact = [
+        note for note in notes if snapshot.people.key(note.author) == snapshot.people.key(author)
+    ]
+    if exact or snapshot.people.key(author) in names:
         return exact
     return [note for note in notes if query.names_author(author, note.author)]
 

@@ -70,8 +70,11 @@ def recently_closed(memory: Memory) -> list[Note]:
 
 
 def unseen_for_you(memory: Memory) -> int:
-    digests = set(map(_act_digest, acts.for_you(memory.snapshot())))
-    return len(digests - (_read_seen(memory) or frozenset())) if digests else 0
+    """Count what the user has not seen under For you, and the questions that wait for them."""
+    news = acts.for_you(memory.snapshot())
+    seen = (_read_seen(memory) if news else None) or frozenset()
+    unseen = (act for act in news if acts.awaits_answer(act) or _act_digest(act) not in seen)
+    return len(set(map(_act_digest, unseen)))
 
 
 def mark_seen(memory: Memory) -> int:

@@ -1,26 +1,24 @@
 """The notes that need a person."""
 
-import math
 import time
 from collections.abc import Iterator
 from typing import Literal, NamedTuple, get_args
 
 from daimon_ls.memory.inbox import waiting
 from daimon_ls.memory.memory import Memory
-from daimon_ls.memory.read import recall
+from daimon_ls.memory.read import overlaps, recall
 from daimon_ls.memory.snapshot import selections
 from daimon_ls.model import labels
 from daimon_ls.model.notes import Json, Note, note_json
 from daimon_ls.model.order import relevance
-from daimon_ls.model.printable import plural
-from daimon_ls.model.times import DAY
+from daimon_ls.model.people import LEFT_AFTER
+from daimon_ls.model.times import DAY, age
 
-_WARNED_FOR = 30 * DAY  # before a note ages out
+_WARNED_FOR = 30 * DAY  # before its owner's working notes age out
 _RECENT = 14 * DAY
-_LEFT_AFTER = 90 * DAY  # without writing anything in the project
 
 # The most pressing comes first.
-Why = Literal["suggested", "proposal", "conflict", "stale", "ageing", "recent"]
+Why = Literal["suggested", "proposal", "conflict", "duplicate", "stale", "ageing", "recent"]
 
 
 class ToReview(NamedTuple):
@@ -29,11 +27,21 @@ class ToReview(NamedTuple):
     reason: str  # the same in words
     proposal: Note | None = None  # what an agent said of it
     suggestion: Json | None = None  # what a suggestion has that a note lacks
+    others: tuple[Note, ...] = ()  # the earlier notes that it repeats or clashes with
+
+    @property
+    def notes(self) -> tuple[Note, ...]:
+        return *self.others, self.note
 
     def as_json(self) -> Json:
         why = {"review": self.why, "review_reason": self.reason, "suggestion": self.suggestion}
         proposal = self.proposal and note_json(self.proposal)
-        return {**note_json(self.note), **why, "proposal": proposal}
+        return {
+            **note_json(self.note),
+            **why,
+            "proposal": proposal,
+            "others": list(map(note_json, self.others)),
+        }
 
 
 def review(memory: Memory, *, everything: bool = False) -> list[ToReview]:
@@ -45,6 +53,7 @@ def review(memory: Memory, *, everything: bool = False) -> list[ToReview]:
     located = recall.locate(memory, standing)
     found = [  # one line for each source of items
         *_suggestions(memory),
+        *map(_of_clash, overlaps.clashes(memory, located)),
         *filter(None, (of_standing(memory, note) for note in located)),
         *(_recent_agent_decisions(memory, standing) if everything else ()),
     ]
@@ -71,14 +80,19 @@ def _is_for_the_user(memory: Memory, item: ToReview) -> bool:
     A stale note is for its author and whoever changed its code, or for all if its author has left.
     """
     note = item.note
-    if item.why != "stale" or note.own or _has_left(memory, note):
+    if item.why != "stale" or note.is_kept_by_user or _has_left(memory, note):
         return True
     return memory.placer.was_changed_by_user(note, memory.author)
 
 
 def _has_left(memory: Memory, note: Note) -> bool:
-    author = (p for p in memory.snapshot().teammates() if p.key == note.identity.person)
-    return all(time.time() - person.updated > _LEFT_AFTER for person in author)
+    return time.time() - memory.snapshot().owner_last_wrote(note) > LEFT_AFTER
+
+
+def _of_clash(clash: overlaps.Clash) -> ToReview:
+    *others, newest = clash.notes
+    what = "replaced the same note at once" if clash.why == "conflict" else "say nearly the same"
+    return ToReview(newest, clash.why, f"{len(clash.notes)} notes {what}", others=tuple(others))
 
 
 def of_standing(memory: Memory, note: Note) -> ToReview | None:
@@ -86,15 +100,14 @@ def of_standing(memory: Memory, note: Note) -> ToReview | None:
     if entry := note.open_objection:
         what = "says that it is outdated" if entry.role == "doubts" else "proposes to replace it"
         return ToReview(note, "proposal", f"{labels.byline(entry)} {what}", entry)
-    if note.conflicts and note.own:
+    if note.conflicts and note.is_users:
         return ToReview(note, "conflict", labels.conflict_label(note.conflicts[0]))
     if stale := labels.stale_label(note):
         return ToReview(note, "stale", stale)
     kept_for = memory.settings.retention_days * DAY
-    leaves = note.ages_from + kept_for if note.ages_from and kept_for else None
-    if leaves and (left := leaves - time.time()) <= _WARNED_FOR:
-        days = plural(max(1, math.ceil(left / DAY)), "day")
-        return ToReview(note, "ageing", f"its author no longer writes, so it ages out in {days}")
+    if note.ages_from and kept_for and note.ages_from + kept_for - time.time() <= _WARNED_FOR:
+        last = f"{note.owner} last wrote here {age(memory.snapshot().owner_last_wrote(note))}"
+        return ToReview(note, "ageing", f"{last}; adopt, confirm or retire this note")
     return None
 
 

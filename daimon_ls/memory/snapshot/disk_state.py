@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from daimon_ls.model.people import Rename
 from daimon_ls.store.layout import Folder
 from daimon_ls.store.ledgers import Ledgers, Published
 from daimon_ls.team.scope.reads import ReadScope
@@ -12,6 +13,7 @@ class DiskState(NamedTuple):
     ledgers: Ledgers
     scope: ReadScope
     own_slugs: frozenset[str]  # the names of the reader's folders, in every spelling
+    renames: tuple[Rename, ...] = ()
 
     @property
     def forgotten(self) -> frozenset[str]:

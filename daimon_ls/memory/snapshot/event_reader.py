@@ -17,7 +17,6 @@ from daimon_ls.model.formats.checkpoint import same_moment
 from daimon_ls.model.formats.replies import REPLY_ROLES
 from daimon_ls.model.formats.scrub import keys_of
 from daimon_ls.model.notes import QUESTIONS, NoteKey
-from daimon_ls.model.people import person_key
 
 
 class StoredNote(NamedTuple):
@@ -37,7 +36,7 @@ class StoredNote(NamedTuple):
 class EventReader:
     def __init__(self, index: Index, sources: Sources, ledgers_of: LedgersOf) -> None:
         self._index, self._sources, self._ledgers_of = index, sources, ledgers_of
-        self.chains = EditChains(index, sources)
+        self.chains = EditChains(index, sources, ledgers_of)
         self._topics: dict[Person, str | None] = {}
 
     def key_of(self, row: Row) -> NoteKey:
@@ -73,10 +72,12 @@ class EventReader:
         missing: list[tuple[int, str]] = []
         for key, row in wanted.items():
             numbers, ids = self._sources.author_of(key).source_ids, self.chains.ids(key)
-            if row and len(numbers) == len(ids) == 1:
+            adopters = self.chains.held_by_adopters(key)
+            if row and len(numbers) == len(ids) == 1 and not adopters:
                 rows[key].append(row)
             else:
                 missing += [(number, item_id) for number in numbers for item_id in ids]
+                missing += sorted(adopters)
         for row in queries.by_source_and_id(self._index, missing):
             rows[self.key_of(row)].append(row)
         pins = queries.pins(self._index, (row.id for some in rows.values() for row in some))
@@ -153,7 +154,12 @@ class EventReader:
 
         ids = self.chains.ids(one.key)
         ledgers = self._ledgers_of(None if one.is_for_other_projects else one.person)
-        return ledgers.events_of(one.person, ids, has_such_a_note)
+        for event in ledgers.events_of(one.person, ids, has_such_a_note):
+            if isinstance(event, events.Adopted):
+                owner = self._sources.people.get((one.key.project, event.person))
+                yield event._replace(last_wrote=owner.updated) if owner else event
+            else:
+                yield event
 
     def _from_link(self, link: LinkRow, one: StoredNote) -> Event | None:
         """Return what another note's link does to this one, if it is meant for this one.
@@ -170,9 +176,15 @@ class EventReader:
             link.target in self.chains.ids(key)
             or self._has_note(key.project, key.person, link.target, link.stated)
         )
-        if not events.is_meant_for(target.person, person_key(link.whose), key.person, has_own):
+        if not events.is_meant_for(
+            target.person, self._sources.names.key(link.whose), key.person, has_own
+        ):
             return None
         if link.type == "retires":  # the `supersedes` link beside it has the date that counts
+            return None
+        if link.type == "replaces_again":
+            return events.ReplacedAgain(key)
+        if link.type == "to":  # it names a person
             return None
         if link.type != "supersedes":
             return events.Replied(link.stated, key, link.type)

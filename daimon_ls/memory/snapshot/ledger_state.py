@@ -25,12 +25,13 @@ HasNote = Callable[[str, str, float], bool]  # did this person have a note with 
 
 
 class LedgerState(NamedTuple):
-    me: str  # the reader's person key
+    people: People
     local: list[Local]  # this machine's ledgers, with only the rows that apply
     privacy_filter: PrivacyFilter
     resolutions: dict[str, list[tuple[str, Resolution]]]  # by id, each with its giver's folder
     released: frozenset[tuple[str, str]]  # the kind and key of each quarantine that was lifted
     confirmations: dict[str, dict[str, list[Json]]]  # by the note's author, and then its id
+    adopted: dict[str, set[tuple[str, str]]]  # by the adopter: the author and id of each note
 
     def events_of(
         self, author: Person, ids: Collection[str], has_note: HasNote
@@ -41,13 +42,18 @@ class LedgerState(NamedTuple):
             for row in confirmed.get(item_id, ()):
                 yield self._confirmation(row)
             for folder, resolution in self.resolutions.get(item_id, ()):
-                if event := _resolution(item_id, folder, resolution, author, has_note):
+                if event := _resolution(item_id, folder, resolution, author, has_note, self.people):
                     yield event
 
     def _confirmation(self, row: Json) -> events.Event:
+        person = self.people.key(string(row, "author"))
+        own = person == self.people.me
+        if confirmations.is_adoption(row):
+            adoption = confirmations.as_adoption(row, own)
+            present = self.people.present_name(adoption.author)
+            return events.Adopted(adoption._replace(author=present), person)
         if row["state"] == confirmations.WITHDRAWN:
             return events.Unconfirmed(string(row, "undoes"), order_of(row) / SECOND_NS)
-        own = person_key(string(row, "author")) == self.me
         return events.Confirmed(
             row["item_id"],
             confirmations.as_confirmation(row, own),
@@ -63,16 +69,22 @@ LedgersOf = Callable[[Person | None], LedgerState]  # of that person's project, 
 
 
 def _resolution(
-    item_id: str, folder: str, resolution: Resolution, author: Person, has_note: HasNote
+    item_id: str,
+    folder: str,
+    resolution: Resolution,
+    author: Person,
+    has_note: HasNote,
+    people: People,
 ) -> events.Event | None:
     """Return a row of that folder's ledger as an event, if it is meant for that author's note."""
-    at, whose = resolution.order / SECOND_NS, person_key(resolution.whose)
-    is_authors = folder in author.folders and not _is_namesake(resolution.author, folder, author)
-    giver = author.key if is_authors else person_key(resolution.author)
+    at, whose = resolution.order / SECOND_NS, people.key(resolution.whose)
+    name = people.present_name(resolution.author)
+    is_authors = folder in author.folders and not _is_namesake(name, folder, author)
+    giver = author.key if is_authors else people.key(name)
     has_own = not (whose or is_authors) and has_note(giver, item_id, at)
     if not events.is_meant_for(author.key, whose, giver, has_own):
         return None
-    by, is_binding = redact(resolution.author), bool(whose) or is_authors
+    by, is_binding = redact(name), bool(whose) or is_authors
     if resolution.reopened:
         return events.Reopened(at, by, is_binding)
     return events.Resolved(item_id, at, by, resolution.status, is_binding)
@@ -140,7 +152,7 @@ def read(disk: DiskState, people: People, *, in_project: bool | None) -> LedgerS
         forgotten=(forgotten := ledgers.forgotten(people.own_slugs)),
         forgotten_ids=frozenset(ref for ref, forget in forgets if forget.reach == "everywhere"),
         forgotten_notes=frozenset(
-            (person_key(note.whose), note.item_id) for note in notes if note.key in forgotten
+            (people.key(note.whose), note.item_id) for note in notes if note.key in forgotten
         ),
         forgotten_unshared=frozenset(ledgers.forgotten_here("unshared")),
         forgotten_private=frozenset(ledgers.forgotten_here("private")),
@@ -160,13 +172,19 @@ def read(disk: DiskState, people: People, *, in_project: bool | None) -> LedgerS
     released = {(claim.kind, claim.key) for claim in claims if not claim.active}
     released.update((q.kind, q.key) for q in own if q.state == "released")
     confirmed = [*(one.confirmations.rows for one in local), *(p.confirmations for p in published)]
-    by_note = _by_note(chain.from_iterable(confirmed))
-    return LedgerState(people.me, local, privacy_filter, resolutions, frozenset(released), by_note)
+    by_note = _by_note(chain.from_iterable(confirmed), people)
+    adopted: dict[str, set[tuple[str, str]]] = {}
+    for row in filter(confirmations.is_adoption, chain.from_iterable(confirmed)):
+        note = people.key(row["whose"]), row["item_id"]
+        adopted.setdefault(people.key(string(row, "author")), set()).add(note)
+    return LedgerState(
+        people, local, privacy_filter, resolutions, frozenset(released), by_note, adopted
+    )
 
 
-def _by_note(rows: Iterable[Json]) -> dict[str, dict[str, list[Json]]]:
+def _by_note(rows: Iterable[Json], people: People) -> dict[str, dict[str, list[Json]]]:
     found: dict[str, dict[str, list[Json]]] = {}
-    key_of = cache(person_key)
+    key_of = cache(people.key)
     for row in rows:
         found.setdefault(key_of(row["whose"]), {}).setdefault(row["item_id"], []).append(row)
     return found

@@ -64,7 +64,7 @@ class Loader:
     def visibility(self, one: Folded, copy: Stated | None = None) -> Visibility:
         """Return whether the note, or that copy of it, shows. Retention counts here too."""
         copy = copy or one.state.revision.copy
-        has_aged_out = one.state.renewed < self.oldest and not self.sources[copy.source[1]].own
+        has_aged_out = one.state.has_aged_out(self.oldest) and not self.sources[copy.source[1]].own
         if has_aged_out or (one.person.is_borrowed and not self._applies_here(one)):
             return "gone"
         return copy.visibility
@@ -147,11 +147,14 @@ class Loader:
         source, revision, closing = self.sources[row.source], state.revision, state.closing or _OPEN
         is_verbatim, is_reply = bool(row.flags & VERBATIM), row.role in REPLY_ROLES
         last = self._last_row(one)
+        # After an adoption, its present text may be in the new owner's folder.
+        authors = source if source.person is one.person else self.sources[one.person.source_ids[-1]]
         note = Note(
             item_id=row.item_id,
             kind=row.kind,
             text=row.text or "",
-            author=source.author,
+            author=authors.author,
+            written_as=authors.written_as,
             first_seen=state.first_seen,
             created=last.created,
             identity=one.key,
@@ -164,7 +167,9 @@ class Loader:
             session_id=last.session,
             project=one.person.project,
             project_slug=self.sources[last.source].bucket or None,
-            own=source.own,
+            own=authors.own,
+            adoptions=state.adoptions,
+            to=tuple(map(self.sources.names.present_name, state.to)),
             agent=bool(row.flags & BY_AGENT),
             standing=state.standing,
             private=source.folder.private,
@@ -183,7 +188,7 @@ class Loader:
             value_key=row.value_key,
             current=state.current,
             last_event=state.last_event,
-            ages_from=None if source.own else state.renewed,
+            ages_from=None if authors.own else state.renewed,
             pin=revision.pin,
             anchor=revision.anchor,
             applies_to=applies_to.read(revision.applies_to),
@@ -218,6 +223,18 @@ class Loader:
             if ids := [i for i, some in confirmed.items() if any("moves_to" in r for r in some)]:
                 rows += queries.by_item_ids(self.index, person.source_ids, ids)
         return rows
+
+    def adopted_rows(self, person: Person | None) -> list[Row]:
+        """Return the rows of the notes that a person has ever adopted. None is the user."""
+        people = self.sources.people
+        project, key = (person.project_key, person.key) if person else ("", self.sources.names.me)
+        adopted = self.ledgers_of(Person(key, None, project)).adopted.get(key, ())
+        keys = [
+            self.reader.chains.key(people[project, author], item_id)
+            for author, item_id in adopted
+            if (project, author) in people
+        ]
+        return [one.row for one in self.fold_keys(sorted(keys))]
 
     @cached_property
     def standing_rows(self) -> dict[int, Row]:

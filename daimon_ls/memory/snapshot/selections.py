@@ -13,7 +13,7 @@ from daimon_ls.index.queries import Row, Rows
 from daimon_ls.index.schema import NEVER_LAPSES
 from daimon_ls.memory.snapshot.loader import Loader
 from daimon_ls.memory.snapshot.sources import Person
-from daimon_ls.model.formats.replies import REPLY_ROLES
+from daimon_ls.model.formats.replies import REPLY_ROLES, person_id
 from daimon_ls.model.notes import KINDS, QUESTIONS, Note, NoteKey
 
 _PHRASE_ROWS = 5_000  # a file whose name is this common in prose gains nothing from more
@@ -121,12 +121,20 @@ def private_texts(loader: Loader) -> list[str]:
 
 
 def acted_on(loader: Loader) -> list[Note]:
-    """Return the user's notes that somebody has linked to, resolved or confirmed."""
+    """Return the notes that the user adopted, and their own that somebody has acted on."""
     own, ids = loader.sources.own(), queries.link_targets(loader.index)
     for person in {loader.sources[number].person for number in own}:
         ledgers = loader.ledgers_of(person)
         ids.update(ledgers.resolutions, ledgers.confirmations.get(person.key, ()))
-    return list(loader.notes(queries.by_item_ids(loader.index, own, ids), any_revision=True))
+    rows = queries.by_item_ids(loader.index, own, ids) + loader.adopted_rows(None)
+    return [note for note in loader.notes(rows, any_revision=True) if note.is_users]
+
+
+def addressed_to_user(loader: Loader) -> list[Note]:
+    """Return the open notes and replies that are for the user, under any of their names."""
+    links = queries.links_to(loader.index, map(person_id, loader.sources.names.names_of_user()))
+    found = loader.notes((link.row for link in links if link.type == "to"), any_revision=True)
+    return [note for note in found if note.is_open]
 
 
 def discussed(loader: Loader) -> list[Note]:
@@ -162,6 +170,7 @@ def open_notes(
     lasting_rows = queries.never_lapsing(loader.index, numbers)
     lasting_rows += [row for one in people for row in loader.confirmed_rows(one, untyped=True)]
     rows = [row for row in lasting_rows if row.kind in kinds or row.permanence != NEVER_LAPSES]
+    rows += loader.adopted_rows(person)
     rows += [row for row in loader.reader.last_rows(numbers) if row.kind in kinds]
     if every:
         rows += [row for row in queries.left_out(loader.index, numbers) if row.kind in kinds]
@@ -172,8 +181,14 @@ def open_notes(
         has_no_room = every and note.kind in QUESTIONS
         return note.kind in kinds and (note.current or note.item_id in lasting or has_no_room)
 
+    def is_theirs(note: Note) -> bool:
+        """Tell whether they own it. It stays with its author if its owner has written nothing."""
+        owner = note.identity.project, sources.names.key(note.owner)
+        holder = sources.people.get(owner) or sources.author_of(note.identity)
+        return holder in people if note.adoptions else sources.author_of(note.identity) in people
+
     found = (note for note in loader.notes(rows) if note.is_open and not note.about)
-    notes = [note for note in found if note.standing or is_held(note)]
+    notes = [note for note in found if is_theirs(note) and (note.standing or is_held(note))]
     withheld = 0
     if loader.ledgers_of(people[0]).privacy_filter.quarantined:
         folded = (one for _, one in loader.fold_each(rows))

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Concatenate, NamedTuple, ParamSpec, TypeVar
 
 from daimon_ls.index import queries
-from daimon_ls.index.schema import Index
+from daimon_ls.index.schema import TYPED, Index
 from daimon_ls.memory.snapshot import ledger_state, other_projects, selections
 from daimon_ls.memory.snapshot.disk_state import DiskState
 from daimon_ls.memory.snapshot.ledger_state import LedgerState
@@ -39,7 +39,7 @@ class Snapshot:
         days = reader.retention_days
         folders = {str(folder.path): folder for folder in disk.folders}
         indexed = [(s, folders[s.folder]) for s in queries.sources(index) if s.folder in folders]
-        self.people = People(reader.author, disk.own_slugs, indexed)
+        self.people = People(reader.author, disk, indexed)
         self._ledgers = ledger_state.read(disk, self.people, in_project=True)
         borrowed = other_projects.Borrowed()
         if not reader.all_projects:
@@ -95,13 +95,19 @@ class Snapshot:
         return selection(self._loader, *args, **kwargs)
 
     def teammates(self) -> list[Person]:
-        """Return the teammates, newest first. One who has left counts while a note is confirmed."""
+        """Return the teammates, newest first. One who has left counts while a note stands."""
         loader = self._loader
 
         def is_present(person: Person) -> bool:
             if person.updated >= loader.oldest:
                 return True
-            return any(loader.notes(loader.confirmed_rows(person), any_revision=True))
+            rows = queries.never_lapsing(self._index, person.source_ids, TYPED)
+            return any(
+                loader.notes(
+                    rows + loader.confirmed_rows(person) + loader.adopted_rows(person),
+                    any_revision=True,
+                )
+            )
 
         others = {
             source.person
@@ -109,6 +115,11 @@ class Snapshot:
             if not (source.own or source.person.is_borrowed)
         }
         return sorted(filter(is_present, others), key=lambda person: (-person.updated, person.key))
+
+    def owner_last_wrote(self, note: Note) -> float:
+        """Return when the note's owner last wrote in its project, or adopted it."""
+        owner = self._sources.people.get((note.identity.project, self.people.key(note.owner)))
+        return max(owner.updated if owner else 0.0, *(one.when for one in note.adoptions[-1:]), 0.0)
 
     @property
     def project(self) -> str | None:

@@ -6,15 +6,17 @@ A source is what one author wrote from one checkout into one folder.
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import chain
 from typing import NamedTuple
 
 from daimon_ls.index.queries import Row, SourceRow
+from daimon_ls.memory.snapshot.disk_state import DiskState
 from daimon_ls.memory.snapshot.other_projects import Borrowed
 from daimon_ls.model.formats.provenance import Provenance
 from daimon_ls.model.notes import NoteKey
 from daimon_ls.model.path_names import UNKNOWN_AUTHOR
-from daimon_ls.model.people import is_filed_under, person_key
+from daimon_ls.model.people import Rename, is_filed_under, person_key, same_people
 from daimon_ls.model.printable import encodable
 from daimon_ls.model.redaction import redact
 from daimon_ls.store import layout
@@ -37,33 +39,95 @@ class Person:
     source_ids: list[int] = field(default_factory=list)
 
 
+class Writer(NamedTuple):
+    """Somebody who has written to the team, in any project."""
+
+    name: str
+    names: set[str]
+    updated: float
+
+
 class People:
     """Who wrote what. The name in a checkpoint tells apart two people who share a folder."""
 
     def __init__(
-        self, author: str, own_slugs: frozenset[str], sources: list[tuple[SourceRow, Folder]]
+        self, author: str, disk: DiskState, sources: list[tuple[SourceRow, Folder]]
     ) -> None:
+        own_slugs, self._scope, self._sources = disk.own_slugs, disk.scope, sources
         self.author, self.me, self.own_slugs = author, person_key(author), own_slugs
-        self._own_names = {self.me, *(person_key(s.author) for s, f in sources if not f.sidecar)}
+        self._same = same_people(disk.renames)
+        self._keys = {
+            key: self.me if self.me in (keys := set(map(person_key, names))) else min(keys)
+            for key, names in self._same.items()
+        }
+        self._present_names = self._latest_names(disk.renames) if disk.renames else {}
+        self._local_names = {row.author for row, folder in sources if not folder.sidecar}
+        self._own_names = {self.me, *map(self.key, self._local_names)}
         self._names: dict[str, dict[str, str]] = defaultdict(dict)  # by folder, then by person
         written_as = {(row.author, f.author) for row, f in sources if f.sidecar != layout.MIRROR}
         for name, folder in sorted(
             (name, folder) for name, folder in written_as if name and folder
         ):
             if is_filed_under(name, folder):
-                self._names[folder][person_key(name)] = name
+                self._names[folder][self.key(name)] = name
         for folder in own_slugs:
             self._names[folder][self.me] = author
+
+    def _latest_names(self, renames: Iterable[Rename]) -> dict[str, str]:
+        """Return the name that each renamed person took or wrote under last."""
+        used = [(rename.order / 1e9, redact(rename.now)) for rename in renames]
+        used += [(row.updated, row.author) for row, _ in self._sources]
+        renamed = (name for _, name in sorted(used) if person_key(name) in self._same)
+        latest = {self.key(name): name for name in renamed}
+        return latest | {self.me: self.author} if self.me in latest else latest
+
+    def key(self, name: str) -> str:
+        """Return the key of the person who has, or once had, that name."""
+        key = person_key(name)
+        return self._keys.get(key, key)
+
+    def present_name(self, name: str) -> str:
+        return self._present_names.get(self.key(name), name) if self._present_names else name
+
+    def names_of_user(self) -> set[str]:
+        return {self.author, *self._same.get(self.me, ())}
+
+    def other_local_names(self) -> list[str]:
+        """Return the names that this machine has written under and that are not the user's."""
+        return sorted(name for name in self._local_names if name and self.key(name) != self.me)
+
+    @cached_property
+    def writers(self) -> dict[str, Writer]:
+        """Return everybody who has written to a team of this project's, by their key."""
+        shared = [(row, folder) for row, folder in self._sources if folder.in_clone]
+        teams = {folder.sidecar for _, folder in shared}
+        if len(teams) > 1:
+            teams = {folder.sidecar for _, folder in shared if self._scope.holds(folder)}
+        found: dict[str, Writer] = {}
+        for row, folder in sorted(shared, key=lambda pair: pair[0].updated):
+            if folder.sidecar in teams:
+                key = self.who(row.author, folder)
+                name = row.author if self.key(row.author) == key else self.name_of(folder)
+                name = self.present_name(encodable(name))
+                found[key] = Writer(
+                    name, {name, *map(redact, self._same.get(key, ()))}, row.updated
+                )
+        return found
+
+    def teammates_names(self) -> dict[str, str]:
+        """Return each name that a teammate has had, with the one that they have now."""
+        others = (writer for key, writer in self.writers.items() if key != self.me)
+        return {name: writer.name for writer in others for name in writer.names}
 
     def who(self, author_name: str, folder: Folder) -> str:
         """Return a checkpoint's person key. A name that does not fit its folder is ignored."""
         if folder.author is None:
-            return person_key(author_name or UNKNOWN_AUTHOR)
+            return self.key(author_name or UNKNOWN_AUTHOR)
         names = self._names.get(folder.author, {})
-        if person_key(author_name) in names or (
+        if self.key(author_name) in names or (
             author_name and is_filed_under(author_name, folder.author)
         ):
-            return person_key(author_name)
+            return self.key(author_name)
         return (
             self.me
             if folder.author in self.own_slugs
@@ -77,7 +141,7 @@ class People:
         """Tell whether a file in one of the user's folders was written by somebody else."""
         name = author_name or ""
         fits = bool(name and folder.author and is_filed_under(name, folder.author))
-        return fits and person_key(name) not in self._own_names
+        return fits and self.key(name) not in self._own_names
 
     def shared_folders(self) -> dict[str, list[str]]:
         """Return each folder that several people write to, with their names."""
@@ -105,6 +169,7 @@ class Source(NamedTuple):
     own: bool
     person: Person
     is_latest: bool  # no checkpoint in the same place knew its last one
+    written_as: str  # its author's name at the time
 
 
 class Sources(dict[int, Source]):
@@ -119,6 +184,7 @@ class Sources(dict[int, Source]):
         borrowed: Borrowed,
     ) -> None:
         """Keep each source that `admits(folder, is_in_this_project)` accepts."""
+        self.names = people
         self.people: dict[tuple[str, str], Person] = {}  # by project key and person key
         self.borrowed_ids, self.teams = borrowed.ids, scope.teams
         self.own_order = 0.0  # of the user's last checkpoint here, even one that may not be seen
@@ -147,12 +213,15 @@ class Sources(dict[int, Source]):
             self[number] = self[number]._replace(is_latest=False)
 
     def _add(self, row: SourceRow, folder: Folder, person: Person, own: bool) -> None:
-        person.name = row.author or encodable(folder.author or UNKNOWN_AUTHOR)
+        written_as = row.author or encodable(folder.author or UNKNOWN_AUTHOR)
+        person.name = self.names.present_name(written_as)
         person.newest = person.newest if folder.private else row.newest
         person.updated = max(person.updated, row.updated)
         person.source_ids.append(row.id)
         bucket, is_latest = redact(row.written.bucket), not folder.private
-        self[row.id] = Source(folder, bucket, person.name, row.newest, own, person, is_latest)
+        self[row.id] = Source(
+            folder, bucket, person.name, row.newest, own, person, is_latest, written_as
+        )
 
     def own(self, sidecar: str | None = None) -> list[int]:
         """Return the numbers of the user's sources, everywhere or only in that sidecar."""

@@ -16,7 +16,6 @@ from daimon_ls.model.events import Field, Visibility
 from daimon_ls.model.formats import applies_to
 from daimon_ls.model.keys import value_key
 from daimon_ls.model.notes import AppliesTo, Json, NoteKey, as_code_ref, pins_in
-from daimon_ls.model.people import person_key
 from daimon_ls.model.printable import encodable
 from daimon_ls.store.layout import Folder
 
@@ -106,7 +105,7 @@ class Stored:
     def id_in(self, sidecar: str, item_id: str, whose: str = "") -> str | None:
         """Return the note's id in that sidecar. Its other ids are hashes of unshared text."""
         for copy in self.copies(item_id):
-            if copy.folder.sidecar == sidecar and person_key(whose) in ("", copy.note.person):
+            if copy.folder.sidecar == sidecar and self.people.key(whose) in ("", copy.note.person):
                 return copy.item_id
         return None
 

@@ -30,8 +30,22 @@ def index_arrivals(memory: Memory, progress: Progress | None) -> bool | None:
             is_to_push = tombstones.catch_up(memory)
         except (OSError, UserError):
             is_to_push = None
+    if disk.renames and _publish_renames(memory):
+        is_to_push = True
     if model.in_use(memory.settings):
         from daimon_ls.memory.meaning import vectors
 
         vectors.catch_up(memory)
     return is_to_push
+
+
+def _publish_renames(memory: Memory) -> bool:
+    """Write the user's change of name for the team. Tell whether that is left to push."""
+    from daimon_ls.memory.write import renames
+    from daimon_ls.memory.write.transaction import writing
+
+    if renames.unpublished(memory):
+        with suppress(OSError, UserError), writing(memory) as transaction:
+            is_to_push, transaction.needs_sync = transaction.needs_sync, False
+            return is_to_push
+    return False

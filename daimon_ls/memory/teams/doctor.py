@@ -15,12 +15,12 @@ from daimon_ls.memory.snapshot import selections
 from daimon_ls.memory.teams import elsewhere, sharing
 from daimon_ls.memory.teams.status import RemoteStatus, TeamStatus, gather
 from daimon_ls.memory.teams.summary import enabling, git_warnings
+from daimon_ls.memory.write import shared_login
 from daimon_ls.model import urls
 from daimon_ls.model.errors import Problem
 from daimon_ls.model.formats import checkpoint
 from daimon_ls.model.formats.ledger_folds import SECOND_NS
 from daimon_ls.model.notes import Progress
-from daimon_ls.model.people import person_key
 from daimon_ls.model.printable import plural
 from daimon_ls.model.redaction import redact
 from daimon_ls.model.times import CLOCK_SKEW, DAY, iso_time
@@ -126,6 +126,8 @@ def _check_sharing(memory: Memory, found: TeamStatus) -> Iterator[Finding]:
             yield Finding("teammates on its upstream or earlier name miss your notes", pooling)
     if warning := memory.snapshot().stored.people.warning():
         yield Finding(warning, f"set DAIMON_AUTHOR in {settings.env_file}")
+    if warning := shared_login.warning(memory):
+        yield Finding(warning, shared_login.CURE)
     if found.held_back:
         yield Finding(
             f"{plural(found.held_back, 'checkpoint')} held back on this machine",
@@ -147,7 +149,7 @@ def _check_clocks(memory: Memory) -> Iterator[Finding]:
     dates += [(resolution.order / SECOND_NS, resolution.author) for resolution in resolutions]
     latest = {name: date for date, name in sorted(dates) if date > now + CLOCK_SKEW}
     for name, date in latest.items():
-        is_own = person_key(name) == snapshot.stored.people.me
+        is_own = snapshot.people.key(name) == snapshot.stored.people.me
         whose = "yours" if is_own else f"{redact(name)}'s"
         cause = "a clock of yours was ahead" if is_own else "their clock is or was ahead"
         yield Finding(
@@ -200,6 +202,15 @@ def _why_notes_may_not_show(memory: Memory, found: TeamStatus) -> Iterator[str]:
     for folder, names in memory.snapshot().stored.people.shared_folders().items():
         if folder not in disk.own_slugs:
             yield f"daimon takes {' and '.join(names)} for one person: both write to {folder}"
+    people = memory.snapshot().people
+    if earlier_names := people.names_of_user() - {memory.author}:
+        yield f"your notes under the name {some_names(earlier_names)} count as yours"
+    if others := set(people.other_local_names()):
+        yield (
+            f"this machine has also written as {some_names(others)}, who counts as a teammate, "
+            "since that name was used with another email address. If those notes are yours, "
+            "run: daimon-ls adopt --from NAME"
+        )
     if not found.held_back and (count := sharing.held_back(memory)):
         earlier = plural(count, "earlier note")
         yield f"{earlier} of yours stayed on this machine; to share: daimon-ls team backfill"
@@ -228,7 +239,7 @@ def _why_notes_may_not_show(memory: Memory, found: TeamStatus) -> Iterator[str]:
     if aged := {authors.name_of(folder) for folder in here if folder.author not in recent}:
         yield (
             f"teammates with no checkpoint in the last {plural(days, 'day')}: {some_names(aged)}. "
-            "DAIMON_TEAM_RETENTION_DAYS=0 shows everything"
+            "Only their standing notes show; DAIMON_TEAM_RETENTION_DAYS=0 shows everything"
         )
     origin = memory.project.origin
     for remote in found.remotes if origin else ():

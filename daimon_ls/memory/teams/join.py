@@ -7,6 +7,7 @@ from pathlib import Path
 from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.teams.summary import NO_TEAM, enabling, is_off_by_environment
 from daimon_ls.memory.teams.sync import Synced, sync
+from daimon_ls.memory.write import shared_login
 from daimon_ls.memory.write.outcome import Outcome
 from daimon_ls.model import urls
 from daimon_ls.model.errors import BadInput
@@ -36,6 +37,7 @@ def join(memory: Memory, url: str, *, enable: bool = False) -> Outcome:
     if enable:
         enable_team(settings)
     lines += _why_unshared(memory, enable, clone)
+    lines += shared_login.tell(memory)
     headline = one_line(f"joined {clones.address_of(clone)}, and cloned it to {clone}")
     return Outcome(None, headline, list(map(one_line, lines)), {"clone": clone.name})
 

@@ -1,15 +1,16 @@
-"""What the user is told after a change. It never holds a note's text."""
+"""What the user is told after a change. Its lines never hold a note's text."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from itertools import chain
 
-from daimon_ls.model.notes import Json
+from daimon_ls.model.notes import Json, Overlap, note_json
 from daimon_ls.model.printable import message_line
 from daimon_ls.model.redaction import redact
 
 QUEUED = "queued"  # starts a line that says that the team will get something
+MOST_OVERLAPS = 5  # that are shown; JSON has all
 _REDACTED = "redacted"
 
 
@@ -21,6 +22,7 @@ class Outcome:
     details: Json = field(default_factory=dict)  # for programs
     notices: list[str] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)  # sidecars that could not be written
+    overlaps: list[Overlap] = field(default_factory=list)  # of a new note with standing ones
 
     @property
     def lines(self) -> list[str]:
@@ -28,7 +30,20 @@ class Outcome:
 
     @property
     def message(self) -> str:
-        return message_line("; ".join([*self.lines, *self.notices, *self.failures]))
+        return message_line(
+            "; ".join(
+                [*self.lines, *self.notices, *self.failures, *filter(None, [self.overlaps_line])]
+            )
+        )
+
+    @property
+    def overlaps_line(self) -> str | None:
+        """Return a line that names the notes that the new one overlaps, without their text."""
+        named = [
+            f"{note.item_id} {'says nearly the same' if why == 'duplicate' else 'is on that code'}"
+            for note, why in self.overlaps[:MOST_OVERLAPS]
+        ]
+        return f"check the standing notes beside it: {', '.join(named)}" if named else None
 
     @property
     def is_queued(self) -> bool:
@@ -42,7 +57,8 @@ class Outcome:
 
     def as_json(self) -> Json:
         told = {"notices": self.notices, "failures": self.failures, "message": self.message}
-        return {"item_id": self.item_id, **self.details, **told}
+        overlaps = [note_json(note) | {"overlap": why} for note, why in self.overlaps]
+        return {"item_id": self.item_id, **self.details, **told, "overlaps": overlaps}
 
 
 def together(outcomes: list[Outcome]) -> Outcome:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from daimon_ls.memory.memory import Memory
-from daimon_ls.memory.read import lookup
+from daimon_ls.memory.read import lookup, overlaps
 from daimon_ls.memory.write.outcome import Outcome
 from daimon_ls.memory.write.recording import pins, places
 from daimon_ls.memory.write.recording.checkpoint_write import (
@@ -33,6 +33,7 @@ def remember(
     cwd: Path | None = None,
     supersedes: str | None = None,
     private: bool = False,
+    to: Sequence[str] = (),
 ) -> Outcome:
     """Record one note. `at`, `when` and `projects` are as `--at`, `--when` and `--for`.
 
@@ -48,6 +49,8 @@ def remember(
     if supersedes:
         old = _supersedable(memory, supersedes, private)
         item["links"] = [link("supersedes", old)]
+        if old.superseded_by:
+            item["links"].append(link("replaces_again", old))
         is_proposal = memory.actor.is_agent and old.standing
         if not (where or is_proposal) and (pin := pins.inherited(memory, old, item["text"])):
             item["code_ref"] = pin
@@ -57,12 +60,23 @@ def remember(
         memory, kept, when or None, projects, is_pinned=is_pinned, private=private
     ):
         item["applies_to"] = scope
+    if to:
+        from daimon_ls.memory.write.recording import addressing
+
+        addressees = addressing.links_for(memory.snapshot(), to, private=private)
+        item["links"] = [*item.get("links", ()), *addressees]
     write = one_note_write(memory, kind, item, Audience(private))
     write.notices += where.notices
     with recording(memory) as transaction:
         if supersedes:  # it may have been forgotten or confirmed since it was looked up
             _supersedable(memory, lookup.target_of(old), private)
-        return write.commit(transaction)
+        outcome = write.commit(transaction)
+    for new in memory.snapshot().by_id(outcome.item_id or "", own=True)[:1]:
+        if new.to:
+            outcome.more.append(f"addressed to {', '.join(new.to)}")
+        if kind != "topic":
+            outcome.overlaps = overlaps.with_new_note(memory, new)
+    return outcome
 
 
 def new_item(text: str, *, because: str | None = None, **more: object) -> Json:
@@ -97,7 +111,7 @@ def _supersedable(memory: Memory, item_id: str, private: bool) -> Note:
         raise Refused(f"{old.item_id} is a reply; name the note that it is under, {old.about}")
     if memory.actor.is_agent:
         return old
-    if may_supersede(old.kind, old.standing, by_author=old.own, by_agent=False):
+    if may_supersede(old.kind, old.standing, by_author=old.is_users, by_agent=False):
         if old.standing and not old.own:
             otherwise = "to propose it for review, add --by agent"
             memory.actor.require_person("replacing a teammate's standing note", otherwise)

@@ -6,7 +6,7 @@ was killed.
 
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -112,6 +112,17 @@ class Transaction:
         failures = [f"not published to {failed}; run {advice}"] if failed else []
         return replace(outcome, more=more, notices=notices, failures=failures)
 
+    def publish_renames(self) -> None:
+        """Tell the team of the user's new name, apart from any act. A failure is tried again."""
+        from daimon_ls.memory.write import renames
+
+        notices = self._notices
+        if rows := renames.unpublished(self.memory):
+            self.publish_rows(layout.NAMES, rows, ("order", "was"))
+            with suppress(NotPublished):
+                self.commit(Outcome(None, "recorded your new name"))
+        self._notices = notices
+
     def _name_teams(self, names: list[str]) -> str:
         """Return "the team", with the addresses if the user is in more than one."""
         settings = self.memory.settings
@@ -144,6 +155,8 @@ def writing(memory: Memory) -> Iterator[Transaction]:
         memory.refresh()
         transaction = Transaction(memory, [*finished.notices, *notices])
         transaction.needs_sync = bool(finished.added)
+        if memory.snapshot().disk.renames:
+            transaction.publish_renames()
         try:
             yield transaction
         finally:

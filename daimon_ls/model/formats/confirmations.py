@@ -7,11 +7,12 @@ from functools import lru_cache
 from daimon_ls.model.formats import work
 from daimon_ls.model.formats.ledger_folds import SECOND_NS, order_of, string
 from daimon_ls.model.keys import canonical, digest
-from daimon_ls.model.notes import Confirmation, Json, as_code_ref
+from daimon_ls.model.notes import Adoption, Confirmation, Json, as_code_ref
 from daimon_ls.model.redaction import redact
 
 _shown_name = lru_cache(1000)(redact)
 CONFIRMED, WITHDRAWN = "confirmed", "withdrawn"
+ADOPTED = "adopted"  # in `as`, on a withdrawn row that names no confirmation
 
 
 def is_usable(row: Json) -> bool:
@@ -29,6 +30,15 @@ def as_confirmation(row: Json, own: bool = False) -> Confirmation:
     when, code = order_of(row) / SECOND_NS, string(row, "code")
     commit_id, event_id = commit if is_hash else None, string(row, "event_id")
     return Confirmation(author, when, commit_id, absent, overrules, own, code, event_id)
+
+
+def is_adoption(row: Json) -> bool:
+    return row.get("as") == ADOPTED and row["state"] == WITHDRAWN
+
+
+def as_adoption(row: Json, own: bool) -> Adoption:
+    author = _shown_name(string(row, "author"))
+    return Adoption(author, order_of(row) / SECOND_NS, row["event_id"], own)
 
 
 def reason_digest(because: str | None) -> str:

@@ -19,17 +19,36 @@ class GitCheckout(NamedTuple):
     fault: str | None = None  # why git cannot read it
     others: tuple[tuple[str, str], ...] = ()  # the name and a spelling of each other remote
     user: tuple[str, str] | None = None  # the scope and value of user.name; None if not asked
+    email: str = ""
 
 
 def top_of(path: Path) -> Path | None:
-    """Return the innermost folder around the path that has a `.git`, even a damaged one."""
-    return next((top for top in (path, *path.parents) if os.path.lexists(top / ".git")), None)
+    """Return the innermost folder around the path that has a `.git`, even a damaged one.
+
+    A Jujutsu workspace counts too.
+    """
+    tops = (
+        top
+        for top in (path, *path.parents)
+        if os.path.lexists(top / ".git") or _behind_workspace(top)
+    )
+    return next(tops, None)
+
+
+def _behind_workspace(top: Path) -> Path | None:
+    if not os.path.lexists(top / ".jj"):
+        return None
+    from daimon_ls.team.scope import jujutsu
+
+    return jujutsu.git_dir_of(top)
 
 
 def inspect(start: Path) -> GitCheckout:
     top = top_of(start)
     if top is None:
         return GitCheckout(start, None)
+    if not os.path.lexists(top / ".git") and (behind := _behind_workspace(top)):
+        return _described(top, behind, _settings(top, f"--git-dir={behind}"))
     try:
         found = git.output(start, "rev-parse", "--show-toplevel", "--git-common-dir")
     except git.Failed as error:
@@ -38,19 +57,22 @@ def inspect(start: Path) -> GitCheckout:
     root, git_dir = Path(named).resolve(), (start / common).resolve()
     if not root.is_relative_to(top):  # git stepped over a damaged repository to the one around it
         return _unreadable_checkout(top, f"{top / '.git'} is not a git repository")
-    settings = _settings(root)
+    return _described(root, git_dir, _settings(root))
+
+
+def _described(root: Path, git_dir: Path, settings: list[tuple[str, str, str]]) -> GitCheckout:
     remotes = _remotes(settings)
     origins = remotes.pop("origin", ())
     others = tuple((name, url) for name, spellings in remotes.items() for url in spellings)
-    return GitCheckout(root, git_dir, origins, None, others, _user(settings))
+    return GitCheckout(root, git_dir, origins, None, others, _user(settings), _email(settings))
 
 
-def _settings(root: Path) -> list[tuple[str, str, str]]:
+def _settings(root: Path, *options: str) -> list[tuple[str, str, str]]:
     """Ask git for the scope, key and value of each setting that names a remote or the user."""
-    keys = r"^remote\..*\.url$|\.insteadof$|^user\.name$"
-    fields = (git.query(root, "config", "-z", "--show-scope", "--get-regexp", keys) or "").split(
-        "\0"
-    )
+    keys = r"^remote\..*\.url$|\.insteadof$|^user\.(name|email)$"
+    fields = (
+        git.query(root, *options, "config", "-z", "--show-scope", "--get-regexp", keys) or ""
+    ).split("\0")
     pairs = (field.partition("\n") for field in fields[1::2])
     return [(scope, key, value) for scope, (key, _, value) in zip(fields[::2], pairs, strict=False)]
 
@@ -58,6 +80,14 @@ def _settings(root: Path) -> list[tuple[str, str, str]]:
 def _user(settings: list[tuple[str, str, str]]) -> tuple[str, str]:
     names = [(scope, value.strip()) for scope, key, value in settings if key == "user.name"]
     return names[-1] if names else ("", "")
+
+
+def _email(settings: list[tuple[str, str, str]]) -> str:
+    return next((value.strip() for _, key, value in settings[::-1] if key == "user.email"), "")
+
+
+def email_in(root: Path) -> str:
+    return _email(_settings(root))
 
 
 def user_in(root: Path) -> tuple[str, str]:

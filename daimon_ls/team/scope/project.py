@@ -19,6 +19,8 @@ from daimon_ls.system.state_files import StateFile, strings
 from daimon_ls.team.scope import clones, config, git_checkout, git_identity
 from daimon_ls.team.scope.git_checkout import GitCheckout
 
+FROM_GIT = "git config user.name"
+
 
 class Project(NamedTuple):
     root: Path  # the top level of this checkout
@@ -165,7 +167,7 @@ def author_of(settings: Settings, project: Project) -> tuple[str, str]:
     if settings.author:
         name, source = settings.author, "DAIMON_AUTHOR"
     elif configured := user_name(settings, project.root, project.git.user):
-        name, source = configured, "git config user.name"
+        name, source = configured, FROM_GIT
     elif login := _login():
         name, source = login, "the operating system's user"
     else:

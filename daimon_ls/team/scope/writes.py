@@ -13,7 +13,7 @@ from daimon_ls.team.scope.project import Project
 
 NO_TEAM = "no team is joined (daimon-ls team init URL)"
 TO_SHARE = "; to share its notes, "
-_THEN = ", commit it, and run daimon-ls team sync"
+_THEN = "; daimon-ls team edit opens it, and then commits and syncs it"
 
 
 class Route(NamedTuple):

@@ -15,6 +15,7 @@ from daimon_ls.settings import Settings
 from daimon_ls.store import checkpoints, layout
 from daimon_ls.team.clone.refs import Refs, never_pushed, read_refs
 from daimon_ls.team.clone.repo import FILE_MODE, Blob, Repo, nul_separated
+from daimon_ls.team.scope import config, own_names
 from daimon_ls.team.scope.authors import is_checkpoint, is_ledger, own_directories, owner_of
 from daimon_ls.team.scope.project import user_name
 
@@ -24,14 +25,19 @@ class Committed(NamedTuple):
     refused: list[str]
 
 
-def uncommitted(repo: Repo, authors: Collection[str]) -> list[str]:
-    """Return the user's new or changed checkpoints and ledgers. Deletions are left out."""
-    directories = own_directories(repo.path, authors)
+def uncommitted(repo: Repo, authors: Collection[str], *, with_scope: bool = False) -> list[str]:
+    """Return the user's new or changed checkpoints and ledgers. Deletions are left out.
+
+    `with_scope` adds the team's scope file, if that has been edited.
+    """
+    directories = own_directories(repo.path, authors) + ([config.FILE_NAME] if with_scope else [])
     if not directories:
         return []
     options = ("--porcelain", "-z", "--untracked-files=all", "--ignored", "--no-renames")
     paths = {row[3:] for row in repo.fields("status", *options, "--", *directories)}
-    shared = (path for path in paths if is_checkpoint(path) or is_ledger(path))
+    shared = (
+        path for path in paths if is_checkpoint(path) or is_ledger(path) or path == config.FILE_NAME
+    )
     return sorted(
         p for p in shared if (repo.path / p).is_file() and not (repo.path / p).is_symlink()
     )
@@ -53,6 +59,8 @@ def git_name(settings: Settings, repo: Repo, author: str, documents: Iterable[Js
     name = (repo.config.get("user.name") or "").strip()
     if name and author_slug(name) == author:
         return name
+    if former := own_names.former_name(settings, author):
+        return former
     for document in documents:  # a project can have a user.name of its own
         bucket = slug(text_field(document, "project_slug") or "")
         root = checkpoints.recorded_root(settings.checkpoint_dir / bucket) if bucket else None

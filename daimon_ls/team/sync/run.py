@@ -25,6 +25,10 @@ REWRITE_WARNING = (
     "THE SHARED HISTORY WAS REWRITTEN. Nothing is pushed or merged, and your copy is untouched. "
     "Ask your team why, then run: daimon-ls team rejoin"
 )
+SCOPE_UNCOMMITTED = (
+    f"your edit of {config.FILE_NAME} is not committed, so teammates do not have it; "
+    "to check and commit it, run: daimon-ls team edit"
+)
 _REFUSED_PUSH = "the push was refused; `daimon-ls team status` says why"
 _DAMAGED_INDEX = re.compile(r"index file (corrupt|smaller than expected)|bad index (file|version)")
 _DAMAGED_CLONE = re.compile(r"corrupt|bad (object|tree|config)|is empty|not a git repository")
@@ -61,6 +65,8 @@ class Report:
             done.append(f"offline, so it will sync later ({self.detail})")
         elif self.outcome != state.FRESH:
             done.append("not synced")
+        if SCOPE_UNCOMMITTED in self.warnings:
+            done.append(f"your edit of {config.FILE_NAME} is not committed")
         return f"{self.team}: {', '.join(done) or 'up to date'}"
 
     def named_warnings(self) -> list[str]:
@@ -174,12 +180,15 @@ class _Pass:
     def commit(self) -> Refs | None:
         """Commit the user's files under the work tree's lock. Return the refs if there were any."""
         try:
-            paths = uncommitted(self.repo, self.authors)
+            paths = uncommitted(self.repo, self.authors, with_scope=True)
         except GitFailed as error:
             if not _DAMAGED_INDEX.search(str(error)):
                 raise
             repair.rebuild_index(self.repo)
-            paths = uncommitted(self.repo, self.authors)
+            paths = uncommitted(self.repo, self.authors, with_scope=True)
+        if config.FILE_NAME in paths:
+            paths.remove(config.FILE_NAME)
+            self.warn(SCOPE_UNCOMMITTED)
         if not paths:
             return None
         from daimon_ls.team.sync import purge

@@ -99,7 +99,7 @@ def test_standing_notes_last_while_their_author_writes(ada, bob):
     assert bob.texts("recall", "retries", "kind:decision") == bob.texts("notes") == [CAP]
 
 
-def test_those_of_somebody_who_left_age_out_unless_confirmed(ada, bob):
+def test_those_of_somebody_who_left_wait_in_review_unless_confirmed(ada, bob):
     kept, dropped = ada.remember(CAP), ada.remember("Queue with Redis")
     share(ada, bob)
     bob.clock = 330 * DAY
@@ -111,10 +111,10 @@ def test_those_of_somebody_who_left_age_out_unless_confirmed(ada, bob):
     }
     bob("confirm", kept)
     bob.clock = 400 * DAY
-    assert [note["text"] for note in bob.block("Ada")] == [CAP]
-    assert bob("review") == bob("recall", "redis") == []
+    assert len(bob.block("Ada")) == 2
+    assert bob.texts("review") == bob.texts("recall", "redis") == ["Queue with Redis"]
     bob.clock = 710 * DAY
-    assert bob("brief", "--team")["teammates"] == []
+    assert len(bob("review")) == 2
 
 
 def test_a_note_does_not_come_back_when_its_successor_ages_out(ada, bob, cy):

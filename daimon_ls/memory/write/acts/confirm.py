@@ -105,15 +105,20 @@ def withdraw(memory: Memory, targets: Sequence[str]) -> Outcome:
 
 
 def _record(transaction: Transaction, note: Note, fields: Json, verb: str) -> Outcome:
+    add_row(transaction, note, fields)
+    return transaction.commit(Outcome(note.item_id, f"{verb} {note.item_id}"))
+
+
+def add_row(transaction: Transaction, note: Note, fields: Json) -> None:
+    """Add a row about the note to the ledgers of confirmations. The caller commits it."""
     memory = transaction.memory
     after = max(note.last_event, note.first_seen)
     order = max(time.time_ns(), int(after * SECOND_NS) + 1_000_000)
     row = {"version": 1, "ts": iso_time(order // SECOND_NS), "order": order}
-    row |= {"event_id": os.urandom(16).hex(), "item_id": note.item_id, "whose": note.author}
+    row |= {"event_id": os.urandom(16).hex(), "item_id": note.item_id, "whose": note.whose}
     row |= {"author": memory.author, **fields}
     transaction.append(layout.CONFIRMATIONS, [row], private=True)
     transaction.publish_rows(layout.CONFIRMATIONS, outgoing(memory, [row]), UNIQUE_BY)
-    return transaction.commit(Outcome(note.item_id, f"{verb} {note.item_id}"))
 
 
 def outgoing(memory: Memory, local_rows: Iterable[Json]) -> list[OutgoingRow]:

@@ -9,8 +9,9 @@ from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.read import lookup
 from daimon_ls.memory.read.review import ToReview
 from daimon_ls.memory.write import remember
+from daimon_ls.memory.write.acts import adopt as adopting
 from daimon_ls.memory.write.acts import confirm, reply, retire, suggestions
-from daimon_ls.memory.write.outcome import Outcome
+from daimon_ls.memory.write.outcome import Outcome, together
 from daimon_ls.memory.write.transaction import Transaction, recording
 from daimon_ls.model.errors import Refused
 from daimon_ls.model.fold import may_supersede
@@ -64,6 +65,33 @@ def drop(memory: Memory, item: ToReview) -> Done:
         note = _still_open(transaction, item.note)
         outcome = retire.retire_note(transaction, note, why if retire.needs_reason(note) else None)
     return Done(outcome, lambda: _reopen(memory, note))
+
+
+def keep_only(memory: Memory, item: ToReview, kept: Note) -> Done:
+    """Settle a duplicate or a conflict by retiring all of its notes but one."""
+    why = f"{'it repeats' if item.why == 'duplicate' else 'the team keeps'} {kept.item_id}"
+    with recording(memory) as transaction:
+        _still_open(transaction, kept)
+        others = [_still_open(transaction, n) for n in item.notes if n.identity != kept.identity]
+        # A reason goes wherever its note is, and must not name a note that is not shared there.
+        reached = set(reply.audience_of(transaction.snapshot, kept).sidecars or ())
+        outcomes = []
+        for note in others:
+            is_known = reached.issuperset(
+                reply.audience_of(transaction.snapshot, note).sidecars or ()
+            )
+            because = why if is_known else "another note takes its place"
+            outcomes.append(
+                retire.retire_note(
+                    transaction, note, because if retire.needs_reason(note) else None
+                )
+            )
+    return Done(together(outcomes), lambda: together([_reopen(memory, note) for note in others]))
+
+
+def adopt(memory: Memory, item: ToReview) -> Done:
+    ids = [lookup.target_of(item.note)]
+    return Done(adopting.adopt(memory, ids), lambda: adopting.give_back(memory, ids))
 
 
 def accept(memory: Memory, item: ToReview) -> Done:

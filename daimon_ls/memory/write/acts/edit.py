@@ -29,9 +29,9 @@ from daimon_ls.store import checkpoints, layout
 
 def editable(snapshot: Snapshot, target: str) -> Note:
     [note] = lookup.open_notes(snapshot, [target], allow_replies=True)
-    if not note.own:
-        advice = f"reply to it, retire it, or remember TEXT --supersedes {note.item_id}"
-        raise Refused(f"only {note.author} can edit {note.item_id}; {advice}")
+    if not note.is_users:
+        advice = f"reply to it, retire it, adopt it, or remember TEXT --supersedes {note.item_id}"
+        raise Refused(f"only {note.owner} can edit {note.item_id}; {advice}")
     places.require_own_project(note)
     return note
 
@@ -98,7 +98,10 @@ def _versions(snapshot: Snapshot, note: Note) -> list[Json]:
     folders = (
         f for f in snapshot.disk.folders if f.is_local or f.author in snapshot.disk.own_slugs
     )
-    for folder in sorted(folders, key=lambda folder: folder.is_local):  # a local copy is whole
+    authors = (copy.folder for copy in snapshot.stored.copies_of(note.identity))
+    for folder in sorted(
+        {*folders, *authors}, key=lambda folder: folder.is_local
+    ):  # a local copy is whole
         paths = layout.checkpoint_files(folder.path)
         for document in filter(None, map(checkpoints.read_or_none, paths)):
             for kind, item in checkpoint.items(document):
@@ -149,7 +152,8 @@ def _rewrite(
 def _links(note: Note, has_new_words: bool) -> list[Json]:
     # The first id leads to this revision even when those in between have been erased.
     ids = dict.fromkeys((note.item_id, note.identity.first_id))
-    links = [{"type": "edits", "target": item_id} for item_id in ids]
+    whose = {} if note.own else {"whose": note.whose}
+    links = [{"type": "edits", "target": item_id, **whose} for item_id in ids]
     # daimon knows nothing of editing, but does close a note that is superseded.
     return [*links, link("supersedes", note)] if has_new_words else links
 
@@ -157,7 +161,7 @@ def _links(note: Note, has_new_words: bool) -> list[Json]:
 def _link_to_parent(snapshot: Snapshot, note: Note, role: str, parent_id: str) -> Json:
     parents = [note.question] if note.question else recall.parents_of(snapshot, note)
     named = {"type": role, "target": parent_id}
-    return named | {"whose": parents[0].author} if parents else named
+    return named | {"whose": parents[0].whose} if parents else named
 
 
 def _refuse_another_note(snapshot: Snapshot, note: Note, text: str) -> None:

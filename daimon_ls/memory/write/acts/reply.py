@@ -1,11 +1,13 @@
 """Writes under a note: a reply, an answer, a reason for retiring it, or an agent's doubt."""
 
+from collections.abc import Sequence
+
 from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.read import lookup
 from daimon_ls.memory.snapshot.snapshot import Snapshot
 from daimon_ls.memory.write import remember
 from daimon_ls.memory.write.outcome import Outcome
-from daimon_ls.memory.write.recording import agent_limits, pins
+from daimon_ls.memory.write.recording import addressing, agent_limits, pins
 from daimon_ls.memory.write.recording.checkpoint_write import (
     WAS_FORGOTTEN,
     Audience,
@@ -26,10 +28,10 @@ def to_reply_to(snapshot: Snapshot, target: str) -> Note:
     return lookup.shown_under(snapshot, found)
 
 
-def reply(memory: Memory, target: str, text: str) -> Outcome:
+def reply(memory: Memory, target: str, text: str, to: Sequence[str] = ()) -> Outcome:
     with recording(memory) as transaction:
         note = to_reply_to(transaction.snapshot, target)
-        outcome = under(transaction, note, "replies", text).commit(transaction)
+        outcome = under(transaction, note, "replies", text, to).commit(transaction)
     outcome.headline = f"replied to {note.item_id} (the reply is {outcome.item_id})"
     return outcome
 
@@ -45,9 +47,13 @@ def report_outdated(memory: Memory, target: str, reason: str) -> Outcome:
     return outcome
 
 
-def under(transaction: Transaction, note: Note, role: str, text: str) -> CheckpointWrite:
+def under(
+    transaction: Transaction, note: Note, role: str, text: str, to: Sequence[str] = ()
+) -> CheckpointWrite:
     """Return the write that puts the text under the note."""
     snapshot, links = transaction.snapshot, [link(role, note)]
+    if to:
+        links += addressing.links_for(snapshot, to, private=note.private)
     if role == "retires":  # earlier versions know nothing of retiring, but do close on this link
         links.append(link("supersedes", note))
     if transaction.memory.actor.is_agent:  # the id that is added would disguise a private text

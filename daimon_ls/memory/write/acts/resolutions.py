@@ -24,7 +24,7 @@ def record(
     last = max([note.last_event, *transaction.checkpoint_dates])
     second = events.next_second(memory, note.ids, int(last))
     row = events.row(second, "resolution", note.item_id, status, memory.actor.channel, comment)
-    row["whose"] = note.author
+    row["whose"] = note.whose
     transaction.append(layout.EVENTS, [row], private=note.private)
     transaction.publish_rows(layout.RESOLUTIONS, outgoing(memory, [row]), UNIQUE_BY)
     state = ledger_folds.state_after(status.lower())

@@ -16,7 +16,7 @@ from daimon_ls.store import layout
 
 def settleable(note: Note) -> Note:
     """Return the note if the user may resolve it: their own, or anybody's question."""
-    if not note.own and note.kind not in QUESTIONS:
+    if not note.is_users and note.kind not in QUESTIONS:
         advice = f"daimon-ls retire ID --because TEXT, or remember TEXT --supersedes {note.item_id}"
         raise Refused(f"only its author settles a {note.kind}; anyone can run {advice}")
     return note

@@ -15,7 +15,7 @@ from daimon_ls.model.notes import Note
 
 
 def needs_reason(note: Note) -> bool:
-    return note.standing and not note.own
+    return note.standing and not note.is_users
 
 
 def retire(memory: Memory, targets: Sequence[str], *, because: str | None = None) -> Outcome:

@@ -10,7 +10,6 @@ from daimon_ls.model.formats import applies_to, checkpoint
 from daimon_ls.model.formats.new_checkpoint import NEVER_PRUNED, Statement, statement
 from daimon_ls.model.keys import value_key
 from daimon_ls.model.notes import Json, Note, as_code_ref
-from daimon_ls.model.people import person_key
 from daimon_ls.store import checkpoints
 
 CARRIED_KINDS = ("question", "decision", "uncertainty")
@@ -59,7 +58,7 @@ class Previous:
         stated = {statement(*each) for each in checkpoint.items(document)}
         ids = {item.get("id") for _, item in checkpoint.items(document)}
         restated = [(note.kind, item) for note, item in self.notes if lend and note.item_id in ids]
-        is_replaced = _superseded_by(document)
+        is_replaced = _superseded_by(document, self.snapshot.people.key)
 
         def is_restated(note: Note, item: Json) -> bool:
             # A pinned note can have the same words as another; see `same_words.py`.
@@ -105,7 +104,7 @@ class Previous:
         return shared
 
 
-def _superseded_by(document: Json) -> Callable[[Note], bool]:
+def _superseded_by(document: Json, person_key: Callable[[str], str]) -> Callable[[Note], bool]:
     by_agent: dict[str, bool] = {}  # for each id and key that a link names
     for _, item in checkpoint.items(document):
         for link in item.get("links") or ():

@@ -23,13 +23,12 @@ from daimon_ls.model.formats.scrub import identity_keys, prose, restore_scope_pa
 from daimon_ls.model.keys import value_key
 from daimon_ls.model.notes import KINDS, ROLES, Json, Note, as_code_ref
 from daimon_ls.model.path_names import author_slug, checkpoint_file_name, is_pointer
-from daimon_ls.model.people import person_key
 from daimon_ls.model.printable import encodable, plural
 from daimon_ls.model.redaction import redact, redact_json
 from daimon_ls.model.times import iso_time
 from daimon_ls.store import layout
-from daimon_ls.team.scope import writes
-from daimon_ls.team.scope.project import branch_of
+from daimon_ls.team.scope import own_names, writes
+from daimon_ls.team.scope.project import FROM_GIT, branch_of
 from daimon_ls.team.scope.writes import Route
 
 _OURS_TO_SET = {"team_project", "redactions", "git_branch", CARRY_DEFERRED, FOLLOWS}
@@ -41,6 +40,7 @@ _DAIMON_MAY_SHARE = (
     "you also use daimon, which can carry this note to the team in its next checkpoint here;"
     " a note recorded with --private is safe from that"
 )
+_SHARED_LOGIN = "others may have your login name; daimon-ls team backfill shares it"
 _ROOM_FOR_PROJECT = 4096  # a sidecar's copy adds `team_project`
 
 
@@ -111,6 +111,9 @@ class CheckpointWrite:
         """Add the local copy and each sidecar's to the transaction, which the caller commits."""
         routed = writes.route(self.settings, self.memory.project)
         routes = [r for r in routed.routes if self.settings.team and self._may_go_to(r)]
+        is_login_unknown = bool(routes and routed.granted) and self._warn_of_shared_login()
+        if is_login_unknown:
+            routes = []
         self._drop_withheld()
         path = self._claim_name()
         previous = Previous(transaction.snapshot)
@@ -122,7 +125,19 @@ class CheckpointWrite:
         for route in routes:
             shared = self._copy_for(route, previous, carried)
             transaction.publish_checkpoint(route, self.memory.slug, path.name, shared)
-        return self._outcome(path, self._why_held(routed, routes))
+        return self._outcome(
+            path, _SHARED_LOGIN if is_login_unknown else self._why_held(routed, routes)
+        )
+
+    def _warn_of_shared_login(self) -> bool:
+        """Add a notice if others may have the user's name. Tell whether that is news to them."""
+        if self.memory.author_source in ("DAIMON_AUTHOR", FROM_GIT):
+            return False
+        from daimon_ls.memory.write import shared_login
+
+        is_news = shared_login.is_untold(self.memory)
+        self.notices += shared_login.tell(self.memory)
+        return is_news
 
     def _may_go_to(self, route: Route) -> bool:
         allowed = self.to.sidecars
@@ -218,6 +233,7 @@ class CheckpointWrite:
             project_slug=memory.project.bucket,
             project_name=memory.project.checkout_name,
         )
+        own_names.record_address(self.settings, memory.author, memory.address_key())
         document[provenance.KEY] = memory.project.repository_to_record().as_json()
         if not self.to.private:
             document[FOLLOWS] = [checkpoint.in_microseconds(order) for order in previous.last]
@@ -243,6 +259,11 @@ class CheckpointWrite:
                 item["links"] = [each for each in item["links"] if each["type"] != "supersedes"]
         if self.agent:
             self.notices += agent_limits.keep_standing_notes(snapshot, self.document)
+        is_mentioning = any("@" in item["text"] for _, item in checkpoint.items(self.document))
+        if is_mentioning and not self.to.private:
+            from daimon_ls.memory.write.recording import addressing
+
+            self.notices += addressing.link_mentions(snapshot, self.document)
         for _, item in checkpoint.items(self.document):
             for link in item.get("links") or ():
                 self._complete_link(link)
@@ -253,7 +274,7 @@ class CheckpointWrite:
         """Say whose note the link means, and date it after all else that happened to that note."""
         if link["type"] not in ("supersedes", *ROLES) or not (note := self._target_of(link)):
             return
-        link["whose"] = note.author
+        link["whose"] = note.whose
         if link["type"] == "supersedes" and agent_limits.needs_person(self.memory.actor, note):
             link.update(type="proposes", target=note.item_id)
             self.notices.append(f"{note.item_id} stands until a person accepts this in review")
@@ -267,7 +288,11 @@ class CheckpointWrite:
         named = snapshot.by_id(link["target"])
         named = named or snapshot.select(selections.with_value, [value_key(link["target"])])
         if whose:
-            named = [note for note in named if person_key(note.author) == person_key(whose)]
+            named = [
+                note
+                for note in named
+                if snapshot.people.key(note.author) == snapshot.people.key(whose)
+            ]
         return min(named, key=lambda note: (not note.own, -note.created), default=None)
 
     def _choose_carried(self, previous: Previous) -> Carried:
