@@ -16,9 +16,6 @@ from daimon_ls.team.scope import authors, clones, config, writes
 from daimon_ls.team.sync import run, state, status
 
 _NOTICE_SECONDS = 7 * DAY
-_UNCOMMITTED_SCOPE = (
-    f"your edit of {config.FILE_NAME} is not committed, so only this machine shares by it"
-)
 _FRESHNESS = {
     state.FRESH: "fresh",
     status.BEHIND: "behind remote — run `daimon-ls team sync`",
@@ -122,8 +119,9 @@ def _warnings(clone_status: status.CloneStatus, remembered: state.SyncState) -> 
         else []
     )
     if clone_status.is_scope_uncommitted:
-        seen.append(_UNCOMMITTED_SCOPE)
-    older = (text for text in remembered.warnings if text not in (*seen, run.REWRITE_WARNING))
+        seen.append(run.SCOPE_UNCOMMITTED)
+    checked_now = (*seen, run.REWRITE_WARNING, run.SCOPE_UNCOMMITTED)
+    older = (text for text in remembered.warnings if text not in checked_now)
     return seen + [f"at the last sync, {text}" for text in older]
 
 

@@ -26,7 +26,7 @@ REWRITE_WARNING = (
     "Ask your team why, then run: daimon-ls team rejoin"
 )
 SCOPE_UNCOMMITTED = (
-    f"your edit of {config.FILE_NAME} is not committed, so teammates do not have it; "
+    f"your edit of {config.FILE_NAME} is not committed, so only this machine shares by it; "
     "to check and commit it, run: daimon-ls team edit"
 )
 _REFUSED_PUSH = "the push was refused; `daimon-ls team status` says why"

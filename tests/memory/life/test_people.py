@@ -65,7 +65,9 @@ def test_a_teams_year(world):
     assert (clash["review"], len(clash["others"])) == ("conflict", 1)
     assert "retired" in ana.machine.at_terminal("review", typed="1")
     share(ana, bo, cy)
-    assert cy("review") == [] and len(cy.texts("recall", "cap", "retries", "is:open")) == 1
+    assert cy("review") == []
+    states = sorted(note["state"] for note in cy("recall", "cap", "retries"))
+    assert states == ["open", "retired", "superseded"]
 
     ana.clock = cy.clock = 400 * DAY
     ana.remember("Deploy on Mondays")
