@@ -145,6 +145,11 @@ def test_an_agents_pin_moves_to_the_definition_that_its_note_names(desk, text, b
     assert ("pinned to refund_order" in str(answer["notices"])) == (start == 11)
 
 
+def test_an_agents_pin_by_name_stays(desk):
+    answer = agent_remembers(desk, "It precedes refund_order", "--at", f"{FILE}:charge_card")
+    assert desk.run("show", answer["item_id"])["location"]["start"] == 4
+
+
 @pytest.mark.parametrize("is_from_a_release", [False, True])
 @pytest.mark.parametrize(
     ("lines", "old", "new", "stale"),

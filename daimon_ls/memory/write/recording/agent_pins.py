@@ -6,6 +6,7 @@ from daimon_ls.code.text.hashes import uses
 from daimon_ls.code.text.lines import split_lines
 from daimon_ls.code.text.locations import parse_at, relative_path
 from daimon_ls.memory.memory import Memory
+from daimon_ls.memory.write.recording.places import LinesOfName
 from daimon_ls.model.formats import checkpoint
 from daimon_ls.model.notes import Json
 from daimon_ls.model.printable import one_line
@@ -20,7 +21,7 @@ def checked(
     """
     found = []
     for places, (_, item) in zip(lines, checkpoint.items(document), strict=True):
-        if len(places) == 1:
+        if len(places) == 1 and not isinstance(places[0], LinesOfName):
             path, start, end = parse_at(places[0])
             start, end, notice = _corrected(memory, item["text"], path, start, end)
             notices += filter(None, [notice])

@@ -25,6 +25,10 @@ _NAMED = 5  # choices in a message
 _READING_SECONDS = 10
 
 
+class LinesOfName(str):
+    """A `PATH:START-END` that was looked up from a definition's name, so its lines are right."""
+
+
 @dataclass
 class Places:
     """The places that a user named, all in one repository."""
@@ -145,7 +149,7 @@ def _definition(memory: Memory, files: list[str], name: str) -> Places:
             choices = [f"{path}:{one.start}-{one.end}" for path, one in defined]
         raise BadInput(f"{name!r:.80} is ambiguous; write one of {', '.join(choices[:_NAMED])}")
     [(path, one)] = defined
-    return Places(memory, [f"{memory.project.root / path}:{one.start}-{one.end}"])
+    return Places(memory, [LinesOfName(f"{memory.project.root / path}:{one.start}-{one.end}")])
 
 
 def _pattern(memory: Memory, written: str, cwd: Path | None) -> Places:
