@@ -61,8 +61,7 @@ class People:
             for key, names in self._same.items()
         }
         self._present_names = self._latest_names(disk.renames) if disk.renames else {}
-        self._local_names = {row.author for row, folder in sources if not folder.sidecar}
-        self._own_names = {self.me, *map(self.key, self._local_names)}
+        self._own_names = {self.me, *(self.key(s.author) for s, f in sources if not f.sidecar)}
         self._names: dict[str, dict[str, str]] = defaultdict(dict)  # by folder, then by person
         written_as = {(row.author, f.author) for row, f in sources if f.sidecar != layout.MIRROR}
         for name, folder in sorted(
@@ -93,8 +92,13 @@ class People:
         return {self.author, *self._same.get(self.me, ())}
 
     def other_local_names(self) -> list[str]:
-        """Return the names that this machine has written under and that are not the user's."""
-        return sorted(name for name in self._local_names if name and self.key(name) != self.me)
+        """Return the names, not the user's, that this machine has written under in this project.
+
+        A name that the user has only in another project may be kept apart on purpose.
+        """
+        local = ((row, f) for row, f in self._sources if f.is_local and row.author)
+        others = ((row, f) for row, f in local if self.key(row.author) != self.me)
+        return sorted({row.author for row, f in others if self._scope.covers(f, row.written, True)})
 
     @cached_property
     def writers(self) -> dict[str, Writer]:

@@ -15,16 +15,20 @@ from daimon_ls.team.scope.writes import Route
 
 
 def unpublished(memory: Memory) -> list[tuple[Route, str, Json]]:
-    """Return a row of each rename on this machine for the folders of both names that lack it."""
-    ledgers = memory.snapshot().disk.ledgers.published
+    """Return a row of each rename on this machine for the folders of both names that lack it.
+
+    Only this project's teams are told, and only of the name that the user has here.
+    """
+    disk = memory.snapshot().disk
+    ledgers, here = disk.ledgers.published, list(filter(disk.scope.holds, disk.folders))
     copies = Counter((one.folder.sidecar, row["order"]) for one in ledgers for row in one.names)
     rows = []
     for order, was, now in own_names.renames(memory.settings) if memory.settings.team else ():
+        if person_key(now) != person_key(memory.author):
+            continue
         row = {"version": 1, "ts": iso_time(order // SECOND_NS), "order": order}
         row |= {"author": now, "was": was}
-        for sidecar, folder in {
-            f.sidecar: f for f in folders_of(memory.snapshot().disk.folders, was)
-        }.items():
+        for sidecar, folder in {f.sidecar: f for f in folders_of(here, was)}.items():
             both = {person_key(name): name for name in (author_slug(now), folder.author or "")}
             if copies[sidecar, order] < len(both):
                 route = Route(memory.settings.team_dir / (sidecar or ""), folder.project)
