@@ -31,6 +31,7 @@ UNCOMMENT = 's/^  # "/  "/'
 
 def test_a_teams_year(world):
     ana, bo = join(world, "Ana"), join(world, "Bo Chen")
+    bo.clock = -330 * DAY  # his last note is then over a year old at the end
     cap = ana.remember(CAP, "--at", CHARGE)
     refunds = bo.remember("Refunds go through the gateway", "--at", REFUND)
     share(ana, bo)
@@ -69,7 +70,7 @@ def test_a_teams_year(world):
     states = sorted(note["state"] for note in cy("recall", "cap", "retries"))
     assert states == ["open", "retired", "superseded"]
 
-    ana.clock = cy.clock = 400 * DAY
+    ana.clock = cy.clock = 40 * DAY
     ana.remember("Deploy on Mondays")
     cy.remember("Log in JSON")
     share(ana, cy)
