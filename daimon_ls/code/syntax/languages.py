@@ -34,6 +34,10 @@ _EXTENSIONS = {
     "cc cpp cxx c++ hh hpp hxx h++ ipp inl": _CPP,
     "cs": Grammar("c_sharp", ("c_sharp",)),
     "rb rake gemspec ru": Grammar("ruby", ("ruby",)),
+    "kt kts": Grammar("kotlin", ("kotlin",)),
+    "swift": Grammar("swift", ("swift",)),
+    "php": Grammar("php", ("php",), "language_php"),
+    "sh bash": Grammar("bash", ("bash",)),
 }
 _BY_EXTENSION = {name: found for names, found in _EXTENSIONS.items() for name in names.split()}
 _CPP_HEADER = re.compile(r"[\r\n][ \t]*(?:namespace\b|template ?<|class \w|public:)")

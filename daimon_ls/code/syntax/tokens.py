@@ -32,7 +32,7 @@ def tokens_by_line(path: str, text: str) -> dict[int, list[Token]]:
     """
     lines = [to_bytes(line) for line in split_lines(text)]
     grammar = languages.grammar_for(path, text)
-    if grammar is None:
+    if grammar is None or grammar.module == "bash":  # in a shell, spacing changes the meaning
         return {number: [("line", line)] for number, line in enumerate(lines, 1)}
     from tree_sitter import Parser
 
