@@ -6,5 +6,4 @@
 (method_declaration name: (name) @name body: (_)) @method
 (method_declaration name: (name) @name !body) @prototype
 (const_declaration (const_element . (name) @name)) @constant
-(property_declaration (property_element name: (variable_name (name) @name))) @field
 (enum_case name: (name) @name) @field
