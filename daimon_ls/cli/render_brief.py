@@ -24,6 +24,8 @@ def _note_entry(note: Note, indent: str, with_kind: bool) -> Iterator[Line]:
             note.item_id,
         ),
     ]
+    if scope := labels.scope_label(note):
+        yield field(f"{indent}  ", "applies to", scope)
     if pair := labels.counterpart(note):
         yield field(f"{indent}  ", *pair)
 
@@ -93,6 +95,10 @@ def brief(result: Brief) -> Iterator[Line]:
         yield [(f'You have no notes on {project} yet. Record one: daimon-ls remember "…"', "")]
     if result.is_first_day:
         yield [(labels.FIRST_DAY, "dim")]
+    if result.from_other_projects:
+        yield from ([], [(labels.OTHER_PROJECTS, "bold")])
+    for note in result.from_other_projects:
+        yield from note_lines(note, indent="  ")
     if result.teammates:
         yield from ([], [("Teammates", "bold")])
     for block in result.teammates:

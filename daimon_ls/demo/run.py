@@ -14,7 +14,7 @@ from daimon_ls.demo import editor, sample_team
 from daimon_ls.model.notes import Json
 
 _QUERY = "retries"
-_LENSES = 4  # at least one for each function of the sample, and the one at the top
+_LENSES = 5  # at least one for each function of the sample, and two at the top
 # For an install without the checkout, which has the full plugin.
 _NEOVIM_CONFIG = """\
 vim.lsp.config('daimon_ls', { cmd = { 'daimon-ls', 'serve' }, root_markers = { '.git' } })
@@ -118,7 +118,7 @@ def _report_lines(
         f"Lenses in {sample_team.FILE}": lenses,
         f"Hover on {sample_team.FUNCTION}": plain(seen.hover.splitlines()),
         f"Workspace symbol search for “{_QUERY}”": plain([f"{n}  ({c})" for n, c in seen.symbols]),
-        "On the line that you changed": edits,
+        "On the lines that you changed": edits,
         "daimon-ls diff, before you commit": plain(printed["diff"].splitlines()),
         "What a coding agent is told after the same edit": plain(printed["hook"].splitlines()),
         "daimon-ls brief --team": plain(printed["brief"].splitlines()),

@@ -74,6 +74,13 @@ _STORY = (
             *("--because", "without it every worker came back in the same second"),
         ],
     ),
+    (
+        "Grace Hopper",
+        [
+            *("remember", "Log, and never print, in billing", "--at", "billing/"),
+            *("--when", "print(", "--because", "printed lines are not masked"),
+        ],
+    ),
     ("Grace Hopper", ["reply", "cap retries", "Their support confirmed the limit last week"]),
     ("Ada Lovelace", ["reply", "safe twice", "Only within a day, then the key expires"]),
 )
@@ -86,6 +93,7 @@ _AGENTS_DECISIONS = (
     "Declined carries the order id and nothing of the card",
 )
 YOUR_CHANGE = "min(30, 2**attempt)", "min(60, 2**attempt)"  # under Grace's note
+_YOUR_ADDITION = "    return gateway.refund(", "    print(order.card)\n    return gateway.refund("
 
 
 def _agents_checkpoint() -> str:
@@ -167,5 +175,7 @@ def build(root: Path) -> Sample:
     people["Ada Lovelace"].run("write-checkpoint", "--by", "agent", stdin=_agents_checkpoint())
     people["Ada Lovelace"].run("team", "sync")
     you = people["You"]
-    (you.workspace / FILE).write_text(_SOURCE.replace(*YOUR_CHANGE), encoding="utf-8")
+    (you.workspace / FILE).write_text(
+        _SOURCE.replace(*YOUR_CHANGE).replace(*_YOUR_ADDITION), encoding="utf-8"
+    )
     return Sample(remote, you, _SOURCE.split(f"def {FUNCTION}")[0].count("\n") + 1)

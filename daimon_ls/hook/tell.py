@@ -25,6 +25,8 @@ def after_tool(
     notes, older, was_cut = for_agents.notes_on(settings, wanted)
     given = list(islice((note for note in notes if session.claim(note_key(note))), _MOST))
     record_given(session, list(wanted), given)
+    for note in given:  # one that a trigger brought up is not given again for its folder
+        session.claim(note_key(note._replace(location=None)))
     lines = [render.QUOTED, "The team's notes on the code that was just read or changed:"]
     for at, note in enumerate(given):
         room = _CHARS - COUNT_CHARS - text_length(lines)

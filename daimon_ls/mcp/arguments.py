@@ -14,6 +14,7 @@ _MISTAKEN_NAMES = {
     **dict.fromkeys(("reason", "reasons", "why", "rationale", "justification"), "because"),
     **dict.fromkeys(("path", "file", "file_path", "location", "pin"), "at"),
     **dict.fromkeys(("type", "category"), "kind"),
+    "for": "projects",
 }
 _PLACES = ("path", "at")
 
@@ -72,7 +73,11 @@ def _coerced(value: object, schema: Json) -> object:
     """Normalise a choice, or wrap a lone string in a list. The SDK itself decodes JSON text."""
     if isinstance(value, str) and "enum" in schema:
         return value.strip().lower()
-    if isinstance(value, str) and schema.get("type") == "array" and not value.startswith("["):
+    if (
+        isinstance(value, str)
+        and schema.get("type") == "array"
+        and not re.match(r'\[\s*["\]]', value)
+    ):
         return [value]
     return value
 
@@ -84,6 +89,7 @@ def absolute_paths(value: object) -> Iterator[Path]:
             yield from absolute_paths(one)
     elif isinstance(value, dict):
         for key, one in value.items():
-            if key in _PLACES and isinstance(one, str) and Path(one).is_absolute():
-                yield Path(one)
+            for place in (one if isinstance(one, list) else [one]) if key in _PLACES else ():
+                if isinstance(place, str) and Path(place).is_absolute():
+                    yield Path(place)
             yield from absolute_paths(one)

@@ -51,6 +51,11 @@ def _line(note: Note, *, in_block: bool = False, width: int = _FIELD_CHARS) -> s
         None if note.is_open else note.state,
         labels.match_label(note),
         f"at {_quoted(labels.place_label(note.location))}" if note.location else None,
+        "that added line holds its trigger"
+        if note.location and note.location.via == "trigger"
+        else None,
+        f"applies to {_quoted(scope, width // 2)}" if (scope := labels.scope_label(note)) else None,
+        note.from_project and f"from project {_quoted(note.from_project, _NAME_CHARS)}",
     ]
     because = f" because {_quoted(note.because, width // 2)}" if note.because else ""
     about = ", ".join(filter(None, details))
@@ -154,6 +159,8 @@ def whole(found: "NoteDetails") -> str:
         for at in found.places
         if at != found.note.location
     ]
+    if found.matching_lines is not None:
+        lines.append(labels.matching_lines_label(found.matching_lines))
     lines += [f"Earlier wording: {_quoted(earlier.text)}" for earlier in found.revisions]
     lines += [f"{_event_heading(act)} it{_event_text(act, _FIELD_CHARS)}" for act in found.acts]
     return _bounded(lines)
@@ -164,6 +171,8 @@ def brief(result: Brief) -> str:
     lines += _person_lines(result.own) if result.own else ["The user has no notes here yet."]
     lines += [line for block in result.teammates for line in _person_lines(block)]
     lines += suggestion_lines(result.suggestions, _SUGGESTIONS, _FIELD_CHARS)
+    if result.from_other_projects:
+        lines += [f"{labels.OTHER_PROJECTS}:", *map(_line, result.from_other_projects)]
     if result.is_first_day:
         lines.append(labels.FIRST_DAY)
     if result.more_teammates:

@@ -27,6 +27,9 @@ Line = Annotated[int | None, Field(ge=1, description="Counted from 1")]
 MEMORY: ContextVar[Memory] = ContextVar("memory")  # of the project that this call is about
 SUGGESTED: ContextVar[list[str]] = ContextVar("suggested")  # the ids that it has added to the inbox
 
+_AT = "Each PATH:START-END, PATH:NAME, a file, a folder, a .gitignore pattern, or . for all"
+_WHEN = "Exact texts; the note shows on any added line that holds one"
+_PROJECTS = "A prefix of the team's other projects that it is also for, or *"
 _TEAMMATES = 10
 _STANDING_NOTES = 40
 _NOTES_ON_A_FILE = 20
@@ -118,7 +121,9 @@ def remember(
     text: Annotated[str, Field(description="One sentence that stands alone and names its code")],
     kind: Kind = "decision",
     because: Annotated[str, Field(description="The reason")] = "",
-    at: Annotated[str, Field(description="PATH:START-END, to pin it to those lines")] = "",
+    at: Annotated[list[str] | None, Field(description=_AT)] = None,
+    when: Annotated[list[str] | None, Field(description=_WHEN)] = None,
+    projects: Annotated[str, Field(description=_PROJECTS)] = "",
     supersedes: Annotated[str, Field(description="The id of the note that this one replaces")] = "",
     quote: Annotated[str, Field(description=suggesting.QUOTE)] = "",
     source: Annotated[str, Field(description=suggesting.SOURCE)] = "",
@@ -138,14 +143,22 @@ def remember(
                 because=because,
                 quote=quote if is_typed else "",
                 source=source,
-                at=[at] if at else [],
+                at=at or [],
+                when=when or [],
                 supersedes=supersedes,
             )
             if outcome.item_id and outcome.details.get("is_new"):
                 SUGGESTED.get().append(outcome.item_id)
             return outcome.message
         outcome = recording.remember(
-            memory, text, kind=kind, because=because, at=at, supersedes=supersedes
+            memory,
+            text,
+            kind=kind,
+            because=because,
+            at=at,
+            when=when,
+            projects=projects or None,
+            supersedes=supersedes,
         )
         if quote:
             outcome.notices.append(suggesting.NOT_TYPED)
@@ -158,7 +171,7 @@ def write_checkpoint(checkpoint: dict[str, Any]) -> str:
     The checkpoint is {"working_context": {"active_topic": ITEM, "open_questions": [ITEM],
     "recent_decisions": [ITEM]}, "epistemic_snapshot": {"strong_beliefs": [ITEM],
     "uncertainties": [ITEM]}}. An ITEM is {"text": "…", "trust": "inferred"}, with optional
-    "because", "importance" (1 to 10) and "at" (PATH:START-END).
+    "because", "importance" (1 to 10) and "at" (as in remember).
     """
     with _call() as memory:
         return recording.write_checkpoint(memory, checkpoint).message

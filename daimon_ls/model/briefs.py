@@ -45,6 +45,7 @@ class Brief:
     closed: list[Act] = field(default_factory=list)  # with `since`: standing notes that have gone
     areas: dict[str, list[Note]] | None = None  # only standing notes, by their part of the code
     suggestions: list[Note] = field(default_factory=list)  # they wait in the inbox
+    from_other_projects: list[Note] = field(default_factory=list)  # they apply here too
     is_first_day: bool = False  # nobody has written a note in this project
 
     @property
@@ -91,6 +92,7 @@ def brief_json(brief: Brief) -> Json:
             if a.related
         ],
         "teammates": [block_json(block) for block in brief.teammates],
+        "from_other_projects": list(map(note_json, brief.from_other_projects)),
         "closed": [act_json(act) for act in brief.closed],
         "areas": [
             {"area": area, "notes": list(map(note_json, notes))}

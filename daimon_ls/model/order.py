@@ -6,8 +6,8 @@ from daimon_ls.model.times import DAY
 _KIND_WEIGHTS = {"question": 14, "decision": 14, "contradiction": 7, "topic": -14}  # in days
 
 
-def relevance(note: Note) -> tuple[bool, bool, bool, bool, bool, float, str]:
-    """Return a sort key: open, standing, fresh, current work, pinned, then recent and important."""
+def relevance(note: Note) -> tuple[bool, bool, bool, bool, tuple[float, bool], float, str]:
+    """Return a sort key: open, standing, fresh, current work, pinned, recent and important."""
     days = _KIND_WEIGHTS.get(note.kind, 0) + 10 * ((note.importance or 5) - 5)
     placed = note.pin is not None or note.anchor is not None
     tiers = not note.is_open, not note.standing, note.stale is not None, not note.gets_a_lens
@@ -17,3 +17,11 @@ def relevance(note: Note) -> tuple[bool, bool, bool, bool, bool, float, str]:
 def is_shown_unasked(note: Note) -> bool:
     """Tell whether a note is shown outside search. A stale working note is not."""
     return note.is_open and (note.standing or note.stale is None)
+
+
+def _breadth(note: Note) -> float:
+    """Return how much code the note is on where it was found. An added line is the least."""
+    if where := note.location:
+        return -1 if where.via == "trigger" else where.breadth
+    scope = note.applies_to
+    return min(map(scope.breadth, scope.paths), default=0) if scope and not note.pin else 0

@@ -100,6 +100,7 @@ def test_the_demo_touches_nothing_of_the_users(world):
     assert "Ada Lovelace" in demo["hover"] and demo["symbols"]
     moment = demo["diagnostics"][0][1], demo["diff"], demo["hook"]
     assert all("Keep the jitter" in shown for shown in moment)
+    assert "never print" in demo["diagnostics"][1][1] and "never print" in demo["diff"]
     assert "Grace Hopper" in ada.call("sh", "-c", demo["terminal"][0]).stdout
     assert sorted(ada.home.rglob("*")) == before
     assert "not an empty directory" in ada.run("demo", ada.home, code=1).stderr

@@ -270,3 +270,24 @@ def test_a_notes_life_beside_a_release_and_daimon(world, release):
         "retreis|Agreed|Globex|skipped", briefed.stdout + dee.daimon("team", "status").stdout
     )
     assert "Globex" not in ada.daimon("brief").stdout + history_of(world.remote)
+
+
+def test_a_scope_survives_a_release_and_daimon(world, release):
+    ada, bob = member(world, "Ada", CURRENT), member(world, "Bob", release)
+    where = "--at", "billing/", "--when", "print(", "--for", "*"
+    rule = remember(ada, "Log, and never print", *where)
+    scope = {"paths": ["billing/"], "when": ["print("], "projects": "*"}
+    share(ada, bob)
+    assert note(bob, rule)["state"] == "open"
+    older = member(world, "Ada", release)
+    remember(older, "This carries the rule")
+    remember(older, "Log, and never print")
+    share(older, ada)
+    ada.daimon_write("carried", decisions=["So does this"])
+    ada.daimon_write("restated", decisions=["Log, and never print"])
+    assert ada.daimon("brief").stderr == ""
+    share(ada, older, bob)
+    assert_untroubled(bob, ["Ada"])
+    for machine in (ada, member(world, "Cy", CURRENT)):
+        [found] = machine.json("notes", "billing/retry.py")
+        assert (found["item_id"], found["applies_to"]) == (rule, scope)

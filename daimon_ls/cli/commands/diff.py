@@ -42,7 +42,7 @@ def _diff(args: Args, output: Output) -> int:
         memory, args.revisions, staged=args.staged, cwd=Path.cwd() if is_here else None
     )
     found = touched.on_change(memory, change)
-    notes, verdict = touched.listed(memory, found), check.CheckResult([], [])
+    notes, verdict = touched.listed(memory, change, found), check.CheckResult([], [])
     if args.check:
         verdict = check.check_change(memory, change, found, is_indexed=is_indexed)
     if args.json:

@@ -17,14 +17,15 @@ def _actions(memory: Memory, edited: EditedNote) -> list[Action]:
     """Return the fixes for a note. If it has lost its code, they pin it to the edited lines."""
     note, first, last = edited
     [now] = recall.locate(memory, [note._replace(location=None)])
-    is_lost = now.stale == "lost" or now.location is None
+    is_trigger = bool(note.location and note.location.via == "trigger")
+    is_lost = not is_trigger and (now.stale == "lost" or now.location is None)
     lines = {"start": {"line": first - 1, "character": 0}, "end": {"line": last, "character": 0}}
     place = {"range": lines} if is_lost and first <= last else {}
     possible = {action.name: action for action in actions_on(note)}
     return [
         with_note_in_title(possible[name], note, place if name in ("confirm", "replace") else {})
         for name in _FIXES
-        if name in possible
+        if name in possible and not (is_trigger and name == "confirm")
     ]
 
 

@@ -46,6 +46,8 @@ class Hovers:
     def _note(self, note: Note, limits: _Limits) -> str:
         details = list(filter(None, [labels.counterpart(note)]))
         details += [("because", note.because)] if note.because else []
+        if scope := labels.scope_label(note):
+            details.append(("applies to", scope))
         if (last := note.thread[-1] if note.thread else None) and last != note.answer:
             details.append((f"↳ {labels.byline(last)}", last.text))
         lines = [

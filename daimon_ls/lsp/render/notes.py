@@ -62,6 +62,8 @@ def _entry(note: Note, link: Linker, *, alone: bool, thread: bool = True) -> Ent
     lines = [kind + md.paragraph(note.text)]
     if note.because:
         lines.append(_field("because", note.because))
+    if scope := labels.scope_label(note):
+        lines.append(_field("applies to", scope))
     if note.quote and alone:
         lines.append(_field("quote", note.quote))
     if (pair := labels.counterpart(note)) and (thread or note.answers):
@@ -84,6 +86,8 @@ def comment(note: Note) -> str:
         parts.append(f"> {_field('because', note.because)}")
     if note.answers and (pair := labels.counterpart(note)):
         parts.append(f"> {_field('in answer to', pair[1])}")
+    if scope := labels.scope_label(note):
+        parts.append(f"> {_field('applies to', scope)}")
     if stale := labels.stale_label(note):
         parts.append(f"**May be out of date:** {md.inline(stale)}.")
     return "\n\n".join(parts)
@@ -113,6 +117,8 @@ def whole_page(found: NoteDetails, link: Linker) -> Rendered:
     parts.append(_entry(found.note, link, alone=True, thread=False))
     if others := [where for where in found.places if where != found.note.location]:
         parts.append("Also on " + ", ".join(_place(where, link) for where in others))
+    if found.matching_lines is not None:
+        parts.append(labels.matching_lines_label(found.matching_lines))
     if found.revisions:
         parts.append("## Earlier wordings")
     parts += [_item([md.paragraph(w.text), f"— {age(w.first_seen)}"]) for w in found.revisions]
@@ -178,6 +184,9 @@ def brief_page(brief: Brief, link: Linker) -> Rendered:
     parts += _acts("No longer standing", brief.closed)
     if brief.own:
         parts += _block(brief.own, link, "##")
+    if brief.from_other_projects:
+        parts.append(f"## {labels.OTHER_PROJECTS}")
+    parts += [_entry(note, link, alone=True) for note in brief.from_other_projects]
     if brief.teammates:
         parts.append("## Teammates")
     for block in brief.teammates:

@@ -1,4 +1,4 @@
-"""One diagnostic for each teammate's standing note whose code the user is changing."""
+"""One diagnostic for each teammate's standing note whose code changes, and for each trigger."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -113,4 +113,6 @@ class Diagnostics:
 def _message(note: Note) -> str:
     because = f" Because: {one_line(note.because, _WIDTH)}" if note.because else ""
     who = one_line(labels.byline(note), 60)
+    if origin := labels.origin_label(note):
+        who += f" ({one_line(origin, 60)})"
     return f"{note.kind.capitalize()} by {who}: “{one_line(note.text, _WIDTH)}”{because}"

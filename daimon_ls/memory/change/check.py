@@ -33,7 +33,10 @@ def check_change(
     at_risk = [file for file in files if file.difference or _hides_lines(file)]
     if not at_risk:
         return CheckResult(unconfirmed, [])
-    standing = [n for n in memory.snapshot().select(selections.standing) if n.is_open and not n.own]
+    standing = []
+    if not is_indexed or any(map(_hides_lines, at_risk)):  # or else they need not be loaded
+        standing = memory.snapshot().select(selections.standing)
+    standing = [n for n in standing if n.is_open and not n.own and (n.pin or not n.is_broad)]
     unchecked = [*_unread_notes(memory), *_unread_files(memory, at_risk, standing, confirmed)]
     if not is_indexed and any(not (note.pin or note.anchor) for note in standing):
         unchecked.append("the project's code could not be indexed; see daimon-ls doctor")

@@ -16,11 +16,13 @@ class ComparedFile(NamedTuple):
     old: str | Unreadable  # empty where there is no file
     new: str | Unreadable
     difference: Difference | None  # None if the file is new, or its old version is unreadable
+    merged: Sequence[str] = ()  # its text in the other parents of a merge
 
 
 class Comparison(NamedTuple):
     files: list[ComparedFile]
     base: str  # the commit of the old version
+    is_uncommitted: bool = False  # it is all that is not committed, so untracked files belong to it
 
 
 def compare(
@@ -51,12 +53,14 @@ def compare(
         if file.new == ON_DISK:
             text = memory.placer.code.text(file.new_path)
             new = Unreadable.BINARY if text is None else text
-        if not (old and isinstance(old, str)):
-            return ComparedFile(file, old, new, None)
         others = [text_of(read[name, file.new_path]) for name in file.others if name]
-        return ComparedFile(file, old, new, Difference(file.old_path, old, text_of(new), others))
+        if not (old and isinstance(old, str)):
+            return ComparedFile(file, old, new, None, others)
+        return ComparedFile(
+            file, old, new, Difference(file.old_path, old, text_of(new), others), others
+        )
 
-    return Comparison(list(map(compared, files)), base)
+    return Comparison(list(map(compared, files)), base, not (arguments or staged))
 
 
 def text_of(version: str | Unreadable) -> str:

@@ -1,4 +1,4 @@
-"""The teammates' standing notes under an open file's uncommitted edits."""
+"""The teammates' standing notes under an open file's uncommitted edits, and those it triggers."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -7,7 +7,7 @@ from daimon_ls.code.syntax.difference import Difference
 from daimon_ls.code.text import versions
 from daimon_ls.code.text.lines import read_text, unify_newlines
 from daimon_ls.code.text.local_git import LocalGit
-from daimon_ls.memory.change import files_with_notes, touched
+from daimon_ls.memory.change import files_with_notes, touched, triggers
 from daimon_ls.memory.change.comparison import text_of
 from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.placement.placer import span
@@ -38,6 +38,7 @@ class EditTracker:
         self._loaded_over: str | None = None  # what was committed when the editor last read it
         self._placed: tuple[object, list[Note]] = None, []
         self._found: tuple[object, list[EditedNote]] = None, []
+        self._triggered: tuple[object, list[EditedNote]] = None, []
         # How often the user had confirmed or replied to each note when its edit began.
         self._responses_before: dict[NoteKey, int] | None = None
 
@@ -52,7 +53,19 @@ class EditTracker:
         known = self._responses_before or {}
         now = {note.identity: len(_own_responses(memory, note)) for note, *_ in edited}
         self._responses_before = before = {key: known.get(key, count) for key, count in now.items()}
-        return [one for one in edited if now[one.note.identity] <= before[one.note.identity]]
+        unanswered = [one for one in edited if now[one.note.identity] <= before[one.note.identity]]
+        return unanswered + self._on_added_lines(memory, committed, text)
+
+    def _on_added_lines(
+        self, memory: Memory, committed: _Committed | None, text: str
+    ) -> list[EditedNote]:
+        """Return anybody's standing notes, the user's too, on each added line with a trigger."""
+        cache_key = memory.snapshot(), committed, text
+        if cache_key != self._triggered[0]:
+            found = triggers.in_file(memory, self._path, committed.text if committed else "", text)
+            standing = [note for note in found if note.standing]
+            self._triggered = cache_key, [EditedNote(n, *span(n.location)) for n in standing]
+        return self._triggered[1]
 
     def _committed(self, memory: Memory) -> _Committed | None:
         """Return the file's committed path and text, and its versions in a merge."""

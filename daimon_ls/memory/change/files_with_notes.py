@@ -89,7 +89,8 @@ def files_that_may_have_notes(
             saw_it_before = (
                 text_hash(text) != known if before is None else text_hash(before) == known
             )
-            if has_notes or not saw_it_before:
+            may_trigger = record.get("triggers") and not touch.lines
+            if has_notes or may_trigger or not saw_it_before:
                 wanted.setdefault(root, []).append(touch)
             if text_hash(text) != known:
                 unknown.setdefault(root, []).append(touch.path)

@@ -7,6 +7,7 @@ from collections.abc import Callable, Container, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,12 +15,12 @@ from daimon_ls.code.mentions.parse import mention_keys
 from daimon_ls.code.syntax.difference import Difference
 from daimon_ls.code.text import versions
 from daimon_ls.code.text.lines import unify_newlines
-from daimon_ls.memory.change import files_with_notes, sessions, touched
+from daimon_ls.memory.change import files_with_notes, sessions, touched, triggers
 from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.read import file_notes
 from daimon_ls.memory.snapshot import selections
 from daimon_ls.model.actor import AGENT
-from daimon_ls.model.notes import Note
+from daimon_ls.model.notes import Note, NoteKey
 from daimon_ls.model.touches import END, Span, Touch
 from daimon_ls.settings import Settings
 from daimon_ls.store import layout
@@ -59,11 +60,19 @@ def top_decisions(memory: Memory, most: int) -> tuple[list[Note], int]:
         file_notes.index_code(memory, _INLINE_CODE_SECONDS)
     found = sorted(file_notes.best_first(found), key=_how_likely_on_code)
     likeliest = file_notes.best_first(list(map(memory.placer.locate, found[: 2 * most])))
-    return sorted(likeliest, key=_comes_up_later)[:most], len(found)
+    return sorted(
+        likeliest, key=lambda n: (not _is_rule(n), not n.is_repository_wide, _comes_up_later(n))
+    )[:most], len(found)
 
 
-def _how_likely_on_code(note: Note) -> tuple[bool, bool]:
-    return bool(note.pin or note.anchor), bool(mention_keys(note.text))
+def _is_rule(note: Note) -> bool:
+    """Tell whether a note is for the whole repository, and no trigger will bring it up."""
+    return note.is_repository_wide and not (note.applies_to and note.applies_to.when)
+
+
+def _how_likely_on_code(note: Note) -> tuple[bool, bool, bool, bool]:
+    is_placed = bool(note.pin or note.anchor or note.is_broad)
+    return not _is_rule(note), not note.is_repository_wide, is_placed, bool(mention_keys(note.text))
 
 
 def _comes_up_later(note: Note) -> bool:
@@ -107,6 +116,12 @@ def notes_on(settings: Settings, wanted: files_with_notes.ByProject) -> Found:
             for touch in touches if only else ():
                 yield from _on_one(memory, touch, cached.get(touch.path, is_indexed), only, limit)
 
+    added: list[Note] = []
+    broad: list[Note] = []
+    for memory, touches, *_ in projects:
+        for touch in touches:
+            added += _on_added_lines(memory, touch)
+            broad += memory.placer.scopes.on_file(memory.snapshot(), touch.path)
     found = list(place(_standing_ids))
     recent, was_cut = _within(_PLACING_SECONDS, partial(place, _recent_ids))
     found += recent
@@ -114,7 +129,23 @@ def notes_on(settings: Settings, wanted: files_with_notes.ByProject) -> Found:
     if notes and not was_cut:
         rest, was_cut = _within(_COUNTING_SECONDS, partial(place, _other_ids))
         found += rest
-    return Found(notes, [note for note in touched.distinct(found) if note.is_older_work], was_cut)
+    # Notes on the very lines come first, even working ones.
+    in_order: dict[NoteKey, Note] = {}
+    for note in chain(touched.distinct(added), notes, touched.distinct(broad)):
+        if note.gets_a_lens:
+            in_order.setdefault(note.identity, note)
+    older = [note for note in touched.distinct(found + broad) if note.is_older_work]
+    return Found(list(in_order.values()), older, was_cut)
+
+
+def _on_added_lines(memory: Memory, touch: Touch) -> list[Note]:
+    """Return the notes whose trigger an edit or a write has added."""
+    if touch.lines or not triggers.has_triggers(memory):
+        return []
+    file_notes.open_buffer(memory, touch.path, None)
+    now = unify_newlines(memory.placer.code.text(touch.path) or "")
+    before = touch.before(now) if touch.edits else None
+    return triggers.in_file(memory, touch.path, before or "", now)
 
 
 def _standing_ids(memory: Memory) -> set[str]:
@@ -198,6 +229,7 @@ def update_files_with_notes(parent: Parent, root: str, near: list[str]) -> None:
             "files": {},
         }
         found["empty"] = memory.refresh().is_empty
+        found["triggers"] = triggers.has_triggers(memory)
         if not found["empty"]:
             file_notes.index_code(memory)
             unseen = set(memory.placer.code.files()) - found["files"].keys()
@@ -232,6 +264,7 @@ def _looked_at(
         has_notes = any(placer.pins_in(snapshot, path, only)) or any(
             placer.mentioning(snapshot, path, only=only)
         )
+        has_notes = has_notes or bool(placer.scopes.on_file(snapshot, path))
         yield path, (files_with_notes.text_hash(text), has_notes)
         if time.process_time() - started > _UPDATE_SECONDS:
             return

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from daimon_ls.code.mentions.resolve import CodeLink
 from daimon_ls.code.text import versions
 from daimon_ls.code.text.lines import is_inside
+from daimon_ls.memory.change import triggers
 from daimon_ls.memory.change.comparison import Comparison, compare, text_of
 from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.placement.placer import span
@@ -37,9 +38,8 @@ def by_diff(
     unsaved: Iterable[str] = (),
 ) -> list[Note]:
     """Return the notes that a change touches, best first. The arguments are those of `compare`."""
-    return listed(
-        memory, on_change(memory, compare(memory, arguments, staged=staged, unsaved=unsaved))
-    )
+    change = compare(memory, arguments, staged=staged, unsaved=unsaved)
+    return listed(memory, change, on_change(memory, change))
 
 
 def on_change(memory: Memory, change: Comparison) -> list[Note]:
@@ -59,9 +59,10 @@ def on_change(memory: Memory, change: Comparison) -> list[Note]:
     return in_version(memory, change.base, files, also=homes)
 
 
-def listed(memory: Memory, found: list[Note]) -> list[Note]:
-    """Return each note once, best first."""
-    return [_unless_confirmed(memory, note) for note in distinct(found)]
+def listed(memory: Memory, change: Comparison, found: list[Note]) -> list[Note]:
+    """Return the found and the broad notes once each, and one for each triggered line, in order."""
+    notes = [_unless_confirmed(memory, note) for note in distinct(found)]
+    return sorted(notes + triggers.on_change(memory, change, notes), key=relevance)
 
 
 def pinned_in(note: Note) -> Iterator[str]:
@@ -84,6 +85,8 @@ def placed_now(memory: Memory, notes: list[Note]) -> list[Note]:
 
     def now(note: Note) -> Note:
         was, placer = note.location, memory.placer
+        if was and was.via in ("scope", "trigger"):
+            return note
         same = was and was.via == "mention" and placer.place_of(CodeLink(was.path, was.symbol))
         return placer.at(note, same) if same else placer.locate(note)
 

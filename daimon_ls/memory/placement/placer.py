@@ -15,6 +15,7 @@ from daimon_ls.code.syntax.definitions import Definition
 from daimon_ls.memory.placement.current_work import CurrentWork
 from daimon_ls.memory.placement.file_cache import Mentions, gather
 from daimon_ls.memory.placement.locator import Locator
+from daimon_ls.memory.placement.scopes import Scopes
 from daimon_ls.memory.snapshot import selections
 from daimon_ls.memory.snapshot.selections import FileClues
 from daimon_ls.memory.snapshot.snapshot import Snapshot
@@ -87,6 +88,7 @@ class Placer:
         self._origin = origin
         self._locator = Locator(self.code, lambda: self.repository)
         self.current_work = CurrentWork(self.code)
+        self.scopes = Scopes(self.code, self.current_work)
         self._mentions: dict[str, Mentions] = {}
         self._placing: dict[str, Lock] = {}
         self._catching_up = Lock()
@@ -119,10 +121,18 @@ class Placer:
         """
         resolved = self._locator.read(note)
         where = self.pin_location(note) if _has_pin(note) else None
-        if where is None:
+        if note.is_broad:
+            if not (where and where.start):
+                where = self.scopes.location(note)
+        elif where is None:
             places = map(self.place_of, self._locator.links(note, resolved))
             where = next(filter(None, places), None)
         return note._replace(location=where, gone_names=resolved.gone)
+
+    def pinned_lines(self, note: Note, path: str) -> list[range]:
+        """Return the lines of that file that the note's pins are on."""
+        places = (where for where in self._pin_locations(note) if where.path == path)
+        return [range(where.start, where.end + 1) for where in places if where.start and where.end]
 
     def place_of(self, link: CodeLink) -> Location | None:
         span = self.code.span(link.path, link.symbol) if link.symbol else (1, 1)
@@ -244,7 +254,7 @@ class Placer:
 
     def links(self, note: Note, within: str | None = None) -> tuple[Note, list[CodeLink]]:
         """Return the note with its gone names, and where it gets a lens for what it names."""
-        if not note.is_open or (_has_pin(note) and self.pin_location(note)):
+        if not note.is_open or note.is_broad or (_has_pin(note) and self.pin_location(note)):
             return note, []
         resolved = self._locator.read(note)
         if resolved.gone:

@@ -16,6 +16,7 @@ from daimon_ls.model.search.query import names_author
 
 ROOM = 100  # for teammates' standing notes, shared out evenly
 NOWHERE = "Not tied to any code"
+EVERYWHERE = "The whole repository"
 TEAM_KINDS = ("topic", "decision", "question")
 _FEWEST = 5  # notes of a teammate who has that many, so that ten teammates fit a screen
 _WORKING_BESIDE_STANDING = 2
@@ -60,6 +61,7 @@ def brief(
         more_teammates=len(people) - len(listed),
         for_you=told,
         more_for_you=len(for_you) - len(told),
+        from_other_projects=[] if authors else _borrowed(memory, since)[:room],
         closed=_closed_teammate_notes(memory, since) if since else [],
         suggestions=[] if authors else suggestions(memory),
         is_first_day=snapshot.is_empty and not snapshot.notices,
@@ -73,6 +75,11 @@ def suggestions(memory: Memory) -> list[Note]:
     from daimon_ls.memory.inbox import waiting
 
     return [waiting.as_note(memory, one) for one in waiting.suggestions(memory)]
+
+
+def _borrowed(memory: Memory, since: float | None) -> list[Note]:
+    notes = memory.snapshot().select(selections.borrowed)
+    return _in_order([note for note in notes if _last_activity(note) >= int(since or 0)])
 
 
 def _project(memory: Memory) -> str:
@@ -154,7 +161,9 @@ def _best(
     first_of_kind = {note.kind: at for at, note in reversed(list(enumerate(notes)))}
     current: list[Note] = []
     stale: list[Note] = []
-    for at in dict.fromkeys([*sorted(first_of_kind.values()), *range(len(notes))]):
+    # No file brings up a rule for the whole repository, so newer notes do not push it out.
+    rules = [at for at, note in enumerate(notes) if note.is_repository_wide]
+    for at in dict.fromkeys([*sorted(first_of_kind.values()), *rules, *range(len(notes))]):
         if len(current) != most:
             note = place(notes[at])
             (stale if note.stale else current).append(note)
@@ -175,7 +184,9 @@ def standing(memory: Memory, since: float | None = None) -> Brief:
     whole = Brief(_project(memory), own, teammates, snapshot.notices)
     for one in whole.blocks:
         one.topic, one.more, one.more_working = None, 0, 0
-    whole.areas = areas([note for one in whole.blocks for note in one.notes])
+    borrowed = [note for note in _borrowed(memory, since) if note.standing]
+    whole.areas = areas([*borrowed, *(note for one in whole.blocks for note in one.notes)])
+    whole.from_other_projects = borrowed
     return whole
 
 
@@ -183,11 +194,13 @@ def areas(notes: list[Note]) -> dict[str, list[Note]]:
     """Group the notes by folder, or by file where a folder has many."""
     notes = _in_order(notes)
     paths = [note.location.path if note.location else None for note in notes]
-    folders = [path and str(PurePosixPath(path).parent) for path in paths]
+    folders = [path and str(PurePosixPath(f"{path}_").parent) for path in paths]  # also of a folder
     sizes = Counter(folders)
     found: dict[str, list[Note]] = {}
     for note, path, folder in zip(notes, paths, folders, strict=True):
         is_by_file = folder == "." or sizes[folder] > _NOTES_PER_FOLDER
         area = NOWHERE if not path else path if is_by_file else f"{folder}/"
-        found.setdefault(area, []).append(note)
-    return dict(sorted(found.items(), key=lambda area: (area[0] == NOWHERE, area[0])))
+        found.setdefault(EVERYWHERE if note.is_repository_wide else area, []).append(note)
+    return dict(
+        sorted(found.items(), key=lambda area: (area[0] == NOWHERE, area[0] != EVERYWHERE, area[0]))
+    )

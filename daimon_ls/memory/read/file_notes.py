@@ -21,6 +21,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 _FEW_FILES = 50
+_BROAD_IN_A_PLACE = 8
 
 
 def open_buffer(memory: Memory, path: str, text: str | None) -> None:
@@ -130,6 +131,11 @@ def file_notes(memory: Memory, path: str) -> FileNotes:
         if shown and (where := mention_location(path, symbol, definitions)):
             line = definitions[symbol].line if symbol else 1
             add(line, symbol, where, shown, mentions.with_lens[symbol])
+    older |= {n.identity for n in placer.scopes.on_file(snapshot, path) if n.is_older_work}
+    if broad := _with_a_lens(placer.scopes.on_file(snapshot, path)):
+        top = places.setdefault(0, Place(1, 1, 1, None, [], 0, whole_file=True))
+        top.notes = best_first([*top.notes, *broad[:_BROAD_IN_A_PLACE]])
+        top.count += len(broad)
     for note, where in pins:
         add(*_lens_line(where, definitions), where, [note], 1)
     recent = [(at, who) for (s, who), at in mentions.latest.items() if not s or s in definitions]
@@ -162,7 +168,7 @@ def notes_in(memory: Memory, path: str) -> list[Note]:
     for note, symbol in named:
         if where := mention_location(path, symbol, definitions):
             placed.append(note._replace(location=where))
-    return sorted(placed, key=_in_line_order)
+    return sorted([*placed, *placer.scopes.on_file(snapshot, path)], key=_in_line_order)
 
 
 def older_notes_in(memory: Memory, path: str) -> list[Note]:
@@ -190,6 +196,7 @@ def notes_at(memory: Memory, path: str, line: int) -> list[Note]:
     symbols: list[str | None] = [s for s, found in definitions.items() if found.line in lines]
     if any(place.whole_file for place in chosen):
         symbols.append(None)
+        notes += placer.scopes.on_file(snapshot, path)
     for symbol in symbols:
         where = mention_location(path, symbol, definitions)
         notes += [note._replace(location=where) for note in placer.naming(snapshot, path, symbol)]
@@ -233,7 +240,21 @@ def all_notes(memory: Memory, paths: list[str] | None = None) -> list[Note]:
     else:
         placed = [note for path in listed for note in notes_in(memory, path)]
     unplaced = _unplaced(memory)
-    return placed + [note for note in unplaced if paths is None or _path_of(note) in listed]
+    placed = [note for note in placed if not (note.location and note.location.via == "scope")]
+    return (
+        _broad(memory, paths)
+        + placed
+        + [note for note in unplaced if paths is None or _path_of(note) in listed]
+    )
+
+
+def _broad(memory: Memory, paths: list[str] | None) -> list[Note]:
+    """Return each broad note on those files once, or without `paths` all that are on any file."""
+    snapshot, placer = memory.snapshot(), memory.placer
+    if paths is not None:
+        return placer.scopes.on_files(snapshot, paths)
+    located = ((note, placer.scopes.location(note)) for note in snapshot.select(selections.broad))
+    return best_first([placer.at(note, where) for note, where in located if where])
 
 
 def _by_file(memory: Memory) -> dict[str, list[Note]]:

@@ -73,6 +73,8 @@ def _hover(
     else:
         (notes, capped), unlisted = _naming(memory, named[0]) if named else ([], False), 0
         notes = _distinct([*notes, *_pinned_on(memory, path, line, line)])
+    if line == 1 and may_place:
+        notes = _distinct([*notes, *memory.placer.scopes.on_file(memory.snapshot(), path)])
     if not notes:
         return None
     start, end = named[1:] if named else (len(text) - len(text.lstrip()), len(text.rstrip()))
@@ -109,7 +111,8 @@ def notes_for_lines(
     [(owner, paths)] = file_notes.by_repository(memory, [given])
     on_lines = _distinct(n for path in paths for n in _on_lines(owner, path, first, last)[0])
     shown = {note.identity for note in on_lines}
-    around = (note for path in paths for note in _around_line(owner, path, first))
+    around = [note for path in paths for note in _around_line(owner, path, first)]
+    around = _distinct([*owner.placer.scopes.on_files(owner.snapshot(), paths), *around])
     return on_lines, [note for note in around if note.identity not in shown]
 
 
