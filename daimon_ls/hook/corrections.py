@@ -14,6 +14,9 @@ _LINE_CHARS = 400
 
 
 def note_key(note: Note) -> str:
+    """Return the name under which a note is given once. A trigger counts anew in each file."""
+    if note.location and note.location.via == "trigger":
+        return f"{note.author} {note.item_id} {note.location.path}"
     return f"{note.author} {note.item_id}"
 
 

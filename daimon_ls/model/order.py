@@ -7,11 +7,11 @@ _KIND_WEIGHTS = {"question": 14, "decision": 14, "contradiction": 7, "topic": -1
 
 
 def relevance(note: Note) -> tuple[bool, bool, bool, bool, tuple[float, bool], float, str]:
-    """Return a sort key: open, standing, fresh, current work, pinned, recent and important."""
+    """Return a sort key: open, standing, fresh, current work, narrow, pinned, then recent."""
     days = _KIND_WEIGHTS.get(note.kind, 0) + 10 * ((note.importance or 5) - 5)
     placed = note.pin is not None or note.anchor is not None
     tiers = not note.is_open, not note.standing, note.stale is not None, not note.gets_a_lens
-    return *tiers, not placed, -note.true_at - days * DAY, note.item_id
+    return *tiers, (_breadth(note), not placed), -note.true_at - days * DAY, note.item_id
 
 
 def is_shown_unasked(note: Note) -> bool:
