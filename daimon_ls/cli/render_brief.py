@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from daimon_ls.cli.render import Line, claim, details, field, note_lines, place_of
-from daimon_ls.model import labels
+from daimon_ls.model import labels, scope_labels
 from daimon_ls.model.briefs import Act, Brief, PersonBrief
 from daimon_ls.model.notes import WITHHELD, Note
 from daimon_ls.model.printable import one_line
@@ -24,7 +24,7 @@ def _note_entry(note: Note, indent: str, with_kind: bool) -> Iterator[Line]:
             note.item_id,
         ),
     ]
-    if scope := labels.scope_label(note):
+    if scope := scope_labels.scope_label(note):
         yield field(f"{indent}  ", "applies to", scope)
     if pair := labels.counterpart(note):
         yield field(f"{indent}  ", *pair)
@@ -96,7 +96,7 @@ def brief(result: Brief) -> Iterator[Line]:
     if result.is_first_day:
         yield [(labels.FIRST_DAY, "dim")]
     if result.from_other_projects:
-        yield from ([], [(labels.OTHER_PROJECTS, "bold")])
+        yield from ([], [(scope_labels.OTHER_PROJECTS, "bold")])
     for note in result.from_other_projects:
         yield from note_lines(note, indent="  ")
     if result.teammates:

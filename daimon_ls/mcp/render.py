@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from daimon_ls.model import labels
+from daimon_ls.model import labels, scope_labels
 from daimon_ls.model.briefs import Act, Brief, PersonBrief
 from daimon_ls.model.notes import WITHHELD, Note
 from daimon_ls.model.printable import one_line, plural
@@ -54,7 +54,7 @@ def _line(note: Note, *, in_block: bool = False, width: int = _FIELD_CHARS) -> s
         "that added line holds its trigger"
         if note.location and note.location.via == "trigger"
         else None,
-        f"applies to {_quoted(scope, width // 2)}" if (scope := labels.scope_label(note)) else None,
+        f"applies to {_quoted(scope, width // 2)}" if (scope := scope_labels.scope_label(note)) else None,
         note.from_project and f"from project {_quoted(note.from_project, _NAME_CHARS)}",
     ]
     because = f" because {_quoted(note.because, width // 2)}" if note.because else ""
@@ -160,7 +160,7 @@ def whole(found: "NoteDetails") -> str:
         if at != found.note.location
     ]
     if found.matching_lines is not None:
-        lines.append(labels.matching_lines_label(found.matching_lines))
+        lines.append(scope_labels.matching_lines_label(found.matching_lines))
     lines += [f"Earlier wording: {_quoted(earlier.text)}" for earlier in found.revisions]
     lines += [f"{_event_heading(act)} it{_event_text(act, _FIELD_CHARS)}" for act in found.acts]
     return _bounded(lines)
@@ -172,7 +172,7 @@ def brief(result: Brief) -> str:
     lines += [line for block in result.teammates for line in _person_lines(block)]
     lines += suggestion_lines(result.suggestions, _SUGGESTIONS, _FIELD_CHARS)
     if result.from_other_projects:
-        lines += [f"{labels.OTHER_PROJECTS}:", *map(_line, result.from_other_projects)]
+        lines += [f"{scope_labels.OTHER_PROJECTS}:", *map(_line, result.from_other_projects)]
     if result.is_first_day:
         lines.append(labels.FIRST_DAY)
     if result.more_teammates:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from daimon_ls.lsp.render import escape as md
 from daimon_ls.lsp.render.notes import NAME_WIDTH, facts
 from daimon_ls.memory.read.hover import Hover
-from daimon_ls.model import labels
+from daimon_ls.model import labels, scope_labels
 from daimon_ls.model.briefs import PersonBrief
 from daimon_ls.model.notes import Note
 from daimon_ls.model.printable import capital, one_line, plural
@@ -46,7 +46,7 @@ class Hovers:
     def _note(self, note: Note, limits: _Limits) -> str:
         details = list(filter(None, [labels.counterpart(note)]))
         details += [("because", note.because)] if note.because else []
-        if scope := labels.scope_label(note):
+        if scope := scope_labels.scope_label(note):
             details.append(("applies to", scope))
         if (last := note.thread[-1] if note.thread else None) and last != note.answer:
             details.append((f"↳ {labels.byline(last)}", last.text))

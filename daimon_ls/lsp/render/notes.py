@@ -8,7 +8,7 @@ from daimon_ls.lsp.render import escape as md
 from daimon_ls.lsp.render import titles
 from daimon_ls.memory.read.review import ToReview
 from daimon_ls.memory.read.show import NoteDetails
-from daimon_ls.model import labels
+from daimon_ls.model import labels, scope_labels
 from daimon_ls.model.briefs import Act, Brief, PersonBrief
 from daimon_ls.model.notes import WITHHELD, Location, Note
 from daimon_ls.model.printable import capital, plural
@@ -62,7 +62,7 @@ def _entry(note: Note, link: Linker, *, alone: bool, thread: bool = True) -> Ent
     lines = [kind + md.paragraph(note.text)]
     if note.because:
         lines.append(_field("because", note.because))
-    if scope := labels.scope_label(note):
+    if scope := scope_labels.scope_label(note):
         lines.append(_field("applies to", scope))
     if note.quote and alone:
         lines.append(_field("quote", note.quote))
@@ -86,7 +86,7 @@ def comment(note: Note) -> str:
         parts.append(f"> {_field('because', note.because)}")
     if note.answers and (pair := labels.counterpart(note)):
         parts.append(f"> {_field('in answer to', pair[1])}")
-    if scope := labels.scope_label(note):
+    if scope := scope_labels.scope_label(note):
         parts.append(f"> {_field('applies to', scope)}")
     if stale := labels.stale_label(note):
         parts.append(f"**May be out of date:** {md.inline(stale)}.")
@@ -118,7 +118,7 @@ def whole_page(found: NoteDetails, link: Linker) -> Rendered:
     if others := [where for where in found.places if where != found.note.location]:
         parts.append("Also on " + ", ".join(_place(where, link) for where in others))
     if found.matching_lines is not None:
-        parts.append(labels.matching_lines_label(found.matching_lines))
+        parts.append(scope_labels.matching_lines_label(found.matching_lines))
     if found.revisions:
         parts.append("## Earlier wordings")
     parts += [_item([md.paragraph(w.text), f"— {age(w.first_seen)}"]) for w in found.revisions]
@@ -185,7 +185,7 @@ def brief_page(brief: Brief, link: Linker) -> Rendered:
     if brief.own:
         parts += _block(brief.own, link, "##")
     if brief.from_other_projects:
-        parts.append(f"## {labels.OTHER_PROJECTS}")
+        parts.append(f"## {scope_labels.OTHER_PROJECTS}")
     parts += [_entry(note, link, alone=True) for note in brief.from_other_projects]
     if brief.teammates:
         parts.append("## Teammates")

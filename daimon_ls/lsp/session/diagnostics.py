@@ -12,7 +12,7 @@ from daimon_ls.lsp.protocol.documents import Document, to_units
 from daimon_ls.lsp.protocol.tasks import Job
 from daimon_ls.lsp.session.checkout import Checkout
 from daimon_ls.memory.change.edits import EditedNote, EditTracker
-from daimon_ls.model import labels
+from daimon_ls.model import labels, scope_labels
 from daimon_ls.model.errors import UserError
 from daimon_ls.model.notes import Note
 from daimon_ls.model.printable import one_line
@@ -113,6 +113,6 @@ class Diagnostics:
 def _message(note: Note) -> str:
     because = f" Because: {one_line(note.because, _WIDTH)}" if note.because else ""
     who = one_line(labels.byline(note), 60)
-    if origin := labels.origin_label(note):
+    if origin := scope_labels.origin_label(note):
         who += f" ({one_line(origin, 60)})"
     return f"{note.kind.capitalize()} by {who}: “{one_line(note.text, _WIDTH)}”{because}"
