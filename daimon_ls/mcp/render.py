@@ -54,7 +54,9 @@ def _line(note: Note, *, in_block: bool = False, width: int = _FIELD_CHARS) -> s
         "that added line holds its trigger"
         if note.location and note.location.via == "trigger"
         else None,
-        f"applies to {_quoted(scope, width // 2)}" if (scope := scope_labels.scope_label(note)) else None,
+        f"applies to {_quoted(scope, width // 2)}"
+        if (scope := scope_labels.scope_label(note))
+        else None,
         note.from_project and f"from project {_quoted(note.from_project, _NAME_CHARS)}",
     ]
     because = f" because {_quoted(note.because, width // 2)}" if note.because else ""
