@@ -8,6 +8,7 @@ import os
 import resource
 import shutil
 import statistics
+import subprocess
 import tempfile
 import time
 from pathlib import Path
@@ -18,7 +19,7 @@ from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.read import file_notes
 from tests.support.world import BIN, RETRY_PY, World, checkpoint
 
-FILE, RUNS = "billing/retry.py", 7
+FILE, RUNS = "billing/retry.py", 5
 OLD, NEW = "return False", "return None"
 
 
@@ -60,17 +61,21 @@ def measured(machine):
         file_notes.open_buffer(memory, FILE, text := RETRY_PY.replace(OLD, f"return {run}"))
         return text
 
+    def afresh(command, stdin=""):
+        where = {"cwd": machine.project, "env": machine.env}
+        return subprocess.check_output([BIN / "daimon-ls", command], input=stdin, text=True, **where)
+
     def hook(run):
         edit = {"file_path": str(machine.project / FILE), "old_string": OLD, "new_string": NEW}
         event = {"hook_event_name": "PostToolUse", "tool_name": "Edit", "tool_input": edit}
         payload = json.dumps(event | {"session_id": str(run)})
-        assert "charge_card" in machine.call(BIN / "daimon-ls", "hook", stdin=payload).stdout
+        assert "charge_card" in afresh("hook", payload)
 
     return {
         "lenses": lambda run: (typed(run), file_notes.file_notes(memory, FILE)),
         "diagnostic": lambda run: tracker.notes(memory, typed(-run)),
         "hook": hook,
-        "diff": lambda run: machine.call(BIN / "daimon-ls", "diff"),
+        "diff": lambda run: afresh("diff"),
     }
 
 

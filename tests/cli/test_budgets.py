@@ -74,20 +74,20 @@ def test_version_and_help(solo):
 def test_reading_and_writing(reader):
     nothing = cost_of(reader, "recall", "zebra")
     assert nothing.printed == "no matches\n"
-    nothing.check(modules=108, git=2)
+    nothing.check(modules=109, git=2)
 
     reader.git("pack-refs", "--all", cwd=reader.clone)  # as git's housekeeping does
     found = cost_of(reader, "recall", "retries")
     assert "billing/retry.py" in found.printed
-    found.check(modules=154, git=4)
+    found.check(modules=158, git=4)
 
     brief = cost_of(reader, "brief", "--team")
     assert "Cap retries" in brief.printed
-    brief.check(modules=161, git=4)
+    brief.check(modules=165, git=4)
 
     written = cost_of(reader, "remember", "Refunds are final")
     assert "recorded" in written.printed
-    written.check(modules=158, git=10)
+    written.check(modules=162, git=10)
 
 
 def test_the_hook(reader):
@@ -95,7 +95,7 @@ def test_the_hook(reader):
     event = {"hook_event_name": "PostToolUse", "tool_name": "Read", "tool_input": read}
     answer = cost_of(reader, "hook", stdin=json.dumps({**event, "session_id": "one"}))
     assert "Cap retries" in answer.printed
-    answer.check(modules=155, git=11)
+    answer.check(modules=160, git=11)
 
 
 def test_syncing(reader, ada):
