@@ -63,7 +63,9 @@ def measured(machine):
 
     def afresh(command, stdin=""):
         where = {"cwd": machine.project, "env": machine.env}
-        return subprocess.check_output([BIN / "daimon-ls", command], input=stdin, text=True, **where)
+        return subprocess.check_output(
+            [BIN / "daimon-ls", command], input=stdin, text=True, **where
+        )
 
     def hook(run):
         edit = {"file_path": str(machine.project / FILE), "old_string": OLD, "new_string": NEW}

@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import TYPE_CHECKING
 
 from daimon_ls.cli.output import Span
-from daimon_ls.model import labels
+from daimon_ls.model import labels, scope_labels
 from daimon_ls.model.notes import Note, Overlap
 from daimon_ls.model.printable import capital, one_line
 from daimon_ls.model.search.ranking import Term, highlights
@@ -55,6 +55,8 @@ def note_lines(
     yield [(f"{indent}{labels.kind_label(note)}: ", "cyan"), *_highlighted(note.text, terms)]
     if note.because:
         yield field(inner, "because", note.because, terms)
+    if scope := scope_labels.scope_label(note):
+        yield field(inner, "applies to", scope)
     if note.quote and note.suggested:
         yield field(inner, "you said", note.quote)
     elif note.quote and terms and not highlights(note.text, list(terms)):
@@ -111,6 +113,8 @@ def whole(found: "NoteDetails") -> Iterator[Line]:
     if note.quote:
         yield field("  ", "quote", note.quote)
     yield from (field("  ", where.via, labels.place_label(where)) for where in found.places)
+    if found.matching_lines is not None:
+        yield field("  ", "trigger", scope_labels.matching_lines_label(found.matching_lines))
     if found.revisions:
         yield from ([], [("Earlier wordings", "bold")])
     for earlier in found.revisions:

@@ -208,6 +208,14 @@ def never_lapsing(index: Index, in_sources: Iterable[int], least: int = NEVER_LA
     return _rows(index, f"FROM notes n INDEXED BY notes_lasting {_FILE} WHERE {where}", least)
 
 
+def typed_ids(index: Index, in_sources: Iterable[int]) -> list[str]:
+    """Return the ids of the notes that a person typed, apart from topics and replies."""
+    where = f"""source IN {among([-1, *in_sources])} AND permanence AND permanence = {TYPED}
+                AND kind != {KINDS.index("topic")} AND ifnull(role, 'answers') = 'answers'"""
+    query = f"SELECT json_group_array(item_id) FROM notes INDEXED BY notes_lasting WHERE {where}"
+    return list(json.loads(index.all(query)[0][0]))
+
+
 def files_before(index: Index, created: float) -> int:
     return int(index.all("SELECT count(*) FROM files WHERE created < ?", (created,))[0][0])
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from daimon_ls.model.notes import ROLES, Conflict, Location, Note
 from daimon_ls.model.printable import plural
+from daimon_ls.model.scope_labels import origin_label
 
 if TYPE_CHECKING:
     from daimon_ls.model.briefs import Act, PersonBrief
@@ -89,6 +90,10 @@ def state_label(note: Note) -> str | None:
 
 
 def place_label(where: Location) -> str:
+    if where.via == "scope" and where.drift == "none":
+        return where.path
+    if where.via == "scope" and where.drift == "lost":
+        return f"{where.path} (matches no file)"
     if where.start is None:
         return f"{where.path} ({where.whereabouts or 'code lost'})"
     lines = f"{where.start}" if where.end == where.start else f"{where.start}-{where.end}"
@@ -103,6 +108,8 @@ def suggestions_label(count: int) -> str:
 
 def stale_label(note: Note) -> str | None:
     """Return why the note may no longer be true, or None."""
+    if note.stale == "lost" and note.location and note.location.via == "scope":
+        return "it matches no file any more"
     if note.stale == "names-gone":
         names = " and ".join(f"`{name}`" for name in note.gone_names[:2])
         return f"{names} no longer {'exists' if len(note.gone_names) == 1 else 'exist'}"
@@ -131,6 +138,7 @@ def status_labels(note: Note, *, beside_place: bool = False) -> list[str]:
         note.private and "private",
         note.suggested and NOT_ACCEPTED,
         note.is_older_work and OLDER_WORK,
+        origin_label(note),
         state_label(note),
         (note.stale == "names-gone" or not beside_place) and stale_label(note),
         confirmed and f"confirmed by {confirmed}",

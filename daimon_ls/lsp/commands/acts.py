@@ -24,9 +24,11 @@ def _ids(call: Call) -> list[str]:
     return call.texts("ids") or [call.target()]
 
 
-def _at(call: Call) -> str | None:
+def _at(call: Call) -> list[str] | None:
+    if at := call.one_or_more("at"):
+        return at
     selection = selection_of(call)
-    return selection.place(selection.document) if selection else None
+    return [selection.place(selection.document)] if selection else None
 
 
 async def _form(
@@ -75,8 +77,9 @@ async def reply(call: Call) -> Json | None:
 
 async def edit(call: Call) -> Json | None:
     target, because, at = call.target(), call.get("because", str), _at(call)
+    when, projects = call.one_or_more("when"), call.get("for", str)
     if suggested := await inbox.named(call, [target]):
-        return await inbox.edit(call, suggested[0], [at] if at else [])
+        return await inbox.edit(call, suggested[0], at or [])
     note = await call.project.read(lambda memory: editing.editable(memory.snapshot(), target))
     if call.flag("undo", False):
         return await write(
@@ -87,8 +90,16 @@ async def edit(call: Call) -> Json | None:
         is_only_moved = text is None and because is None
         return await write(
             call,
-            "Pinned" if is_only_moved else "Edit saved",
-            lambda m: editing.edit(m, lookup.target_of(note), text=text, because=because, at=at),
+            "Pinned" if is_only_moved and at else "Edit saved",
+            lambda m: editing.edit(
+                m,
+                lookup.target_of(note),
+                text=text,
+                because=because,
+                at=at,
+                when=when,
+                projects=projects,
+            ),
             Undo("the edit", lambda memory, _: editing.undo(memory, lookup.target_of(note))),
             private=note.private,
         )
@@ -98,7 +109,7 @@ async def edit(call: Call) -> Json | None:
         was_asked = call.get("text", str) is None
         return None if is_same and was_asked else await save(typed.text, typed.because)
 
-    if because is not None or at:
+    if at or any(part is not None for part in (because, when, projects)):
         return await save(call.get("text", str), because)
     reason = None if note.about else note.because or ""
     title = "Edit your reply" if note.about else f"Edit your {note.kind}"
@@ -111,7 +122,7 @@ async def edit(call: Call) -> Json | None:
 async def confirm(call: Call) -> Json:
     ids, at = _ids(call), _at(call)
     if suggested := await inbox.named(call, ids):
-        return await inbox.accept(call, suggested, [at] if at else [])
+        return await inbox.accept(call, suggested, at or [])
     private = await _are_private(call, ids)
     if call.flag("undo", False):
         done = "Undid the confirmation"

@@ -82,6 +82,13 @@ class Call:
         value = self.arguments.get(key)
         return [value] if isinstance(value, str) else self.texts(key)
 
+    def one_or_more(self, key: str) -> list[str] | None:
+        """Return an argument that is a text or a list of texts, or None if it is missing."""
+        value = self.arguments.get(key)
+        if value is None:
+            return None
+        return [value] if isinstance(value, str) else self.texts(key)
+
     def tell(self, message: str, actions: Iterable[Action] = (), *, warning: bool = False) -> str:
         uri = self.get("uri", str)
         say = self.editor.warn if warning else self.editor.say

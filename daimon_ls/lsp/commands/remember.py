@@ -27,6 +27,7 @@ async def remember(call: Call) -> Json | None:
         raise BadInput(f"kind must be one of {', '.join(KINDS)}")
     old = await call.project.read(lookup.notes_by_id, [replaced]) if replaced else []
     is_private = call.flag("private", False)
+    at, when, projects = call.one_or_more("at"), call.one_or_more("when"), call.get("for", str)
 
     def record(typed: Typed, opened: Document | None, memory: Memory) -> Outcome:
         because = call.get("because", str) if typed.because is None else typed.because
@@ -34,8 +35,9 @@ async def remember(call: Call) -> Json | None:
         note = partial(
             note, to=call.names("to"), supersedes=replaced, private=is_private or typed.private
         )
-        if not selection:
-            return note()
+        note = partial(note, when=when, projects=projects)
+        if at or not selection:
+            return note(at=at)
         try:
             return note(at=selection.place(opened))
         except BadInput as error:
@@ -70,7 +72,9 @@ async def _form(
     if old:
         title, about = f"Replace the {kind}", f"In place of {describe_note(call, old)}"
         target = code_position(call.project, old)
-    if selection:
+    if at := call.one_or_more("at"):
+        about = about if old else f"It will apply to {', '.join(at)}."
+    elif selection:
         path = call.project.relative(selection.file)
         where = Location(path, selection.first + 1, selection.last + 1, "pin")
         about = about if old else f"It will be pinned to {place_label(where)}."

@@ -17,6 +17,7 @@ from daimon_ls.model.labels import (
 )
 from daimon_ls.model.notes import Note, Place, RecentAuthor
 from daimon_ls.model.printable import capital, one_line
+from daimon_ls.model.scope_labels import origin_label
 from daimon_ls.model.times import age
 
 _NAME_WIDTH = 30
@@ -61,6 +62,8 @@ def place_title(place: Place, *, in_terminal: bool = False) -> str:
         parts.append("code changed")
     elif stale := stale_label(lead):
         parts.append(one_line(stale.replace("`", ""), 60))
+    if origin := origin_label(lead):
+        parts.append(one_line(origin, 60))
     if replies := replies_label(lead):
         parts.append(replies)
     if place.count > 1:

@@ -262,7 +262,10 @@ def teammates_standing_ids(loader: Loader) -> set[str]:
 
 def standing_ids(loader: Loader) -> set[str]:
     """Return every id of each note that may be standing, without loading the notes."""
-    return loader.reader.chains.related(row.item_id for row in loader.standing_rows.values())
+    ids = queries.typed_ids(loader.index, loader.sources)
+    for person in loader.sources.people.values():
+        ids += loader.ledgers_of(person).confirmations.get(person.key, ())
+    return loader.reader.chains.related(ids)
 
 
 class Statement(NamedTuple):
