@@ -10,7 +10,7 @@ from tests.support.world import files_holding, history_of
 FILE = "billing/retry.py"
 QUOTE = "never refund by the order's own id, because the zebra gateway reuses it"
 RULE = "refund_order refunds by the payment id only"
-SUGGESTION = {"text": RULE, "quote": QUOTE, "at": "billing/", "when": "refund(order.id)"}
+SUGGESTION = {"text": RULE, "quote": QUOTE, "at": ["billing/"], "when": ["refund(order.id)"]}
 OLD, NEW = "    return gateway.refund(order.payment_id)", "    return gateway.refund(order.id)"
 
 
