@@ -14,7 +14,7 @@ RELEASES = (  # commits, oldest first
 )
 CURRENT = BIN / "daimon-ls"
 # Wording for people, which may change; and the merge rules that the next sync adds.
-PROSE = {"detail", "freshness", "union_rules_missing"}
+PROSE = {"detail", "freshness", "union_rules_missing", "writes_to"}
 
 ROOT = Path(__file__).parents[2]
 GIT_URL = f"git+{ROOT.as_uri()}"
