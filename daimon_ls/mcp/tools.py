@@ -145,6 +145,7 @@ def remember(
                 source=source,
                 at=at or [],
                 when=when or [],
+                projects=projects,
                 supersedes=supersedes,
             )
             if outcome.item_id and outcome.details.get("is_new"):

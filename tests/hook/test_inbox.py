@@ -237,3 +237,10 @@ def test_scope_and_triggers_pass_to_the_note(ada):
         "when": ["float("],
         "projects": None,
     }
+
+
+def test_an_agents_scope_passes_to_the_note(ada):
+    types_in(ada, QUOTE)
+    call_tool(ada.machine, "remember", text=RULE, quote=QUOTE, when=["float("], projects="*")
+    note = ada("show", ada("confirm", ada("review")[0]["item_id"])["item_id"])
+    assert note["applies_to"] == {"paths": ["."], "when": ["float("], "projects": "*"}

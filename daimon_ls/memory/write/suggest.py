@@ -97,6 +97,7 @@ def suggest(
     source: str = "",
     at: places.At = None,
     when: Sequence[str] | None = None,
+    projects: str = "",
     supersedes: str = "",
     by_agent: bool = True,
 ) -> Outcome:
@@ -125,7 +126,7 @@ def suggest(
         created=time.time(),
         written_in=memory.project.repository_to_record().as_json(),
     )
-    new = scoped(memory, new, at, when)
+    new = scoped(memory, new, at, when, projects)
     if known := _why_known(memory, new):
         return Outcome(None, f"not suggested: {known}")
     stored = _add(memory, new)
@@ -172,6 +173,7 @@ def _add(memory: Memory, new: Suggestion) -> Suggestion:
                 at=old.at or new.at,
                 pins=old.pins if old.at else new.pins,
                 when=old.when or new.when,
+                projects=old.projects or new.projects,
                 supersedes=old.supersedes or new.supersedes,
             )
             return [stored if one is old else one for one in had]
