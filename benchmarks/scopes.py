@@ -9,6 +9,7 @@ import resource
 import shutil
 import statistics
 import subprocess
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -17,7 +18,7 @@ from daimon_ls import settings
 from daimon_ls.memory.change.edits import EditTracker
 from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.read import file_notes
-from tests.support.world import BIN, RETRY_PY, World, checkpoint
+from tests.support.world import _UNHURRIED_HOOK, RETRY_PY, World, checkpoint
 
 FILE, RUNS = "billing/retry.py", 5
 OLD, NEW = "return False", "return None"
@@ -64,7 +65,7 @@ def measured(machine):
     def afresh(command, stdin=""):
         where = {"cwd": machine.project, "env": machine.env}
         return subprocess.check_output(
-            [BIN / "daimon-ls", command], input=stdin, text=True, **where
+            [sys.executable, "-c", _UNHURRIED_HOOK, command], input=stdin, text=True, **where
         )
 
     def hook(run):
@@ -91,7 +92,7 @@ def main():
     sides = list(map(measured, machines))
     for name in sides[0]:
         times = [[], []]
-        for run in range(RUNS + 1):
+        for run in range(RUNS + 1 if name in ("hook", "diff") else 101):
             for side, taken in zip(sides, times, strict=True):
                 started = processor_time()
                 side[name](run)
