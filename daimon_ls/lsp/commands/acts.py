@@ -65,7 +65,7 @@ async def reply(call: Call) -> Json | None:
             call,
             "Reply saved",
             lambda memory: replying.reply(
-                memory, lookup.target_of(note), typed.text, call.names("to")
+                memory, lookup.target_of(note), typed.text, call.one_or_more("to") or ()
             ),
             Undo("the reply", _undo_reply),
             private=note.private,

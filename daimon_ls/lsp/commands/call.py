@@ -77,11 +77,6 @@ class Call:
             raise BadInput(f"{key} must be a list of texts")
         return values
 
-    def names(self, key: str) -> list[str]:
-        """Return an argument that may be one text or a list of them."""
-        value = self.arguments.get(key)
-        return [value] if isinstance(value, str) else self.texts(key)
-
     def one_or_more(self, key: str) -> list[str] | None:
         """Return an argument that is a text or a list of texts, or None if it is missing."""
         value = self.arguments.get(key)

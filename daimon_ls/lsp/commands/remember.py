@@ -33,7 +33,10 @@ async def remember(call: Call) -> Json | None:
         because = call.get("because", str) if typed.because is None else typed.because
         note = partial(recording.remember, memory, typed.text, kind=kind, because=because)
         note = partial(
-            note, to=call.names("to"), supersedes=replaced, private=is_private or typed.private
+            note,
+            to=call.one_or_more("to") or (),
+            supersedes=replaced,
+            private=is_private or typed.private,
         )
         note = partial(note, when=when, projects=projects)
         if at or not selection:
