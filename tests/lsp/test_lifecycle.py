@@ -222,7 +222,7 @@ async def test_four_servers_start_together_with_no_index(solo, start):
 
 @pytest.mark.windows
 async def test_long_indexing_shows_progress_and_holds_up_nothing(solo, start):
-    solo.write(decisions=[CAPPED])
+    solo.run("remember", CAPPED)  # the lens of a working note would wait for git
     solo.run("notes")
     gate = solo.home / "gate"
     slow = f"""
