@@ -135,7 +135,7 @@ def review_page(items: list[ToReview], link: Linker) -> Rendered:
     parts: list[Part] = ["# Needs review"]
     for reason, alike in groupby(items, key=lambda item: item.reason):
         parts.append(f"## {md.inline(capital(reason))}")
-        parts += [_entry(item.note, link, alone=True) for item in alike]
+        parts += [_entry(note, link, alone=True) for item in alike for note in item.notes]
     return _page(parts if items else [*parts, "Nothing needs review."])
 
 

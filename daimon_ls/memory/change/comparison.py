@@ -18,6 +18,12 @@ class ComparedFile(NamedTuple):
     difference: Difference | None  # None if the file is new, or its old version is unreadable
     merged: Sequence[str] = ()  # its text in the other parents of a merge
 
+    @property
+    def differs(self) -> bool:
+        """Tell whether it may differ. Git also lists a file of which only the date has changed."""
+        is_same_text = isinstance(self.old, str) and self.old == self.new
+        return not (is_same_text and self.old and self.change.old_path == self.change.new_path)
+
 
 class Comparison(NamedTuple):
     files: list[ComparedFile]

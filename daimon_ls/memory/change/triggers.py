@@ -55,7 +55,8 @@ def on_change(memory: Memory, change: Comparison, listed: list[Note]) -> list[No
     if not (snapshot.select(selections.has_broad_notes) or has_triggers(memory)):
         return []
     untracked = _untracked(memory) if change.is_uncommitted else []
-    paths = {path for file in change.files for path in file.change[:2]}.union(untracked)
+    paths = {path for file in change.files if file.differs for path in file.change[:2]}
+    paths.update(untracked)
     found = _triggered(memory, _files(memory, change, untracked)) if has_triggers(memory) else []
     shown = {note.identity for note in (*listed, *found)}
     broad = memory.placer.scopes.on_files(snapshot, paths) if paths else []

@@ -1,6 +1,7 @@
 """Notes on files, folders, patterns and other projects, and their triggers."""
 
 import json
+import os
 
 import pytest
 
@@ -207,3 +208,9 @@ def test_an_agents_tools(ada):
     call_tool(ada.machine, "remember", text=RULE, at="billing/", when="print(")
     assert ada("recall", "print")[0]["applies_to"]["when"] == ["print("]
     assert RULE in call_tool(ada.machine, "notes_for_file", path=FILE, start_line=5)
+
+
+def test_a_file_that_was_only_saved_again_is_no_change(ada):
+    ada.remember(RULE, "--at", "billing")
+    os.utime(ada.machine.project / FILE, (1, 1))
+    assert ada("diff") == []
