@@ -117,14 +117,20 @@ def test_edits_and_replacements_keep_what_is_not_given(ada):
     assert scope(ada, new) is None
 
 
-def test_a_held_back_scope_is_not_published(ada):
+def test_a_held_back_scope_is_not_published(ada, bob):
     rule = ada.remember(RULE, "--at", "billing")
     ada("edit", rule, "--when", "unannounced_product", env=TEAM_OFF)
     ada.remember("Something else")
     ada("edit", rule, "--at", FILE)
     ada.remember(RULE, "--when", "print(")
     assert scope(ada, rule)["when"] == ["print(", "unannounced_product"]
+    new = ada.remember("Use the logger", "--supersedes", rule)
+    ada.remember("This carries the replacement")
+    assert scope(ada, new)["when"] == ["print(", "unannounced_product"]
     assert not files_holding("unannounced_product", ada.machine.team_dir)
+    ada("edit", new, "--when", "print(", "--when", "unannounced_product")
+    share(ada, bob)
+    assert scope(bob, new) == scope(ada, new)
 
 
 def test_triggers_are_redacted_and_forgotten(ada, bob):
@@ -214,3 +220,13 @@ def test_a_file_that_was_only_saved_again_is_no_change(ada):
     ada.remember(RULE, "--at", "billing")
     os.utime(ada.machine.project / FILE, (1, 1))
     assert ada("diff") == []
+
+
+def test_a_note_for_every_project_stays_in_its_team(world, ada):
+    ada.remember(RULE, "--when", "print(", "--for", "*")
+    share(ada)
+    elsewhere = ada.machine.checkout("client", ORIGIN.replace("acme/shop", "client/app"))
+    ada.machine.run("team", "init", world.bare("client-team"), cwd=elsewhere)
+    ada.machine.run("remember", "The client prints receipts", cwd=elsewhere)
+    assert ada.machine.recall("print", cwd=elsewhere) == ["The client prints receipts"]
+    assert ada.machine.json("brief", "--team", cwd=elsewhere)["from_other_projects"] == []

@@ -114,7 +114,9 @@ def accept(memory: Memory, item: ToReview) -> Done:
             pin = proposal.pin
         where = {"code_ref": pin, "applies_to": applies_to.as_stored(scope)}
         new = remember.new_item(proposal.text, because=proposal.because, links=links, **where)
-        outcome = remember.one_note_write(memory, proposal.kind, new, to).commit(transaction)
+        write = remember.one_note_write(memory, proposal.kind, new, to)
+        write.triggers_from = None if proposal.applies_to and proposal.applies_to.when else note
+        outcome = write.commit(transaction)
         if not may_supersede(note.kind, note.standing, by_author=note.own, by_agent=False):
             retire.retire_note(transaction, note, f"replaced by {outcome.item_id}")
         if not proposal.own:

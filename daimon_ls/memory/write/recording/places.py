@@ -235,6 +235,20 @@ def with_earlier_scopes(snapshot: Snapshot, document: Json, sidecar: str | None 
     return document
 
 
+def drop_held_back_triggers(
+    snapshot: Snapshot, document: Json, old: Note, sidecar: str
+) -> list[str]:
+    """Keep only the triggers that the old note has in that sidecar. Return a notice if any go."""
+    shared = snapshot.stored.authors_fields(old.identity, sidecar).applies_to or AppliesTo()
+    for _, item in checkpoint.items(document):
+        scope = applies_to.read(item.get(applies_to.KEY))
+        if scope and not set(scope.when).issubset(shared.when):
+            kept = tuple(trigger for trigger in scope.when if trigger in shared.when)
+            item[applies_to.KEY] = applies_to.as_stored(scope._replace(when=kept))
+            return ["a trigger that was never shared stays on this machine; edit --when shares it"]
+    return []
+
+
 def with_places_read(memory: Memory, document: Json) -> list[tuple[Memory, Json]]:
     """Split a checkpoint into this repository's part and a part for each nested repository."""
     document = copy.deepcopy(document)
