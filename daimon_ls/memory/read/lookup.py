@@ -45,10 +45,9 @@ def _written_by(snapshot: Snapshot, notes: list[Note], author: str | None) -> li
     if author is None:
         return notes
     names = {snapshot.people.me, *(person.key for person in snapshot.teammates())}
-    exact = [
-        note for note in notes if snapshot.people.key(note.author) == snapshot.people.key(author)
-    ]
-    if exact or snapshot.people.key(author) in names:
+    wanted = snapshot.people.key(author)
+    exact = [n for n in notes if wanted in (snapshot.people.key(n.author), n.identity.person)]
+    if exact or wanted in names:
         return exact
     return [note for note in notes if query.names_author(author, note.author)]
 

@@ -67,7 +67,9 @@ def remember(
         item["links"] = [*item.get("links", ()), *addressees]
     write = one_note_write(memory, kind, item, Audience(private))
     write.notices += where.notices
-    write.triggers_from = old if earlier and not when else None
+    if earlier:
+        places.require_reaching_home(old, scope)
+        write.inherits = places.Inherited(old, not where, not when, projects is None)
     with recording(memory) as transaction:
         if supersedes:  # it may have been forgotten or confirmed since it was looked up
             _supersedable(memory, lookup.target_of(old), private)

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.people import CHARGE, REFUND, join, share
-from tests.support.world import history_of
+from tests.support.world import files_holding, history_of
 
 DAY = 86_400
 CAP = "Cap retries at three"
@@ -289,3 +289,18 @@ def test_search_folds_letters_that_have_no_decomposition(ada):
     for word in ("isik", "IŞIK", "kjop", "KJØP", "lodz", "duong", "aeble", "ÆBLE"):
         [note] = ada("recall", word)
         assert not note["corrected"], word
+
+
+@pytest.mark.parametrize("who", ["author", "adopter"])
+def test_a_note_that_its_adopter_edited_can_be_forgotten(world, who):
+    author, adopter = join(world, "Ada"), join(world, "Bob")
+    cap = author.remember("Hooli owns the ledger")
+    share(author, adopter)
+    adopter("adopt", cap)
+    adopter("edit", cap, "--text", "Globex owns the ledger")
+    share(adopter, author)
+    (author if who == "author" else adopter)("forget", cap, "--yes")
+    share(author, adopter, author)
+    assert author("recall", "ledger") == adopter("recall", "ledger") == []
+    for text in ("Hooli", "Globex"):
+        assert not files_holding(text, author.machine.team_dir, adopter.machine.team_dir)

@@ -128,9 +128,19 @@ def test_a_held_back_scope_is_not_published(ada, bob):
     ada.remember("This carries the replacement")
     assert scope(ada, new)["when"] == ["print(", "unannounced_product"]
     assert not files_holding("unannounced_product", ada.machine.team_dir)
-    ada("edit", new, "--when", "print(", "--when", "unannounced_product")
+    ada("edit", new, "--at", FILE, "--when", "print(", "--when", "unannounced_product")
     share(ada, bob)
     assert scope(bob, new) == scope(ada, new)
+
+
+def test_a_replacement_shares_no_path_or_project_that_was_held_back(ada, bob):
+    rule = ada.remember(RULE, "--at", "billing")
+    ada("edit", rule, "--at", "clients/globex/**", "--for", "*", env=TEAM_OFF)
+    new = ada.remember("Use the logger", "--supersedes", rule, "--when", "print(")
+    share(ada, bob)
+    assert scope(bob, new) == {"paths": ["billing/"], "when": ["print("], "projects": None}
+    assert scope(ada, new)["paths"] == ["clients/globex/**"]
+    assert not files_holding("globex", ada.machine.team_dir)
 
 
 def test_triggers_are_redacted_and_forgotten(ada, bob):
@@ -178,6 +188,9 @@ def test_a_note_for_other_projects(world, ada):
     ada("edit", rule, "--for", "acme/shop")
     share(ada, bob)
     assert bob("notes", FILE) == []
+    ada("edit", rule, "--for", "acme/web")
+    share(ada, bob)
+    assert "acme/shop" in bob.refused("remember", "Print freely", "--supersedes", rule, code=1)
     ada("edit", rule, "--for", "*")
     share(ada, bob)
     bob("retire", rule, "--because", "we print again")

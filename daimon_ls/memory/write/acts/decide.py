@@ -12,6 +12,7 @@ from daimon_ls.memory.write import remember
 from daimon_ls.memory.write.acts import adopt as adopting
 from daimon_ls.memory.write.acts import confirm, reply, retire, suggestions
 from daimon_ls.memory.write.outcome import Outcome, together
+from daimon_ls.memory.write.recording import places
 from daimon_ls.memory.write.transaction import Transaction, recording
 from daimon_ls.model.errors import Refused
 from daimon_ls.model.fold import may_supersede
@@ -106,8 +107,8 @@ def accept(memory: Memory, item: ToReview) -> Done:
         links = [link("supersedes", note)]
         pin = proposal.pin or note.pin
         scope = note.applies_to or AppliesTo()
-        if proposal.pin or proposal.applies_to:
-            proposed = proposal.applies_to or AppliesTo()
+        proposed = proposal.applies_to or AppliesTo()
+        if is_placed := bool(proposal.pin or proposal.applies_to):
             scope = proposed._replace(
                 when=proposed.when or scope.when, projects=proposed.projects or scope.projects
             )
@@ -115,7 +116,10 @@ def accept(memory: Memory, item: ToReview) -> Done:
         where = {"code_ref": pin, "applies_to": applies_to.as_stored(scope)}
         new = remember.new_item(proposal.text, because=proposal.because, links=links, **where)
         write = remember.one_note_write(memory, proposal.kind, new, to)
-        write.triggers_from = None if proposal.applies_to and proposal.applies_to.when else note
+        places.require_reaching_home(note, applies_to.as_stored(scope))
+        write.inherits = places.Inherited(
+            note, not is_placed, not proposed.when, not proposed.projects
+        )
         outcome = write.commit(transaction)
         if not may_supersede(note.kind, note.standing, by_author=note.own, by_agent=False):
             retire.retire_note(transaction, note, f"replaced by {outcome.item_id}")

@@ -211,7 +211,7 @@ def apply(memory: Memory, shown: ForgetPlan, *, reason: str | None = None) -> Ou
         if not shown.resumes and _recorded(memory, shown.item_id):
             chosen = plan(memory, shown.item_id)  # taking the lock finished an interrupted forget
         elif not shown.resumes:
-            chosen = plan(memory, lookup.with_author(shown.item_id, shown.copies[0].author))
+            chosen = plan(memory, lookup.with_author(shown.item_id, shown.copies[0].note.person))
         new_effects = set(chosen.effects.lines()) - set(shown.effects.lines())
         if new_effects or (chosen.publishes and not shown.publishes):
             raise Refused("nothing was changed: the notes changed meanwhile; run it again")

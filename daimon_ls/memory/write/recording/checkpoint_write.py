@@ -72,7 +72,7 @@ class CheckpointWrite:
         self.agent = memory.actor.is_agent
         self.one_note = self.carries_every_kind = one_note
         self.edits = edits
-        self.triggers_from: Note | None = None  # the note whose triggers a replacement keeps
+        self.inherits: places.Inherited | None = None
         self.redactions: Counter[str] = Counter()
         self.notices: list[str] = []
         given = {key: copy.deepcopy(v) for key, v in document.items() if key not in _OURS_TO_SET}
@@ -317,8 +317,8 @@ class CheckpointWrite:
     def _copy_for(self, route: Route, previous: Previous, carried: Carried) -> Json:
         sidecar = route.sidecar.name
         stated = pins.without_private_pins(previous.snapshot, self._stated_in(sidecar), sidecar)
-        if old := self.triggers_from:
-            self.notices += places.drop_held_back_triggers(previous.snapshot, stated, old, sidecar)
+        if self.inherits:
+            self.notices += self.inherits.drop_held_back(previous.snapshot, stated, sidecar)
         return _with_carried_that_fit(
             stated | route.stamps(), previous.as_shared(carried, sidecar), 0
         )

@@ -21,6 +21,10 @@ from daimon_ls.team.scope import config, writes
 At = str | Sequence[str] | None  # one value of `--at`, or several
 
 _FORMS = "give a file, a folder, a quoted pattern, PATH:NAME or PATH:START-END"
+_SCOPE_HELD_BACK = (
+    "part of the old note's scope was never shared, so it stays on this machine; to share it, give"
+    " it to daimon-ls edit"
+)
 _NAMED = 5  # choices in a message
 _READING_SECONDS = 10
 
@@ -235,18 +239,43 @@ def with_earlier_scopes(snapshot: Snapshot, document: Json, sidecar: str | None 
     return document
 
 
-def drop_held_back_triggers(
-    snapshot: Snapshot, document: Json, old: Note, sidecar: str
-) -> list[str]:
-    """Keep only the triggers that the old note has in that sidecar. Return a notice if any go."""
-    shared = snapshot.stored.authors_fields(old.identity, sidecar).applies_to or AppliesTo()
-    for _, item in checkpoint.items(document):
-        scope = applies_to.read(item.get(applies_to.KEY))
-        if scope and not set(scope.when).issubset(shared.when):
-            kept = tuple(trigger for trigger in scope.when if trigger in shared.when)
-            item[applies_to.KEY] = applies_to.as_stored(scope._replace(when=kept))
-            return ["a trigger that was never shared stays on this machine; edit --when shares it"]
-    return []
+@dataclass
+class Inherited:
+    """The parts of a scope that a replacement takes from the old note, since none was given."""
+
+    old: Note
+    paths: bool
+    when: bool
+    projects: bool
+
+    def drop_held_back(self, snapshot: Snapshot, document: Json, sidecar: str) -> list[str]:
+        """Make those parts as the sidecar has them, and return a notice if that changes any."""
+        here, there = (
+            snapshot.stored.authors_fields(self.old.identity, name).applies_to or AppliesTo()
+            for name in (None, sidecar)
+        )
+        for _, item in checkpoint.items(document):
+            scope = whole = applies_to.read(item.get(applies_to.KEY)) or AppliesTo()
+            if self.paths and here.paths != there.paths:
+                scope = scope._replace(paths=there.paths, literal=there.literal)
+            if self.when and here.when != there.when:
+                scope = scope._replace(when=there.when)
+            if self.projects and here.projects != there.projects:
+                scope = scope._replace(projects=there.projects)
+            if any(scope) and not (scope.paths or item.get("code_ref")):
+                scope = scope._replace(paths=(REPOSITORY,))
+            if scope != whole:
+                item[applies_to.KEY] = applies_to.as_stored(scope)
+                return [_SCOPE_HELD_BACK]
+        return []
+
+
+def require_reaching_home(old: Note, scope: Json) -> None:
+    """Refuse a replacement of another project's note that would leave that project with neither."""
+    home = old.from_project
+    if home and not applies_to.covers_project(scope.get("projects"), home):
+        advice = "give a --for that covers it too, or replace it there"
+        raise BadInput(f"{old.item_id} is a note of {home}, which this would not reach; {advice}")
 
 
 def with_places_read(memory: Memory, document: Json) -> list[tuple[Memory, Json]]:
