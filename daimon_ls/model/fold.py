@@ -242,7 +242,8 @@ def _rivals(links: Sequence[Replaced], aware: Sequence[ReplacedAgain]) -> tuple[
 
 
 def _link_order(link: Replaced) -> tuple[object, ...]:
-    return link.at, link.names, link.by, link.by_author, link.by_agent, link.typed, link.retires
+    flags = link.by_author, link.by_agent, link.typed, link.retires
+    return link.at, link.names, link.by, *flags, link.note
 
 
 def _withdrawal(

@@ -121,7 +121,7 @@ def test_a_note_does_not_come_back_when_its_successor_ages_out(ada, bob, cy):
     ada.clock = bob.clock = -400 * DAY
     old = ada.remember("Queue with Redis")
     share(ada, bob)
-    bob.remember("Queue with Postgres", "--supersedes", old)
+    bob("retire", bob.remember("Queue with Postgres", "--supersedes", old))
     ada.clock = 0
     ada.remember(CAP)
     share(ada, bob, cy)

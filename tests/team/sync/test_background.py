@@ -1,4 +1,3 @@
-import dataclasses
 import os
 import sys
 import threading
@@ -25,7 +24,7 @@ from tests.team.helpers import (
 
 
 def autosync():
-    return dataclasses.replace(settings.load(), autosync=True)
+    return settings.load()._replace(autosync=True)
 
 
 def running():
@@ -35,7 +34,7 @@ def running():
 def test_nothing_starts_without_a_team_or_when_turned_off(world, ada, become):
     become(ada)
     assert not start_sync(settings.load(), ada.project)
-    assert not start_sync(dataclasses.replace(autosync(), disabled=True), ada.project)
+    assert not start_sync(autosync()._replace(disabled=True), ada.project)
     become(world.machine("Alone"))
     assert not start_sync(autosync(), None)
     assert summary(settings.load()) == ("off", None, 0, [])

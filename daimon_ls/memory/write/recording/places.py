@@ -88,13 +88,14 @@ def for_existing(memory: Memory, at: At, cwd: Path | None, *, may_be_absent: boo
 
 
 def _read_one(memory: Memory, given: str, cwd: Path | None, may_be_absent: bool) -> Places:
-    if not given.strip() or not given.isprintable():
-        raise BadInput(f"{given!r:.200} is not a place: {_FORMS}")
-
     def exists(path: str) -> bool:
-        return any(os.path.exists(base / path) for base in (cwd, memory.project.root) if base)
+        bases = filter(None, (cwd, memory.project.root))
+        return bool(path) and any(os.path.exists(base / path) for base in bases)
 
-    written = given if exists(given) else given.strip().replace("\\", "/")
+    is_real_name = exists(given) or exists(given.rpartition(":")[0])
+    if not (is_real_name or (given.strip() and given.isprintable())):
+        raise BadInput(f"{given!r:.200} is not a place: {_FORMS}")
+    written = given if is_real_name else given.strip().replace("\\", "/")
     if exists(written):
         return _path(memory, written, cwd)
     if re.search(r":-?[0-9]+(-[0-9]*)?$", written):
