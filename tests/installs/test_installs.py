@@ -26,7 +26,7 @@ def check(world, folder):
     demo = json.loads(
         machine.call(folder / "daimon-ls", "demo", world.root / "demo", "--json").stdout
     )
-    assert len(demo["lenses"]) == 4 and "Ada Lovelace" in demo["hover"]
+    assert len(demo["lenses"]) == 5 and "Ada Lovelace" in demo["hover"]
     hello = {
         "protocolVersion": "2025-06-18",
         "capabilities": {},
