@@ -11,13 +11,14 @@ from daimon_ls.model.printable import plural
 
 
 async def _labels(
-    workspace: Workspace, source: OpenFile, uri: str
+    workspace: Workspace, source: OpenFile, uri: str, *, waits_for_git: bool = False
 ) -> list[tuple[int, types.Command]]:
     """Return the zero-based line and the command of each lens in the file."""
     mode = workspace.options.lenses
     if mode == "off":
         return []
-    found = await source.project.read_at_once(file_notes.file_notes, source.path)
+    read = source.project.read if waits_for_git else source.project.read_at_once
+    found = await read(file_notes.file_notes, source.path)
     labels = []
 
     def add(line: int, title: str, command: str, /, **arguments: object) -> None:
@@ -59,7 +60,8 @@ async def hints(
 
     wanted = range(params.range.start.line, params.range.end.line + 1)
     by_line: dict[int, list[str]] = {}  # Helix runs the hints of one line together
-    for line, command in await _labels(workspace, source, uri):
+    # An editor that cannot be told to ask again would never show what git has yet to decide.
+    for line, command in await _labels(workspace, source, uri, waits_for_git=not can.hint_refresh):
         if line in wanted:
             by_line.setdefault(line, []).append(command.title)
     return [at_end(line, " | ".join(labels)) for line, labels in by_line.items()] or None

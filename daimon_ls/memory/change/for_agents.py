@@ -14,7 +14,7 @@ from typing import NamedTuple
 from daimon_ls.code.mentions.parse import mention_keys
 from daimon_ls.code.syntax.difference import Difference
 from daimon_ls.code.text import versions
-from daimon_ls.code.text.lines import unify_newlines
+from daimon_ls.code.text.lines import read_text, unify_newlines
 from daimon_ls.memory.change import files_with_notes, sessions, touched, triggers
 from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.read import file_notes
@@ -187,7 +187,7 @@ def _on_one(
     `indexed` is the file's entry in the cache, or else whether the code's index is up to date.
     """
     path, project = touch.path, memory.project
-    now = unify_newlines(memory.placer.code.text(path) or "")
+    now = unify_newlines(read_text(project.root, path) or "")  # an earlier pass leaves a buffer
     is_indexed = indexed
     if isinstance(indexed, list):
         is_indexed = indexed[0] == files_with_notes.text_hash(now)

@@ -182,7 +182,7 @@ async def test_hints_stand_in_for_lenses(solo, start):
     for editor in (helix, neovim):
         editor.open(text=text)
 
-    [hint] = await eventually(helix.hints)
+    [hint] = await helix.hints()  # it cannot be told to ask again
 
     assert (hint.label, hint.position) == (
         f"Decision: {CAPPED} — Ada Lovelace",
