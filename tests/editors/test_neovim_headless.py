@@ -56,7 +56,7 @@ def test_vim_pack_loads_the_plugin_from_its_url_with_no_setup_call(team, world):
     for step in (["init", "-q"], ["add", "."], ["commit", "-qm", "Plugin"]):
         bob.git(*step, cwd=source)
     script = """
-        wait(function() return #vim.lsp.codelens.get({ bufnr = 0 }) > 0 end)
+        wait(function() return #vim.lsp.codelens.get({ bufnr = 0 }) > 2 end)
         local lines = vim.tbl_map(function(found) return found.lens.range.start.line + 1 end,
           vim.lsp.codelens.get({ bufnr = 0 }))
         vim.cmd.help(':Daimon-recall')
