@@ -21,7 +21,7 @@ windows_python() {
     return "$(cat "$tools/wine-status")"
 }
 customize="$python/Lib/site-packages/sitecustomize.py"
-rm -f "$customize"
+rm -rf "$customize" "$python/Lib/site-packages/daimon_ls" # or a renamed module may stay behind
 # By the Windows pip, which writes daimon-ls.exe.
 windows_python -m pip install -q --no-index --no-deps --force-reinstall --no-warn-script-location \
     "Z:$(echo "$tools"/wheel/*.whl)"
