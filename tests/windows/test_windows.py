@@ -92,7 +92,7 @@ def test_the_locks_of_a_running_git_are_told_from_a_dead_ones(tmp_path):
 
 
 def test_a_silent_git_is_ended(tmp_path, monkeypatch):
-    monkeypatch.setattr(git, "_command", lambda args: [sys.executable, "-c", *args])
+    monkeypatch.setattr(git, "_command_line", lambda args: [sys.executable, "-c", *args])
     echo = "import sys; sys.stdout.buffer.write(sys.stdin.buffer.read())"
     assert git.run(tmp_path, [echo], {}, patience=60, stdin=b"a\r\n\x1a\n").out == b"a\r\n\x1a\n"
     assert git.run(tmp_path, ["import time; time.sleep(600)"], {}, patience=1).code is None
