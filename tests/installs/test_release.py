@@ -313,4 +313,4 @@ def test_a_release_and_daimon_read_past_a_rename_an_adoption_and_an_addressee(wo
     }
     assert_untroubled(bob, ["Ada", "Bob", "Byron"])
     briefed = bob.daimon("brief", "--team")
-    assert "Who reads the log?" in briefed.stdout and briefed.stderr == ""
+    assert "Charges and refunds are logged" in briefed.stdout and briefed.stderr == ""
