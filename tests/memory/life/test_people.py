@@ -2,10 +2,10 @@
 
 import pytest
 
+from tests.support.clock import DAY
 from tests.support.people import CHARGE, REFUND, join, share
 from tests.support.world import files_holding, history_of
 
-DAY = 86_400
 CAP = "Cap retries at three"
 
 

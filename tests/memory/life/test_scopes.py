@@ -3,24 +3,12 @@
 import json
 import os
 
-import pytest
-
 from tests.support.agent import call_tool
 from tests.support.changes import FILE, commit, edit
-from tests.support.people import TEAM_OFF, Member, join, share
+from tests.support.people import TEAM_OFF, Member, share
 from tests.support.world import ORIGIN, checkpoint, files_holding
 
 RULE = "Log, and never print"
-
-
-@pytest.fixture
-def ada(world):
-    return join(world, "Ada Lovelace")
-
-
-@pytest.fixture
-def bob(world, ada):
-    return join(world, "Bob Stone")
 
 
 def write(member, path, text="x = 1\n"):
