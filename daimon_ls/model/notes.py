@@ -125,6 +125,19 @@ class Adoption(NamedTuple):
     own: bool = False
 
 
+class DocumentPart(NamedTuple):
+    """The part of a file in the checkout that a note was read from."""
+
+    path: str
+    line: int
+    kind: Literal["record", "rule", "passage"]
+    title: str
+    status: Literal["standing", "proposed", "replaced"] = "standing"
+
+    def as_json(self) -> Json:
+        return {name: getattr(self, name) for name in ("path", "line", "kind", "title", "status")}
+
+
 class Note(NamedTuple):
     """A note as one reader sees it. Placing it, or finding it by a search, makes a copy."""
 
@@ -173,6 +186,7 @@ class Note(NamedTuple):
     pin: Json | None = None
     anchor: Json | None = None
     applies_to: AppliesTo | None = None
+    document: DocumentPart | None = None  # set if it is read from the checkout, and not stored
     from_project: str | None = None  # its own project, if it only applies to this one too
     before_confirmation: "Note | None" = None  # as it was pinned until a confirmation moved it
     work: Work | None = None  # as recorded when it was first stated
@@ -394,5 +408,6 @@ def note_json(note: Note) -> Json:
         "corrected": dict(note.corrected) or None,
         "applies_to": note.applies_to and note.applies_to.as_json(),
         "from_project": note.from_project,
+        "document": note.document and note.document.as_json(),
         "location": note.location and location_json(note.location),
     }
