@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import os
 import threading
 import time
@@ -51,6 +52,7 @@ class Memory:
         self._reading, self._indexing = threading.RLock(), threading.Lock()
         self._snapshot: Snapshot | None = None
         self._seen: object = None
+        self._is_team_view = False
         self.last_thorough = time.monotonic()  # when every file was last looked at
         self.finished_leaving = False
         if os.path.isdir(settings.team_dir / layout.STAGING):
@@ -87,7 +89,19 @@ class Memory:
             return self
         inner = Memory(self.settings, top, self.actor)
         inner.refresh()
-        return inner
+        return inner.team_view() if self._is_team_view else inner
+
+    def team_view(self) -> Memory:
+        """Return this memory as reports and exports may read it. Any reading use case takes it.
+
+        It holds the standing notes in the team's repository, of any age, with people's replies and
+        without quotes. None of them is the reader's own. What this machine withholds stays hidden.
+        """
+        view = copy.copy(self)
+        vars(view).pop("placer", None)  # the view makes its own
+        view._is_team_view, view._seen = True, None
+        view._snapshot = view._new_snapshot(self.snapshot().disk)
+        return view
 
     @classmethod
     def at(cls, root: str, actor: Actor = SCRIPT) -> Memory:
@@ -144,6 +158,8 @@ class Memory:
         # Imported here, so that a sync can start git sooner.
         from daimon_ls.memory.snapshot.snapshot import Reader, Snapshot
 
+        if self._is_team_view:
+            return Snapshot(self._index, disk.as_team_sees_it(), Reader("", 0, False, all_projects))
         with_private = with_private or not self.actor.is_agent
         reader = Reader(self.author, self.settings.retention_days, with_private, all_projects)
         return Snapshot(self._index, disk, reader)

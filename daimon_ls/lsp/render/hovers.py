@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from daimon_ls.lsp.render import escape as md
 from daimon_ls.lsp.render.notes import NAME_WIDTH, facts
 from daimon_ls.memory.read.hover import Hover
 from daimon_ls.model import labels, scope_labels
+from daimon_ls.model import markdown as md
 from daimon_ls.model.briefs import PersonBrief
 from daimon_ls.model.notes import Note
 from daimon_ls.model.printable import capital, one_line, plural

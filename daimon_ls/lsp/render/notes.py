@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from daimon_ls.lsp.render import escape as md
 from daimon_ls.lsp.render import titles
 from daimon_ls.memory.read.review import ToReview
 from daimon_ls.memory.read.show import NoteDetails
 from daimon_ls.model import labels, scope_labels
+from daimon_ls.model import markdown as md
 from daimon_ls.model.briefs import Act, Brief, PersonBrief
 from daimon_ls.model.notes import WITHHELD, Location, Note
 from daimon_ls.model.printable import capital, plural

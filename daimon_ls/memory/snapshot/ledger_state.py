@@ -116,7 +116,7 @@ def teammates_claims(
 
 def _local_ledgers(disk: DiskState, *, in_project: bool | None) -> list[Local]:
     """Return the local ledgers with only this project's rows, or only those of other projects."""
-    if in_project is None:
+    if in_project is None or disk.is_team_view:  # a team takes a quarantine to hold everywhere
         return list(disk.ledgers.local)
 
     def is_wanted(bucket: str, row: Json) -> bool:
@@ -130,10 +130,13 @@ def _local_ledgers(disk: DiskState, *, in_project: bool | None) -> list[Local]:
     ]
 
 
-def read(disk: DiskState, people: People, *, in_project: bool | None) -> LedgerState:
+def read(
+    disk: DiskState, people: People, *, in_project: bool | None, path: str | None = None
+) -> LedgerState:
     """Return the ledgers for this project, for the others, or with None for all.
 
-    Resolutions and one's own quarantines hold in their project. The rest hold everywhere.
+    Resolutions and one's own quarantines hold in their project. The rest hold everywhere. With
+    `path`, the published resolutions are only those of the project that has that path.
     """
     local = _local_ledgers(disk, in_project=in_project)
     ledgers = disk.ledgers
@@ -141,6 +144,7 @@ def read(disk: DiskState, people: People, *, in_project: bool | None) -> LedgerS
         one
         for one in ledgers.published
         if one.folder.project is None or in_project in (None, disk.scope.holds(one.folder))
+        if path is None or one.folder.project in (None, path)
     ]
     quarantined = {(claim.kind, claim.key) for _, claim in teammates_claims(ledgers, people)}
     own = [q for one in local for q in ledger_folds.fold_trust(one.trust.rows).values()]

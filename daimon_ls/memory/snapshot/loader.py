@@ -39,9 +39,19 @@ class Folded(NamedTuple):
 
 class Loader:
     def __init__(
-        self, index: Index, sources: Sources, ledgers_of: LedgersOf, oldest: float
+        self,
+        index: Index,
+        sources: Sources,
+        ledgers_of: LedgersOf,
+        oldest: float,
+        *,
+        standing_only: bool = False,
     ) -> None:
-        """Make a loader that leaves out a teammate's note last renewed before `oldest`."""
+        """Make a loader that leaves out a teammate's note last renewed before `oldest`.
+
+        With `standing_only` it gives only standing notes and people's replies, without quotes.
+        """
+        self._standing_only = standing_only
         self.index, self.sources, self.ledgers_of, self.oldest = index, sources, ledgers_of, oldest
         self.reader = EventReader(index, sources, ledgers_of)
         self._folded: dict[NoteKey, Folded] = {}
@@ -67,7 +77,14 @@ class Loader:
         has_aged_out = one.state.has_aged_out(self.oldest) and not self.sources[copy.source[1]].own
         if has_aged_out or (one.person.is_borrowed and not self._applies_here(one)):
             return "gone"
-        return copy.visibility
+        return "gone" if self._is_left_out(one) else copy.visibility
+
+    def _is_left_out(self, one: Folded) -> bool:
+        """Tell whether it is a working note or an agent's reply, and the reader wants neither."""
+        if not self._standing_only or one.state.standing:
+            return False
+        copy = one.state.revision.copy
+        return copy.by_agent or not copy.is_reply
 
     def _applies_here(self, one: Folded) -> bool:
         """Tell whether another project's note is for this one, or stands under one that is."""
@@ -137,7 +154,8 @@ class Loader:
             entries.sort(key=lambda entry: (entry.first_seen, entry.identity))
             note = note._replace(thread=tuple(entries))
         question = self._question(one.key, one.row) if note.answers else None
-        if question and question.state.revision.copy.visibility == "shown":
+        is_shown = question and question.state.revision.copy.visibility == "shown"
+        if question and is_shown and not self._is_left_out(question):
             note = note._replace(question=self._without_thread(question))
         self._notes[one.key] = note
         return note
@@ -159,7 +177,7 @@ class Loader:
             created=last.created,
             identity=one.key,
             because=revision.because,
-            quote=row.quote,
+            quote=None if self._standing_only else row.quote,
             trust="verbatim" if is_verbatim and source.own else "inferred",
             claims_verbatim=is_verbatim and not source.own,
             importance=row.importance,

@@ -46,7 +46,10 @@ class Snapshot:
             borrowed = other_projects.borrowed(index, indexed, disk.scope)
         self._sources = Sources(indexed, disk.scope, self.people, self._admits, borrowed)
         oldest = time.time() - days * DAY if days else 0.0
-        self._loader = Loader(index, self._sources, self._ledgers_of, oldest)
+        self._loader = Loader(
+            index, self._sources, self._ledgers_of, oldest, standing_only=disk.is_team_view
+        )
+        self._ledgers_by_path: dict[str, LedgerState] = {}
         self._indexed = indexed
 
     @cached_property
@@ -68,6 +71,11 @@ class Snapshot:
     def _ledgers_of(self, person: Person | None) -> LedgerState:
         if person is None or person.is_borrowed:
             return self._ledgers_everywhere
+        if self.disk.is_team_view and person.project_key and (path := person.project):
+            if path not in self._ledgers_by_path:  # published rows do say which project is meant
+                state = ledger_state.read(self.disk, self.people, in_project=False, path=path)
+                self._ledgers_by_path[path] = state
+            return self._ledgers_by_path[path]
         return self._ledgers_elsewhere if person.project_key else self._ledgers
 
     def _admits(self, folder: Folder, in_project: bool) -> bool:

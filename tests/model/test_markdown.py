@@ -5,7 +5,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from daimon_ls.lsp.render import escape
+from daimon_ls.model import markdown
 from daimon_ls.model.printable import one_line
 
 pytestmark = pytest.mark.portable
@@ -32,24 +32,24 @@ def shown(source):
 @example("List<int> and <img src='x'> cost $(bug)")
 @example("__init__ and `a<b>` and ``c`` and \\`<b>`")
 def test_text_is_shown_as_typed(text):
-    assert shown(escape.inline(text)) == one_line(text)
+    assert shown(markdown.inline(text)) == one_line(text)
 
 
 @given(hostile.filter(str.strip))
 def test_a_paragraph_keeps_its_lines_and_starts_no_block(text):
     lines = [one_line(line) for line in text.split("\n")]
-    assert shown(escape.paragraph(text)) == "\n".join(filter(None, lines))
+    assert shown(markdown.paragraph(text)) == "\n".join(filter(None, lines))
 
 
 @pytest.mark.parametrize("text", ["charge_card() retries 3.5 times, e.g. a-b & c", "`List<int>`"])
 def test_ordinary_text_gets_no_backslashes(text):
-    assert escape.inline(text) == text
+    assert markdown.inline(text) == text
 
 
 def test_a_bare_link_cannot_open_a_code_span():
-    assert escape.inline("http://a.invalid/`<b>` www.a") == r"http\://a.invalid/`<b>` www\.a"
+    assert markdown.inline("http://a.invalid/`<b>` www.a") == r"http\://a.invalid/`<b>` www\.a"
 
 
 @given(hostile)
 def test_nothing_closes_a_code_block(text):
-    assert [token.type for token in PARSER.parse(escape.code_block(text))] == ["fence"]
+    assert [token.type for token in PARSER.parse(markdown.code_block(text))] == ["fence"]

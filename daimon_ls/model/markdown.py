@@ -7,17 +7,16 @@ import re
 
 from daimon_ls.model.printable import one_line, visible
 
-_CODE_OR_SYNTAX = re.compile(
-    r"""
-      (?P<code> (?<!`) ` [^`\s] (?: [^`]* [^`\s] )? ` (?!`) )  # stays code, which is inert
-    | [\\`*\[\]<~|$]
+CODE_SPAN = r"(?<!`)`[^`\s](?:[^`]*[^`\s])?`(?!`)"
+SYNTAX = r"""
+      [\\`*\[\]<~|$]
     | (?<![^\W_]) _ | _ (?![^\W_])      # inside a word it is not emphasis
     | & (?= \#? \w+ ; )
     | : (?= // ) | (?<= www ) \.        # a bare link could swallow a code span's backtick
     | ^ [#>+=:-] | \# $
-    """,
-    re.VERBOSE | re.IGNORECASE,
-)
+"""
+# What the user wrote as code stays code, which is inert.
+_CODE_OR_SYNTAX = re.compile(f"(?P<code>{CODE_SPAN}) | {SYNTAX}", re.VERBOSE | re.IGNORECASE)
 _LIST_NUMBER = re.compile(r"^(\d+)([.)])(?= |$)")
 BREAK = "  \n"
 
