@@ -47,6 +47,8 @@ class Settings(NamedTuple):  # not a dataclass, whose import would slow the hook
     carry_max: int
     disabled: bool
     autosync: bool
+    documents: bool
+    record_folders: tuple[str, ...]  # besides the usual ones
     cache_dir: Path
     state_dir: Path
     sources: dict[str, SettingValue]
@@ -166,6 +168,10 @@ class _Reader:
             return None
         return value
 
+    def names(self, short_name: str) -> tuple[str, ...]:
+        """Return the items of a list that is separated by commas."""
+        return tuple(filter(None, map(str.strip, (self.name(short_name) or "").split(","))))
+
     def flag(self, short_name: str, default: bool) -> bool:
         value = self.text(short_name, int(default))
         if value is None:
@@ -254,6 +260,8 @@ def load(environ: Mapping[str, str] = os.environ) -> Settings:
         "carry_max": read.number("CARRY_MAX", 24),
         "disabled": read.flag("DISABLE", False),
         "autosync": read.flag("LS_AUTOSYNC", True),
+        "documents": read.flag("LS_DOCUMENTS", True),
+        "record_folders": read.names("LS_RECORD_FOLDERS"),
         "cache_dir": read.path("LS_CACHE_DIR", _absolute(files.cache_dir(), ".cache")),
         "state_dir": read.path("LS_STATE_DIR", _absolute(files.state_dir(), ".local/state")),
     }

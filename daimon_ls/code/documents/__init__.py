@@ -1,0 +1,1 @@
+"""The decision records, rule files and instruction files that a checkout holds."""
