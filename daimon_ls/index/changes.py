@@ -64,7 +64,7 @@ def _list_files(folder: Folder) -> dict[str, int]:
     try:
         with os.scandir(folder.path) as entries:
             for entry in entries:
-                if layout.is_checkpoint(entry.name):
+                if layout.is_checkpoint(entry.name) and entry.name not in folder.skipped:
                     signatures[entry.name] = _file_signature(entry)
     except OSError:
         return {}

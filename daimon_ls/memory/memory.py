@@ -53,6 +53,7 @@ class Memory:
         self._snapshot: Snapshot | None = None
         self._seen: object = None
         self._is_team_view = False
+        self.queued: dict[Path, bytes | None] = {}  # the files that a team view leaves out
         self.last_thorough = time.monotonic()  # when every file was last looked at
         self.finished_leaving = False
         if os.path.isdir(settings.team_dir / layout.STAGING):
@@ -97,10 +98,19 @@ class Memory:
         It holds the standing notes in the team's repository, of any age, with people's replies and
         without quotes. None of them is the reader's own. What this machine withholds stays hidden.
         """
+        from daimon_ls.team.sync.queued import queued_files
+
         view = copy.copy(self)
         vars(view).pop("placer", None)  # the view makes its own
         view._is_team_view, view._seen = True, None
-        view._snapshot = view._new_snapshot(self.snapshot().disk)
+        view.queued = queued_files(self.settings, self.own_authors())
+        if view.queued:
+            # The machine's index has merged queued checkpoints into the notes that they change.
+            view._index = Index(self.settings.cache_dir / "index", self.settings.stores_id)
+            view._index.move_to_memory()
+            view.refresh()
+        else:
+            view._snapshot = view._new_snapshot(self.snapshot().disk)
         return view
 
     @classmethod
@@ -186,9 +196,14 @@ class Memory:
         keys = folder_keys(self.author).union(*map(folder_keys, earlier))
         spellings = {f.author for f in folders if f.author and person_key(f.author) in keys}
         scope = read_scope(self.settings, self.project)
-        return DiskState(
+        disk = DiskState(
             [*stores, *folders], read, scope, frozenset({self.slug, *spellings}), renames
         )
+        if self.queued:
+            from daimon_ls.memory.snapshot.without_queued import without_queued
+
+            return without_queued(disk, self.queued)
+        return disk
 
     def reread(self) -> Snapshot:
         """Take a new snapshot of the ledgers, and of the index as it stands."""

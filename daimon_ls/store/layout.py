@@ -36,6 +36,7 @@ class Folder(NamedTuple):
     project: str | None = None  # None in the flat layout
     author: str | None = None  # the slug
     private: bool = False
+    skipped: frozenset[str] = frozenset()  # the names of files that are not to be indexed
 
     @property
     def is_local(self) -> bool:

@@ -73,3 +73,28 @@ def test_a_forget_that_stayed_on_this_machine_still_withholds(team, view):
     share(ada, bob)
     bob("forget", note, "--yes", env=TEAM_OFF)
     assert view(bob) == []
+
+
+@pytest.mark.parametrize("is_committed", [False, True])
+def test_what_is_only_queued_is_left_out_until_it_is_pushed(world, team, view, is_committed):
+    ada, bob = team
+    note = ada.remember("Cap retries at three", "--because", "the gateway bans us")
+    kept = ada.remember("Refunds are manual")
+    ada("confirm", kept)
+    share(ada, bob)
+    ada.remember("Still on its way")
+    ada("edit", note, "--because", "a queued reason")
+    ada("confirm", note)
+    ada("retire", kept)
+    if is_committed:
+        away = world.remote.rename(world.root / "away")
+        ada("team", "sync", code=None)
+        away.rename(world.remote)
+
+    def told(member):
+        return sorted((n.text, n.because, n.state, len(n.confirmations)) for n in view(member))
+
+    before = told(bob)
+    assert told(ada) == before and len(before) == 2
+    share(ada, bob)
+    assert told(ada) == told(bob) != before
