@@ -3,7 +3,7 @@ import os
 import pytest
 from hypothesis import settings
 
-from daimon_ls.model.actor import AGENT_VARIABLES
+from daimon_ls.model.actor import AGENT_VARIABLES, CI_VARIABLES
 from tests.support import clock, warm
 from tests.support.world import WINDOWS, World, home_variables
 
@@ -24,7 +24,8 @@ def scratch_home(tmp_path_factory, monkeypatch):
     """Keep each test away from the real home directory and from the caller's settings."""
     for name in list(os.environ):
         prefixes = ("DAIMON_", "XDG_", "GIT_", "CLAUDE_", "CODEX_", "COPILOT_", "GEMINI_")
-        if name.startswith(prefixes) or name in AGENT_VARIABLES:
+        prefixes += ("GITHUB_", "CI_", "RUNNER_")
+        if name.startswith(prefixes) or name in (*AGENT_VARIABLES, *CI_VARIABLES):
             monkeypatch.delenv(name)
     home = tmp_path_factory.mktemp("home")
     for name, value in home_variables(home).items():

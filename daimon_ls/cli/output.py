@@ -1,4 +1,4 @@
-"""Printing. Every line passes through here, so no note can drive the terminal."""
+"""Printing. Every line passes through here, so no note can drive a terminal or a CI runner."""
 
 import io
 import json
@@ -8,10 +8,11 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, TextIO
 
 from daimon_ls.model.errors import NotPublished
-from daimon_ls.model.printable import message_line, revealed_json, visible
+from daimon_ls.model.printable import for_a_log, message_line, revealed_json, visible
 from daimon_ls.system.terminal import is_terminal
 
 if TYPE_CHECKING:
@@ -53,19 +54,29 @@ def _progress_bar(title: str) -> Iterator[Callable[[int, int], None]]:
 class Output:
     wants_json: bool = False
 
+    @cached_property
+    def is_in_ci(self) -> bool:
+        from daimon_ls.model.actor import ci_variable  # `--help` does without it
+
+        return ci_variable(os.environ) is not None
+
+    def print_text(self, text: str, stream: TextIO | None = None) -> None:
+        """Print text that holds no control characters. In CI, no runner takes it for a command."""
+        print(for_a_log(text) if self.is_in_ci else text, file=stream)
+
     def say(self, *lines: str) -> None:
         """Print plain lines for a person. With `--json` they go to standard error."""
         for line in lines:
-            print(message_line(line), file=sys.stderr if self.wants_json else sys.stdout)
+            self.print_text(message_line(line), sys.stderr if self.wants_json else sys.stdout)
 
     def warn(self, *lines: str) -> None:
         sys.stdout.flush()
         for line in lines:
-            print(f"warning: {message_line(line)}", file=sys.stderr)
+            self.print_text(f"warning: {message_line(line)}", sys.stderr)
 
     def show(self, lines: Iterable[list[Span]]) -> None:
-        """Print lines with their styles at a terminal, and plain when piped or with NO_COLOR."""
-        if not _is_styled(sys.stdout):
+        """Print styled lines at a terminal, and plain ones in a pipe, in CI or with NO_COLOR."""
+        if self.is_in_ci or not _is_styled(sys.stdout):
             self.say(*("".join(text for text, _ in line) for line in lines))
             return
         from rich.console import Console
@@ -75,9 +86,10 @@ class Output:
         for line in lines:
             console.print(Text.assemble(*((message_line(text), style) for text, style in line)))
 
-    def print_json(self, value: object) -> None:
+    def print_json(self, value: object, keep: tuple[str, ...] = ()) -> None:
         """Print JSON escaped to ASCII, so that it is as harmless in a terminal as in a pipe."""
-        print(json.dumps(revealed_json(value), indent=2))
+        text = json.dumps(revealed_json(value, keep), indent=2)
+        print(text.replace("##", r"#\u0023") if self.is_in_ci else text)  # the same JSON
 
     def report(self, value: object, lines: Iterable[str]) -> None:
         """Print the value with `--json`, and otherwise the lines."""
@@ -92,7 +104,7 @@ class Output:
         message = redact(message)
         if self.wants_json:
             self.print_json({"error": message, "exit_code": status})
-        print(f"daimon-ls: {visible(message)}", file=sys.stderr)
+        self.print_text(f"daimon-ls: {visible(message)}", sys.stderr)
         return status
 
     @contextmanager

@@ -1,6 +1,6 @@
 """Who is acting: a person, a script or a coding agent."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Literal, NamedTuple
 
 from daimon_ls.model.errors import Refused
@@ -25,6 +25,14 @@ _IN_AN_AGENTS_SHELL = (
 _ALSO_IN_EDITOR_TERMINALS = "CLAUDECODE"
 _CURSOR_ROLE = "CURSOR_EXTENSION_HOST_ROLE"
 AGENT_VARIABLES = (_ALSO_IN_EDITOR_TERMINALS, *_IN_AN_AGENTS_SHELL, _CURSOR_ROLE)
+# Not every CI system sets CI, and people set CI=false to quieten other tools.
+CI_VARIABLES = (
+    *("GITHUB_ACTIONS", "GITLAB_CI", "GITEA_ACTIONS", "FORGEJO_ACTIONS", "TF_BUILD", "BUILDKITE"),
+    *("CIRCLECI", "TRAVIS", "APPVEYOR", "DRONE", "CIRRUS_CI", "SEMAPHORE", "TEAMCITY_VERSION"),
+    *("JENKINS_URL", "JENKINS_NODE_COOKIE", "HUDSON_URL", "BITBUCKET_BUILD_NUMBER"),
+    *("CODEBUILD_BUILD_ID", "CODEBUILD_BUILD_ARN", "BUILDER_OUTPUT", "GO_PIPELINE_NAME"),
+    *("bamboo_buildKey", "PROW_JOB_ID", "CONTINUOUS_INTEGRATION", "CI"),
+)
 
 _OWN_TERMINAL = "run it in a terminal of your own"
 
@@ -70,7 +78,16 @@ def agent_variable(environ: Mapping[str, str], *, has_terminal: bool) -> str | N
     names = list(_IN_AN_AGENTS_SHELL)
     if not has_terminal:
         names.insert(0, _ALSO_IN_EDITOR_TERMINALS)
-    for name in names:
-        if environ.get(name, "").strip().lower() not in ("", "0", "false"):
-            return name
+    if name := _first_set(environ, names):
+        return name
     return _CURSOR_ROLE if environ.get(_CURSOR_ROLE) == "agent-exec" else None
+
+
+def ci_variable(environ: Mapping[str, str]) -> str | None:
+    """Return the name of a variable that shows that a CI job runs this process, or None."""
+    return _first_set(environ, CI_VARIABLES)
+
+
+def _first_set(environ: Mapping[str, str], names: Iterable[str]) -> str | None:
+    is_off = ("", "0", "false")
+    return next((n for n in names if environ.get(n, "").strip().lower() not in is_off), None)

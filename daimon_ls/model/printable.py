@@ -80,6 +80,16 @@ def message_line(text: str) -> str:
     return visible(text).replace("\n", " ")
 
 
+def for_a_log(text: str) -> str:
+    """Break up what a CI runner would obey: `::` at a line's start, and `##[` or `##vso[` in it.
+
+    A runner's comparison may skip invisible characters, so those between the marks are dropped.
+    """
+    gap = f"(?:{_INVISIBLE}+)?"
+    text = re.sub(rf"(?m)^([^\S\n]*){gap}:{gap}:", r"\1\\::", text)
+    return re.sub(rf"#{gap}#{gap}(?=\w*\[)", "## ", text)
+
+
 def encodable(text: str) -> str:
     """Replace each lone surrogate, which a file name or an editor's text may hold, with `?`."""
     return text.encode(errors="replace").decode()

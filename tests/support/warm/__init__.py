@@ -19,11 +19,12 @@ import tempfile
 import threading
 from pathlib import Path
 
-from daimon_ls.model.actor import AGENT_VARIABLES
+from daimon_ls.model.actor import AGENT_VARIABLES, CI_VARIABLES
 
 _HERE = Path(__file__).parent
 _READ_AFTER_IMPORTING = re.compile(
-    "|".join([r"HOME|PATH|DAIMON_\w+|GIT_CONFIG_(NOSYSTEM|GLOBAL)|GIT_SSH\w*", *AGENT_VARIABLES])
+    r"HOME|PATH|(DAIMON|GITHUB|RUNNER|CI)_\w+|GIT_CONFIG_(NOSYSTEM|GLOBAL)|GIT_SSH\w*|"
+    + "|".join([*AGENT_VARIABLES, *CI_VARIABLES])
 )
 _USUAL = {name: os.environ[name] for name in ("LANG", "TMPDIR", "TEMP") if name in os.environ}
 # Two parents take turns, so that what one command writes is read under another seed for hashes.
