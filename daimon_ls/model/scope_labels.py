@@ -1,14 +1,16 @@
 """The words in which every surface says where a note applies."""
 
-from daimon_ls.model.notes import REPOSITORY, Note
+from daimon_ls.model.notes import REPOSITORY, AppliesTo, Note
 
 OTHER_PROJECTS = "From the team's other projects"
 
 
 def scope_label(note: Note) -> str | None:
     """Return a text such as `billing/, when a change adds “print(”`, or None without a scope."""
-    if not (scope := note.applies_to):
-        return None
+    return label_of(note.applies_to) if note.applies_to else None
+
+
+def label_of(scope: AppliesTo) -> str:
     parts = ["the whole repository" if path == REPOSITORY else path for path in scope.paths]
     parts = parts or ["its pinned lines"]
     if scope.projects:

@@ -298,7 +298,7 @@ class Editor(LanguageClient):
         params = types.ExecuteCommandParams(command=command.command, arguments=command.arguments)
         return await self.workspace_execute_command_async(params)
 
-    async def command(self, name, **arguments):
+    async def command(self, name, /, **arguments):
         command = types.Command(title="", command=f"daimon.{name}", arguments=[arguments])
         return await self.execute(command)
 

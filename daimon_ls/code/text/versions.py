@@ -14,6 +14,10 @@ from daimon_ls.system import git
 ON_DISK = "on disk"
 
 _DIFF = "diff --raw -z --no-abbrev --no-ext-diff --no-textconv --ignore-submodules=all"
+_TRUNKS = (
+    *(f"refs/remotes/origin/{name}" for name in ("HEAD", "main", "master")),
+    *(f"refs/heads/{name}" for name in ("main", "master")),
+)
 _LFS_POINTER = "version https://git-lfs.github.com/spec/"
 
 
@@ -74,6 +78,24 @@ def changed_files(
     # Of three revisions or more, the first is a merge and the rest are its parents.
     bases = excluded or (named[1:] if len(named) > 2 else named) or ["HEAD"]
     return ChangedFiles(found, bases[0])
+
+
+class BranchStart(NamedTuple):
+    trunk: str  # such as `origin/main`
+    commit: str  # the newest that the trunk and HEAD share
+
+
+def branch_start(root: Path) -> BranchStart | None:
+    """Return where HEAD left the main branch, or None if it has no commits of its own."""
+    checkout = LocalGit(root)
+    listing = "for-each-ref", "--format=%(refname) %(symref)", *_TRUNKS
+    targets = dict(line.partition(" ")[::2] for line in checkout.ask(*listing).splitlines())
+    if not (trunk := next((targets[ref] or ref for ref in _TRUNKS if ref in targets), None)):
+        return None
+    shared = checkout.ask("merge-base", trunk, "HEAD").strip()
+    if not shared or shared == _head(checkout):
+        return None
+    return BranchStart(trunk.split("/", 2)[-1], shared)
 
 
 def _revisions(checkout: LocalGit, arguments: Sequence[str], cwd: Path | None) -> list[str]:

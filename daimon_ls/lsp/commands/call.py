@@ -21,6 +21,10 @@ Use = Callable[[Typed], Awaitable[Json | None]]
 _TYPE_NAMES = {str: "text", bool: "true or false", int: "a whole number", list: "a list"}
 
 
+class EditAgain(Exception):
+    """The user chose to go back to the text that they typed."""
+
+
 def show_error(editor: Editor, name: str, error: Exception, uri: str | None = None) -> None:
     if is_foreseen(error):
         sentence, actions = messages.plain(
@@ -90,6 +94,11 @@ class Call:
         say(message, [action.as_json(uri) for action in actions])
         return message
 
+    def is_typed(self, key: str) -> bool:
+        """Tell whether a person types that text in a box, to which they can be sent back."""
+        was_typed = self.get(key, str) is None or self.flag("typed", False)
+        return was_typed and self.editor.can.prompts
+
     async def with_text(self, key: str, form: Form, use: Use) -> Json | None:
         """Run `use` on that argument; if it is missing, on what the user types or drafts.
 
@@ -118,6 +127,8 @@ class Call:
     async def _attempt(self, use: Use, typed: Typed) -> tuple[bool, Json | None]:
         try:
             return True, await use(typed)
+        except EditAgain:
+            return False, None
         except Exception as error:
             show_error(self.editor, self.name, error, self.get("uri", str))
             return isinstance(error, NotPublished), None  # that change is still saved here

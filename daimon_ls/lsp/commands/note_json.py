@@ -1,5 +1,8 @@
 """A note as clients get it: ready to show, with what the user may do to it."""
 
+from collections.abc import Sequence
+
+from daimon_ls.lsp.protocol.action import Action
 from daimon_ls.lsp.render import notes as markdown
 from daimon_ls.lsp.render import titles
 from daimon_ls.lsp.render.actions import actions_on
@@ -17,7 +20,8 @@ def code_position(project: Checkout, note: Note) -> Json | None:
     return None
 
 
-def for_client(project: Checkout, note: Note) -> Json:
+def for_client(project: Checkout, note: Note, first: Sequence[Action] = ()) -> Json:
+    """Return the note with its offers. `first` are those that it has only in this list."""
     home = project.uri("")
     return {
         **note_json(note),
@@ -27,7 +31,7 @@ def for_client(project: Checkout, note: Note) -> Json:
         "target": code_position(project, note),
         "marks": list(map(one_line, labels.status_labels(note))),
         "home": home,
-        "offers": [action.as_json(home) for action in actions_on(note)],
+        "offers": [action.as_json(home) for action in (*first, *actions_on(note))],
     }
 
 

@@ -1,19 +1,16 @@
-"""The commands about people and their notes: members, adopt, keep, and editing the team's list."""
+"""The commands about people and their notes: members, adopt and keep."""
 
-from daimon_ls.lsp.commands import share, team
+from daimon_ls.lsp.commands import team
 from daimon_ls.lsp.commands.call import Call
 from daimon_ls.lsp.commands.change import Undo, note_of, write
-from daimon_ls.lsp.protocol.action import Action
 from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.read import review
-from daimon_ls.memory.teams import edit_scope, sharing
 from daimon_ls.memory.teams import members as listing
 from daimon_ls.memory.write.acts import adopt as adopting
 from daimon_ls.memory.write.acts import decide
 from daimon_ls.memory.write.outcome import Outcome
 from daimon_ls.model.errors import Refused
 from daimon_ls.model.notes import Json
-from daimon_ls.model.printable import message_line
 
 
 async def members(call: Call) -> list[Json]:
@@ -48,25 +45,3 @@ async def keep(call: Call) -> Json:
 
     undo = Undo("that choice", lambda *_: done[0].undo())
     return await write(call, "Settled", settle, undo, private=note.private)
-
-
-async def edit_team(call: Call) -> Json | None:
-    """Open a draft of the team's list. With `commit`, check the saved draft and share it."""
-    project, pool, name = call.project, call.workspace.pools.writing, call.get("name", str)
-    draft = await project.run(pool, lambda memory: edit_scope.begin(memory, name))
-    if not call.flag("commit", False):
-        call.editor.show(draft.file)
-        finish = Action("editTeam", "Check and Commit", "editTeam", {"commit": True, "name": name})
-        message = call.tell("Edit the team's list and save it. Then check and commit it.", [finish])
-        return {"draft": draft.file.as_uri(), "message": message}
-    if (text := await pool(edit_scope.finished_text, draft)) is None:
-        return {"committed": False, "message": call.tell("The team's list is unchanged.")}
-    detail = "\n".join(map(message_line, await pool(draft.difference, text)))
-    question, instead = "Commit this change to the team's list?", "daimon-ls team edit"
-    if not await call.editor.confirm(question, detail, "Commit", instead=instead):
-        return None
-    await project.run(pool, lambda memory: edit_scope.commit(memory, draft, text))
-    synced = await team.sync(call)
-    if await project.read(sharing.offers):
-        await share.backfill(call)
-    return {"committed": True, "message": synced["message"]}

@@ -2,10 +2,13 @@
 
 from daimon_ls.lsp.commands.call import Call
 from daimon_ls.lsp.commands.note_json import as_thread, code_position, for_client
+from daimon_ls.lsp.commands.reviewing import actions_on_page
 from daimon_ls.lsp.protocol.documents import real_path
+from daimon_ls.lsp.render.actions import settling
 from daimon_ls.lsp.session import page_contents
 from daimon_ls.lsp.session.pages import Page
 from daimon_ls.memory.change import touched
+from daimon_ls.memory.change.own_changes import own_changes
 from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.read import file_notes, lookup
 from daimon_ls.memory.read import recall as searching
@@ -55,10 +58,16 @@ async def review(call: Call) -> list[Json]:
     items = await call.project.read(reviewing.review, everything=call.flag("all", False))
     if call.flag("show", True):
         await open_page(call, page_contents.TO_REVIEW)
-    return [{**item.as_json(), **for_client(call.project, item.note)} for item in items]
+
+    def entry(item: reviewing.ToReview) -> Json:
+        *others, note = (for_client(call.project, one, settling(item, one)) for one in item.notes)
+        return {**item.as_json(), **note, "others": others}
+
+    return list(map(entry, items))
 
 
-def _file(call: Call) -> str:
+def file_of(call: Call) -> str:
+    """Return the path, from the top of its project, of the file that `uri` names."""
     path, project = real_path(call.get("uri", str) or ""), call.project
     if not path or path.is_dir() or not path.is_relative_to(project.root):
         raise BadInput(f"{call.name} needs ids, or the uri of a file in the project")
@@ -69,9 +78,11 @@ async def show_notes(call: Call) -> Json:
     if ids := call.texts("ids"):
         spec = page_contents.notes_by_id(await call.project.read(lookup.notes_by_id, ids), ids)
     elif call.flag("older", False):
-        spec = page_contents.older_notes_on(_file(call))
+        spec = page_contents.older_notes_on(file_of(call))
     else:
-        spec = await call.project.read(page_contents.notes_on, _file(call), call.number("line", 0))
+        spec = await call.project.read(
+            page_contents.notes_on, file_of(call), call.number("line", 0)
+        )
     return await open_page(call, spec)
 
 
@@ -81,9 +92,9 @@ async def threads(call: Call) -> list[Json]:
     if ids:
         notes = await project.read(lookup.notes_by_id, ids)
     elif line is None:
-        notes = touched.distinct(await project.read(file_notes.notes_in, _file(call)))
+        notes = touched.distinct(await project.read(file_notes.notes_in, file_of(call)))
     else:
-        notes = await project.read(file_notes.notes_at, _file(call), line + 1)
+        notes = await project.read(file_notes.notes_at, file_of(call), line + 1)
     return [as_thread(project, note) for note in notes[: page_contents.MOST_NOTES]]
 
 
@@ -95,14 +106,21 @@ async def page(call: Call) -> Json | None:
     if not (found := await project.read(project.pages.read, path.name)):
         return None
     markdown, entries = found
-    notes = [{"line": line, "note": for_client(project, note)} for line, note in entries.items()]
+    in_review = await actions_on_page(project, call.need("uri"))
+    notes = [
+        {"line": line, "note": for_client(project, note, in_review.get(note.identity, ()))}
+        for line, note in entries.items()
+    ]
     return {"title": path.stem, "markdown": markdown, "entries": notes}
 
 
 async def note_at(call: Call) -> Json | None:
     """Return the note on a line of one of our pages."""
     found = await call.workspace.note_on_page(call.need("uri"), call.number("line", 0) or 0)
-    return for_client(call.project, found) if found else None
+    if not found:
+        return None
+    in_review = await actions_on_page(call.project, call.need("uri"))
+    return for_client(call.project, found, in_review.get(found.identity, ()))
 
 
 async def recall(call: Call) -> list[Json] | Json:
@@ -128,7 +146,13 @@ async def recall(call: Call) -> list[Json] | Json:
 async def diff(call: Call) -> list[Json]:
     project, revisions, staged = call.project, call.texts("revisions"), call.flag("staged", False)
     unsaved = call.workspace.open_files(project)
-    notes = await project.read(touched.by_diff, revisions, staged=staged, unsaved=unsaved)
+    if not call.flag("branch", False):
+        notes = await project.read(touched.by_diff, revisions, staged=staged, unsaved=unsaved)
+    elif revisions or staged:
+        raise BadInput("branch cannot be given with revisions or staged")
+    else:
+        changes = await project.read(own_changes, unsaved)
+        notes = [*changes.uncommitted, *changes.committed]
     today = await project.read(touched.placed_now, notes)
     return [
         {**for_client(project, note), "target": code_position(project, now)}

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from daimon_ls.lsp.commands import duplicates
 from daimon_ls.lsp.commands.call import Call
 from daimon_ls.lsp.commands.change import Undo, describe_note, readers, write
 from daimon_ls.lsp.commands.note_json import code_position
@@ -10,26 +11,30 @@ from daimon_ls.lsp.protocol.documents import Document
 from daimon_ls.lsp.protocol.form import Form, Typed
 from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.read import lookup
+from daimon_ls.memory.teams.members import members
 from daimon_ls.memory.write import remember as recording
 from daimon_ls.memory.write.acts import decide
 from daimon_ls.memory.write.outcome import Outcome
+from daimon_ls.model import addressees, scope_labels
 from daimon_ls.model.errors import BadInput
 from daimon_ls.model.labels import place_label
-from daimon_ls.model.notes import KINDS, Json, Location, Note
+from daimon_ls.model.notes import KINDS, AppliesTo, Json, Location, Note
 
 _TITLES = {"question": "Ask the team", "uncertainty": "Record an uncertainty"}
 
 
 async def remember(call: Call) -> Json | None:
     selection, kind = selection_of(call), call.get("kind", str) or "decision"
-    replaced = call.target("supersedes") if call.get("supersedes", str) else None
+    named = call.target("supersedes") if call.get("supersedes", str) else None
     if kind not in KINDS:
         raise BadInput(f"kind must be one of {', '.join(KINDS)}")
-    old = await call.project.read(lookup.notes_by_id, [replaced]) if replaced else []
+    old = await call.project.read(lookup.notes_by_id, [named]) if named else []
     is_private = call.flag("private", False)
     at, when, projects = call.one_or_more("at"), call.one_or_more("when"), call.get("for", str)
 
-    def record(typed: Typed, opened: Document | None, memory: Memory) -> Outcome:
+    def record(
+        typed: Typed, opened: Document | None, replaced: str | None, memory: Memory
+    ) -> Outcome:
         because = call.get("because", str) if typed.because is None else typed.because
         note = partial(recording.remember, memory, typed.text, kind=kind, because=because)
         note = partial(
@@ -50,17 +55,20 @@ async def remember(call: Call) -> Json | None:
             outcome.notices.append(f"it is not pinned: {error}")
             return outcome
 
-    def unreplace(memory: Memory, new: Outcome) -> Outcome:
-        return decide.unreplace(memory, new.item_id or "", replaced or "")
+    def unreplace(replaced: str, memory: Memory, new: Outcome) -> Outcome:
+        return decide.unreplace(memory, new.item_id or "", replaced)
 
     async def record_it(typed: Typed) -> Json:
+        private, replaced = is_private or typed.private, named
+        if not named and kind != "topic" and call.is_typed("text"):
+            replaced = await duplicates.note_to_replace(call, typed, kind, private=private)
         opened = call.workspace.documents.get(selection.file) if selection else None
         return await write(
             call,
             f"{kind.capitalize()} {'replaced' if replaced else 'saved'}",
-            partial(record, typed, opened),
-            Undo("the replacement", unreplace) if replaced else None,
-            private=is_private or typed.private,
+            partial(record, typed, opened, replaced),
+            Undo("the replacement", partial(unreplace, replaced)) if replaced else None,
+            private=private,
         )
 
     form = await _form(call, kind, selection, old[0] if old else None, is_private)
@@ -76,13 +84,26 @@ async def _form(
         title, about = f"Replace the {kind}", f"In place of {describe_note(call, old)}"
         target = code_position(call.project, old)
     if at := call.one_or_more("at"):
-        about = about if old else f"It will apply to {', '.join(at)}."
+        scope = AppliesTo(tuple(at), tuple(call.one_or_more("when") or ()))
+        about = about if old else f"It will apply to {scope_labels.label_of(scope)}."
     elif selection:
         path = call.project.relative(selection.file)
         where = Location(path, selection.first + 1, selection.last + 1, "pin")
         about = about if old else f"It will be pinned to {place_label(where)}."
+    if selection:
         target = {"uri": call.need("uri"), "line": selection.last}
+    if to := call.one_or_more("to"):
+        about = f"It is for {addressees.listing(set(to), 'and')}. {about}"
+    elif kind == "question" and not call.editor.can.prompts:
+        about += await _how_to_address(call)
     # A private replacement would close the old note for its author alone.
-    choice = None if is_private or old or kind == "topic" else False
+    choice = None if is_private or old or to or kind == "topic" else False
     who = await readers(call, private=is_private)
     return Form(title, about, "", who, call.get("because", str) or "", choice, target)
+
+
+async def _how_to_address(call: Call) -> str:
+    """Return a sentence that lists the teammates, for a draft, which has no picker of names."""
+    if not (names := {one.name for one in await call.project.read(members) if not one.own}):
+        return ""
+    return f" To ask one person, write @ before their name: {addressees.listing(names, 'or')}."

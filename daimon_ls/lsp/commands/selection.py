@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from daimon_ls.lsp.commands.call import Call
-from daimon_ls.lsp.protocol.documents import Document, real_path
+from daimon_ls.lsp.protocol.documents import Document, real_path, to_column
 from daimon_ls.model.errors import BadInput
 from daimon_ls.system.files import source_text
 
@@ -18,6 +18,7 @@ class Selection:
     first: int
     last: int
     document: Document | None
+    text: str = ""  # what is selected, if that is on one line
 
     def lines_in(self, opened: Document | None) -> tuple[int, int]:
         """Return where the selected lines are now. The file may have been edited or closed."""
@@ -45,6 +46,7 @@ def _saved(file: Path) -> Document:
 
 
 def selection_of(call: Call) -> Selection | None:
+    """Return the lines of the call's `range`, or None if it has none."""
     sent: dict[str, Any] | None = call.get("range", dict)
     if sent is None:
         return None
@@ -59,5 +61,13 @@ def selection_of(call: Call) -> Selection | None:
     if not (file and file.is_relative_to(call.project.root)):
         raise BadInput("that file is outside the project, so nothing can be pinned to it")
     if column == 0 and last > first:  # the selection ends before its last line begins
-        last -= 1
-    return Selection(file, first, last, call.workspace.documents.get(file))
+        last, column = last - 1, None
+    document, text = call.workspace.documents.get(file), ""
+    if document and first == last:
+        line, encoding = document.line(first), call.editor.can.encoding
+        start, end = (
+            to_column(line, units, encoding) if type(units) is int else None
+            for units in (sent["start"].get("character"), column)
+        )
+        text = line[start:end].strip()
+    return Selection(file, first, last, document, text)

@@ -5,6 +5,7 @@ from daimon_ls.lsp.commands.call import Call
 from daimon_ls.lsp.commands.change import apply_change
 from daimon_ls.lsp.commands.read import open_page
 from daimon_ls.lsp.commands.team import join
+from daimon_ls.lsp.commands.team_list import edit_team
 from daimon_ls.lsp.protocol.action import Action
 from daimon_ls.lsp.render import messages
 from daimon_ls.lsp.session import page_contents
@@ -15,7 +16,7 @@ from daimon_ls.memory.write import backfill as backfilling
 from daimon_ls.model.errors import Refused
 from daimon_ls.model.keys import digest
 from daimon_ls.model.notes import Json
-from daimon_ls.model.printable import one_line, plural
+from daimon_ls.model.printable import plural
 
 _SHARE, _KEEP = "Share", "Keep Them Here"
 _STATUS = "daimon-ls team status"  # which says what to set, and where
@@ -34,7 +35,7 @@ async def share(call: Call) -> Json | None:
         case "off":
             return await _turn_on(call)
         case "out-of-scope":
-            return await _open_scope(call)
+            return await edit_team(call)
         case "disabled":
             call.workspace.settings.require_readable()
             raise Refused("nothing is recorded or shared until you unset DAIMON_DISABLE")
@@ -60,24 +61,6 @@ async def _turn_on(call: Call) -> Json | None:
     if left := await call.project.read(obstacle):
         return {"message": call.tell(f"Sharing is on, but {left.reason}.", [left.remedy])}
     return {"message": call.tell("Sharing is on. Your new notes will go to the team.")}
-
-
-async def _open_scope(call: Call) -> Json | None:
-    edits = await call.project.read(sharing.scope_edits)
-    by_button = {"Open the List": edits[0]}
-    if len(edits) > 1:
-        by_button = {one_line(edit.file.parent.name, 40): edit for edit in edits}
-    steps = [f"In {edit.file}, {one_line(edit.change)}." for edit in edits]
-    steps.append("Save it, commit it in that folder, and sync. Earlier notes stay on this machine.")
-    headline = "Add this project to the team's list?"
-    chosen = await call.editor.choose(headline, "\n\n".join(steps), [*by_button], instead=_STATUS)
-    if not chosen:
-        return None
-    file, change = by_button[chosen]
-    if not file.exists():  # some editors open only what exists
-        return {"message": call.tell(f"The team has no list yet. As {file}, {one_line(change)}.")}
-    call.editor.show(file)
-    return {"message": call.tell(f"Now {one_line(change)}, save, and commit it with git.")}
 
 
 async def backfill(call: Call) -> Json | None:

@@ -5,17 +5,21 @@ from itertools import zip_longest
 
 from lsprotocol import types
 
+from daimon_ls.lsp.commands import choices, reviewing
+from daimon_ls.lsp.commands.call import Call
 from daimon_ls.lsp.features.quick_fixes import quick_fixes
 from daimon_ls.lsp.protocol.action import Action
 from daimon_ls.lsp.render.actions import DIALOGS, actions_on, with_note_in_title
 from daimon_ls.lsp.render.notes import NAME_WIDTH
+from daimon_ls.lsp.render.places import as_code_action
 from daimon_ls.lsp.render.titles import quoted
 from daimon_ls.lsp.session.workspace import OpenFile, Workspace
 from daimon_ls.memory.read import file_notes, lookup
 from daimon_ls.model.notes import Json, Note, Place
 from daimon_ls.model.printable import one_line
 
-_NOTES_OFFERED = 3  # of more, only the best: the rest are reached through "Show the notes here"
+_FEW_NOTES = 3  # a line with more is crowded
+_MOST_NOTES = 50  # whose actions are listed: the rest are reached through "Show the notes here"
 _FIRST = ("show", "answer", "resolve")
 
 
@@ -60,12 +64,16 @@ def _pin_actions(notes: list[Note], selection: types.Range | None) -> list[Actio
     return [action for action in _menu_for(notes, selection) if action.needs_selection]
 
 
-def _notes_around(found: list[Place], line: int) -> tuple[list[Note], int]:
-    """Return the notes around a line, narrowest place first, and how many more there are."""
+async def _notes_around(source: OpenFile, found: list[Place], line: int) -> list[Note]:
+    """Return all the notes around a line, narrowest place first."""
     around = [place for place in found if place.start <= line <= place.end]
     around.sort(key=lambda place: (place.whole_file, place.end - place.start))
-    notes = {note.identity: note for place in around for note in place.notes}
-    return list(notes.values()), sum(place.count - len(place.notes) for place in around)
+    notes: list[Note] = []
+    for place in around:
+        notes += place.notes
+        if place.count > len(place.notes):  # a place holds only its best few
+            notes += await source.project.read_at_once(file_notes.notes_at, source.path, place.line)
+    return list({note.identity: note for note in notes}.values())
 
 
 async def code_actions(
@@ -108,7 +116,12 @@ async def _actions(workspace: Workspace, params: types.CodeActionParams) -> list
         actions = await _in_code(workspace, source, selection)
     else:
         on_page = await workspace.note_on_page(uri, selection.start.line)
-        actions = _on_page(on_page, can.prompts) if on_page else []
+        actions = []
+        if on_page:
+            settling = await reviewing.actions_on_page(workspace.project(uri), uri)
+            for action in settling.get(on_page.identity, ()):
+                actions.append(with_note_in_title(action, on_page, {}))
+            actions += _on_page(on_page, can.prompts)
     # A client with buttons on its messages has Undo there.
     if (last := workspace.undoable.last) and actions and not can.message_actions:
         actions.append(Action("undo", f"Undo {last.what}", "undo", {}))
@@ -135,20 +148,29 @@ async def _waiting_pin(workspace: Workspace, source: OpenFile, chosen: types.Ran
     return [action._replace(command="pin") for action in _pin_actions(notes[:1], chosen)]
 
 
+async def _wider_places(
+    workspace: Workspace, source: OpenFile, chosen: types.Range
+) -> list[Action]:
+    """Return the actions that record a note on more than the selected lines."""
+    arguments = {"uri": source.project.uri(source.path), **_as_range(chosen)}
+    _, *wider = await choices.place_actions(Call(workspace, "daimon.places", arguments))
+    return list(map(as_code_action, wider))
+
+
 async def _in_code(workspace: Workspace, source: OpenFile, selection: types.Range) -> list[Action]:
     found = await source.project.read_at_once(file_notes.file_notes, source.path)
-    notes, unlisted = _notes_around(found.places, selection.start.line + 1)
+    notes = await _notes_around(source, found.places, selection.start.line + 1)
     chosen = selection if _is_real_selection(selection) else None
     lost = await source.project.read_at_once(file_notes.lost_notes) if chosen else []
     lost.sort(key=lambda note: not note.location or note.location.path != source.path)
     show = Action("show", "Show the notes here", "showNotes", {"line": selection.start.line})
-    is_crowded = len(notes) + unlisted > _NOTES_OFFERED
-    is_hidden = is_crowded or workspace.editor.gets_hints  # a hint takes no click
+    is_hidden = len(notes) > _FEW_NOTES or workspace.editor.gets_hints  # a hint takes no click
     waiting = await _waiting_pin(workspace, source, chosen) if chosen else []
     others = [
         *([show] if notes and is_hidden else []),
         *_record_actions(selection, workspace.editor.can.prompts),
-        *_menu_for(notes[:1] if is_crowded else notes, chosen),
-        *_pin_actions(lost[:_NOTES_OFFERED], chosen),
+        *(await _wider_places(workspace, source, chosen) if chosen else []),
+        *_menu_for(notes[:_MOST_NOTES], chosen),
+        *_pin_actions(lost[:_FEW_NOTES], chosen),
     ]
     return [*waiting, *_without(others, waiting)]

@@ -11,6 +11,7 @@ from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 
 from daimon_ls.lsp.protocol.capabilities import Capabilities
+from daimon_ls.lsp.protocol.documents import span
 from daimon_ls.lsp.protocol.form import Form, Typed
 from daimon_ls.lsp.protocol.tasks import spawn
 from daimon_ls.model.errors import Refused
@@ -97,9 +98,10 @@ class Editor:
         )
         return form.filled(*(getattr(answer, key, None) for key in ("text", "because", "private")))
 
-    def show(self, path: Path) -> asyncio.Task[bool]:
+    def show(self, path: Path, line: int | None = None) -> asyncio.Task[bool]:
         """Ask the editor to open a file, or else name it. Helix can, but does not announce it."""
-        params = types.ShowDocumentParams(uri=path.as_uri(), take_focus=True)
+        cursor = None if line is None else span(line)
+        params = types.ShowDocumentParams(uri=path.as_uri(), take_focus=True, selection=cursor)
         answer = self._send(types.WINDOW_SHOW_DOCUMENT, params)
 
         async def name_it_unless_shown() -> bool:

@@ -2,7 +2,11 @@
 
 from daimon_ls.lsp.protocol.action import Action
 from daimon_ls.lsp.render.titles import quoted
+from daimon_ls.memory.read.review import ToReview
+from daimon_ls.memory.teams.members import Member
 from daimon_ls.model.notes import QUESTIONS, Json, Note
+from daimon_ls.model.printable import one_line, plural
+from daimon_ls.model.times import age
 
 DIALOGS = ("quarantine", "forget")  # these need a client that can ask for confirmation
 _TITLES_WITH_NOTE = {
@@ -10,6 +14,8 @@ _TITLES_WITH_NOTE = {
     "accept": "Accept the proposal for {}",
     "pin": "Pin {} to the selection",
     "takeBack": "Take back {}",
+    "keep": "Keep only {}",
+    "keepAll": "Keep {} and those like it",
 }
 
 
@@ -27,6 +33,22 @@ def actions_on(note: Note) -> list[Action]:
     if note.kind == "topic":
         return withholding
     return [*(_on_closed_note(note) if note.is_settled else _on_open_note(note)), *withholding]
+
+
+def settling(item: ToReview, note: Note) -> list[Action]:
+    """Return the ways to settle a duplicate or a conflict, for one of its notes."""
+    if not item.others:
+        return []
+    every = "Keep Both" if len(item.notes) == 2 else "Keep All"
+    only = _action(note, "keep", "Keep Only This One")
+    return [only, _action(note, "keepAll", every, "keep", all=True)]
+
+
+def adopting_from(member: Member) -> Action:
+    """Return the action that takes over all of a teammate's standing notes."""
+    title = f"Adopt {plural(member.standing, 'note')} from {one_line(member.name, 60)}"
+    wrote = f"last wrote {age(member.last_wrote)}"
+    return Action("adoptAll", title, "adopt", {"from": member.name}, description=wrote)
 
 
 def with_note_in_title(action: Action, note: Note, more: Json) -> Action:
@@ -65,6 +87,7 @@ def _on_open_note(note: Note) -> list[Action]:
         (note.is_users, _action(note, "edit", "Edit…")),
         (note.kind == "decision", Action("replace", "Replace…", "remember", replacing)),
         (True, pin._replace(needs_selection=True)),
+        (note.standing and not note.is_kept_by_user, _action(note, "adopt", "Adopt")),
         (
             True,
             _action(note, "retire", "Retire…" if note.standing and not note.is_users else "Retire"),

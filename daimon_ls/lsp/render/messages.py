@@ -12,6 +12,7 @@ JOIN = Action("join", "Join a Team…", "join", {})
 BACKFILL = Action("backfill", "Preview and Share…", "backfill", {})
 STATUS = Action("status", "Team Status", "status", {"show": True})
 SYNC = Action("sync", "Sync Now", "sync", {})
+EDIT_TEAM = Action("editTeam", "Edit the Team's List", "editTeam", {})
 PRIVATE = "Only you will read this: it is private."
 
 _ID = r"\b[a-z]{1,2}-[0-9a-f]{6,}(?:-\d+)?\b"
@@ -22,7 +23,13 @@ _ON_A_NOTE = re.compile(
     r"|--(because|supersedes|text)"
 )
 _STARTS_WITH_A_NAME = re.compile(r"\w+ must |\w*[._/]\w|git\b")  # of an argument, file or program
-_BUTTONS = {"team backfill": BACKFILL, "team status": STATUS, "team sync": SYNC, "team init": JOIN}
+_BUTTONS = {
+    "team backfill": BACKFILL,
+    "team status": STATUS,
+    "team sync": SYNC,
+    "team init": JOIN,
+    "team edit": EDIT_TEAM,
+}
 
 
 class Obstacle(NamedTuple):
@@ -55,6 +62,11 @@ UNSHARED_NOTE = Obstacle("", "the team does not have that note", BACKFILL)
 def held_back(count: int) -> Obstacle:
     verb = "is" if count == 1 else "are"
     return Obstacle(f"{count} held back", f"{plural(count, 'note')} {verb} not shared", BACKFILL)
+
+
+def uncommitted_list(team: str) -> Obstacle:
+    remedy = Action("editTeam", "Check and Commit…", "editTeam", {"commit": True, "name": team})
+    return Obstacle("list not committed", "your edit of the team's list is not committed", remedy)
 
 
 def readers(obstacle: Obstacle | None) -> str:

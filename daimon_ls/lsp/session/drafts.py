@@ -2,9 +2,10 @@
 
 import asyncio
 import tempfile
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from daimon_ls.lsp.protocol.client import Editor
 from daimon_ls.lsp.protocol.form import Form, Typed
@@ -27,6 +28,7 @@ class Drafts:
         self._editor = editor
         self._closing = asyncio.Event()
         self._followers: set[asyncio.Task[None]] = set()
+        self._watchers: dict[Path, asyncio.Task[None]] = {}
 
     def begin(self, folder: Path, form: Form, accept: Accept) -> Path:
         """Create and open a draft. Each saved text is passed to `accept` until it takes one."""
@@ -38,6 +40,23 @@ class Drafts:
         self._followers.add(follower)
         follower.add_done_callback(self._followers.discard)
         return Path(name)
+
+    def on_each_save(self, file: Path, use: Callable[[], Coroutine[Any, Any, None]]) -> None:
+        """Run `use` whenever a draft that was made elsewhere is saved, until it is deleted."""
+        if earlier := self._watchers.get(file):
+            earlier.cancel()
+        self._watchers[file] = spawn("watching a draft", self._watch(file, _contents(file), use))
+
+    async def _watch(
+        self, file: Path, used: bytes | None, use: Callable[[], Coroutine[Any, Any, None]]
+    ) -> None:
+        saved = used
+        while used is not None and not await wait_at_most(_POLL_SECONDS, self._closing):
+            previous, saved = saved, _contents(file)
+            if saved == previous != used:  # not caught half saved
+                used = saved
+                if saved is not None:
+                    await asyncio.shield(spawn("using a draft", use()))
 
     async def finish(self) -> None:
         """Read each draft a last time, since many editors save and quit in one command."""
@@ -80,6 +99,13 @@ def _written(draft: Path, form: Form) -> Typed | None:
         return None
     text, has_reason, because = written.partition(_REASON)
     return form.filled(text, because if has_reason else None)
+
+
+def _contents(file: Path) -> bytes | None:
+    try:
+        return file.read_bytes()
+    except OSError:
+        return None
 
 
 def _remove(draft: Path) -> None:

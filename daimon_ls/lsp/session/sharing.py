@@ -14,9 +14,11 @@ def for_new_notes(memory: Memory) -> Obstacle | None:
 
 
 def obstacle(memory: Memory) -> Obstacle | None:
-    """Return why new notes are not shared, or else that earlier notes are held back."""
+    """Return why new notes are not shared, or else what the team has yet to get."""
     if found := for_new_notes(memory):
         return found
+    if team := sharing.team_with_uncommitted_list(memory):
+        return messages.uncommitted_list(team)
     count = sharing.held_back(memory)
     return messages.held_back(count) if count else None
 

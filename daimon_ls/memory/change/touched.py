@@ -5,7 +5,7 @@ import functools
 import time
 from collections import Counter
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
-from contextlib import closing
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 
 from daimon_ls.code.mentions.resolve import CodeLink
@@ -101,7 +101,17 @@ def in_version(
     only: Container[str] | None = None,
     also: Iterable[str] = (),
 ) -> list[Note]:
-    """Return the notes on the wanted lines of those files, placed in their texts of that commit.
+    """Return the notes on the wanted lines of those files, placed in their texts of that commit."""
+    with as_it_was(memory, commit, files, also) as past:
+        found = (placed(past, path, wanted, limit, only) for path, (_, wanted) in files.items())
+        return [note for notes in found for note in notes]
+
+
+@contextmanager
+def as_it_was(
+    memory: Memory, commit: str, files: Mapping[str, tuple[str, Wanted]], also: Iterable[str] = ()
+) -> Iterator[Memory]:
+    """Yield a memory that places notes in those texts, which the files had in that commit.
 
     A file that has the same definitions now is read there too, since they may have moved to it,
     and so are the files in `also`.
@@ -121,8 +131,7 @@ def in_version(
         for path in rivals:
             if (text := then.get(path, "")) != code.text(path):
                 code.set_buffer(path, text)
-        found = (placed(past, path, wanted, limit, only) for path, (_, wanted) in files.items())
-        return [note for notes in found for note in notes]
+        yield past
 
 
 def placed(

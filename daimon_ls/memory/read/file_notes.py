@@ -4,7 +4,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
-from typing import Concatenate, ParamSpec, TypeVar
+from typing import Concatenate, NamedTuple, ParamSpec, TypeVar
 
 from daimon_ls.code.syntax.definitions import Definition
 from daimon_ls.code.text.locations import relative_path
@@ -22,6 +22,13 @@ T = TypeVar("T")
 
 _FEW_FILES = 50
 _BROAD_IN_A_PLACE = 8
+
+
+class NamedLines(NamedTuple):
+    kind: str  # such as `function` or `class`
+    name: str
+    start: int
+    end: int
 
 
 def open_buffer(memory: Memory, path: str, text: str | None) -> None:
@@ -54,6 +61,12 @@ def at_once(
     """Call `ask` with only what is already known of the checkout's history."""
     with memory.placer.code.history.without_waiting():
         return ask(memory, *args, **kwargs)
+
+
+def definition_around(memory: Memory, path: str, first: int, last: int) -> NamedLines | None:
+    """Return the innermost function or type that holds those lines."""
+    found = memory.placer.code.outline(path).enclosing(first, last)
+    return found and NamedLines(found.kind, found.qualified, found.start, found.end)
 
 
 def project_paths(memory: Memory, given: str, cwd: Path | None = None) -> list[str]:

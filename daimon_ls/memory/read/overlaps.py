@@ -18,11 +18,20 @@ class Clash(NamedTuple):
     notes: list[Note]  # oldest first
 
 
+def _saying(memory: Memory, text: str, kind: str) -> list[Note]:
+    alike = memory.snapshot().select(overlaps.saying, text)
+    return sorted((note for note in alike if note.kind == kind), key=relevance)
+
+
+def before_saving(memory: Memory, text: str, kind: str) -> list[Note]:
+    """Return the standing notes that a new one would repeat. Restating one's own repeats none."""
+    alike = _saying(memory, text, kind)
+    return [note for note in alike if not (note.answers or (note.own and note.text == text))]
+
+
 def with_new_note(memory: Memory, new: Note) -> list[Overlap]:
     """Return the other standing notes that say nearly the same, and then those on its code."""
-    snapshot = memory.snapshot()
-    alike = [n for n in snapshot.select(overlaps.saying, new.text) if n.kind == new.kind]
-    found = {n.identity: Overlap(n, "duplicate") for n in sorted(alike, key=relevance)}
+    found = {n.identity: Overlap(n, "duplicate") for n in _saying(memory, new.text, new.kind)}
     for note in sorted(_on_same_code(memory, new), key=relevance):
         found.setdefault(note.identity, Overlap(note, "same-code"))
     return [

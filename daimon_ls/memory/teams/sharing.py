@@ -1,17 +1,17 @@
 """Whether a project's notes reach its team, which of them have not, and what would change that."""
 
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal
 
 from daimon_ls.memory.memory import Memory
 from daimon_ls.model.errors import UserError
 from daimon_ls.model.formats.provenance import Provenance, provenance_of
 from daimon_ls.model.keys import digest
-from daimon_ls.model.urls import without_credentials
 from daimon_ls.store import checkpoints, layout
 from daimon_ls.system.state_files import StateFile
-from daimon_ls.team.scope import clones, config, writes
+from daimon_ls.team.scope import clones, writes
 
 if TYPE_CHECKING:
     from daimon_ls.memory.write.backfill import BackfillPlan
@@ -19,11 +19,6 @@ if TYPE_CHECKING:
 Why = Literal["no-team", "disabled", "unreadable", "no-origin", "out-of-scope", "off"]
 
 _counted: dict[Path, tuple[object, int]] = {}  # counting reads all of the user's checkpoints
-
-
-class ScopeEdit(NamedTuple):
-    file: Path
-    change: str
 
 
 def why_not(memory: Memory) -> Why | None:
@@ -43,21 +38,16 @@ def in_full(memory: Memory) -> str:
     return writes.route(memory.settings, memory.project).held_because or ""
 
 
-def scope_edits(memory: Memory) -> list[ScopeEdit]:
-    """Return, for each team, the edit of its scope file that would admit the project."""
-    origin, edits = without_credentials(memory.project.origin or ""), []
-    for clone, *_ in clones.by_remote(memory.settings):
-        team = config.load(clone)
-        pooled = [
-            writes.path_of(url, team) for url in writes.related_repositories(memory.project, team)
-        ]
-        table = f'[projects."{pooled[0]}"]' if pooled else "[scope]"
-        change = f'add "{origin}" to repos under {table}'
-        if not (clone / config.FILE_NAME).exists():
-            change = f'create it with the lines {table} and repos = ["{origin}"]'
-        repair = f"fix this: {team.problems[0].cause}" if team.broken else None
-        edits.append(ScopeEdit(clone / config.FILE_NAME, repair or change))
-    return edits
+def team_with_uncommitted_list(memory: Memory) -> str | None:
+    """Return the address of a team whose list of projects is edited here and not committed."""
+    from daimon_ls.team.clone.repo import Repo
+    from daimon_ls.team.sync.status import is_scope_uncommitted
+
+    for clone in clones.all_clones(memory.settings):
+        with suppress(UserError):  # a damaged clone has a warning of its own
+            if is_scope_uncommitted(Repo(clone)):
+                return clones.address_of(clone)
+    return None
 
 
 @lru_cache(maxsize=20_000)

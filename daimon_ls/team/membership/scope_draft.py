@@ -34,6 +34,10 @@ def with_suggestion(text: str, table: str, origin: str) -> str:
     return f"{text[:at]}{line}{after}"
 
 
+def _is_suggestion(line: str) -> bool:
+    return _HINT in line and line.lstrip().startswith("#")
+
+
 def _read(path: Path) -> str:
     try:
         data = files.read_bounded(path, limits.CONFIG_BYTES)
@@ -73,6 +77,11 @@ class ScopeDraft:
         ):
             files.write_atomic(path, text.encode())
 
+    def suggested_line(self) -> int | None:
+        """Return the zero-based number of the suggested line, while it is commented out."""
+        lines = enumerate(_read(self.file).split("\n"))
+        return next((number for number, line in lines if _is_suggestion(line)), None)
+
     def checked(self) -> str:
         """Return the text to commit. Raise BadInput, and keep the draft, if it has a mistake."""
         self._take_in_teammates_edits()
@@ -87,9 +96,7 @@ class ScopeDraft:
         if mistakes:
             kept = "Nothing was committed. Your edit is kept, and `daimon-ls team edit` opens it"
             raise BadInput(f"{'; '.join(mistakes)}. {kept}")
-        kept_lines = (
-            x for x in text.split("\n") if not (_HINT in x and x.lstrip().startswith("#"))
-        )
+        kept_lines = (line for line in text.split("\n") if not _is_suggestion(line))
         return "\n".join(kept_lines).replace(_HINT, "")
 
     def _take_in_teammates_edits(self) -> None:

@@ -59,7 +59,7 @@ def status_of(settings: Settings, clone: Path, authors: Collection[str]) -> Clon
         refs = read_refs(repo)
         found.branch, found.rules_missing = refs.branch, repair.rules_missing(repo)
         found.backlog = backlog(repo, refs, authors)
-        found.is_scope_uncommitted = bool(repo.text("status", "-s", "-uall", "--", FILE_NAME))
+        found.is_scope_uncommitted = is_scope_uncommitted(repo)
         found.detail = repair.obstacle(repo, refs)
         found.state = UNKNOWN if found.detail else _compare_with_remote(repo, refs)
         # A member who may only read is up to date, and their notes still never leave.
@@ -87,6 +87,10 @@ def _compare_with_remote(repo: Repo, refs: Refs) -> str:
     if tip is None or (refs.head and repo.is_ancestor(tip, refs.head)):
         return state.FRESH
     return BEHIND if refs.head is None or repo.is_ancestor(refs.head, tip) else DIVERGED
+
+
+def is_scope_uncommitted(repo: Repo) -> bool:
+    return bool(repo.text("status", "-s", "-uall", "--", FILE_NAME))
 
 
 def local_backlog(clone: Path, authors: Collection[str]) -> Backlog:

@@ -14,6 +14,11 @@ async def test_counting_editing_accepting_and_dropping(ada, start):
         return editor.statuses[-1].suggestions if editor.statuses else None
 
     await eventually(count, lambda number: number == 2)
+    [inbox] = (await editor.command("view"))["rows"]
+    assert {row["label"] for row in inbox["rows"]} == set(
+        prompt.replace("decision: ", "").split("\n")
+    )
+    assert inbox["role"] == "inbox" and editor.said == []
     kept, dropped = sorted(await editor.command("review"), key=lambda one: one["text"])
     assert (await editor.command("show", id=dropped["item_id"]))["quote"] == dropped["text"]
     await editor.do("edit", kept, text="Amounts are cents")

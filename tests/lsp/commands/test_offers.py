@@ -37,7 +37,16 @@ async def test_a_thread_has_the_note_its_replies_and_what_this_user_may_do(ada, 
         f"{CAP}\n\n> Because: banks \\*block\\* us\n\n**May be out of date:** its code changed."
     )
     assert (note["byline"], reply["byline"]) == ("Ada Lovelace", "Bob Stone")
-    assert names(thread) == ["confirm", "reply", "replace", "pin", "retire", "quarantine", "forget"]
+    assert names(thread) == [
+        "confirm",
+        "reply",
+        "replace",
+        "pin",
+        "adopt",
+        "retire",
+        "quarantine",
+        "forget",
+    ]
     assert names(reply) == ["edit", "takeBack", "quarantine", "forget"]
     await editor.do("takeBack", reply)
     assert bob.json("show", "cap retries")["replies"] == 0
@@ -116,11 +125,12 @@ async def test_an_agents_proposal_is_accepted(ada, start):
     assert [note["text"] for note in ada.json("notes", "--standing")] == ["Cap retries at five"]
 
 
-async def test_the_view_leads_with_what_needs_the_user(ada, bob, start):
+async def test_the_view_leads_with_what_needs_the_user_and_has_each_note_once(ada, bob, start):
     bob.run("remember", QUESTION, "--kind", "question")
     bob.run("remember", "Who is on call?", "--kind", "question")
     exchange(bob, ada)
     ada.run("remember", CAP, "--at", CHARGE)
+    ada.run("remember", "We release on Tuesdays")
     ada.write(decisions=["Logs are kept for a week"])
     ada.at_terminal("resolve", "safe twice", "--answer", "Within a day")
     exchange(ada, bob)
@@ -129,13 +139,13 @@ async def test_the_view_leads_with_what_needs_the_user(ada, bob, start):
 
     found = await sections(editor)
 
-    order = ["forYou", "review", "changes", "decisions", "questions", "working", "closed"]
-    assert list(found) == order and [found[role]["open"] for role in order[-2:]] == [False, False]
+    order = ["forYou", "changes", "decisions", "questions", "working"]
+    assert list(found) == order and not found["working"]["open"]
     labels = {role: [row["label"] for row in found[role]["rows"]] for role in order}
     assert labels["forYou"] == [f"Ada Lovelace answered “{QUESTION}”: Within a day"]
-    assert labels["review"] == labels["changes"] == [f"[changed] {CAP}"]
-    assert f"{QUESTION} → Within a day" in labels["decisions"]
-    assert labels["closed"] == [f"[resolved] {QUESTION} → Within a day"]
+    assert labels["changes"] == [f"[changed] {CAP}"]
+    assert labels["decisions"] == ["We release on Tuesdays"]
+    assert found["decisions"]["description"] == "1, and 2 above"
     assert (await editor.command("view", rows=False))["new"] == 3
     assert (await editor.symbols("twice"))[0].name.startswith("[resolved] ")
 
@@ -205,11 +215,11 @@ async def test_hints_can_be_forced(solo, start, setting, count):
 
 
 @pytest.mark.portable
-async def test_a_crowded_line_offers_the_acts_of_its_best_note_alone(solo, start):
+async def test_a_crowded_line_offers_the_acts_of_every_note(solo, start):
     solo.write(decisions=[f"charge_card keeps its {part}" for part in ("cap", "log", "key", "fee")])
     editor = await start(solo, HELIX)
 
     offered = await eventually(lambda: editor.actions(marked("charge_card")), lambda o: len(o) > 3)
 
     assert next(iter(offered)) == "Show the notes here"
-    assert sum(title.startswith("Reply to") for title in offered) == 1
+    assert sum(title.startswith("Reply to") for title in offered) == 4

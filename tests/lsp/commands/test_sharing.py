@@ -7,6 +7,7 @@ import pytest
 from daimon_ls.lsp.render.messages import plain
 from tests.lsp.editor import eventually, path_of, until_gone
 
+LIST = "daimon-team.toml"
 EARLY = "Written before I joined"
 
 
@@ -66,7 +67,7 @@ async def test_a_long_preview_is_read_first_and_a_forget_leaves_it(world, ada, s
     assert editor.said[-1] == "They stay on this machine." and ada.recall("rule") == []
 
 
-async def test_a_project_out_of_scope_leads_to_the_teams_list(world, ada, start):
+async def test_a_project_is_added_to_the_teams_list_by_saving_a_draft(world, ada, start):
     bob = world.machine("Bob Stone", origin="git@forge.invalid:acme/other.git")
     editor = await start(bob, offers=True)
     editor.agrees = True
@@ -76,9 +77,37 @@ async def test_a_project_out_of_scope_leads_to_the_teams_list(world, ada, start)
     await shows(editor, "not sharing")
     await editor.press("Add This Project…")
 
-    assert 'add "git@forge.invalid:acme/other.git" to repos under [scope]' in editor.dialogs[-1]
     [shown] = await eventually(lambda: editor.shown_documents)
-    assert path_of(shown.uri) == bob.clone / "daimon-team.toml"
+    draft = path_of(shown.uri)
+    offered = draft.read_text()
+    assert "acme/other.git" in offered.split("\n")[shown.selection.start.line]
+    draft.write_text(offered + "[broken\n")
+    await eventually(lambda: "not valid TOML" in editor.said[-1])
+    assert unshared(editor) == ["not sharing"]
+
+    draft.write_text(offered.replace('# "git@', '"git@'))
+    await shows(editor)
+    assert re.search(r'\+ +"git@forge.invalid:acme/other.git",', editor.dialogs[-1])
+    await eventually(lambda: ada.sync() and "other.git" in (ada.clone / LIST).read_text())
+
+
+async def test_an_edit_of_the_list_by_hand_is_not_called_up_to_date(world, ada, start):
+    bob = world.machine("Bob Stone", origin="git@forge.invalid:acme/other.git")
+    bob.run("team", "init", str(world.remote))
+    editor = await start(bob, offers=True)
+    await shows(editor, "not sharing")
+
+    by_hand = bob.clone / LIST
+    by_hand.write_text(
+        by_hand.read_text().replace("repos = [", 'repos = ["git@forge.invalid:acme/other.git", ')
+    )
+    await shows(editor, "list not committed")
+
+    editor.agrees = True
+    await editor.take((await editor.command("view"))["rows"][0]["offer"])
+    await shows(editor)
+    ada.sync()
+    assert "other.git" in (ada.clone / LIST).read_text()
 
 
 async def test_coming_back_to_the_window_syncs_at_most_once_a_minute(ada, bob, start):
