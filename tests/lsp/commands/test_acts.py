@@ -26,7 +26,7 @@ async def verbs(editor, text):
 async def test_a_teammate_confirms_replies_and_retires_and_the_author_is_told(ada, bob, start):
     item_id = teammates_note(ada, bob)
     editor = await start(bob)
-    acts = ["Confirm", "Reply to", "Replace", "Retire", "Quarantine", "Forget"]
+    acts = ["Confirm", "Reply to", "Replace", "Adopt", "Retire", "Quarantine", "Forget"]
     assert await verbs(editor, HERE) == acts
     await eventually(lambda: editor.hover(CHANGED), lambda hover: "code changed" in hover)
     [stale] = await editor.command("review", show=False)
