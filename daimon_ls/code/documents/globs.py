@@ -2,7 +2,9 @@
 
 A pattern is relative to the root of the checkout and must match a whole path. `*`, `?` and `[ab]`
 stay within one name, `**` stands for any number of folders, and a leading `!` excludes. It has no
-braces. `pathspec` cannot match these, since in `.gitignore` `src/*` covers every depth.
+braces. One without wildcards names a file, or a folder with all that is in it.
+
+`pathspec` cannot match these, since in `.gitignore` `src/*` covers every depth.
 """
 
 import functools
@@ -23,6 +25,8 @@ def covers(scope: Sequence[str], path: str) -> bool:
 def matches(pattern: str, path: str) -> bool:
     """Tell whether one pattern matches the path, in time that no pattern can make exponential."""
     start, end = _fixed_ends(pattern)
+    if start == pattern:
+        return f"{path}/".startswith(f"{pattern}/")
     if not (path.startswith(start) and path.endswith(end)):
         return False
     names = path.split("/")

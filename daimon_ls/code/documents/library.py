@@ -1,22 +1,18 @@
 """The documents of one checkout, as they are on disk or in the editor."""
 
 import os
-import re
+import threading
 from collections.abc import Collection
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from daimon_ls.code.catalog.buffers import Sources
-from daimon_ls.code.documents.document import Document, DocumentText, Kind, Skipped
-from daimon_ls.code.mentions.parse import find_mentions, mention_keys
-from daimon_ls.code.text.hashes import digest
-from daimon_ls.code.text.lines import split_lines, to_bytes
-from daimon_ls.code.text.project_files import project_files
-from daimon_ls.model.redaction import redact
-from daimon_ls.model.search.terms import terms_of
+from daimon_ls.code.documents.document import Document, Skipped
+from daimon_ls.code.documents.listing import Listing
 from daimon_ls.settings import Settings
 
-_RECORD = re.compile(r"(?:^|/)(?:adr|decisions)/[^/]*\d[^/]*\.md$")
-_DECISION = re.compile(r"^#+ Decision.*\n+((?:.+\n?)+)", re.MULTILINE)
+if TYPE_CHECKING:
+    from daimon_ls.code.catalog.buffers import Sources
+    from daimon_ls.code.documents.contents import Contents
 
 
 class Library:
@@ -26,12 +22,18 @@ class Library:
     first use, and after that only in `refresh`.
     """
 
-    def __init__(self, root: Path, settings: Settings, sources: Sources | None = None) -> None:
+    def __init__(self, root: Path, settings: Settings, sources: "Sources | None" = None) -> None:
         self._root = Path(os.path.realpath(root))
-        self._settings = settings
-        self._sources = sources or Sources(self._root)
-        self._texts: dict[str, DocumentText] = {}
-        self._paths: list[str] | None = None
+        self._is_on, self._sources = settings.documents, sources
+        self._cache_dir = settings.cache_dir / "documents"
+        self._listing = Listing(self._root, self._cache_dir, settings.record_folders)
+        self._lock = threading.RLock()
+        self._contents: Contents | None = None
+        self._has_read = False
+        self._edits: int | None = None
+        self._documents: list[Document] = []
+        self._skipped: list[Skipped] = []
+        self._version = 0
 
     def refresh(self, *, thorough: bool = False, near: Collection[str] = ()) -> None:
         """Read what changed on disk. It starts no process unless files came or went.
@@ -39,69 +41,82 @@ class Library:
         In a very large checkout, a new untracked document deep in the tree is found only with
         `thorough`, which always asks git, or if it is in a folder above one of the files `near`.
         """
-        self._paths = project_files(self._root) if self._settings.documents else []
+        if not self._is_on:
+            return
+        with self._lock:
+            had_files = self._listing.refresh(thorough, near)
+            if self._contents is None and (had_files or self._listing.files):
+                from daimon_ls.code.documents.contents import Contents
+
+                self._contents = Contents(self._root, self._cache_dir, self._listing)
+            if self._contents:
+                self._contents.read_disk()
+            self._has_read, self._edits = True, None
 
     @property
     def version(self) -> int:
         """Return a number that changes whenever the documents or the skipped files do."""
-        return hash(tuple(self.documents()))
+        self._update()
+        return self._version
 
     def documents(self) -> list[Document]:
         """Return all documents by path and line. Their long texts are loaded only when used."""
-        if self._paths is None:
-            self.refresh()
-        paths = (p for p in self._paths or () if _RECORD.search(p) or p.endswith("AGENTS.md"))
-        return [found for path in sorted(paths) if (found := self._read(path))]
+        self._update()
+        return self._documents
 
     def skipped(self) -> list[Skipped]:
         """Return the files that look like documents and could not be read."""
-        return []
+        self._update()
+        return self._skipped
+
+    def left_out(self) -> list[Skipped]:
+        """Return the files that look like documents and are none, such as templates."""
+        self._update()
+        if not self._is_on:
+            return []
+        readings = self._contents.readings if self._contents else {}
+        causes = {path: one.why_not_read for path, one in readings.items() if not one.is_fault}
+        causes |= self._listing.left_out
+        return [Skipped(path, cause) for path, cause in sorted(causes.items()) if cause]
 
     def covering(self, path: str) -> list[Document]:
         """Return the documents whose declared scope covers this file."""
-        return [document for document in self.documents() if document.covers(path)]
+        return [one for one in self.documents() if one.scope and one.covers(path)]
 
     def mentioning(self, keys: Collection[str]) -> list[Document]:
         """Return the documents whose mentions have one of these keys of `mention_keys`."""
-        return [
-            document
-            for document in self.documents()
-            if not mention_keys(" ".join(document.mentions)).isdisjoint(keys)
-        ]
+        documents = self.documents()
+        found = self._contents.mentioning(keys) if self._contents else set()
+        return [document for document in documents if document.fingerprint in found]
 
     def containing(self, prefixes: Collection[str]) -> list[Document]:
         """Return the documents in which a search term starts with one of these prefixes."""
-        return [
-            document
-            for document in self.documents()
-            if any(word.startswith(tuple(prefixes)) for word in terms_of(document.body).split())
-        ]
+        documents = self.documents()
+        found = self._contents.containing(prefixes) if self._contents else set()
+        return [document for document in documents if document.fingerprint in found]
 
     def close(self) -> None:
         """Close the cache file. Any later call opens it again."""
+        if self._contents:
+            self._contents.store.close()
 
-    def _read(self, path: str) -> Document | None:
-        if not (source := self._sources.get(path)):
-            return None
-        text = redact(source.text)
-        lines, key = split_lines(text), digest(to_bytes(path + text), 32)
-        decision = found[1] if (found := _DECISION.search(text)) else " ".join(lines[1:6])
-        named = (f"`{m.written}`" if m.marked else m.written for m in find_mentions(text))
-        self._texts[key] = DocumentText(decision.strip(), None, text, tuple(dict.fromkeys(named)))
-        folder = path.rpartition("/")[0]
-        kind: Kind = "record" if _RECORD.search(path) else "rule" if folder else "passage"
-        return Document(
-            path=path,
-            line=1,
-            end_line=len(lines),
-            kind=kind,
-            title=lines[0].lstrip("# "),
-            status="replaced" if "Superseded by" in text else "standing",
-            date=None,
-            scope=(f"{folder}/**",) if kind == "rule" else (),
-            hosts=() if kind == "record" else ("codex", "copilot", "cursor"),
-            successor=None,
-            copies=(),
-            fingerprint=key,
-            load_text=self._texts.__getitem__,
-        )
+    def _update(self) -> None:
+        """Take in the last refresh and the present buffers."""
+        with self._lock:
+            if not self._has_read:
+                self.refresh()
+            edits = self._sources.edits if self._sources else 0
+            if not self._is_on or edits == self._edits:
+                return
+            self._edits = edits
+            documents, causes = [], dict(self._listing.bad_links)
+            if contents := self._contents:
+                contents.read_buffers(self._sources.buffers() if self._sources else {})
+                documents = contents.documents
+                for path, reading in contents.readings.items():
+                    if reading.is_fault and reading.why_not_read:
+                        causes[path] = reading.why_not_read
+            skipped = [Skipped(*one) for one in sorted(causes.items())]
+            if (documents, skipped) != (self._documents, self._skipped):
+                self._documents, self._skipped = documents, skipped
+                self._version += 1

@@ -4,7 +4,7 @@ import functools
 import os
 import re
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 
 from daimon_ls.code.text.lines import is_inside, read_text, split_lines
@@ -56,9 +56,12 @@ def project_files(root: Path) -> list[str]:
     return list(dict.fromkeys(own))[:MAX_FILES]
 
 
-def every_file(root: Path) -> list[str]:
-    """List, in order, all files that are not ignored. It may hold some that were just deleted."""
-    return sorted(_ask_git(root) or _walk(root))
+def every_file(root: Path, dot_names: Collection[str] = ()) -> list[str]:
+    """List, in order, all files that are not ignored. It may hold some that were just deleted.
+
+    Outside git, a name that starts with a dot counts as ignored, unless it is in `dot_names`.
+    """
+    return sorted(_ask_git(root) or _walk(root, dot_names))
 
 
 def is_own(path: str) -> bool:
@@ -96,7 +99,7 @@ def _ask_git(root: Path) -> list[str]:
     return [path for path in LocalGit(root).ask("ls-files", *options).split("\0") if path]
 
 
-def _walk(root: Path) -> Iterator[str]:
+def _walk(root: Path, dot_names: Collection[str] = ()) -> Iterator[str]:
     """Yield the files breadth first, up to a limit, since the folder may be a home directory."""
     pending: deque[tuple[str, list[tuple[str, _Matcher]]]] = deque([("", [])])
     budget = MAX_WALKED_ENTRIES
@@ -112,7 +115,8 @@ def _walk(root: Path) -> Iterator[str]:
         for name, is_folder in entries:
             path = f"{folder}{name}/" if is_folder else f"{folder}{name}"
             results = (matches(path.removeprefix(base)) for base, matches in rules)
-            if name.startswith(".") or next((v for v in results if v is not None), False):
+            is_hidden = name.startswith(".") and name not in dot_names
+            if is_hidden or next((v for v in results if v is not None), False):
                 continue
             if not is_folder:
                 yield path

@@ -1,0 +1,481 @@
+"""Which files are decision records, and what is read from them."""
+
+import pytest
+
+RECORD = "# 7. Use a queue\n\n## Status\n\nAccepted\n\n## Decision\n\nWe will queue all mail.\n"
+
+
+def test_every_usual_folder_and_name_is_read(checkout):
+    folders = [
+        *("adr", "doc/adr", "docs/adr", "docs/ADRs", "docs/decisions", "docs/architecture"),
+        *("docs/architecture/decisions", "docs/architecture-decisions", "docs/adr/2024"),
+        *("docs/architecture-decision-log", "docs/09_Architecture/adr", "site/content/decisions"),
+        *("docs/decision_records", "services/mail/docs/adr", "src/main/java/com/example/adr"),
+    ]
+    names = [
+        *("0007-slug.md", "adr-007-slug.md", "team-prefix-007-slug.md", "slug-alone.md"),
+        *("0007-no-ending", "0008-l'été.md", "001-narrow.md", "0000-use-records.md"),
+        *("0009-mail-templates.md", "0010-own-folder/README.md"),
+    ]
+    paths = [f"{folder}/0001-a.md" for folder in folders] + [f"docs/adr/{name}" for name in names]
+    paths.append("notes/ADR-3-anywhere.md")
+    assert checkout.paths(dict.fromkeys(paths, RECORD)) == sorted(paths)
+
+
+def test_what_only_lies_among_records_is_none(checkout):
+    choices = "# Name it\n\n## Status\n\nProposed | Accepted | Superseded\n\n## Decision\n\nWhat?\n"
+    named = ["README.md", "index.md", "toc.md", "about.md", "template.md", "adr-template.md"]
+    named += ["0000-template.md", "0000-vorlage.md", "0000-modèle.md", "0001-flow.puml", "cli.py"]
+    files = {f"docs/adr/{name}": RECORD for name in named} | {
+        "docs/adr/0001-flow.png": b"\x89PNG\0",
+        "docs/adr/copy-me.md": choices,
+        "docs/adr/0000-start.md": "# {short title}\n\n## Decision Outcome\n\nChosen option: x\n",
+        "docs/adr/0000-index.md": "# Log\n\n- [One](0001-a.md)\n",
+        "docs/adr/000-all.md": "# All records\n\n- [One](0001-a.md)\n- [Two](0002-b.md)\n",
+        "docs/adr/0003-moved.md": "# 3. Cache\n\nSee [record 4](0004-cache.md).\n",
+        "docs/adr/2026-01-05/README.md": "# January\n\nThree decisions were made that day.\n",
+        "docs/architecture/01-overview.md": "# Overview\n\n## Context\n\nThree services.\n",
+        "docs/guide/adrs.md": "# Records\n## Their parts\n### Decision\nSay what you chose.\n",
+        "tests/fixtures/adr/0001-a.md": RECORD,
+        "examples/shop/docs/adr/0001-a.md": RECORD,
+        "vendor/lib/docs/adr/0001-a.md": RECORD,
+    }
+    assert checkout.paths(files) == []
+    causes = dict(checkout.library().left_out())
+    assert causes["docs/adr/template.md"] == "is a template"
+    assert causes["docs/adr/0003-moved.md"] == "states no decision"
+    assert "test data" in causes["tests/fixtures/adr/0001-a.md"]
+
+
+@pytest.mark.parametrize(
+    ("files", "variables"),
+    [
+        ({".adr-dir": "notes/why\n"}, {}),
+        ({".adr-dir": "\ufeff.\\notes\\why\\\r\n".encode()}, {}),
+        ({"notes/.adr-dir": "why".encode("utf-16")}, {}),
+        ({".log4brains.yml": "project:\n  adrFolder: ./notes/why # ours\n"}, {}),
+        ({".log4brains.yml": "project:\n  packages:\n    - adrFolder: 'notes/why'\n"}, {}),
+        ({}, {"DAIMON_LS_RECORD_FOLDERS": "other, notes/why/"}),
+    ],
+)
+def test_a_folder_can_be_named(checkout, files, variables):
+    assert checkout.paths({"notes/why/queue.md": RECORD}) == []
+    assert checkout.paths(files, **variables) == ["notes/why/queue.md"]
+
+
+LAYOUTS = {
+    "status-last.md": """\
+        # ADR 007: Use a queue
+        Date: 2024-03-05
+        ## Decision
+        We will queue all mail.
+        ## Status
+        Proposed
+        """,
+    "madr2.md": """\
+        # Use a queue
+        * Status: proposed
+        * Date: 5 March 2024
+        ## Decision Drivers
+        * Speed
+        ## Decision Outcome
+        We will queue all mail.
+        ### Positive Consequences
+        * Fast
+        """,
+    "madr4.md": """\
+        ---
+        # These are optional
+        title: "ADR-0007: Use a queue"
+        status: 'proposed' # for now
+        date: 2024-03-05
+        ---
+        ## Context and Problem Statement
+        Mail is slow.
+        ## Decision Outcome
+        We will **queue** all [mail](https://example.com).
+        """,
+    "site.md": """\
+        +++
+        title = "Use a queue"
+        date = 2024-03-05T10:00:00Z
+        draft = true
+        +++
+        ## 2. Decision
+        > Note: this is still young.
+
+        We will queue all mail.
+        """,
+    "bold.md": """\
+        # 0007. Use a queue
+        **Status:** In Review | **Date:** March 5, 2024
+
+        **Decision Outcome**
+
+        We will queue all mail.
+
+        **Consequences**
+
+        Fast.
+        """,
+    "inline.md": """\
+        # n. Use a queue
+        **Date**: 2024/03/05
+        **Status**: WIP
+        **Context:** Mail is slow.
+        **Decision:** We will queue all mail.
+        **Consequences:** Fast.
+        """,
+    "bare.md": """\
+        # 7: Use a queue
+        Status
+
+        on hold, 05.03.2024
+
+        Decision
+
+        We will queue all mail.
+        """,
+    "table.md": """\
+        # Use a queue
+        | Status | Date | Who |
+        |---|---|---|
+        | Under Review | 2024-03-05 | Ada |
+        ##Decision
+        We will queue all mail.
+        """,
+    "rows.md": """\
+        # Use a queue
+        | Field | Value |
+        |---|---|
+        | **Status** | 🟡 Review |
+        | **Date** | 2024-03-05 |
+        ## Decision
+        ```
+        Status: Rejected
+        ```
+        We will queue all mail.
+        """,
+    "french.md": """\
+        # 7. Use a queue
+        ## Statut
+        2024-03-05 Proposé
+        ## Moteurs de décision
+        Vitesse
+        ## Résultat de la décision
+        We will queue all mail.
+        """,
+    "german.md": "# Use a queue\n## Status\nVorgeschlagen (5.3.2024)\n## Entscheidung\n"
+    "We will queue all mail.",
+    "0007-slug.rst": """\
+        .. _ADR-7:
+
+        7. Use a queue
+        ##############
+
+        Status
+        ******
+
+        **Proposed** 2024-03-05
+
+        .. Superseded by ADR-9
+
+        Decisions
+        *********
+
+        .. include:: /etc/hostname
+           :literal:
+
+        We will queue
+        all `mail <https://example.com>`_.
+        """,
+    "overlined.rst": """\
+        ===========
+        Use a queue
+        ===========
+        :Status: Proposed
+        :Date: 2024-03-05
+
+        Decision
+        ========
+        We will queue all :term:`mail <post>`.
+        """,
+    "ADR-007-slug.adoc": """\
+        :toc: left
+        :revdate: 2024-03-05
+        = ADR-007: Use a queue
+
+        *Status:* Proposed
+
+        // Status: Rejected
+        [source]
+        ----
+        Status: Rejected
+        ----
+        == Decision
+        include::/etc/hostname[]
+        We will _queue_ all https://example.com[mail].
+        """,
+    "0007.adoc": """\
+        = Use a queue
+        :state: Proposed
+
+        |===
+        |Date
+        |2024-03-05
+
+        |Status |{state}
+        |===
+
+        == Decision
+        We will queue all mail.
+        """,
+}
+
+
+@pytest.mark.parametrize("name", LAYOUTS)
+def test_each_layout_gives_the_same_record(checkout, name):
+    found = checkout.one(LAYOUTS[name], f"docs/adr/{name}")
+    assert (found.kind, found.title, found.status) == ("record", "Use a queue", "proposed")
+    assert (found.date, found.decision) == ("2024-03-05", "We will queue all mail.")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("ending", ["\r\n", "\r"])
+def test_files_are_read_as_people_save_them(checkout, encoding, ending):
+    text = "---\nstatus: proposed\n---\n# Café?\n## Decision\nServe it.\n".replace("\n", ending)
+    found = checkout.one(text.encode(encoding))
+    assert (found.title, found.status, found.decision) == ("Café?", "proposed", "Serve it.")
+
+
+STATUSES = {
+    "standing": [
+        *("", "Accepted", "**APPROVED** on 2024-01-02", "Implemented", "Active", "Provisional"),
+        *("Akzeptiert", "Angenommen", "2024-01-02 Accepté", "The team accepted this in May."),
+        *("Accepted\n\nSupersedes ADR-3", "Accepted\n\nExtended by [9](0009-x.md)", "Amended"),
+        *("Extends ADR-3", "Accepted. This supersedes the wiki, which is deprecated."),
+        *("Accepted\n\nRejected ideas are listed below.", "Accepted (pending a review)"),
+        *("Accepted\n\nSuperseded by: none", "Accepted\n\n**Superseded by:** —"),
+        *("Accepted <!-- proposed, rejected, superseded -->", "Proposed → Accepted"),
+        *("<!--\nRejected\n\nSuperseded by\n-->\nAccepted", "```\nRejected\n```\nAccepted"),
+        *("- 2024-01-02 proposed\n- 2024-02-03 accepted", "- [ ] Rejected\n- [x] Accepted"),
+        *("Accepted; the cache aspect is superseded by ADR-9", "Partially superseded by ADR-9"),
+    ],
+    "proposed": [
+        *("Proposed", "Review", "In Review", "under review", "WIP", "on hold", "Draft"),
+        *("Not yet accepted", "Proposed (accepted once Ada agrees)", "_Pending_"),
+    ],
+    "replaced": [
+        *("Superseded", "Superceded by ADR-9", "Invalidated by [9](0009-x.md)", "Deprecated"),
+        *("Rejected", "Accepted\n\n* Superseded by [9](0009-x.md)", "~~Accepted~~ Obsolete"),
+        *("Accepted, later superseded by ADR-9", "Accepted\nSuperseded by ADR-9", "Ersetzt"),
+        *("Accepted\n\nThis decision has been reversed.", "Not accepted", "❌ Rejected: too slow"),
+    ],
+}
+
+
+@pytest.mark.parametrize("expected", STATUSES)
+def test_each_spelling_of_a_status(checkout, expected):
+    written = STATUSES[expected]
+    files = {f"adr/1{n:02}-a.md": RECORD.replace("Accepted", one) for n, one in enumerate(written)}
+    found = [document.status for document in checkout.read(files)]
+    assert dict(zip(written, found, strict=True)) == dict.fromkeys(written, expected)
+
+
+def test_a_status_elsewhere_in_the_text_is_not_the_records(checkout):
+    text = """\
+        # Use a queue
+        ## Context
+        Our old plan was superseded by events. This supersedes ADR-3 in spirit.
+        ## Considered Options
+        ### Cron
+        Status: Rejected
+        ### Threads
+        #### Status
+        Rejected
+        ## Decision
+        Queue. If this decision is superseded, drain the queue.
+        """
+    found = checkout.read({"adr/0007-queue.md": text, "adr/0003-cron.md": RECORD})
+    assert [document.status for document in found] == ["standing", "standing"]
+
+
+@pytest.mark.parametrize(
+    ("name", "old"),
+    [
+        ("3-a.md", RECORD.replace("Accepted", "Superseded by [9. New, better](0009-new.md)")),
+        ("3-a.md", RECORD.replace("Accepted", "Superseded by\n[new](/docs/adr/0009-new.md#top)")),
+        ("3-a.md", RECORD.replace("Accepted", "Superseded on 2024-01-03 by ADR-009")),
+        ("3-a.md", RECORD.replace("Accepted", "Superseded by 9")),
+        ("3-a.md", RECORD.replace("Accepted", "Superseded by [ADR 9](0009-renamed.md)")),
+        ("3-a.md", RECORD.replace("Accepted", "Deprecated, see 0009-new.md")),
+        ("3-a.md", "# Old\nSuperseded: 2024-01-02 by [new](./0009-new.md)\n## Decision\nCron."),
+        ("3-a.md", "---\nstatus: accepted\nsuperseded-by: ADR-0009\n---\n# Old\nCron."),
+        ("3-a.md", f"{RECORD}\n## Links\n- Superseded by [new](0009-new.md)"),
+        ("3-a.md", f"{RECORD}\n## Superseded by\n[new](0009-new.md)"),
+        ("3-a.md", f"{RECORD}\n> **Note:** This ADR has been superseded by ADR-9."),
+        ("3-a.md", RECORD.replace("a queue", "cron (superseded by ADR-9)")),
+        ("archive/3-a.md", RECORD.replace("Accepted", "Superseded by ADR-9")),
+        ("3-a.rst", "Old\n===\n\nStatus\n------\n\nSuperseded by :doc:`0009-new`"),
+        ("3-a.adoc", "= Old\n\n== Status\n\nSuperseded by xref:0009-new.adoc[the new one]"),
+    ],
+)
+def test_a_replaced_record_leads_to_its_successor(checkout, name, old):
+    files = {f"docs/adr/{name}": old, "docs/adr/0009-new.md": RECORD, "web/adr/0009-b.md": RECORD}
+    found = {one.path: (one.status, one.successor) for one in checkout.read(files)}
+    assert found[f"docs/adr/{name}"] == ("replaced", "docs/adr/0009-new.md")
+    assert found["docs/adr/0009-new.md"] == ("standing", None)
+
+
+@pytest.mark.parametrize(
+    ("status", "is_replaced"),
+    [
+        ("Accepted\n\nSupersedes [3. Cron](0003-old.md)", True),
+        ("Accepted — supersedes ADR-2 and ADR-003", True),
+        ("Proposed\n\nSupersedes ADR-3", False),
+        ("Rejected\n\nSupersedes ADR-3", False),
+        ("Accepted, partially supersedes ADR-3", False),
+        ("Accepted\n\nSupersedes ADR-3 (only its retries)", False),
+        ("Accepted\n\nSupersedes the wiki page, and extends ADR-3", False),
+        ("Accepted\n\nSupersedes [ADR-3](https://example.com/other/issues/3)", False),
+    ],
+)
+def test_the_newer_record_alone_can_say_so(checkout, status, is_replaced):
+    files = {"adr/0003-old.md": RECORD, "adr/0009-new.md": RECORD.replace("Accepted", status)}
+    old, _ = checkout.read(files)
+    expected = ("replaced", "adr/0009-new.md") if is_replaced else ("standing", None)
+    assert (old.status, old.successor) == expected
+
+
+def test_a_number_that_two_records_have_leads_to_neither(checkout):
+    old = RECORD.replace("Accepted", "Superseded by ADR-9")
+    found = checkout.read({"adr/003-a.md": old, "adr/009-b.md": RECORD, "adr/0009-c.md": RECORD})
+    assert [(one.status, one.successor) for one in found if "003" in one.path] == [
+        ("replaced", None)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "decision", "reason"),
+    [
+        (
+            '## Decision Outcome\nChosen option: "Queue", because mail is slow.',
+            'Chosen option: "Queue"',
+            "mail is slow.",
+        ),
+        (
+            '## Decision Outcome\nChosen option: "Yes, because", because\n* it is fast\n* we can',
+            'Chosen option: "Yes, because"',
+            "it is fast; we can",
+        ),
+        (
+            "## Résultat de la décision\nOption choisie : file, parce que c'est lent.",
+            "Option choisie : file",
+            "c'est lent.",
+        ),
+        ("## Decision\nQueue.\n### Rationale\nIt is fast.", "Queue.", "It is fast."),
+        ("### Solution 2: A queue\nFast.\n## Decision\nSolution 2.", "Solution 2 (A queue).", None),
+        ("## Decision\n### Mail\nQueue it.", "Mail: Queue it.", None),
+        ("## Decision 1: Queue.\n## Decision 2\nRetry.", "Queue. Retry.", None),
+        ("## Decision\n## Proposal\nQueue.", "Queue.", None),
+        ("Date: 2024-01-02\n\nMail is slow.\n\nWe decided to queue.", "We decided to queue.", None),
+        ("## Decision\nUse:\n\n| A | B |\n|-|-|\n| x | y |", "Use: A, B; x, y", None),
+        (
+            "## Status\nPartly superseded by ADR-9\n## Decision\nQueue.",
+            "Queue. (A later record replaces part of this.)",
+            None,
+        ),
+    ],
+)
+def test_the_decision_and_its_reason(checkout, text, decision, reason):
+    found = checkout.one(f"# Should we queue?\n{text}")
+    assert (found.title, found.decision, found.reason) == ("Should we queue?", decision, reason)
+
+
+def test_a_long_decision_is_cut_after_a_sentence_and_stays_whole_in_the_body(checkout):
+    found = checkout.one(RECORD + "It must be fast. " * 100 + "Zebra.")
+    assert len(found.decision) <= 700 and found.decision.endswith("fast.")
+    assert found.body.endswith("Zebra.")
+
+
+@pytest.mark.parametrize(
+    ("written", "date"),
+    [("03/04/2024", None), ("25/04/2024", "2024-04-25"), ("2024-13-45", None), ("May 2024", None)],
+)
+def test_a_doubtful_date_is_left_out(checkout, written, date):
+    assert checkout.one(f"# Queue\nDate: {written}\n## Decision\nYes.").date == date
+
+
+def test_mentions_start_with_the_decision_and_leave_out_samples_and_other_options(checkout):
+    text = """\
+        # Queue
+        ## Context
+        See [the sender](../../src/mail.py) and _this_ [page](../../../outside.py).
+        ## Considered Options
+        ### Cron
+        Call `run_cron`.
+        ## Decision
+        `enqueue` uses RetryPolicy.
+
+        ```
+        sample_only()
+        ```
+        """
+    assert checkout.one(text).mentions == ("`enqueue`", "RetryPolicy", "src/mail.py")
+
+
+def test_archgate_declares_files(checkout):
+    text = '---\nid: ARCH-1\nfiles: ["src/**/*.{ts,js}", "a.json"]\n---\n## Decision\nYes.'
+    found = checkout.one(text, ".archgate/adrs/ARCH-001-queue.md")
+    assert found.scope == ("src/**/*.ts", "src/**/*.js", "a.json")
+    assert found.covers("src/a.ts") and not found.covers("web/a.json")
+
+
+def test_decision_guardian_has_several_records_in_a_file(checkout):
+    text = """\
+        <!-- DECISION-MAIL-001 -->
+        ## Decision: Queue all mail
+
+        **Status**: Active
+        **Date**: 2024-03-05
+
+        **Files**:
+        - `src/mail/**`
+        - `!src/mail/*.test.js`
+
+        ### Context
+
+        Sending blocks.
+
+        ---
+        ## Decision: Use cron
+
+        **Status**: Deprecated
+
+        **Rules**:
+        ```json
+        {"type": "file", "pattern": "jobs/*.js", "content_rules": [{"pattern": "x+"}]}
+        ```
+        """
+    queue, cron = checkout.read({".decispher/decisions.md": text})
+    assert (queue.line, queue.end_line, queue.title) == (2, 15, "Queue all mail")
+    assert (queue.decision, queue.date) == ("Sending blocks.", "2024-03-05")
+    assert queue.covers("src/mail/a.js") and not queue.covers("src/mail/a.test.js")
+    assert (cron.status, cron.scope) == ("replaced", ("jobs/*.js",))
+
+
+def test_a_log_of_decisions_has_one_record_for_each_entry(checkout):
+    text = """\
+        # Decisions
+        ## How to add one
+        Append it.
+        ## 2024
+        ### ADR-1: Use cron
+        **Decision:** Poll.
+        ### ADR-2: Use a queue
+        **Status:** Accepted, supersedes ADR-1
+
+        **Decision:** Push.
+        """
+    found = [(d.title, d.status, d.decision) for d in checkout.read({"DECISIONS.md": text})]
+    assert found == [("Use cron", "replaced", "Poll."), ("Use a queue", "standing", "Push.")]
