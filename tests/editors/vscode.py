@@ -213,6 +213,16 @@ class Window:
         self.page.get_by_role("menuitem", name=entry, exact=True).hover()
         self.page.keyboard.press("Enter")
 
+    def row_button(self, row, name):
+        """Click one of the buttons that a row shows under the pointer."""
+        row.hover()
+        row.get_by_role("button", name=name, exact=True).click()
+
+    def label_on(self, side, code):
+        """Return the label at the end of that line of code, on one side of a diff editor."""
+        line = side.locator(".view-line", has_text=re.compile(code.replace(" ", r"\s")))
+        return line.locator("[class*=TextEditorDecorationType]").last
+
     def set_machine_setting(self, name, value):
         (self.data / "Machine" / "settings.json").write_text(json.dumps({name: value}))
 

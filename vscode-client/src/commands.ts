@@ -3,7 +3,7 @@ import * as vscode from "vscode";
 
 import { setUpAgent, tryDemo } from "./firstRun";
 import { byline, openNote, readNote } from "./notes";
-import { act, ACTS, run } from "./offers";
+import { act, ACTS, choose, run } from "./offers";
 import { currentFolder, currentPlace } from "./project";
 import type { Note, Offer } from "./protocol";
 import { recall } from "./recall";
@@ -40,8 +40,19 @@ export function registerCommands(
     leave: () => send("leave"),
     share: () => send("share"),
     undo: () => send("undo"),
-    remember: () => send("remember", { kind: "decision", ...currentPlace() }),
-    ask: () => send("remember", { kind: "question", ...currentPlace() }),
+    remember: () => remember(server),
+    rememberFor: (uri: vscode.Uri) => rememberFor(server, uri),
+    ask: () => ask(server),
+    adopt: async () =>
+      choose(
+        server,
+        "Whose notes do you take over?",
+        await server.call("adoptable", { uri: currentFolder() }),
+      ),
+    editTeam: () => send("editTeam"),
+    acceptSuggestion: acting("confirm"),
+    editSuggestion: acting("edit"),
+    dropSuggestion: acting("retire"),
     pinLost: () => pinLost(server),
     demo: () => tryDemo(server, memory),
     setUpAgent: () => setUpAgent(server),
@@ -64,6 +75,35 @@ export function registerCommands(
       log.show();
     }),
   );
+}
+
+/** Records a decision. With a selection, it first asks where the decision applies. */
+async function remember(server: Server): Promise<void> {
+  const place = currentPlace();
+  if ("range" in place) {
+    await choose(server, "Where does it apply?", await server.call("places", place));
+  } else {
+    await server.execute("daimon.remember", place);
+  }
+}
+
+/** Records a decision for a file or a folder of the Explorer. */
+async function rememberFor(server: Server, uri: vscode.Uri): Promise<void> {
+  const [narrowest] = (await server.call("places", { uri: uri.toString() })) ?? [];
+  if (narrowest) {
+    await run(server, narrowest);
+  }
+}
+
+/** Records a question. If there are teammates, it first asks whom the question is for. */
+async function ask(server: Server): Promise<void> {
+  const offers = (await server.call("addressees", currentPlace())) ?? [];
+  const [wholeTeam, teammate] = offers;
+  if (teammate) {
+    await choose(server, "Whom do you ask?", offers);
+  } else if (wholeTeam) {
+    await run(server, wholeTeam);
+  }
 }
 
 async function pinLost(server: Server): Promise<void> {

@@ -1,6 +1,7 @@
 /** Lets the user write a note's text and then its reason, in a comment box on the code. */
 import * as vscode from "vscode";
 
+import { commentBody } from "./commentBody";
 import { goTo } from "./project";
 import type { InputRequest, NoteForm, Target, Typed } from "./protocol";
 import { withoutLinks } from "./text";
@@ -68,11 +69,11 @@ async function fill(
     const privacy = form.private === null ? "" : typed.private ? "share" : "keepPrivate";
     const heading = { author: { name: title }, label: form.about };
     const asking = { author: { name: "Why?" }, label: "Optional. It is shown with the note." };
-    const written = { ...heading, body: typed.text };
+    const written = { ...heading, body: commentBody().appendText(typed.text) };
     thread.label = typed.private ? PRIVATE : form.readers;
     const [button, words] = await edit(thread, field === "text" ? [] : [written], {
       ...(field === "text" ? heading : asking),
-      body: typed[field],
+      body: editable(typed[field]),
       contextValue: ` ${onward} ${privacy} `,
     });
     typed[field] = words;
@@ -88,6 +89,11 @@ async function fill(
       typed.private = button === "keepPrivate";
     }
   }
+}
+
+/** Returns a text to edit. VS Code also draws it, unseen, so an image must not be Markdown. */
+function editable(text: string): string | vscode.MarkdownString {
+  return text.includes("![") ? text : commentBody(text);
 }
 
 type Unmoded = Omit<vscode.Comment, "mode">;

@@ -9,7 +9,7 @@ import type { InputRequest, Message, Target, Typed } from "./protocol";
 export interface Surfaces {
   ask(request: InputRequest): Promise<Typed | null>;
   tell(message: Message): void;
-  show(uri: string): Promise<void>;
+  show(uri: string, line?: number): Promise<void>;
   toggleThreads(lens: Target): Promise<void>;
 }
 
@@ -41,7 +41,10 @@ export function createClient(
     // eslint-disable-next-line @typescript-eslint/no-deprecated -- the server expects a push
     synchronize: { configurationSection: "daimon" },
     middleware: {
-      window: { showDocument: ({ uri }) => surfaces.show(uri).then(() => ({ success: true })) },
+      window: {
+        showDocument: ({ uri, selection }) =>
+          surfaces.show(uri, selection?.start.line).then(() => ({ success: true })),
+      },
       executeCommand: (command, args, next): unknown => {
         const [lens] = args as (Partial<Target> | undefined)[];
         return command === "daimon.showNotes" && lens?.uri && lens.line !== undefined

@@ -2,6 +2,7 @@ import * as vscode from "vscode";
 
 import { registerCommands } from "./commands";
 import { Composer } from "./composer";
+import { DiffNotes } from "./diffNotes";
 import { enterDemo } from "./firstRun";
 import { registerMcp } from "./mcp";
 import { tell } from "./offers";
@@ -18,7 +19,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const server: Server = (running = new Server(context, log, enterDemo(context), {
     ask: (request) => composer.ask(request),
     tell: (message) => void tell(server, message),
-    show: (uri) => pages.show(uri),
+    show: (uri, line) => pages.show(uri, line),
     toggleThreads: (lens) => threads.toggle(lens),
   }));
   const media = vscode.Uri.joinPath(context.extensionUri, "media");
@@ -30,6 +31,7 @@ export function activate(context: vscode.ExtensionContext): void {
     composer,
     pages,
     threads,
+    new DiffNotes(server, threads),
     createStatusBar(server),
     createTeamView(server),
     registerCommands(server, threads, log, context.globalState),

@@ -37,7 +37,7 @@ export async function readNote(server: Server, note: Note): Promise<void> {
 export async function openNote(server: Server, threads: Threads, note: Note): Promise<void> {
   if (note.target) {
     await goTo(note.target);
-    await threads.open(note, note.target);
+    await threads.open([note], note.target);
   } else {
     await readNote(server, note);
   }

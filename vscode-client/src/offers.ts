@@ -4,7 +4,7 @@ import * as vscode from "vscode";
 import { currentSelection } from "./project";
 import type { Message, Offer } from "./protocol";
 import type { Server } from "./server";
-import { oneLine, withoutLinks } from "./text";
+import { oneLine, withoutIcons, withoutLinks } from "./text";
 
 /** The actions on a note, with their icons. Each has a command, `daimon-ls.<name>Note`. */
 export const ACTS: Record<string, string> = {
@@ -16,6 +16,9 @@ export const ACTS: Record<string, string> = {
   edit: "edit",
   replace: "replace",
   pin: "pin",
+  adopt: "person-add",
+  keep: "check",
+  keepAll: "check-all",
   reopen: "issue-reopened",
   release: "unlock",
   takeBack: "discard",
@@ -63,6 +66,19 @@ async function pick({ title, offers }: Subject): Promise<Offer | undefined> {
     label: `$(${ACTS[offer.name] ?? "blank"}) ${offer.title}`,
   }));
   return (await vscode.window.showQuickPick(rows, { title: oneLine(title, 80) }))?.offer;
+}
+
+/** Lets the user pick one of the server's choices, and runs it. */
+export async function choose(server: Server, title: string, offers: Offer[] | null): Promise<void> {
+  const rows = (offers ?? []).map((offer) => ({
+    offer,
+    label: withoutIcons(offer.title),
+    description: withoutIcons(offer.description ?? ""),
+  }));
+  const chosen = rows.length > 0 && (await vscode.window.showQuickPick(rows, { title }));
+  if (chosen) {
+    await run(server, chosen.offer);
+  }
 }
 
 export async function tell(server: Server, { type, message, offers = [] }: Message): Promise<void> {

@@ -37,10 +37,12 @@ export class Pages implements vscode.Disposable {
   }
 
   /** Shows a page in the panel, or opens any other file as text. */
-  async show(uri: string): Promise<void> {
+  async show(uri: string, line?: number): Promise<void> {
     const page = await this.server.call("page", { uri });
     if (!page) {
-      await vscode.window.showTextDocument(vscode.Uri.parse(uri));
+      await (line === undefined
+        ? vscode.window.showTextDocument(vscode.Uri.parse(uri))
+        : goTo({ uri, line }));
       return;
     }
     this.turn++;

@@ -5,6 +5,7 @@ export interface Offer {
   title: string;
   command: string;
   arguments: object;
+  description?: string;
   needsSelection?: boolean;
 }
 
@@ -20,6 +21,7 @@ export interface Status {
   lastSync: string | null;
   unpushed: number;
   forYou: number;
+  suggestions: number;
   warnings: string[];
   unshared: Unshared[];
 }
@@ -58,6 +60,12 @@ export interface Discussed extends Note {
   comments: Said[];
 }
 
+export interface Lens {
+  line: number;
+  title: string;
+  notes: Discussed[];
+}
+
 export interface Recalled {
   notes: Note[];
   remarks: string[];
@@ -68,6 +76,7 @@ export interface ViewRow {
   role: string;
   label: string;
   description: string;
+  detail?: string;
   note?: Note;
   new?: boolean;
   offer?: Offer;
@@ -114,6 +123,10 @@ export interface Answers {
   recall: Recalled;
   threads: Discussed[];
   page: Page;
+  inVersion: Lens[];
+  places: Offer[];
+  addressees: Offer[];
+  adoptable: Offer[];
   view: { project: string; new: number; rows: ViewRow[] };
   team: { lost: Note[] };
 }

@@ -3,7 +3,7 @@ import * as vscode from "vscode";
 
 import type { Offer, Unshared } from "./protocol";
 import type { Health, Server } from "./server";
-import { oneLine, withoutIcons } from "./text";
+import { count, oneLine, withoutIcons } from "./text";
 
 const LOOKS: Record<Health["state"], { text: string; summary: string }> = {
   starting: { text: "$(loading~spin) Daimon", summary: "Starting" },
@@ -20,6 +20,7 @@ const WARNINGS_SHOWN = 5;
 const JOIN = { label: "$(organization) Join Team", command: "daimon-ls.join" };
 const SYNC = { label: "$(sync) Sync Now", command: "daimon-ls.sync" };
 const FOR_YOU = { label: "$(inbox) For You", command: "daimon-ls.team.focus" };
+const INBOX = { label: "$(lightbulb) Inbox", command: "daimon-ls.team.focus" };
 const BRIEF = { label: "$(book) Team Brief", command: "daimon-ls.teamBrief" };
 const STATUS = { label: "$(info) Team Status", command: "daimon-ls.status" };
 const START = { label: "$(play) Start the Server", command: "daimon-ls.restart" };
@@ -37,7 +38,8 @@ export function createStatusBar(server: Server): vscode.Disposable {
   const render = (health: Health) => {
     const unpushed = "unpushed" in health && health.unpushed > 0 ? ` ${health.unpushed}↑` : "";
     const forYou = "forYou" in health && health.forYou > 0 ? ` $(inbox) ${health.forYou}` : "";
-    item.text = appearanceOf(health).text + unpushed + forYou;
+    const waiting = suggestionsIn(health) > 0 ? ` $(lightbulb) ${suggestionsIn(health)}` : "";
+    item.text = appearanceOf(health).text + unpushed + forYou + waiting;
     item.tooltip = describe(health);
     item.accessibilityInformation = { label: item.tooltip, role: "button" };
     item.backgroundColor =
@@ -51,6 +53,10 @@ export function createStatusBar(server: Server): vscode.Disposable {
     server.onHealth(render),
     vscode.commands.registerCommand(item.command, () => showMenu(server.health)),
   );
+}
+
+function suggestionsIn(health: Health): number {
+  return "suggestions" in health ? health.suggestions : 0;
 }
 
 function unsharedOf(health: Health): Unshared[] {
@@ -77,6 +83,9 @@ function describe(health: Health): string {
     if (health.forYou > 0) {
       lines.push(`For you: ${health.forYou} new`);
     }
+    if (health.suggestions > 0) {
+      lines.push(`In your inbox: ${count(health.suggestions, "suggestion")}`);
+    }
     if (health.state !== "off") {
       lines.push(`Last sync: ${health.lastSync ? localTime(health.lastSync) : "never"}`);
       lines.push(`Queued for the team: ${health.unpushed}`);
@@ -101,10 +110,11 @@ async function showMenu(health: Health): Promise<void> {
     offer,
   }));
   const news = "forYou" in health && health.forYou > 0 ? [FOR_YOU] : [];
+  const inbox = suggestionsIn(health) > 0 ? [INBOX] : [];
   const entries: Entry[] =
     health.state === "stopped"
       ? [START, LOG]
-      : [...cures, ...news, health.state === "off" ? JOIN : SYNC, BRIEF, STATUS, LOG];
+      : [...cures, ...news, ...inbox, health.state === "off" ? JOIN : SYNC, BRIEF, STATUS, LOG];
   const title = `Daimon — ${appearanceOf(health).summary}`;
   const chosen = await vscode.window.showQuickPick(entries, { title });
   if (chosen) {

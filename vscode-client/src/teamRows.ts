@@ -12,9 +12,16 @@ const WARNING = new vscode.ThemeColor("list.warningForeground");
 const ICONS: Record<string, string> = {
   unshared: "warning",
   join: "organization",
+  inbox: "lightbulb",
+  quote: "quote",
+  fact: "info",
   forYou: "inbox",
   review: "checklist",
+  duplicate: "copy",
+  conflict: "git-merge",
+  adopt: "person-add",
   changes: "git-compare",
+  branch: "git-branch",
   decisions: "law",
   questions: "comment-unresolved",
   working: "sparkle",
@@ -35,6 +42,14 @@ export const newMarks: vscode.FileDecorationProvider = {
     uri.scheme === NEW_MARK.scheme ? new vscode.FileDecoration("●", "New") : undefined,
 };
 
+/** Returns what tells a group from a neighbour that has the same label. */
+function distinction({ role, description, note, rows }: ViewRow): string {
+  if (role === "duplicate" || role === "conflict") {
+    return rows?.map((row) => `${row.note?.item_id}@${row.note?.author}`).join() ?? "";
+  }
+  return role === "person" ? description : (note?.item_id ?? "");
+}
+
 export class Row extends vscode.TreeItem {
   readonly children: Row[];
   readonly note: Note | Subject | undefined;
@@ -45,19 +60,19 @@ export class Row extends vscode.TreeItem {
     const { label, note, offer, offers } = row;
     const color = row.role === "unshared" ? WARNING : row.new ? NEW : undefined;
     const icon = ICONS[row.role];
-    this.id =
-      row.rows && `${parent}/${row.role}/${label}/${row.role === "person" ? row.description : ""}`;
+    this.id = row.rows && `${parent}/${row.role}/${label}/${distinction(row)}`;
     this.children = row.rows?.map((child) => new Row(child, this.id)) ?? [];
     this.description = row.description;
     this.iconPath =
       note && !icon ? iconOf(note, color) : new vscode.ThemeIcon(icon ?? "note", color);
     this.resourceUri = row.new ? NEW_MARK : undefined;
     this.note = note ?? (offers && { title: label, offers });
-    this.contextValue = this.note && contextOf(this.note) + (note ? "read " : "");
-    this.tooltip = label;
+    const acts = this.note && contextOf(this.note) + (note ? "read " : "");
+    this.contextValue = row.role === "suggestion" ? " suggestion " : acts;
+    this.tooltip = [label, row.detail].filter(Boolean).join("\n\n");
     if (note) {
       const reason = note.because && `Because: ${oneLine(note.because)}`;
-      this.tooltip = [label, reason, byline(note)].filter(Boolean).join("\n\n");
+      this.tooltip = [label, reason, row.detail ?? byline(note)].filter(Boolean).join("\n\n");
       this.accessibilityInformation = {
         label: `${row.new ? "New: " : ""}${label}, ${byline(note)}`,
       };

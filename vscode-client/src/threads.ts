@@ -1,6 +1,7 @@
 /** Notes as comment threads on their code, one for each note. They open only when asked. */
 import * as vscode from "vscode";
 
+import { commentBody } from "./commentBody";
 import { act, contextOf } from "./offers";
 import type { Discussed, Note, Said, Target } from "./protocol";
 import type { Server } from "./server";
@@ -72,10 +73,12 @@ export class Threads implements vscode.Disposable {
     }
   }
 
-  async open(note: Note, place: Target): Promise<void> {
-    const now = await this.current([note]);
-    this.close((thread) => isSame(note, this.noteOf(thread)) || isAt(thread, place));
-    this.add(now, place, { size: 1, rest: [] }, 1);
+  async open(notes: Note[], place: Target): Promise<void> {
+    const now = await this.current(notes);
+    const isTheirs = (thread: vscode.CommentThread) =>
+      notes.some((note) => isSame(note, this.noteOf(thread))) || isAt(thread, place);
+    this.close(isTheirs);
+    this.add(now, place, { size: now.length, rest: [] }, 1);
   }
 
   private async showRest(thread: vscode.CommentThread): Promise<void> {
@@ -123,7 +126,7 @@ export class Threads implements vscode.Disposable {
       author: { name: said.byline, iconPath },
       label: said.label,
       // The server has escaped it. Untrusted Markdown also runs no command and shows no HTML.
-      body: new vscode.MarkdownString(said.markdown),
+      body: commentBody(said.markdown),
       mode: vscode.CommentMode.Preview,
       contextValue: isReply ? contextOf(said) : "",
     };

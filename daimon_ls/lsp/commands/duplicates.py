@@ -28,7 +28,7 @@ async def note_to_replace(call: Call, typed: Typed, kind: str, *, private: bool)
     buttons = [_SAVE, _REPLACE] if is_replaceable and len(found) == 1 else [_SAVE]
     parts = [*map(_describe, found), f"Yours: “{one_line(typed.text, QUOTED_WIDTH)}”"]
     detail = "\n\n".join([*parts, "Cancel goes back to your text."])
-    headline = f"A {kind} already says nearly the same."
+    headline = "A note already says nearly the same."
     chosen = await call.editor.choose(headline, detail, buttons, instead="daimon-ls remember")
     if not chosen:
         raise EditAgain
