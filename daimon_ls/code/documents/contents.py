@@ -83,6 +83,10 @@ class Contents:
             if any(term.startswith(starts) for term in store.terms_in(entry, text))
         }
 
+    def terms_starting(self, start: str) -> set[str]:
+        unsaved = (term for pair in self._unsaved_texts() for term in store.terms_in(*pair))
+        return self.store.terms_starting(start).union(t for t in unsaved if t.startswith(start))
+
     def _unsaved_texts(self) -> Iterator[tuple[Entry, DocumentText]]:
         for reading, texts in self._unsaved.values():
             yield from zip(reading.entries, texts, strict=True)

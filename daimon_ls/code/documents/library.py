@@ -95,6 +95,11 @@ class Library:
         found = self._contents.containing(prefixes) if self._contents else set()
         return [document for document in documents if document.fingerprint in found]
 
+    def terms_starting(self, start: str) -> set[str]:
+        """Return the documents' search terms that start so, for finding a word's other forms."""
+        self._update()
+        return self._contents.terms_starting(start) if self._contents else set()
+
     def close(self) -> None:
         """Close the cache file. Any later call opens it again."""
         if self._contents:

@@ -24,6 +24,7 @@ CREATE TABLE keys (key TEXT, id INTEGER, PRIMARY KEY (key, id)) WITHOUT ROWID;
 CREATE INDEX keys_by_id ON keys (id);
 CREATE VIRTUAL TABLE terms USING fts5 (
     words, detail=none, columnsize=0, tokenize="ascii tokenchars '+#'");
+CREATE VIRTUAL TABLE vocabulary USING fts5vocab (terms, row);
 """
 
 
@@ -72,6 +73,10 @@ class DocumentStore:
             return set()
         query = "SELECT fingerprint FROM terms JOIN texts ON id = terms.rowid WHERE terms MATCH ?"
         return {found for (found,) in self._rows(query, expression)}
+
+    def terms_starting(self, start: str) -> set[str]:
+        query = "SELECT term FROM vocabulary WHERE term >= ? AND term < ?"
+        return {term for (term,) in self._rows(query, start, f"{start}\U0010ffff")}
 
     def update(self, changed: list[StoredFile], gone: Iterable[str]) -> None:
         """Store what these files say now, and delete all that is left of the others."""
