@@ -28,7 +28,7 @@ test: lint
 
 # Before a release: every test on every target that it can run on, with no forking and real waits.
 test-all:
-	COLD_STARTS=1 $(MAKE) FULL=1 test test-gits test-transports test-agents test-installs test-windows test-editors
+	COLD_STARTS=1 $(MAKE) FULL=1 test test-gits test-transports test-forges test-agents test-installs test-windows test-editors
 
 lint: $(ENV)
 	$(BIN)/ruff check .
@@ -45,7 +45,7 @@ format: $(ENV)
 env: $(ENV)
 
 # What the test targets would each install on first use.
-tools: sshd agent-tools gits windows-tools python3.13 editor-tools node_modules/.installed
+tools: sshd actionlint agent-tools gits windows-tools python3.13 editor-tools node_modules/.installed
 
 $(ENV): pyproject.toml
 	$(PYTHON) -m venv $(VENV)

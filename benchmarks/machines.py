@@ -21,8 +21,9 @@ class Run(NamedTuple):
 
 
 class Team:
-    def __init__(self, root, authors, checkpoints):
+    def __init__(self, root, authors, checkpoints, standing=0):
         sizes = ["--authors", str(authors), "--checkpoints", str(checkpoints)]
+        sizes += ["--standing", str(standing)]
         script = Path(__file__).with_name("make_team.py")
         self.root = root
         self.summary = json.loads(

@@ -40,6 +40,7 @@ GROUPS = {
         ("serve", "run the language server", "--stdio"),
         ("mcp", "run the MCP server", "--project ."),
         ("hook", "answer one event of a coding agent", "< event.json"),
+        ("ci", "report the notes on a pull request, in a CI job", "--team URL"),
         ("write-checkpoint", "store several notes at once", "< checkpoint.json"),
     ],
 }

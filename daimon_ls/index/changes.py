@@ -59,7 +59,8 @@ def _modified(folder: Folder) -> int:
     return max(status.st_mtime_ns, status.st_ctime_ns)
 
 
-def _list_files(folder: Folder) -> dict[str, int]:
+def list_files(folder: Folder) -> dict[str, int]:
+    """Return the signature of each checkpoint in the folder, by its name."""
     signatures = {}
     try:
         with os.scandir(folder.path) as entries:
@@ -99,7 +100,7 @@ def find(index: Index, folders: Iterable[Folder], *, thorough: bool) -> Changes:
 
 def _compare(index: Index, folder: Folder, modified: int, before: _Known | None) -> Listing | None:
     signature = modified if abs(time.time_ns() - modified) > _SETTLE_NS else None
-    listing = Listing(folder, signature, _list_files(folder))
+    listing = Listing(folder, signature, list_files(folder))
     if before is None:
         listing.new = list(listing.files)
     elif before.fingerprint != listing.fingerprint:

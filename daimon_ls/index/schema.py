@@ -4,10 +4,11 @@ import unicodedata
 from pathlib import Path
 
 from daimon_ls.model.times import DAY
-from daimon_ls.system.sqlite import Cache
+from daimon_ls.system.sqlite import Cache, Connection
 
 VERBATIM, BY_AGENT, REDACTED = 1, 2, 4  # with REDACTED the second key is of the text as stored
 NEVER_LAPSES, TYPED = 1, 2  # values of `permanence`; a typed note never lapses either
+NO_SEARCH = "no search"  # a row of `meta` in an index that leaves out the words of notes
 _RULES = 9  # raise when redaction, keys, terms or mention keys change what a checkpoint becomes
 # A column that is joined to an id needs a type, or SQLite will not use its index.
 _SCHEMA = """
@@ -63,6 +64,10 @@ _LAST_DAY = 2**16
 def ids_of_day(moment: float) -> range:
     first = max(0, _LAST_DAY - int(moment // DAY)) << _DAY_SHIFT
     return range(first, first + (1 << _DAY_SHIFT))
+
+
+def has_search(db: Connection) -> bool:
+    return not db.execute("SELECT 1 FROM meta WHERE name = ?", (NO_SEARCH,)).fetchall()
 
 
 class Index(Cache):

@@ -43,7 +43,7 @@ def why_notes_are_hidden(environ: Mapping[str, str]) -> str | None:
     readers = {"github": _github_audiences, "gitlab": _gitlab_audiences}
     audiences = [one for forge in forges(environ) for one in readers[forge](environ)]
     if not audiences:
-        return f"{variable} shows that this is a CI job, and nothing says who can read its output"
+        return f"the variable {variable} shows a CI job, and nothing says who can read its output"
     return next((one.reason for one in audiences if one.visibility not in allowed), None)
 
 

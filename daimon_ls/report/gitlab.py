@@ -32,11 +32,10 @@ def findings(report: ChangeReport) -> list[Json]:
     # Every finding needs a file. This one says nothing of where the notes are.
     path = min((file.change.new_path for file in report.change.files), default=".gitlab-ci.yml")
     messages = {"error": report.failures, "warning": list(report.warnings), "notice": remarks}
-    return found + [
-        _finding("message", level, one_line(" ".join(map(capital, lines)), 4_000), level, path, 1)
-        for level, lines in messages.items()
-        if lines
-    ]
+    for level, lines in messages.items():
+        if text := one_line(" ".join(map(capital, lines)), 4_000):
+            found.append(_finding("message", level, text, text, path, 1))
+    return found
 
 
 def _finding(check: str, level: str, text: str, identity: str, path: str, line: int) -> Json:

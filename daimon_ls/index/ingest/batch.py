@@ -74,7 +74,10 @@ def _redacted_name(document: Json, key: str) -> str:
 
 
 def prepare(
-    checkpoint_files: list[CheckpointFile], forgotten: frozenset[str], team_dir: Path
+    checkpoint_files: list[CheckpointFile],
+    forgotten: frozenset[str],
+    team_dir: Path,
+    with_search: bool,
 ) -> Batch:
     files: list[File] = []
     sources: dict[int, NewSource] = {}
@@ -99,8 +102,9 @@ def prepare(
             File(file.folder_id, name, file.signature, number, *dates, session, problem, full)
         )
     chunks: set[str] = set()
+    wanted = chunks if with_search else None
     notes = {
-        source: {item_id: _note_row(draft, forgotten, chunks) for item_id, draft in drafts.items()}
+        source: {item_id: _note_row(draft, forgotten, wanted) for item_id, draft in drafts.items()}
         for source, drafts in merger.sources.items()
     }
     words = set(terms_of_chunks(chunks).split())
@@ -117,13 +121,16 @@ def _writer_of(document: Json) -> tuple[str | bool, ...]:
     return _redacted_name(document, "author"), deferred, bucket, name, *repository
 
 
-def _note_row(draft: Draft, forgotten: frozenset[str], chunks: set[str]) -> NoteRow:
-    """Return the row for a note, and add the words of its text to `chunks`."""
+def _note_row(draft: Draft, forgotten: frozenset[str], chunks: set[str] | None) -> NoteRow:
+    """Return the row for a note, and add the words of its text to `chunks` unless that is None."""
     content, found = content_of(draft.item, forgotten), None
     if content.text is not None:
-        pieces = searchable(content.text, content.because, content.quote).split()
-        chunks.update(pieces)
-        found = terms_of_chunks(pieces), list(mention_keys(content.text))
+        terms = ""
+        if chunks is not None:
+            pieces = searchable(content.text, content.because, content.quote).split()
+            chunks.update(pieces)
+            terms = terms_of_chunks(pieces)
+        found = terms, list(mention_keys(content.text))
     if forgotten and draft.pins and "scope" in draft.pins:
         stated, held, body = draft.pins.pop("scope")
         if content.text is not None:

@@ -12,7 +12,7 @@ from daimon_ls.index.ingest import load, workers
 from daimon_ls.index.ingest.batch import prepare
 from daimon_ls.index.ingest.load import CheckpointFile
 from daimon_ls.index.ingest.writer import Writer
-from daimon_ls.index.schema import Index
+from daimon_ls.index.schema import Index, has_search
 from daimon_ls.model.notes import Progress
 from daimon_ls.store.layout import Folder
 from daimon_ls.system.sqlite import CACHE_KIB, Connection
@@ -114,6 +114,7 @@ def _read(
         return
     with index.transaction() as db:
         ids = [_begin_folder(db, listing) for listing in found.listings]
+        with_search = has_search(db)
     done, total, new = 0, found.files_to_read, []
     for folder_id, listing in zip(ids, found.listings, strict=True):
         names = list(listing.files) if listing.rebuild else listing.new
@@ -127,10 +128,10 @@ def _read(
             writer = Writer(db)
             writer.empty_folder(folder_id)
             for batch in _batches(files):
-                writer.add(prepare(batch, forgotten, team_dir))
+                writer.add(prepare(batch, forgotten, team_dir, with_search))
         progress(done := done + len(files), total)
     batches = list(_batches(load.newest_first(new) if len(new) > _FIRST_BATCH else new))
-    with closing(workers.prepared(batches, forgotten, team_dir)) as ready:
+    with closing(workers.prepared(batches, forgotten, team_dir, with_search)) as ready:
         for prepared in ready:
             with index.transaction() as db:
                 Writer(db).add(prepared)

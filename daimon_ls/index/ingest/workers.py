@@ -18,19 +18,23 @@ _FEWEST_FILES = 800  # below this, starting them costs more than it saves
 
 
 def prepared(
-    batches: list[list[CheckpointFile]], forgotten: frozenset[str], team_dir: Path
+    batches: list[list[CheckpointFile]],
+    forgotten: frozenset[str],
+    team_dir: Path,
+    with_search: bool,
 ) -> Generator[Batch, None, None]:
     """Yield the batches in order. Any that a worker does not deliver is prepared here."""
     wanted = sum(map(len, batches)) >= _FEWEST_FILES and (os.cpu_count() or 1) > 1
+    rules = forgotten, team_dir, with_search
     with ExitStack() as stack:
         workers = [_start(stack) if wanted else None for _ in range(_MOST_WORKERS)]
         for turn, worker in enumerate(workers):
             if worker and worker.stdin:
                 with suppress(OSError), worker.stdin as request:
-                    pickle.dump((batches[turn::_MOST_WORKERS], forgotten, team_dir), request)
+                    pickle.dump((batches[turn::_MOST_WORKERS], rules), request)
         for number, checkpoint_files in enumerate(batches):
             delivered = _receive(workers[number % _MOST_WORKERS])
-            yield delivered or prepare(checkpoint_files, forgotten, team_dir)
+            yield delivered or prepare(checkpoint_files, *rules)
 
 
 def _start(stack: ExitStack) -> Child | None:
@@ -56,10 +60,10 @@ def _receive(worker: Child | None) -> Batch | None:
 def serve(parent: Parent) -> None:
     """Run a worker until its batches are done, or until a write finds that its parent is gone."""
     gc.disable()  # a batch has no cycles
-    batches, forgotten, team_dir = pickle.load(parent.incoming)
+    batches, rules = pickle.load(parent.incoming)
     for checkpoint_files in batches:
         # Send each batch in one piece, so that the writer never waits for half of one.
-        parent.outgoing.write(_pickled(prepare(checkpoint_files, forgotten, team_dir)))
+        parent.outgoing.write(_pickled(prepare(checkpoint_files, *rules)))
         parent.outgoing.flush()
 
 

@@ -9,7 +9,7 @@ from daimon_ls.index.ingest import work
 from daimon_ls.index.ingest.batch import Batch, Findable, NoteRow
 from daimon_ls.index.ingest.merge import Link, Pin
 from daimon_ls.index.ingest.notes import NoteContent, scope_keys, searchable
-from daimon_ls.index.schema import ids_of_day
+from daimon_ls.index.schema import has_search, ids_of_day
 from daimon_ls.model.formats.checkpoint import in_microseconds
 from daimon_ls.model.search.terms import terms_of
 from daimon_ls.system.sqlite import Connection
@@ -43,6 +43,7 @@ _New = tuple[int, tuple[Any, ...], Findable | None]  # its id, its row and its s
 class Writer:
     def __init__(self, connection: Connection) -> None:
         self.db = connection
+        self._has_search = has_search(connection)
         self._next_ids: dict[int, int] = {}
         connection.execute("UPDATE meta SET value = value + 1 WHERE name = 'generation'")
 
@@ -128,7 +129,7 @@ class Writer:
 
     def _insert(self, new: list[_New]) -> None:
         findable = [(note, found) for note, _, found in new if found]
-        terms = [(note, found[0]) for note, found in findable]
+        terms = [(note, found[0]) for note, found in findable if self._has_search]
         mentions = sorted((key, note) for note, found in findable for key in found[1])
         blanks = ", ".join("?" * (10 + len(NoteContent._fields)))
         self.db.executemany(f"INSERT INTO notes VALUES ({blanks})", map(itemgetter(1), new))
@@ -144,7 +145,7 @@ class Writer:
         # The full-text table keeps no content, so it must be told what it is deleting.
         self.db.executemany(
             "INSERT INTO search (search, rowid, terms) VALUES ('delete', ?, ?)",
-            ((note, terms_of(searchable(*fields))) for note, *fields in rows),
+            ((note, terms_of(searchable(*fields))) for note, *fields in rows if self._has_search),
         )
         self.db.executemany(
             "DELETE FROM mentions WHERE key = ? AND note = ?",

@@ -173,10 +173,10 @@ def _check_out_team_branch(repo: Repo) -> None:
     tips.pop("HEAD", None)
     if branch := remote.Heads(refs.branch, tips).team_branch():
         repo.change("symbolic-ref", "HEAD", f"refs/heads/{branch}")
-        _check_out_at(repo, branch, tips[branch])
+        check_out_at(repo, branch, tips[branch])
 
 
-def _check_out_at(repo: Repo, branch: str, tip: str) -> None:
+def check_out_at(repo: Repo, branch: str, tip: str) -> None:
     if repo.attempt("read-tree", "--reset", "-u", tip).code != 0:  # slower, but takes any name
         worktree.check_out(repo, {path: new for path, (_, new) in repo.diff(None, tip).items()})
     names = (f"refs/heads/{branch}", f"refs/remotes/origin/{branch}", ACCEPTED)
@@ -207,7 +207,7 @@ def _seed(settings: Settings, repo: Repo, founder: SeedAuthor) -> bool:
         if remote.probe(repo).tips:
             return False
         raise
-    _check_out_at(repo, branch, read_refs(repo).head or root)
+    check_out_at(repo, branch, read_refs(repo).head or root)
     return remote.probe(repo).team_branch() == branch
 
 
