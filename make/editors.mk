@@ -31,6 +31,7 @@ test-vscode: vsix editor-tools
 
 screenshots: vsix editor-tools
 	$(EDITOR_TOOLS) $(BIN)/python -m tests.editors.screenshots docs/images
+	$(BIN)/python -m tests.editors.icon
 
 $(NODE_ENV_READY): package.json package-lock.json vscode-client/package.json
 	npm ci --ignore-scripts --no-audit --no-fund --loglevel=error
