@@ -2,7 +2,8 @@
 
 A working note is current work while it is from its author's latest session in this project, is
 less than a week old, and no commit but that of the work itself has changed its code. It must also
-say something of that code: one that was placed by a guess, or reports a past change, gets no lens.
+say something of that code: one that was placed by a guess, reports a past change, or is a mere
+description in a long summary, gets no lens.
 """
 
 import re
@@ -20,25 +21,22 @@ from daimon_ls.memory.snapshot.snapshot import Snapshot
 from daimon_ls.model.formats.work import SITTING
 from daimon_ls.model.notes import Note
 from daimon_ls.model.times import DAY
+from daimon_ls.model.worth_a_lens import reports_a_change, stands_out_in_a_summary
 
 _LONGEST = 7 * DAY
 _NOT_YET_KNOWN: object = "not yet known"
-_CLAUSE_END = re.compile(r"[,;] | [-–—] | (?:because|since|so|as|when|if|after|that|which) ")
-_PAST_CHANGE = re.compile(
-    r"^(?:Added|Created|Implemented|Renamed|Moved|Removed|Updated|Fixed|Refactored|Extracted)\b"
-    r"|\b(?:was|were|previously|originally|needed to|caused|produced|added to)\b"
-)
+_LONG_SESSION = 8  # with more notes than this, it is a summary of all that the agent saw
 _GENERATED_ID = re.compile(r"\d{8}T\d{6}Z-[0-9a-f]{8}")  # of a checkpoint that named no session
 
 
 class CurrentWork:
     def __init__(self, code: CodeIndex) -> None:
         self._code = code
-        self._latest: tuple[Snapshot, set[tuple[str, str]]] | None = None
+        self._latest: tuple[Snapshot, dict[str, set[str]]] | None = None
 
     def candidate_ids(self, snapshot: Snapshot) -> set[str]:
         """Return the ids of the notes that may be current work, without loading any note."""
-        return {item_id for _, item_id in self._of_latest_sessions(snapshot)}
+        return set().union(*self._latest_sessions(snapshot).values())
 
     def judged(self, snapshot: Snapshot, note: Note, code: tuple[str, str | None] | None) -> Note:
         """Return a working note with `current_work` set, and a standing note as it is.
@@ -59,9 +57,13 @@ class CurrentWork:
         """
         if note.stale or time.time() - note.first_seen >= _LONGEST:
             return False
-        if (note.identity.person, note.item_id) not in self._of_latest_sessions(snapshot):
+        session = self._latest_sessions(snapshot).get(note.identity.person, set())
+        if note.item_id not in session:
             return False
-        if _reports_a_change(note) or (code and not _names(note, *code)):
+        if reports_a_change(note) or (code and not _names(note, *code)):
+            return None
+        only_names_the_file = code is not None and code[1] is None
+        if len(session) > _LONG_SESSION and not stands_out_in_a_summary(note, only_names_the_file):
             return None
         history = self._code.history
         if not (history.may_wait or self._code.ready):  # it may yet turn out to be stale
@@ -72,20 +74,14 @@ class CurrentWork:
         changed = history.ask_or(_NOT_YET_KNOWN, later_changes.has_later_commit, *code, moment)
         return None if changed == _NOT_YET_KNOWN else not changed
 
-    def _of_latest_sessions(self, snapshot: Snapshot) -> set[tuple[str, str]]:
-        """Return the author and the id of each note of somebody's latest session."""
+    def _latest_sessions(self, snapshot: Snapshot) -> dict[str, set[str]]:
+        """Return the ids of the notes of each author's latest session."""
         cached = self._latest
         if cached is None or cached[0] is not snapshot:
             stated = snapshot.select(selections.working_statements, time.time() - _LONGEST)
-            found = {(who, one.item_id) for who in stated for one in _latest_session(stated[who])}
+            found = {who: {one.item_id for one in _latest_session(stated[who])} for who in stated}
             cached = self._latest = snapshot, found
         return cached[1]
-
-
-def _reports_a_change(note: Note) -> bool:
-    """Tell whether a note's first clause says what was done, or how the code used to be."""
-    first_clause = _CLAUSE_END.split(note.text, maxsplit=1)[0]
-    return note.kind != "topic" and _PAST_CHANGE.search(first_clause) is not None
 
 
 def _names(note: Note, path: str, symbol: str | None) -> bool:

@@ -73,6 +73,29 @@ def test_a_change_log_and_a_note_placed_by_a_guess_get_no_lens(desk):
     assert current(desk) == [kept] and len(desk.run("notes")) == 4
 
 
+def test_a_long_summary_keeps_lenses_for_its_questions_rules_and_reasons(desk):
+    kept = [
+        "charge_card must stay idempotent",
+        "Keep charge_card synchronous",
+        "charge_card waits because the bank is slow",
+        "charge_card no reintenta los pagos que el banco rechaza",
+    ]
+    explained = {"text": "charge_card tries three times", "because": "the bank allows three"}
+    left_out = [
+        "charge_card returns a boolean",
+        "charge_card never sleeps, causing a flood of requests",
+        "Never format code by hand (see retry.py)",
+    ]
+    questions = ["Should charge_card back off?", "Task 2 in progress: refund_order"]
+    document = checkpoint("one", decisions=[*kept, explained, *left_out], questions=questions)
+    desk.run("write-checkpoint", "--by", "agent", stdin=document)
+    assert current(desk) == sorted([*kept, explained["text"], questions[0]])
+    assert desk.note("boolean")["current_work"] is None
+
+    session(desk, "two", *[f"{text} again" for text in left_out[:2]])
+    assert len(current(desk)) == 2
+
+
 def test_older_notes_are_counted_follow_in_a_hover_and_can_be_confirmed(desk, become):
     session(desk, "one", "charge_card is slow", "refund_order is slow", ago=60)
     session(desk, "two", "charge_card is fast", ago=30)
