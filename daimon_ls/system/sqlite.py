@@ -225,9 +225,7 @@ class Cache:
     @contextmanager
     def cursor(self, sql: str, values: Sequence[object] = ()) -> Iterator[Iterator[Any]]:
         """Yield a cursor for a long result, and close it, since an open one blocks scrubbing."""
-        if (
-            self._access_lock is self._opening
-        ):  # the lock must not be held as long as the caller likes
+        if self._access_lock is self._opening:  # a slow caller must not hold that lock
             yield iter(self.all(sql, values))
             return
         try:

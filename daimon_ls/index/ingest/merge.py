@@ -34,9 +34,7 @@ class Draft:
     file: int  # the last that holds it
     version: Version
     first_seen: float
-    permanence: int = (
-        0  # NEVER_LAPSES if pinned or recorded with `remember`, and TYPED if that was a person
-    )
+    permanence: int = 0  # NEVER_LAPSES if pinned or from `remember`, and TYPED if by a person
     pins: dict[str, Pin] | None = None
     links: dict[Link, float] | None = None  # with when each was last stated
 

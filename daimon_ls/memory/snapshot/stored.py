@@ -65,10 +65,8 @@ class Stored:
         loader: Loader,
     ) -> None:
         self.disk = disk
-        self.local, self.privacy_filter = (
-            ledgers.local,
-            ledgers.privacy_filter,
-        )  # as they bear on this project
+        self.local = ledgers.local  # with only the rows that bear on this project
+        self.privacy_filter = ledgers.privacy_filter
         self.resolutions = ledgers.resolutions
         self.indexed, self.people = indexed, people
         self.own_order = loader.sources.own_order  # of the user's last checkpoint in the project

@@ -24,9 +24,7 @@ class ReadScope(NamedTuple):
     derived: frozenset[str]
     explicit: str | None
     mapped: dict[str, frozenset[str]]  # by sidecar: one path can mean two things to two teams
-    related_paths: dict[
-        str, frozenset[str]
-    ]  # by sidecar: the paths of its upstream and its earlier names
+    related_paths: dict[str, frozenset[str]]  # by sidecar: of its upstream and its earlier names
     teams: dict[str, str]  # its path in each sidecar whose scope admits it
 
     def holds(self, folder: Folder) -> bool:
