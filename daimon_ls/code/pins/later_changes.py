@@ -35,10 +35,20 @@ def has_later_commit(past: Past, path: str, symbol: str | None, moment: Moment) 
     """
     changes = [each for each in _changes_since(past, path, moment) if each[0].id]
     own_work = _commits_of_the_work(past, changes, path, moment)
+    return _alters(past, [each for each in changes if each[0].id not in own_work], symbol)
+
+
+def has_any_commit(past: Past, path: str, symbol: str | None, moment: Moment) -> bool:
+    """Tell whether any commit since that moment changed that code, even that of the note's work."""
+    return _alters(
+        past, [each for each in _changes_since(past, path, moment) if each[0].id], symbol
+    )
+
+
+def _alters(past: Past, changes: Changes, symbol: str | None) -> bool:
     return any(
         _code_of(past.before(change), symbol) != _code_of(past.after(change), symbol)
-        for commit, change in changes
-        if commit.id not in own_work
+        for _, change in changes
     )
 
 

@@ -10,7 +10,7 @@ import re
 import time
 from collections.abc import Iterator
 
-from daimon_ls.code.catalog.file_names import base_name
+from daimon_ls.code.catalog.file_names import base_name, is_prose
 from daimon_ls.code.code_index import CodeIndex
 from daimon_ls.code.history.past import Moment
 from daimon_ls.code.mentions.parse import find_mentions
@@ -25,7 +25,7 @@ from daimon_ls.model.worth_a_lens import reports_a_change, stands_out_in_a_summa
 
 _LONGEST = 7 * DAY
 _NOT_YET_KNOWN: object = "not yet known"
-_LONG_SESSION = 8  # with more notes than this, it is a summary of all that the agent saw
+_LONG_SESSION = 5  # with more notes than this, it is a summary of all that the agent saw
 _GENERATED_ID = re.compile(r"\d{8}T\d{6}Z-[0-9a-f]{8}")  # of a checkpoint that named no session
 
 
@@ -62,8 +62,8 @@ class CurrentWork:
             return False
         if reports_a_change(note) or (code and not _names(note, *code)):
             return None
-        only_names_the_file = code is not None and code[1] is None
-        if len(session) > _LONG_SESSION and not stands_out_in_a_summary(note, only_names_the_file):
+        names_a_document = code is not None and is_prose(code[0])  # mostly in passing
+        if len(session) > _LONG_SESSION and (names_a_document or not stands_out_in_a_summary(note)):
             return None
         history = self._code.history
         if not (history.may_wait or self._code.ready):  # it may yet turn out to be stale
@@ -71,7 +71,10 @@ class CurrentWork:
         moment = Moment(note.first_seen, note.author, note.own, note.work)
         if code is None:
             return True
-        changed = history.ask_or(_NOT_YET_KNOWN, later_changes.has_later_commit, *code, moment)
+        question = later_changes.has_later_commit
+        if note.kind == "topic" and len(session) > _LONG_SESSION:  # its work is done once committed
+            question = later_changes.has_any_commit
+        changed = history.ask_or(_NOT_YET_KNOWN, question, *code, moment)
         return None if changed == _NOT_YET_KNOWN else not changed
 
     def _latest_sessions(self, snapshot: Snapshot) -> dict[str, set[str]]:

@@ -69,22 +69,25 @@ def test_a_change_log_and_a_note_placed_by_a_guess_get_no_lens(desk):
     desk.write({FILE: LATER})
     kept = "charge_card returns the attempt because True was useless"
     logs = "Added a result to charge_card", "charge_card was missing a result"
+    logs += ("charge_card gave True; now it counts",)
     session(desk, "one", kept, *logs, "Each attempt to charge a card goes to the gateway")
-    assert current(desk) == [kept] and len(desk.run("notes")) == 4
+    assert current(desk) == [kept] and len(desk.run("notes")) == 5
 
 
-def test_a_long_summary_keeps_lenses_for_its_questions_rules_and_reasons(desk):
+def test_a_summary_keeps_lenses_for_its_questions_rules_reasons_and_short_notes(desk):
+    desk.write({"GUIDE.md": "How we work\n"}, "Add a guide")
+    lengthy = " for each of the cards that the gateway knows"
     kept = [
-        "charge_card must stay idempotent",
-        "Keep charge_card synchronous",
-        "charge_card waits because the bank is slow",
-        "charge_card no reintenta los pagos que el banco rechaza",
+        "charge_card must stay idempotent" + lengthy,
+        "charge_card waits because the bank is slow" + lengthy,
+        "charge_card no reintenta los pagos que el banco rechaza por falta de fondos",
+        "charge_card is slow",
     ]
-    explained = {"text": "charge_card tries three times", "because": "the bank allows three"}
+    explained = {"text": "charge_card tries three times" + lengthy, "because": "the bank says so"}
     left_out = [
-        "charge_card returns a boolean",
-        "charge_card never sleeps, causing a flood of requests",
-        "Never format code by hand (see retry.py)",
+        "charge_card returns a boolean" + lengthy,
+        "charge_card never sleeps, causing a flood of requests" + lengthy,
+        "Never format code by hand (see GUIDE.md)",
     ]
     questions = ["Should charge_card back off?", "Task 2 in progress: refund_order"]
     document = checkpoint("one", decisions=[*kept, explained, *left_out], questions=questions)
@@ -92,8 +95,18 @@ def test_a_long_summary_keeps_lenses_for_its_questions_rules_and_reasons(desk):
     assert current(desk) == sorted([*kept, explained["text"], questions[0]])
     assert desk.note("boolean")["current_work"] is None
 
-    session(desk, "two", *[f"{text} again" for text in left_out[:2]])
-    assert len(current(desk)) == 2
+    session(desk, "two", *[f"{text} again" for text in left_out])
+    assert len(current(desk)) == 3
+
+
+def test_the_topic_of_a_summary_leaves_the_code_once_its_work_is_committed(desk):
+    desk.write({FILE: LATER})
+    topic = "Make charge_card return the attempt"
+    document = checkpoint("one", topic, decisions=[f"Rule {number}" for number in range(6)])
+    desk.run("write-checkpoint", "--by", "agent", stdin=document, clock=-60)
+    assert topic in current(desk)
+    desk.write({}, "The work")
+    assert topic not in current(desk)
 
 
 def test_older_notes_are_counted_follow_in_a_hover_and_can_be_confirmed(desk, become):
