@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from daimon_ls.code.documents.dates import date_in
 from daimon_ls.code.documents.document import Status
 from daimon_ls.code.documents.references import Links, references
 from daimon_ls.code.documents.status_words import STATUS_WORD, meaning, status_of_word
@@ -22,7 +23,8 @@ _SUPERSEDES = re.compile(
 )
 _AFTER_A_STATUS = re.compile(r"[\W_]*(?:$|\d|(?:by|on|in|as|with|see|since|par|durch|por)\b)")
 _PARTLY = re.compile(r"\b(?:part(?:ly|ial|ially|s)?|sections?|aspects?|portions?|only)\b|['’]s\b")
-_EMPTY_FIELD = re.compile(r"(?:[ _-]*by\b|\s*:)[^\w§]*(?:$|(?:none|n/?a|nothing|null|no|not)\b)")
+_FIELD_VALUE = re.compile(r"(?:[ _-]*by\s*(?:[:|]|$)|\s*[:|])[\s:|]*(.*)")
+_NO_VALUE = re.compile(r"\W*(?:none|n/?a|nothing|null|no|not)\b|[(\[{<]|\S*[\s|]*$")
 _BY_A_RECORD = re.compile(r"\W*(?:by|par|durch|por)\W*(?:§|adr)|:\s*\d|[ .!]*$")
 _LIST_OF_CHOICES = re.compile(r"[|/].*[|/]|,.*,.*(?:,| or )")
 _LONGEST_LINE = 1000
@@ -72,12 +74,18 @@ class Claims:
             elif _PARTLY.search(clause[: word.end() + len(" in part")]):
                 self.is_partly_replaced = True
                 self._said.add("standing")
-            elif _EMPTY_FIELD.match(after) and not is_first:
+            elif not is_first and self._is_empty_field(after, links):
                 continue
             elif is_status or itself or (at == 0 and _is_notice(word[0], after)):
                 self._said.add("replaced")
                 for names in references(self._path, after, links):
                     self.replaced_by += names
+
+    def _is_empty_field(self, after: str, links: Links) -> bool:
+        """Tell whether this follows the first word of `Superseded by: none`, in any language."""
+        if not (value := _FIELD_VALUE.match(after)) or not _NO_VALUE.match(value[1]):
+            return False
+        return not date_in(after) and not any(references(self._path, value[1], links))
 
 
 def _is_notice(word: str, after: str) -> bool:

@@ -18,7 +18,7 @@ _LABELS = {
     "|beslut(?:ning)?|решение|決定(?:事項|内容)?|决定|决策|결정(?: ?사항)?",
     "outcome": "(?:the |chosen |proposed |selected )?(?:solution|option|approach)|outcome"
     "|resolution|conclusions?|proposal|proposed changes?|recommendation",
-    "summary": "summary|abstract|tl;?dr",
+    "summary": "summary|abstract|tl;?dr|what",
     "reason": "(?:decision )?rationale|reasons?|reasoning|justification|why|begründung"
     "|justificación|justificativa|理由|根拠|근거",
     "context": r"[ck]ontext\w*(?: and .{1,40}| & .{1,40}| et .{1,40}| und .{1,40})?|background"
@@ -28,13 +28,15 @@ _LABELS = {
     "options": r"(?:\w+ )?(?:options|alternatives?)(?: (?:considered|rejected|envisagées))?"
     "|pros and cons.{0,30}",
     "links": r"links?|related(?: \w+)?|references|more information|see also|notes?|updates?",
-    "metadata": "meta(?:data)?|(?:document )?info(?:rmation)?|deciders|authors?",
+    "metadata": "meta(?:data)?|(?:document )?info(?:rmation)?|deciders|authors?|change ?log",
     "title": "title",
     "files": "files",
 }
 _LABEL = re.compile("|".join(f"(?P<{name}>{words})" for name, words in _LABELS.items()))
 _NUMBERS = re.compile(r"^[\W\d_]+|(?: #?\d+| ?[(（].*[)）])?[\W_]*$")
-_FIELD = re.compile(r"([^:：|]{2,45}?)\s*(?:::?|：|\||\s[-–—]\s)\s*(.*)", re.DOTALL)
+_FIELD = re.compile(
+    r"((?:[^:：|(]|\([^()]{0,40}\)){2,45}?)\s*(?:::?|：|\||\s[-–—]\s)\s*(.*)", re.DOTALL
+)
 _BOLD_START = re.compile(r"(\*\*|__)([^*_:]{2,30})\1\s+(?![\s:|–—-])")
 _SECTIONS = ("status", "decision", "reason", "context", "consequences", "options")
 
@@ -50,7 +52,9 @@ def field(line: str) -> tuple[str | None, str]:
     """Return the label and the value of a line such as `**Status:** Accepted`, or of a heading."""
     text = line.lstrip("|: ")
     if found := _FIELD.fullmatch(text):
-        return label_of(found[1]), re.sub(r"^[*_]+(?:\s|$)", "", found[2]).strip(" |")
+        value = re.sub(r"^[*_]+(?:\s|$)", "", found[2]).strip(" |")
+        is_bold_open = "**" in found[1] and value.count("**") % 2 == 1  # `**Status: Accepted**`
+        return label_of(found[1]), value.replace("**", "", 1) if is_bold_open else value
     if (bold := _BOLD_START.match(text)) and (label := label_of(bold[2])) in ("status", "date"):
         return label, text[bold.end() :]
     return (label_of(text) if len(text) < 80 else None), ""

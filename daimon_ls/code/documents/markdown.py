@@ -21,6 +21,7 @@ _TAG = re.compile(
     r"\b[^<>]*>"
 )
 _MARKUP = re.compile(r"[*_`\[<&\\~]")
+_BOLD_FIRST_LINE = re.compile(r"^(\*\*[^*\n]*[^*\n.:]\*\*) *\n(?=\W*[A-Z])")
 _TABLE_RULE = re.compile(r"[-|:+= ]+")
 
 
@@ -88,7 +89,8 @@ def summary(blocks: Iterable[Block]) -> str:
         if block.kind == "code":
             words = f"`{shorten(' '.join(block.text[:400].replace('`', '').split()), 120)}`"
         else:
-            words = plain(_table_as_text(block.text[:_PARSED_CHARACTERS]))
+            start = _BOLD_FIRST_LINE.sub(r"\1:\n", block.text[:_PARSED_CHARACTERS])
+            words = plain(_table_as_text(start))
         if not words:
             continue
         if text and text[-1] not in ".:;,!?。" and not text.endswith("because"):

@@ -40,7 +40,7 @@ _LOG_NAME = re.compile(
 _NUMBERED = re.compile(r"(?:[a-z]++[-_ ]?){0,3}\d", re.IGNORECASE)
 _FOLDER_OF_ONE_RECORD = re.compile(r"(?:adr[-_]?)?\d+[-_][a-z]|adr[-_]?\d", re.IGNORECASE)
 _FRONT_PAGE = re.compile(r"_?(?:readme|index)\b", re.IGNORECASE)
-_TEST_DATA = re.compile(r"_*(?:test[-_]?)?fixtures?_*|test[-_]?(?:data|cases)|template|.*\{\{.*")
+_TEST_DATA = re.compile(r"(?:test[-_]?)?fixtures?|test[-_]?(?:data|cases)|template|.*\{\{.*")
 _COLLECTIONS = frozenset({"examples", "samples", "templates", "skills", "starters", "scaffolds"})
 _SAMPLE = "is in a folder of examples, templates, test data or vendored code"
 
@@ -114,7 +114,7 @@ def _place_of_record(path: str, record_folders: Collection[str]) -> Place | None
 
 def _is_sample(folder: str) -> bool:
     """Tell whether a folder is test data, or one of a collection of examples or templates."""
-    names = folder.lower().split("/")[:-1]
+    names = [name.strip("_") for name in folder.lower().split("/")[:-1]]
     if names[:1] in (["templates"], ["example"], ["sample"]):
         return True
     return any(map(_TEST_DATA.fullmatch, names)) or not _COLLECTIONS.isdisjoint(names[:-1])

@@ -1,6 +1,7 @@
 """Reads one file into documents. Only this module and those that it imports parse any text."""
 
 import os
+import re
 from pathlib import Path
 
 from daimon_ls.code.documents import front_matter, markdown, other_markup
@@ -12,13 +13,14 @@ from daimon_ls.code.documents.places import Place
 from daimon_ls.code.documents.records import NotARecord, read_log, read_record
 from daimon_ls.code.documents.scopes import UnreadableScope
 from daimon_ls.code.text.hashes import digest
-from daimon_ls.code.text.lines import split_lines, to_bytes
+from daimon_ls.code.text.lines import MAX_BYTES, split_lines, to_bytes
 from daimon_ls.model.redaction import redact
 from daimon_ls.system import files
 
 MOST_BYTES = 256 * 1024
 MOST_LINES = 10_000
 _LONGEST_TITLE = 200
+_EMBEDDED_IMAGE = re.compile(r"data:image/[\w+]{1,20};base64,[A-Za-z0-9+/=]*")
 _TOO_LARGE = f"is larger than {MOST_BYTES // 1024} KB"
 
 Result = tuple[Reading, list[DocumentText]]  # with one text for each entry
@@ -29,16 +31,17 @@ def read_file(root: Path, path: str, target: str, place: Place) -> Result:
     try:
         if Path(os.path.realpath(root / path)) != root / target:
             return _fault("is a link that has just changed")
-        data = files.read_bounded(root / target, MOST_BYTES)
+        data = files.read_bounded(root / target, MAX_BYTES)
     except OSError as error:
         return _fault(f"cannot be read ({error.strerror})")
-    if len(data) > MOST_BYTES:
+    if len(data) > MAX_BYTES:
         return _fault(_TOO_LARGE)
     return read_text(path, files.source_text(data), place)
 
 
 def read_text(path: str, text: str, place: Place) -> Result:
     """Read the text of a file or of an unsaved buffer."""
+    text = _EMBEDDED_IMAGE.sub("", text)
     if len(text) > MOST_BYTES:
         return _fault(_TOO_LARGE)
     if "\0" in text:

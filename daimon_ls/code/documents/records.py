@@ -8,7 +8,7 @@ from daimon_ls.code.documents.decision_text import decision_and_reason
 from daimon_ls.code.documents.declared_scope import declared_scope
 from daimon_ls.code.documents.document import DocumentText
 from daimon_ls.code.documents.entries import Entry, Found
-from daimon_ls.code.documents.labels import field
+from daimon_ls.code.documents.labels import LABEL_LEVEL, field
 from daimon_ls.code.documents.mentioned import mentioned
 from daimon_ls.code.documents.references import numbers_in, stem
 from daimon_ls.code.documents.sections import Sections
@@ -45,7 +45,7 @@ def read_record(
     elif titles.is_index(name):
         is_record = has_decision and record.has_status and bool(numbers_in(name))
     else:
-        may_be_one = bool(is_called_one or _NUMBERED.match(name) or sections.named("context"))
+        may_be_one = bool(_NUMBERED.match(name) or sections.named("context"))
         is_record = record.has_status or has_decision or (may_be_one and not _only_links(blocks))
     if not is_record:
         raise NotARecord("states no decision")
@@ -102,7 +102,12 @@ class _Record:
     def found(self, line: int, lines: list[str], names: list[str]) -> Found:
         """Return the record, which has these lines and starts at `line`."""
         sections, claims = self.sections, self.status.claims
-        decision, reason = decision_and_reason(sections.blocks, sections.labels)
+        kept = dict(sections.without_options())
+        labels = {  # an option may have a line such as "Decision: rejected"
+            at: label if at in kept or sections.blocks[at].level < LABEL_LEVEL else "options"
+            for at, label in sections.labels.items()
+        }
+        decision, reason = decision_and_reason(sections.blocks, labels)
         if claims.is_partly_replaced and self.status.status == "standing":
             decision = f"{decision} {_PARTLY_REPLACED}"
         entry = Entry(
@@ -117,7 +122,7 @@ class _Record:
             replaced_by=tuple(claims.replaced_by[:_MOST_REFERENCES]),
             replaces=tuple(claims.replaces[:_MOST_REFERENCES]),
         )
-        mentions = mentioned(self._path, [self.title, decision], sections.without_options())
+        mentions = mentioned(self._path, [self.title, decision], kept.values())
         return entry, DocumentText(decision, reason, "\n".join(lines), mentions)
 
 

@@ -44,14 +44,14 @@ class Sections:
         """Yield the lines directly under each heading that has one of these labels."""
         return (line for at in self.named(*labels) for line in self.lines_at(at))
 
-    def without_options(self) -> Iterator[Block]:
-        """Yield the blocks, except the sections about what was not chosen."""
+    def without_options(self) -> Iterator[tuple[int, Block]]:
+        """Yield the blocks with their indexes, except the sections about what was not chosen."""
         skipped_level = None
         for at, block in enumerate(self.blocks):
             if block.kind == "heading" and (skipped_level is None or block.level <= skipped_level):
                 skipped_level = block.level if self.labels[at] == "options" else None
             if skipped_level is None:
-                yield block
+                yield at, block
 
 
 def statements(blocks: Iterable[Block]) -> Iterator[str]:

@@ -19,6 +19,7 @@ _RELATION_FIELDS = {
     "supersedes": "Supersedes",
     "replaces": "Supersedes",
 }
+_DATE_FIELDS = ("date", "revdate", "created", "decided", "decisiondate")
 _MARK_IN_TITLE = re.compile(r"[\[(]([A-Za-z]+)(?: by [^\[\]()]*)?[\])]|^([A-Z]+):")
 _RELATION_HEADING = re.compile(r"(?i)super[sc]ede(?:s|d by)")
 _RELATION_LINE = re.compile(r"(?i)\W*(?:super[sc]ede|replace[sd]|this )")
@@ -55,7 +56,7 @@ class StatusReader:
         """Return the date that the record gives itself, or else one in its path."""
         header = self._sections.header
         written = [
-            *(self._fields.get(key, "") for key in ("date", "revdate", "created")),
+            *(value for key, value in self._fields.items() if key.startswith(_DATE_FIELDS)),
             *values_of("date", header + self._lines),
             *(line for line in self._lines if not _ABOUT_ANOTHER_DATE.search(line)),
             *(line for line in header if len(line) < len("Wednesday, 30 September 2026")),
@@ -70,7 +71,7 @@ class StatusReader:
         # A status in a subsection further down is that of an option or of a task.
         main_levels = (blocks[at].level for at in sections.named("decision", "context"))
         lowest = min(main_levels, default=LABEL_LEVEL)
-        for at in sections.named("status")[:1]:
+        for at in sorted(sections.named("status"), key=lambda at: blocks[at].level)[:1]:
             if blocks[at].level <= lowest or at == min(sections.labels):
                 yield from filter(None, [field(blocks[at].text)[1]])
                 yield from sections.lines_at(at)

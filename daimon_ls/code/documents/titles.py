@@ -7,7 +7,8 @@ from daimon_ls.code.documents.markdown import plain
 from daimon_ls.code.documents.sections import Sections, values_of
 
 _RECORD = r"(?i:adr|decision(?: record)?|architectur\w+ decision record(?: \(adr\))?)"
-NUMBER_BEFORE_TITLE = re.compile(
+_NUMBER_AFTER_TITLE = re.compile(r"(?<=\S) [-–—(] ?ADR[- ]?\d+\)?$")
+_NUMBER_BEFORE_TITLE = re.compile(
     rf"(?:\[?{_RECORD}[-_ #]*\d[\d.-]*\]?[:.\s—–-]*|{_RECORD}\s*[:—–-]\s|Title:\s"
     r"|(?:[A-Z]+-)+\d+\s*[:.—–-]\s|(?:\d{1,4}|n)(?:[.:)]|\s[—–-])\s|0\d+[-\s])\s*"
 )
@@ -17,7 +18,7 @@ _TEMPLATE_NAME = re.compile(
     rf"|de|[xn]{{3,4}}|(?P<word>{_TEMPLATE}))*+"
 )
 _UNNUMBERED_TEMPLATE = re.compile(
-    rf"(?:adr)?[\W_]*(?:0+|x+|n+)[\W_].*(?:{_TEMPLATE})|.*\.template$"
+    rf"(?:[a-z]+[-_]){{0,2}}(?:adr)?[\W_]*(?:0+|x+|n+)[\W_].*(?:{_TEMPLATE})|.*\.template$"
 )
 _PLACEHOLDER = re.compile(
     r"(?:adr)?(?:[\W\d]|[xn]{3,4})*?"
@@ -34,9 +35,9 @@ def title_of(name: str, fields: dict[str, str], sections: Sections) -> str:
     labelled = [*sections.lines_under("title"), *values_of("title", sections.header), ""][0]
     for title in (front_matter.scalar(fields.get("title", "")), plain(labelled), sections.heading):
         for _ in range(2):  # "7. ADR-007: …"
-            title = title[found.end() :] if (found := NUMBER_BEFORE_TITLE.match(title)) else title
+            title = title[found.end() :] if (found := _NUMBER_BEFORE_TITLE.match(title)) else title
         if title and not re.fullmatch(_RECORD, title):
-            return title
+            return _NUMBER_AFTER_TITLE.sub("", title[:1000])
     words = re.sub(r"^(?:adr)?[\W\d_]*", "", name)
     return re.sub("[-_]+", " ", words).capitalize() or name
 

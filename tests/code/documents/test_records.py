@@ -25,6 +25,7 @@ def test_every_usual_folder_and_name_is_read(checkout):
 def test_what_only_lies_among_records_is_none(checkout):
     choices = "# Name it\n\n## Status\n\nProposed | Accepted | Superseded\n\n## Decision\n\nWhat?\n"
     named = ["README.md", "index.md", "toc.md", "about.md", "template.md", "adr-template.md"]
+    named += ["TEAM-ADR-0000-template.md", "_templates/0001-a.md"]
     named += ["0000-template.md", "0000-vorlage.md", "0000-modèle.md", "0001-flow.puml", "cli.py"]
     files = {f"docs/adr/{name}": RECORD for name in named} | {
         "docs/adr/0001-flow.png": b"\x89PNG\0",
@@ -34,6 +35,7 @@ def test_what_only_lies_among_records_is_none(checkout):
         "docs/adr/000-all.md": "# All records\n\n- [One](0001-a.md)\n- [Two](0002-b.md)\n",
         "docs/adr/0003-moved.md": "# 3. Cache\n\nSee [record 4](0004-cache.md).\n",
         "docs/adr/2026-01-05/README.md": "# January\n\nThree decisions were made that day.\n",
+        "docs/adr/audits/mail.md": "# ADR-4 audit\n\nThe code follows it.\n",
         "docs/architecture/01-overview.md": "# Overview\n\n## Context\n\nThree services.\n",
         "docs/guide/adrs.md": "# Records\n## Their parts\n### Decision\nSay what you chose.\n",
         "tests/fixtures/adr/0001-a.md": RECORD,
@@ -256,6 +258,7 @@ STATUSES = {
         *("Extends ADR-3", "Accepted. This supersedes the wiki, which is deprecated."),
         *("Accepted\n\nRejected ideas are listed below.", "Accepted (pending a review)"),
         *("Accepted\n\nSuperseded by: none", "Accepted\n\n**Superseded by:** —"),
+        *("Accepted\n- superseded-by: 없음", "Accepted\n\nSuperseded by: (link, if any)"),
         *("Accepted <!-- proposed, rejected, superseded -->", "Proposed → Accepted"),
         *("<!--\nRejected\n\nSuperseded by\n-->\nAccepted", "```\nRejected\n```\nAccepted"),
         *("- 2024-01-02 proposed\n- 2024-02-03 accepted", "- [ ] Rejected\n- [x] Accepted"),
@@ -267,6 +270,7 @@ STATUSES = {
     ],
     "replaced": [
         *("Superseded", "Superceded by ADR-9", "Invalidated by [9](0009-x.md)", "Deprecated"),
+        *("Accepted\n\nSuperseded by: ADR-9", "Accepted\n\nSuperseded: 2024-01-02"),
         *("Rejected", "Accepted\n\n* Superseded by [9](0009-x.md)", "~~Accepted~~ Obsolete"),
         *("Accepted, later superseded by ADR-9", "Accepted\nSuperseded by ADR-9", "Ersetzt"),
         *("Accepted\n\nThis decision has been reversed.", "Not accepted", "❌ Rejected: too slow"),
@@ -375,6 +379,10 @@ def test_a_number_that_two_records_have_leads_to_neither(checkout):
         ),
         ("## Decision\nQueue.\n### Rationale\nIt is fast.", "Queue.", "It is fast."),
         ("### Solution 2: A queue\nFast.\n## Decision\nSolution 2.", "Solution 2 (A queue).", None),
+        ("Old.\n## Decision (old — kept)\n1. **Mail**\n   Queue it.", "Mail: Queue it.", None),
+        ("## What\nQueue.\n## Alternatives\n**Decision: Rejected.** Slow.", "Queue.", None),
+        ("## Changelog\n- 2024-01-02: written\n## Design\nQueue.", "Queue.", None),
+        ("**Decision: Queue.** Now.", "Queue. Now.", None),
         ("## Decision\n### Mail\nQueue it.", "Mail: Queue it.", None),
         ("## Decision 1: Queue.\n## Decision 2\nRetry.", "Queue. Retry.", None),
         ("## Decision\n## Proposal\nQueue.", "Queue.", None),
@@ -479,3 +487,14 @@ def test_a_log_of_decisions_has_one_record_for_each_entry(checkout):
         """
     found = [(d.title, d.status, d.decision) for d in checkout.read({"DECISIONS.md": text})]
     assert found == [("Use cron", "replaced", "Poll."), ("Use a queue", "standing", "Push.")]
+
+
+def test_the_status_is_in_the_highest_section_of_that_name(checkout):
+    text = "# Queue - ADR 007\n## Decision\nYes.\n#### State\nKept.\n## Status\nProposed"
+    found = checkout.one(text)
+    assert (found.title, found.status) == ("Queue", "proposed")
+
+
+def test_an_embedded_image_does_not_make_a_record_too_large(checkout):
+    found = checkout.one(f"{RECORD}\n![](data:image/png;base64,{'AAAA' * 100_000})")
+    assert found.decision == "We will queue all mail."
