@@ -41,7 +41,7 @@ def read_file(root: Path, path: str, target: str, place: Place) -> Result:
 
 def read_text(path: str, text: str, place: Place) -> Result:
     """Read the text of a file or of an unsaved buffer."""
-    text = _EMBEDDED_IMAGE.sub("", text)
+    text = _EMBEDDED_IMAGE.sub("", text).replace("\N{NO-BREAK SPACE}", " ")
     if len(text) > MOST_BYTES:
         return _fault(_TOO_LARGE)
     if "\0" in text:

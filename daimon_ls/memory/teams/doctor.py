@@ -12,7 +12,7 @@ from daimon_ls import __version__
 from daimon_ls.hosts import install
 from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.snapshot import selections
-from daimon_ls.memory.teams import elsewhere, sharing
+from daimon_ls.memory.teams import elsewhere, sharing, unread_documents
 from daimon_ls.memory.teams.status import RemoteStatus, TeamStatus, gather
 from daimon_ls.memory.teams.summary import enabling, git_warnings
 from daimon_ls.memory.write import shared_login
@@ -84,6 +84,7 @@ def diagnose(memory: Memory, progress: Progress | None = None) -> Diagnosis:
     notices = [notice for remote in found.remotes for notice in remote.notices]
     lost = [] if memory.snapshot().select(selections.open_notes, None) else elsewhere.hints(memory)
     possible_causes = [*_why_notes_may_not_show(memory, found), *lost, *notices]
+    possible_causes += unread_documents.remarks(memory)
     return Diagnosis(facts, sources, found, findings, possible_causes)
 
 

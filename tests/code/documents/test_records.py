@@ -245,7 +245,7 @@ def test_each_layout_gives_the_same_record(checkout, name):
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize("ending", ["\r\n", "\r"])
 def test_files_are_read_as_people_save_them(checkout, encoding, ending):
-    text = "---\nstatus: proposed\n---\n# Café?\n## Decision\nServe it.\n".replace("\n", ending)
+    text = "---\nstatus: proposed\n---\n#\xa0Café?\n## Decision\nServe it.\n".replace("\n", ending)
     found = checkout.one(text.encode(encoding))
     assert (found.title, found.status, found.decision) == ("Café?", "proposed", "Serve it.")
 
