@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 from daimon_ls.model.notes import Adoption, Confirmation, Json, NoteKey
 
-Visibility = Literal["shown", "gone", "quarantined"]
+Visibility = Literal["shown", "gone", "quarantined", "undone"]
 Field = Literal["text", "because", "code_ref", "applies_to"]
 FIELDS: tuple[Field, ...] = ("text", "because", "code_ref", "applies_to")
 
@@ -95,6 +95,20 @@ class Reopened(NamedTuple):
     is_binding: bool = True
 
 
+class Undid(NamedTuple):
+    """Somebody undid their own closing or reopening of the note, which then never counts."""
+
+    at: float
+    by: str
+    row_at: float  # the date of the row that they undid
+
+
+class Unrecorded(NamedTuple):
+    """Its author undid recording the note."""
+
+    at: float
+
+
 class Replaced(NamedTuple):
     """Another note says that it supersedes this one."""
 
@@ -151,7 +165,7 @@ class Overlooked(NamedTuple):
     why: Literal["no room", "quarantined"]
 
 
-LedgerEvent = Confirmed | Adopted | Unconfirmed | Resolved | Reopened
+LedgerEvent = Confirmed | Adopted | Unconfirmed | Resolved | Reopened | Undid | Unrecorded
 LinkEvent = Replaced | ReplacedAgain | Replied | Linked | QuestionReopened
 Event = Stated | Edited | LedgerEvent | LinkEvent | AuthorWrote | Overlooked
 

@@ -24,6 +24,8 @@ from daimon_ls.model.events import (
     Resolved,
     Stated,
     Unconfirmed,
+    Undid,
+    Unrecorded,
 )
 from daimon_ls.model.formats.confirmations import paths_digest, pin_digest, reason_digest
 from daimon_ls.model.formats.ledger_folds import state_after
@@ -31,6 +33,7 @@ from daimon_ls.model.notes import QUESTIONS, Adoption, Confirmation, Conflict, N
 from daimon_ls.model.revisions import Revision
 
 E = TypeVar("E", bound=Event)
+R = TypeVar("R", Resolved, Reopened)
 
 
 class Closing(NamedTuple):
@@ -95,7 +98,7 @@ def fold(events: Iterable[Event]) -> NoteState:
     author = max(of[AuthorWrote], key=lambda last: last.order, default=AuthorWrote(0, 0, item_id))
 
     # Of a teammate's notes, only a question is anybody's to resolve or reopen unasked.
-    reopenings = (one for one in of[Reopened] if one.is_binding or kind in QUESTIONS)
+    reopenings = (one for one in _not_undone(of, Reopened) if one.is_binding or kind in QUESTIONS)
     reopened = max(reopenings, default=None)
     since = reopened.at if reopened else 0.0
     adopted = _adoptions(of[Adopted], of[Unconfirmed])
@@ -106,7 +109,7 @@ def fold(events: Iterable[Event]) -> NoteState:
     ]
     replacements = _replacements(links, of[Linked], kind, is_persons, since)
     closing = (
-        _resolution(of[Resolved], kind, item_id, since)
+        _resolution(_not_undone(of, Resolved), kind, item_id, since)
         or (_closing_by(replacements[0]) if replacements else None)
         or _withdrawal(of[QuestionReopened], of[Linked], since)
     )
@@ -142,6 +145,21 @@ def fold(events: Iterable[Event]) -> NoteState:
         max(renewals),
         _last_event(of, author.order if closing and closing.state == "lapsed" else 0.0),
     )
+
+
+def is_unrecorded(events: Iterable[Event]) -> bool:
+    """Tell whether the note's author undid recording it, so that nobody is shown it.
+
+    An earlier version shows such a note as retired, and a teammate may reopen it there.
+    """
+    of = _ByType(events)
+    reopened = max((one.at for one in _not_undone(of, Reopened) if one.is_binding), default=0.0)
+    return any(one.at > reopened for one in of[Unrecorded])
+
+
+def _not_undone(of: _ByType, row_type: type[R]) -> list[R]:
+    undone = {(one.by, one.row_at) for one in of[Undid]}
+    return [row for row in of[row_type] if (row.by, row.at) not in undone]
 
 
 def is_current(copies: Sequence[Stated]) -> bool:
@@ -288,7 +306,7 @@ def _thread(
 
 
 def _last_event(of: _ByType, lapsed_at: float) -> float:
-    dated: tuple[type[Any], ...] = (Edited, Unconfirmed, Resolved, Reopened)
+    dated: tuple[type[Any], ...] = (Edited, Unconfirmed, Resolved, Reopened, Undid, Unrecorded)
     dated += (Replaced, Replied, Linked, QuestionReopened)
     dates: list[float] = [event.at for event_type in dated for event in of[event_type]]
     dates += [one.adoption.when for one in of[Adopted]]

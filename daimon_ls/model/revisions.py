@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from daimon_ls.model.events import FIELDS, Edited, Field, Stated
 from daimon_ls.model.formats.checkpoint import in_microseconds
+from daimon_ls.model.formats.ledger_folds import UNDOES
 from daimon_ls.model.notes import Conflict, Json
 
 
@@ -64,6 +65,22 @@ def versions_after_edit(
         else:
             versions[field] = _known_to(values[0], field) if values else []
     return versions
+
+
+def before_last_edit(statements: Sequence[tuple[Json, bool]]) -> Json | None:
+    """Return the note's item as it was before its last edit that has not been undone.
+
+    Each statement of the note, oldest first, is given with whether it was an edit.
+    """
+    kept: list[Json] = []
+    for item, is_edit in statements:
+        if is_edit and item.get(UNDOES):
+            kept[-2:] = [item]
+        elif is_edit or not kept:
+            kept.append(item)
+        elif item.get("id") == kept[-1].get("id"):
+            kept[-1] = kept[-1] | item
+    return kept[-2] if len(kept) > 1 else None
 
 
 def _that_count(copies: Sequence[Stated]) -> list[Stated]:

@@ -8,14 +8,19 @@ from daimon_ls.cli import render
 from daimon_ls.cli.invocation import open_with_code
 from daimon_ls.cli.output import Output
 from daimon_ls.cli.parser import Args, Commands, add_command
+from daimon_ls.memory.inbox.store import Suggestion
 from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.read.lookup import target_of
 from daimon_ls.memory.read.review import ToReview, review
-from daimon_ls.memory.write.acts import confirm, decide, edit, reply, retire
-from daimon_ls.memory.write.acts.decide import Done
+from daimon_ls.memory.write.acts import adopt, confirm, decide, edit, reply, suggestions
+from daimon_ls.memory.write.outcome import Outcome
+from daimon_ls.memory.write.undo.changes import Changes, recorded
+from daimon_ls.memory.write.undo.take_back import take_back
 from daimon_ls.model.errors import UserError, explain
 from daimon_ls.model.printable import plural
 from daimon_ls.system import keyboard
+
+Choices = dict[str, tuple[str, Callable[[], Outcome]]]  # by key, each with its name
 
 _NOTHING = "nothing needs review"
 _UNDONE_BY = {
@@ -50,7 +55,7 @@ def _review(args: Args, output: Output) -> None:
 
 
 def _review_one_by_one(memory: Memory, items: list[ToReview], output: Output) -> None:
-    done: dict[int, Done] = {}
+    done: dict[int, Changes] = {}
     at, key = 0, "q"
     while at < len(items):
         output.show([[], *render.to_review(items[at], f"{at + 1}/{len(items)}  ")])
@@ -67,12 +72,13 @@ def _review_one_by_one(memory: Memory, items: list[ToReview], output: Output) ->
             break
         try:
             if key == "u":
-                output.tell(done[max(done)].undo())
+                output.tell(take_back(memory, done[max(done)], done.values()))
                 at = done.popitem()[0]
                 continue
             if key != "s":
-                done[at] = choices[key][1]()
-                output.tell(done[at].outcome)
+                with recorded(Changes()) as changes:
+                    output.tell(choices[key][1]())
+                done[at] = changes
             at += 1
         except UserError as error:
             output.warn(explain(error))
@@ -96,57 +102,53 @@ def _ask_for_text(prompt: str) -> str:
     return keyboard.read_line()
 
 
-def _suggestion_choices(memory: Memory, item_id: str) -> dict[str, tuple[str, Callable[[], Done]]]:
-    def place() -> Done:
-        return decide.accept_suggestion(memory, item_id, [_ask_for_text("Where")], Path.cwd())
+def _suggestion_choices(memory: Memory, item_id: str) -> Choices:
+    def current() -> Suggestion:
+        return suggestions.still_waiting(memory, item_id)
 
-    def reword() -> Done:
-        decide.reword_suggestion(memory, item_id, _ask_for_text("New words"), None)
-        return decide.accept_suggestion(memory, item_id)
+    def place() -> Outcome:
+        where = _ask_for_text("Where")
+        return suggestions.accept(memory, current(), [where], Path.cwd())
+
+    def reword() -> Outcome:
+        text = _ask_for_text("New words")
+        suggestions.reword(memory, current(), text)
+        return suggestions.accept(memory, current())
 
     return {
-        "c": ("confirm and share", lambda: decide.accept_suggestion(memory, item_id)),
-        "r": ("drop", lambda: decide.drop_suggestion(memory, item_id)),
+        "c": ("confirm and share", lambda: suggestions.accept(memory, current())),
+        "r": ("drop", lambda: suggestions.drop(memory, current())),
         "p": ("place and share", place),
         "e": ("edit and share", reword),
     }
 
 
-def _choices_between(memory: Memory, item: ToReview) -> dict[str, tuple[str, Callable[[], Done]]]:
-    choices: dict[str, tuple[str, Callable[[], Done]]] = {
+def _choices_between(memory: Memory, item: ToReview) -> Choices:
+    choices: Choices = {
         str(number): (f"keep only {number}", partial(decide.keep_only, memory, item, note))
         for number, note in enumerate(item.notes[:9], 1)
     }
     return choices | {"c": ("keep all", partial(decide.keep, memory, item))}
 
 
-def _choices(memory: Memory, item: ToReview) -> dict[str, tuple[str, Callable[[], Done]]]:
+def _choices(memory: Memory, item: ToReview) -> Choices:
     if item.note.suggested:
         return _suggestion_choices(memory, item.note.item_id)
     if item.others:
         return _choices_between(memory, item)
     ids = [item_id := target_of(item.note)]
 
-    def pin() -> Done:
-        outcome = confirm.confirm(memory, ids, at=_ask_for_text("PATH:START-END"), cwd=Path.cwd())
-        return Done(outcome, lambda: confirm.withdraw(memory, ids))
+    def pin() -> Outcome:
+        return confirm.confirm(memory, ids, at=_ask_for_text("PATH:START-END"), cwd=Path.cwd())
 
-    def reword() -> Done:
-        outcome = edit.edit(memory, item_id, text=_ask_for_text("New words"))
-        return Done(outcome, lambda: edit.undo(memory, item_id))
-
-    def write() -> Done:
-        outcome = reply.reply(memory, item_id, _ask_for_text("Reply"))
-        return Done(outcome, lambda: retire.take_back_reply(memory, item_id))
-
-    choices: dict[str, tuple[str, Callable[[], Done]]] = {
+    choices: Choices = {
         "a": ("accept", lambda: decide.accept(memory, item)),
         "c": ("confirm", lambda: decide.keep(memory, item)),
-        "o": ("adopt", lambda: decide.adopt(memory, item)),
+        "o": ("adopt", lambda: adopt.adopt(memory, ids)),
         "r": ("retire", lambda: decide.drop(memory, item)),
         "p": ("pin elsewhere", pin),
-        "e": ("edit", reword),
-        "w": ("write a reply", write),
+        "e": ("edit", lambda: edit.edit(memory, item_id, text=_ask_for_text("New words"))),
+        "w": ("write a reply", lambda: reply.reply(memory, item_id, _ask_for_text("Reply"))),
     }
     unfit = {
         "a": not item.proposal,

@@ -2,7 +2,7 @@
 
 from daimon_ls.lsp.commands import inbox
 from daimon_ls.lsp.commands.call import Call
-from daimon_ls.lsp.commands.change import Undo, describe_note, note_of, readers, write
+from daimon_ls.lsp.commands.change import describe_note, note_of, readers, write
 from daimon_ls.lsp.commands.note_json import code_position
 from daimon_ls.lsp.commands.selection import selection_of
 from daimon_ls.lsp.protocol.form import Form, Typed
@@ -45,10 +45,6 @@ async def _are_private(call: Call, ids: list[str]) -> bool:
     return bool(notes) and all(note.private for note in notes)
 
 
-def _undo_reply(memory: Memory, done: Outcome) -> Outcome:
-    return retiring.take_back_reply(memory, lookup.with_author(done.item_id or "", memory.author))
-
-
 async def reply(call: Call) -> Json | None:
     target = call.target()
     note = await call.project.read(lambda memory: replying.to_reply_to(memory.snapshot(), target))
@@ -57,6 +53,7 @@ async def reply(call: Call) -> Json | None:
             call,
             "Reply taken back",
             lambda m: retiring.take_back_reply(m, target),
+            "taking back the reply",
             private=note.private,
         )
 
@@ -67,7 +64,7 @@ async def reply(call: Call) -> Json | None:
             lambda memory: replying.reply(
                 memory, lookup.target_of(note), typed.text, call.one_or_more("to") or ()
             ),
-            Undo("the reply", _undo_reply),
+            "the reply",
             private=note.private,
         )
 
@@ -83,7 +80,7 @@ async def edit(call: Call) -> Json | None:
     note = await call.project.read(lambda memory: editing.editable(memory.snapshot(), target))
     if call.flag("undo", False):
         return await write(
-            call, "Undid the edit", lambda m: editing.undo(m, target), private=note.private
+            call, "Undid the edit", lambda m: editing.undo(m, target), "undoing the edit", private=note.private
         )
 
     async def save(text: str | None, because: str | None) -> Json:
@@ -100,7 +97,7 @@ async def edit(call: Call) -> Json | None:
                 when=when,
                 projects=projects,
             ),
-            Undo("the edit", lambda memory, _: editing.undo(memory, lookup.target_of(note))),
+            "pinning it" if is_only_moved and at else "the edit",
             private=note.private,
         )
 
@@ -125,13 +122,13 @@ async def confirm(call: Call) -> Json:
         return await inbox.accept(call, suggested, at or [])
     private = await _are_private(call, ids)
     if call.flag("undo", False):
-        done = "Undid the confirmation"
-        return await write(call, done, lambda m: confirming.withdraw(m, ids), private=private)
+        done, what = "Undid the confirmation", "undoing the confirmation"
+        return await write(call, done, lambda m: confirming.withdraw(m, ids), what, private=private)
     return await write(
         call,
         "Pinned and confirmed" if at else "Confirmed",
         lambda memory: confirming.confirm(memory, ids, at=at),
-        Undo("the confirmation", lambda memory, _: confirming.withdraw(memory, ids)),
+        "pinning it" if at else "the confirmation",
         private=private,
     )
 
@@ -147,17 +144,15 @@ async def pin(call: Call) -> Json | None:
 
 
 async def accept(call: Call) -> Json:
-    note, accepted = await note_of(call), []
+    note = await note_of(call)
 
     def accept_it(memory: Memory) -> Outcome:
         item = review.of_standing(memory, note)
         if not (item and item.proposal):
             raise Refused("no agent's proposal is waiting on that note")
-        accepted.append(decide.accept(memory, item))
-        return accepted[0].outcome
+        return decide.accept(memory, item)
 
-    undo = Undo("accepting it", lambda *_: accepted[0].undo())
-    return await write(call, "Proposal accepted", accept_it, undo, private=note.private)
+    return await write(call, "Proposal accepted", accept_it, "accepting the proposal", private=note.private)
 
 
 async def retire(call: Call) -> Json | None:
@@ -167,7 +162,7 @@ async def retire(call: Call) -> Json | None:
     private = await _are_private(call, ids)
 
     if call.flag("undo", False):
-        return await write(call, "Reopened", lambda m: retiring.restore(m, ids), private=private)
+        return await write(call, "Reopened", lambda m: retiring.restore(m, ids), "reopening it", private=private)
     notes = await call.project.read(
         lambda m: lookup.open_notes(m.snapshot(), ids, allow_replies=True)
     )
@@ -178,7 +173,7 @@ async def retire(call: Call) -> Json | None:
             call,
             "Reply taken back" if notes[0].about else "Retired",
             lambda m: retiring.retire(m, found, because=because),
-            Undo("retiring it", lambda memory, _: retiring.restore(memory, found)),
+            "taking back the reply" if notes[0].about else "retiring it",
             private=private,
         )
 
@@ -199,7 +194,7 @@ async def resolve(call: Call) -> Json | None:
             call,
             "Answer saved" if answer else "Resolved",
             lambda m: settling.resolve(m, target, answer=answer),
-            Undo(what, lambda m, _: settling.unresolve(m, target)),
+            what,
             private=note.private,
         )
 
@@ -217,6 +212,7 @@ async def reverify(call: Call) -> Json | None:
             call,
             "Reopened",
             lambda m: settling.reverify(m, lookup.target_of(note), evidence=evidence),
+            "reopening it",
             private=note.private,
         )
 

@@ -1,7 +1,6 @@
 """Making one change: asking who will read it, writing it, and saying what happened."""
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 from daimon_ls.lsp.commands.call import Call
 from daimon_ls.lsp.protocol.action import Action
@@ -10,21 +9,17 @@ from daimon_ls.lsp.render import messages, titles
 from daimon_ls.lsp.render.messages import Obstacle
 from daimon_ls.lsp.session import sharing
 from daimon_ls.lsp.session.checkout import Checkout
-from daimon_ls.lsp.session.undo import Undoable
+from daimon_ls.lsp.session.undo import PastAct
 from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.read import lookup
 from daimon_ls.memory.write.acts.reply import audience_of
 from daimon_ls.memory.write.outcome import Outcome
+from daimon_ls.memory.write.undo.changes import Changes, recorded
 from daimon_ls.model.notes import Json, Note
 
 Write = Callable[[Memory], Outcome]
 
 QUOTED_WIDTH = 300
-
-
-class Undo(NamedTuple):
-    what: str
-    take_back: Callable[[Memory, Outcome], Outcome]
 
 
 async def note_of(call: Call) -> Note:
@@ -54,26 +49,53 @@ async def readers(call: Call, under: Note | None = None, *, private: bool = Fals
     return messages.readers(await call.project.read(obstacle))
 
 
-async def write(
-    call: Call, done: str, change: Write, undo: Undo | None = None, *, private: bool = False
-) -> Json:
-    """Make the change, and once every open project shows it, say that it is `done`."""
+async def write(call: Call, done: str, change: Write, what: str, *, private: bool = False) -> Json:
+    """Make the change, and once every open project shows it, say that it is `done`.
+
+    `what` names it for Undo, as in `the edit`.
+    """
     project = call.project
-    outcome = await apply_change(call, project, change)
-    actions = []
-    if undo:
-        act = Undoable(undo.what, project, lambda m: undo.take_back(m, outcome), private)
-        actions.append(Action("undo", "Undo", "undo", {"act": call.workspace.undoable.add(act)}))
-    return await _report_outcome(call, project, done, outcome, actions, private)
+    outcome, act = await _as_an_act(call, project, change, what, private)
+    can_be_undone = not (act.changes.is_final or act.changes.is_empty)
+    actions = [Action("undo", "Undo", "undo", {"act": act.number})] if can_be_undone else []
+    return await report_outcome(call, project, done, outcome, actions, private)
 
 
-async def undo(call: Call) -> Json:
-    what, project, take_back, private = call.workspace.undoable.take(call.number("act", 1))
-    outcome = await apply_change(call, project, take_back)
-    return await _report_outcome(call, project, f"Undid {what}", outcome, [], private)
+async def apply_change(call: Call, project: Checkout, change: Write, what: str) -> Outcome:
+    """Make the change as `write` does, but say nothing."""
+    return (await _as_an_act(call, project, change, what, False))[0]
 
 
-async def apply_change(call: Call, project: Checkout, change: Write) -> Outcome:
+def note_final_act(call: Call, what: str) -> None:
+    """List an act that changes no note, so that Undo does not pass over it unannounced."""
+    call.workspace.undoable.add(what, call.project, Changes(is_final=True), False)
+
+
+async def _as_an_act(
+    call: Call, project: Checkout, change: Write, what: str, private: bool
+) -> tuple[Outcome, PastAct]:
+    """Make the change, and list it for Undo even if it fails halfway or cannot be undone."""
+    history, changes = call.workspace.undoable, Changes()
+
+    def record(memory: Memory) -> Outcome:
+        with recorded(changes):
+            return change(memory)
+
+    async with history.lock:
+        try:
+            outcome = await run_change(call, project, record)
+        except Exception:
+            if changes.has_written:
+                history.add(what, project, changes, private)
+            raise
+        last = history.acts[-1] if history.acts else None
+        is_same = last and (last.what, last.project) == (what, project)
+        if last and is_same and changes.repeats(last.changes, outcome.item_id):
+            return outcome, last
+        return outcome, history.add(what, project, changes, private)
+
+
+async def run_change(call: Call, project: Checkout, change: Write) -> Outcome:
     """Run the change, and wait until every open project shows it."""
     call.workspace.reload_settings()  # turning the team off must not wait for the watcher
     try:
@@ -85,7 +107,7 @@ async def apply_change(call: Call, project: Checkout, change: Write) -> Outcome:
             await each.refreshed()
 
 
-async def _report_outcome(
+async def report_outcome(
     call: Call, project: Checkout, done: str, outcome: Outcome, actions: list[Action], private: bool
 ) -> Json:
     obstacle = await project.read(sharing.for_new_notes) or messages.UNSHARED_NOTE

@@ -1,15 +1,16 @@
 """The confirm, edit and retire commands, when they are given suggestions."""
 
 from collections.abc import Callable
+from functools import partial
 
 from daimon_ls.lsp.commands.call import Call
-from daimon_ls.lsp.commands.change import Undo, write
+from daimon_ls.lsp.commands.change import write
 from daimon_ls.lsp.protocol.form import Form, Typed
 from daimon_ls.lsp.render import messages
 from daimon_ls.memory.inbox import waiting
 from daimon_ls.memory.inbox.store import Suggestion
 from daimon_ls.memory.memory import Memory
-from daimon_ls.memory.write.acts import decide
+from daimon_ls.memory.write.acts import suggestions
 from daimon_ls.memory.write.outcome import Outcome, together
 from daimon_ls.model.errors import Refused
 from daimon_ls.model.notes import Json
@@ -27,38 +28,32 @@ async def named(call: Call, targets: list[str]) -> list[Suggestion]:
 async def _write_each(
     call: Call,
     done: str,
+    what: str,
     suggested: list[Suggestion],
-    act: Callable[[Memory, str], decide.Done],
+    act: Callable[[Memory, Suggestion], Outcome],
     *,
     private: bool = True,
 ) -> Json:
-    made: list[decide.Done] = []
-
     def change(memory: Memory) -> Outcome:
-        made.extend(act(memory, one.item_id) for one in suggested)
-        return together([one.outcome for one in made])
+        current = (suggestions.still_waiting(memory, one.item_id) for one in suggested)
+        return together([act(memory, one) for one in current])
 
-    undo = Undo("the change to your inbox", lambda *_: together([one.undo() for one in made]))
-    return await write(call, done, change, undo, private=private)
+    return await write(call, done, change, what, private=private)
 
 
 async def accept(call: Call, suggested: list[Suggestion], at: list[str]) -> Json:
-    def accept_one(memory: Memory, item_id: str) -> decide.Done:
-        return decide.accept_suggestion(memory, item_id, at)
-
-    return await _write_each(call, "Accepted", suggested, accept_one, private=False)
+    accept_one = partial(suggestions.accept, at=at)
+    return await _write_each(call, "Accepted", "accepting it", suggested, accept_one, private=False)
 
 
 async def drop(call: Call, suggested: list[Suggestion]) -> Json:
-    return await _write_each(call, "Dropped", suggested, decide.drop_suggestion)
+    return await _write_each(call, "Dropped", "dropping it", suggested, suggestions.drop)
 
 
 async def edit(call: Call, one: Suggestion, at: list[str]) -> Json | None:
     async def save(text: str | None, because: str | None) -> Json:
-        def reword(memory: Memory, item_id: str) -> decide.Done:
-            return decide.reword_suggestion(memory, item_id, text, because, at)
-
-        return await _write_each(call, "Edit saved", [one], reword)
+        reword = partial(suggestions.reword, text=text, because=because, at=at)
+        return await _write_each(call, "Edit saved", "the edit", [one], reword)
 
     async def save_typed(typed: Typed) -> Json:
         return await save(typed.text, typed.because)

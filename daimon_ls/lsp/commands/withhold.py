@@ -1,14 +1,13 @@
 """The commands that withhold a note: forget, quarantine and release."""
 
 from daimon_ls.lsp.commands.call import Call
-from daimon_ls.lsp.commands.change import QUOTED_WIDTH, Undo, note_of, write
+from daimon_ls.lsp.commands.change import QUOTED_WIDTH, note_of, write
 from daimon_ls.lsp.protocol.form import Form, Typed
-from daimon_ls.lsp.render import titles
-from daimon_ls.memory.memory import Memory
+from daimon_ls.lsp.render import messages, titles
+from daimon_ls.lsp.render.actions import actions_on
 from daimon_ls.memory.read import lookup
 from daimon_ls.memory.write import quarantine as trust
 from daimon_ls.memory.write.forgetting import forget as forgetting
-from daimon_ls.memory.write.outcome import Outcome
 from daimon_ls.model.errors import BadInput
 from daimon_ls.model.notes import Json
 from daimon_ls.model.printable import one_line
@@ -26,17 +25,17 @@ async def forget(call: Call) -> Json | None:
     if not await call.editor.confirm(headline, detail, "Forget", instead=instead):
         return None
     return await write(
-        call, "Forgotten", lambda m: forgetting.apply(m, plan), private=plan.reach == "private"
+        call, "Forgotten", lambda m: forgetting.apply(m, plan), "forgetting a note", private=plan.reach == "private"
     )
-
-
-def _release(memory: Memory, quarantine_id: str) -> Outcome:
-    return trust.change(memory, quarantine_id, "released")
 
 
 async def quarantine(call: Call) -> Json | None:
     note = await note_of(call)
-    undo = Undo("the quarantine", lambda m, done: _release(m, done.details["quarantine_id"]))
+    if refusal := trust.why_not_for(note):
+        sentence, _ = messages.plain(refusal, has_buttons=True)
+        retire = [action for action in actions_on(note) if action.command == "retire"]
+        call.tell(sentence, retire, warning=True)
+        return None
 
     async def quarantine_it(reason: Typed) -> Json | None:
         detail = f"{titles.quoted(note, QUOTED_WIDTH)}\n\n{trust.WARNING}"
@@ -47,7 +46,7 @@ async def quarantine(call: Call) -> Json | None:
             call,
             "Quarantined",
             lambda m: trust.quarantine_note(m, lookup.target_of(note), reason.text),
-            undo,
+            "the quarantine",
         )
 
     form = Form(
@@ -58,4 +57,4 @@ async def quarantine(call: Call) -> Json | None:
 
 async def release(call: Call) -> Json:
     quarantine_id = call.need("quarantine")
-    return await write(call, "Released", lambda memory: _release(memory, quarantine_id))
+    return await write(call, "Released", lambda m: trust.change(m, quarantine_id, "released"), "the release")

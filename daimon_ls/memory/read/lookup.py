@@ -91,7 +91,7 @@ def one_note(
     target = whole_id(snapshot, target, by_query=by_query)
     present = copies_of(snapshot, target)
     matches = snapshot.by_id(target)
-    if present and not matches:
+    if not matches and any(copy.visibility == "quarantined" for copy in present):
         raise Refused(f"you quarantined {target}; see daimon-ls trust list")
     if matches and not (matches := _written_by(snapshot, matches, author)):
         raise BadInput(f"{one_line(author or '', 80)} has no note with the id {target}")

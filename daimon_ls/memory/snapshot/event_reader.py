@@ -136,7 +136,14 @@ class EventReader:
                 keys, is_private=source.folder.private, is_shared=is_shared
             ):
                 return "gone"
-        return privacy_filter.visibility(row.kind, row.item_id, keys)
+        visibility = privacy_filter.visibility(row.kind, row.item_id, keys)
+        if visibility == "shown" and self._is_unrecorded(key):
+            return "undone"
+        return visibility
+
+    def _is_unrecorded(self, key: NoteKey) -> bool:
+        author = self._sources.author_of(key)
+        return self._ledgers_of(author).is_unrecorded(author, self.chains.ids(key))
 
     def visible_fields(self, row: Row) -> tuple[str | None, str | None]:
         """Return the row's `because` and `stated_by`, without either that is withheld."""

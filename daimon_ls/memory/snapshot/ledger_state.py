@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from daimon_ls.memory.snapshot.disk_state import DiskState
 from daimon_ls.memory.snapshot.sources import People, Person
-from daimon_ls.model import events
+from daimon_ls.model import events, fold
 from daimon_ls.model.formats import confirmations, ledger_folds
 from daimon_ls.model.formats.ledger_folds import SECOND_NS, Resolution, order_of, string
 from daimon_ls.model.formats.provenance import Provenance, repository_of
@@ -18,6 +18,7 @@ from daimon_ls.model.people import is_filed_under, person_key
 from daimon_ls.model.printable import one_line
 from daimon_ls.model.privacy_filter import PrivacyFilter
 from daimon_ls.model.redaction import redact
+from daimon_ls.model.times import parse_time
 from daimon_ls.store import checkpoints
 from daimon_ls.store.ledgers import Ledgers, Local
 
@@ -44,6 +45,11 @@ class LedgerState(NamedTuple):
             for folder, resolution in self.resolutions.get(item_id, ()):
                 if event := _resolution(item_id, folder, resolution, author, has_note, self.people):
                     yield event
+
+    def is_unrecorded(self, author: Person, ids: Collection[str]) -> bool:
+        """Tell whether that author undid recording their note, which has had those ids."""
+        has_an_undo = any(one.undoes for i in ids for _, one in self.resolutions.get(i, ()))
+        return has_an_undo and fold.is_unrecorded(self.events_of(author, ids, lambda *_: False))
 
     def _confirmation(self, row: Json) -> events.Event:
         person = self.people.key(string(row, "author"))
@@ -85,6 +91,10 @@ def _resolution(
     if not events.is_meant_for(author.key, whose, giver, has_own):
         return None
     by, is_binding = redact(name), bool(whose) or is_authors
+    if resolution.undoes == ledger_folds.UNDOES_NOTE:
+        return events.Unrecorded(at) if giver == author.key else None
+    if resolution.undoes:
+        return events.Undid(at, by, parse_time(resolution.undoes) or 0.0)
     if resolution.reopened:
         return events.Reopened(at, by, is_binding)
     return events.Resolved(item_id, at, by, resolution.status, is_binding)

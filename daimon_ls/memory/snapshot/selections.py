@@ -83,7 +83,8 @@ def superseded_by(loader: Loader, note: Note) -> list[Note]:
 def ids_starting(loader: Loader, prefix: str) -> set[str]:
     """Return the present ids of notes with such an id. Quarantined notes count, to be refused."""
     found = loader.fold_each(queries.by_id_prefix(loader.index, loader.sources, prefix))
-    return {one.row.item_id for _, one in found if loader.visibility(one) != "gone"}
+    hidden = ("gone", "undone")
+    return {one.row.item_id for _, one in found if loader.visibility(one) not in hidden}
 
 
 def earlier_revisions(loader: Loader, note: Note) -> list[Note]:

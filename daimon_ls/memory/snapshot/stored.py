@@ -100,6 +100,14 @@ class Stored:
                 found.append(StoredCopy(*which, *whose, keys, text_keys, shows))
         return found
 
+    def is_undone(self, item_id: str) -> bool:
+        """Tell whether the user undid recording their note with that id."""
+        ids = self._loader.reader.chains.related([item_id])
+        if not any(one.undoes for each in ids for _, one in self.resolutions.get(each, ())):
+            return False
+        found = self._loader.fold_ids([item_id], self._sources.own())
+        return any(one.state.revision.copy.visibility == "undone" for one in found)
+
     def id_in(self, sidecar: str, item_id: str, whose: str = "") -> str | None:
         """Return the note's id in that sidecar. Its other ids are hashes of unshared text."""
         for copy in self.copies(item_id):

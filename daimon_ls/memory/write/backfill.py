@@ -150,6 +150,7 @@ def _cleared(snapshot: Snapshot, document: Json, removed: set[str]) -> Json:
     """Return the checkpoint without what is withheld, and without what the team removed."""
     privacy_filter = snapshot.stored.privacy_filter
     kept = [(k, i) for k, i in checkpoint.items(document) if value_key(i["text"]) not in removed]
+    kept = [each for each in kept if not snapshot.stored.is_undone(checkpoint.id_of(*each))]
     removed = removed - {key for _, item in kept for key in identity_keys(item)}
     items = [
         (kind, {"trust": "inferred", **without_fields(cleared, removed)})

@@ -18,7 +18,7 @@ from daimon_ls.model.errors import BadInput, Refused
 from daimon_ls.model.formats import checkpoint, ledger_folds
 from daimon_ls.model.formats.ledger_folds import Quarantine
 from daimon_ls.model.formats.replies import stored_text
-from daimon_ls.model.notes import KINDS, Json
+from daimon_ls.model.notes import KINDS, Json, Note
 from daimon_ls.model.printable import one_line, plural
 from daimon_ls.model.redaction import redact
 from daimon_ls.model.times import iso_time
@@ -196,18 +196,30 @@ def _propose(transaction: Transaction, key: str, proposal: _Proposal) -> Outcome
     return _commit(transaction, quarantine, publish=is_person)
 
 
+def _stored_text(note: Note) -> str:
+    parent = note.about or note.answers
+    return stored_text(note.text, note.role, parent) if note.role and parent else note.text
+
+
+def why_not_for(note: Note) -> str | None:
+    """Return why the note cannot be quarantined, or None if it can."""
+    if note.private:
+        return f"a quarantine is published, and {note.item_id} is private"
+    if len(keys.canonical(_stored_text(note))) < keys.DISTINCTIVE_CHARS:
+        least = f"under {keys.DISTINCTIVE_CHARS} characters"
+        return f"{note.item_id} is too short to quarantine: a text of {least} matches too much"
+    return None
+
+
 def quarantine_note(memory: Memory, item_id: str, reason: str) -> Outcome:
     """Quarantine a note that the user has in front of them."""
     memory.actor.require_person("a quarantine")
     with recording(memory) as transaction:
         note = lookup.one_note(transaction.snapshot, item_id, by_query=False)
         proposal = _Proposal(note.kind, reason, [f"receipt:{note.item_id}"], note.item_id)
-        if note.private:
-            advice = "retire it or forget it"
-            raise Refused(f"a quarantine is published, and {note.item_id} is private; {advice}")
-        parent = note.about or note.answers
-        stored = stored_text(note.text, note.role, parent) if note.role and parent else note.text
-        _check(stored, note.kind, reason, proposal.evidence, note.item_id)
+        if refusal := why_not_for(note):
+            raise Refused(f"{refusal}; retire it or forget it")
+        _check(_stored_text(note), note.kind, reason, proposal.evidence, note.item_id)
         return _propose(transaction, note.value_key, proposal)
 
 
@@ -222,6 +234,17 @@ def change(memory: Memory, quarantine_id: str, event: str) -> Outcome:
         transaction.append_to(ledger, [row])
         [changed] = ledger_folds.fold_trust([*quarantine.history, row]).values()
         return _commit(transaction, changed, publish=event != "dismissed")
+
+
+def reverse(memory: Memory, quarantine_id: str) -> Outcome:
+    """Release an active quarantine, or make a released one active again."""
+    known = record(memory, quarantine_id)
+    if known["state"] == "active":
+        return change(memory, quarantine_id, "released")
+    memory.actor.require_person("a quarantine")
+    proposal = _Proposal(known["kind"], known["reason"], known["evidence"] or (), known["item_id"])
+    with recording(memory) as transaction:
+        return _propose(transaction, known["value_key"], proposal)
 
 
 def _commit(transaction: Transaction, quarantine: Quarantine, *, publish: bool) -> Outcome:

@@ -6,9 +6,11 @@ was killed.
 
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from contextvars import ContextVar
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.snapshot.snapshot import Snapshot
@@ -22,11 +24,17 @@ from daimon_ls.system import files
 from daimon_ls.team.scope import clones
 from daimon_ls.team.scope.writes import Route
 
+if TYPE_CHECKING:
+    from daimon_ls.memory.write.undo.changes import Changes
+
 _LOCK_SECONDS = 30
 _LONGEST_LEAD = 1.001  # seconds by which one checkpoint can be dated ahead of the clock
 BACKFILL = "daimon-ls team backfill"
 
 OutgoingRow = tuple[Route, str, Json]  # a ledger row, for that author's folder in that sidecar
+
+# Set while an act is made that may be undone later.
+observer: "ContextVar[Changes | None]" = ContextVar("observer", default=None)
 
 
 class Transaction:
@@ -97,8 +105,10 @@ class Transaction:
         `what` names what the team gets, and `advice` is the command to run if a sidecar fails.
         """
         steps, self._local, self._then = self._local + self._then, [], []
-        self.result = result = journal.run(self.memory, steps)
-        self.memory.refresh()
+        changes = observer.get()
+        with changes.committing(self.memory, steps) if changes else nullcontext():
+            self.result = result = journal.run(self.memory, steps)
+            self.memory.refresh()
         self.needs_sync = self.needs_sync or bool(result.added or result.erased)
         more = list(outcome.more)
         if teams := self.teams_reached:

@@ -14,6 +14,9 @@ FORGOTTEN = "forgotten:"
 LIFTED = "reopened:unforget"
 RETIRED = "retired"
 FORGOTTEN_NOTE = "forgotten"  # in `as`, on a published resolution that names a forgotten note
+UNDOES = "undoes"  # on a resolution: the `ts` of the row that it undoes, or one of the next two
+UNDOES_NOTE = "note"  # the note was recorded by mistake
+UNDOES_LINK = "link"  # a link closed the note; only earlier versions need this row
 REACH = "reach"  # on a local tombstone that does not reach everywhere
 # A forget of a shared note hides its words everywhere. One of a note that was never shared reaches
 # only other such notes, and one of a private note only private notes.
@@ -222,20 +225,37 @@ class Resolution(NamedTuple):
     author: str
     status: str
     whose: str = ""  # the note's author; empty in rows from daimon and earlier versions
+    undoes: str = ""
 
 
 Resolutions = list[tuple[str, Resolution]]  # each with the id of its note
 
 
 def local_resolutions(rows: list[Json], author: str) -> Resolutions:
-    """Return the resolutions among local rows. An agent's claim neither makes nor undoes one."""
+    """Return the resolutions among local rows. An agent's claim neither makes nor undoes one.
+
+    They are each note's last row that was not undone, and every row that undoes something.
+    """
     final = [row for row in rows if status_of(row) and not is_candidate(status_of(row))]
-    return [
-        (ref, Resolution(seconds_of(row) * SECOND_NS, not closes(status), author, status, whose))
-        for whose in sorted({string(row, "whose") for row in final})
-        for ref, row in latest_events(r for r in final if string(r, "whose") == whose).items()
-        if not (status := status_of(row)).startswith(FORGOTTEN)
+    undos = [row for row in final if string(row, UNDOES)]
+    undone = {(string(row, "item_ref"), row[UNDOES]) for row in undos}
+    final = [
+        row
+        for row in final
+        if not string(row, UNDOES) and (string(row, "item_ref"), string(row, "ts")) not in undone
     ]
+    last = [
+        row
+        for whose in sorted({string(row, "whose") for row in final})
+        for row in latest_events(r for r in final if string(r, "whose") == whose).values()
+        if not status_of(row).startswith(FORGOTTEN)
+    ]
+    return [(string(row, "item_ref"), _as_resolution(row, author)) for row in (*last, *undos)]
+
+
+def _as_resolution(row: Json, author: str) -> Resolution:
+    order, status, whose = seconds_of(row) * SECOND_NS, status_of(row), string(row, "whose")
+    return Resolution(order, not closes(status), author, status, whose, string(row, UNDOES))
 
 
 def read_resolution(row: Json, author: str) -> tuple[str, Resolution] | None:
@@ -245,4 +265,4 @@ def read_resolution(row: Json, author: str) -> tuple[str, Resolution] | None:
         return None
     status = RETIRED if state == "resolved" and row.get("as") == RETIRED else state
     name, whose = string(row, "author") or author, string(row, "whose")
-    return ref, Resolution(order, state == "reopened", name, status, whose)
+    return ref, Resolution(order, state == "reopened", name, status, whose, string(row, UNDOES))

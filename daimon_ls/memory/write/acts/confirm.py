@@ -25,6 +25,7 @@ from daimon_ls.store import layout
 from daimon_ls.system import git
 
 UNIQUE_BY = ("event_id",)
+_REPEATED_SECONDS = 60
 _AGENTS_REPLY = "an agent can reply to it"
 
 
@@ -68,11 +69,26 @@ def confirm_note(
     fields = {"state": CONFIRMED, "commit": commit, **place, **_names_lacking(memory, note)}
     fields["reason_hash"] = confirmations.reason_digest(note.because)
     fields["code"] = describe_code(memory, _as_confirmed(note, fields))
+    if _repeats_last(note, fields):
+        return Outcome(note.item_id, f"confirmed {note.item_id} a moment ago")
     outcome = _record(transaction, note, fields, "confirmed")
     if "pin" in place and not (place["pin"] or paths):
         advice = f"daimon-ls confirm {note.item_id} --at PATH:START-END"
         outcome.notices.append(f"its code is gone, so it is no longer pinned; to pin it: {advice}")
     return outcome
+
+
+def _repeats_last(note: Note, fields: Json) -> bool:
+    """Tell whether the user has just confirmed exactly this, as a double click does."""
+    if not note.confirmations or note.conflicts:
+        return False
+    last, [new] = note.confirmations[-1], _as_confirmed(note, fields).confirmations
+    paths = list(note.applies_to.paths) if note.applies_to else []
+    is_moved = fields.get("pin", note.pin) != note.pin or (
+        "moves_to" in fields and fields["moves_to"].get("paths", []) != paths
+    )
+    is_same = new._replace(author=last.author, when=last.when, event_id=last.event_id) == last
+    return is_same and not is_moved and new.when - last.when < _REPEATED_SECONDS
 
 
 def _as_confirmed(note: Note, fields: Json) -> Note:

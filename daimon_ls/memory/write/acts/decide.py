@@ -1,16 +1,11 @@
-"""The choices in `review`, each of which can be taken back."""
+"""The choices in `review`."""
 
-from collections.abc import Callable, Sequence
-from pathlib import Path
-from typing import NamedTuple
 
-from daimon_ls.memory.inbox import waiting
 from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.read import lookup
 from daimon_ls.memory.read.review import ToReview
 from daimon_ls.memory.write import remember
-from daimon_ls.memory.write.acts import adopt as adopting
-from daimon_ls.memory.write.acts import confirm, reply, retire, suggestions
+from daimon_ls.memory.write.acts import confirm, reply, retire
 from daimon_ls.memory.write.outcome import Outcome, together
 from daimon_ls.memory.write.recording import places
 from daimon_ls.memory.write.transaction import Transaction, recording
@@ -21,41 +16,26 @@ from daimon_ls.model.formats.replies import link
 from daimon_ls.model.notes import AppliesTo, Note
 
 
-class Done(NamedTuple):
-    outcome: Outcome
-    undo: Callable[[], Outcome]
-
-
-def _read_again(transaction: Transaction, note: Note) -> Note:
-    transaction.memory.actor.require_person("review")
-    return lookup.one_note(transaction.snapshot, lookup.target_of(note))
-
-
 def _still_open(transaction: Transaction, note: Note) -> Note:
     """Read the note again. During a review, a teammate may act on it or forget it."""
-    found = _read_again(transaction, note)
+    transaction.memory.actor.require_person("review")
+    found = lookup.one_note(transaction.snapshot, lookup.target_of(note))
     if found.is_settled:
         raise Refused(f"{found.item_id} has been {found.state} meanwhile")
     return found
 
 
-def keep(memory: Memory, item: ToReview) -> Done:
+def keep(memory: Memory, item: ToReview) -> Outcome:
     """Confirm the note. An agent's proposal to replace it is thereby turned down."""
     other = item.proposal if item.proposal and item.proposal.role == "proposes" else None
     with recording(memory) as transaction:
         outcome = confirm.confirm_note(transaction, _still_open(transaction, item.note))
         if other:
             retire.retire_note(transaction, other)
-
-    def undo() -> Outcome:
-        if other:
-            _reopen(memory, other)
-        return confirm.withdraw(memory, [lookup.target_of(item.note)])
-
-    return Done(outcome, undo)
+    return outcome
 
 
-def drop(memory: Memory, item: ToReview) -> Done:
+def drop(memory: Memory, item: ToReview) -> Outcome:
     """Retire the note. A teammate is told why it was up for review."""
     why = item.reason
     if item.why == "ageing":
@@ -64,11 +44,10 @@ def drop(memory: Memory, item: ToReview) -> Done:
         why = item.proposal.text
     with recording(memory) as transaction:
         note = _still_open(transaction, item.note)
-        outcome = retire.retire_note(transaction, note, why if retire.needs_reason(note) else None)
-    return Done(outcome, lambda: _reopen(memory, note))
+        return retire.retire_note(transaction, note, why if retire.needs_reason(note) else None)
 
 
-def keep_only(memory: Memory, item: ToReview, kept: Note) -> Done:
+def keep_only(memory: Memory, item: ToReview, kept: Note) -> Outcome:
     """Settle a duplicate or a conflict by retiring all of its notes but one."""
     why = f"{'it repeats' if item.why == 'duplicate' else 'the team keeps'} {kept.item_id}"
     with recording(memory) as transaction:
@@ -87,15 +66,10 @@ def keep_only(memory: Memory, item: ToReview, kept: Note) -> Done:
                     transaction, note, because if retire.needs_reason(note) else None
                 )
             )
-    return Done(together(outcomes), lambda: together([_reopen(memory, note) for note in others]))
+    return together(outcomes)
 
 
-def adopt(memory: Memory, item: ToReview) -> Done:
-    ids = [lookup.target_of(item.note)]
-    return Done(adopting.adopt(memory, ids), lambda: adopting.give_back(memory, ids))
-
-
-def accept(memory: Memory, item: ToReview) -> Done:
+def accept(memory: Memory, item: ToReview) -> Outcome:
     """Make the agent's proposal the user's own note, in this one's place."""
     proposal = item.proposal
     if not proposal or proposal.role == "doubts":
@@ -125,47 +99,4 @@ def accept(memory: Memory, item: ToReview) -> Done:
             retire.retire_note(transaction, note, f"replaced by {outcome.item_id}")
         if not proposal.own:
             retire.retire_note(transaction, proposal)
-    return Done(outcome, lambda: unreplace(memory, outcome.item_id or "", lookup.target_of(note)))
-
-
-def accept_suggestion(
-    memory: Memory, item_id: str, at: Sequence[str] = (), cwd: Path | None = None
-) -> Done:
-    """Accept a suggestion. Undoing that retires the new note, and puts the suggestion back."""
-    one = suggestions.still_waiting(memory, item_id)
-    old = waiting.replaced_by(memory, one)
-    outcome = suggestions.accept(memory, one, at, cwd)
-
-    def undo() -> Outcome:
-        if old:
-            unreplace(memory, outcome.item_id or "", lookup.target_of(old))
-        else:
-            retire.retire(memory, [lookup.with_author(outcome.item_id or "", memory.author)])
-        return suggestions.put_back(memory, one)
-
-    return Done(outcome, undo)
-
-
-def drop_suggestion(memory: Memory, item_id: str) -> Done:
-    one = suggestions.still_waiting(memory, item_id)
-    return Done(suggestions.drop(memory, one), lambda: suggestions.put_back(memory, one))
-
-
-def reword_suggestion(
-    memory: Memory, item_id: str, text: str | None, because: str | None, at: Sequence[str] = ()
-) -> Done:
-    one = suggestions.still_waiting(memory, item_id)
-    outcome = suggestions.reword(memory, one, text, because, at)
-    return Done(outcome, lambda: suggestions.put_back(memory, one))
-
-
-def unreplace(memory: Memory, new_id: str, old: str) -> Outcome:
-    """Retire the user's replacement, and open the note that it replaced."""
-    retire.retire(memory, [lookup.with_author(new_id, memory.author)])
-    return _reopen(memory, lookup.one_note(memory.snapshot(), old, by_query=False))
-
-
-def _reopen(memory: Memory, note: Note) -> Outcome:
-    """Reopen a note, to undo a choice in review. Only a person may."""
-    with recording(memory) as transaction:
-        return retire.reopen_note(transaction, _read_again(transaction, note))
+    return outcome

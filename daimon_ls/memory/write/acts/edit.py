@@ -17,9 +17,11 @@ from daimon_ls.memory.write.recording import places
 from daimon_ls.memory.write.recording.agent_limits import AGENTS_PROPOSE
 from daimon_ls.memory.write.recording.checkpoint_write import EDIT, Audience
 from daimon_ls.memory.write.transaction import Transaction, recording
+from daimon_ls.model import revisions
 from daimon_ls.model.errors import BadInput, Refused
 from daimon_ls.model.events import FIELDS, Field
 from daimon_ls.model.formats import applies_to, checkpoint
+from daimon_ls.model.formats.ledger_folds import UNDOES
 from daimon_ls.model.formats.replies import link, shown_text
 from daimon_ls.model.keys import full_text_key, value_key
 from daimon_ls.model.notes import Json, Note
@@ -74,26 +76,34 @@ def edit(
 
 
 def undo(memory: Memory, target: str) -> Outcome:
-    """Edit the note back to what it was before its last edit."""
+    """Edit the note back by one revision. Each further undo goes back one more."""
     memory.actor.require_person("edit --undo", AGENTS_PROPOSE)
     with recording(memory) as transaction:
         snapshot = transaction.snapshot
         note = editable(snapshot, target)
-        versions, privacy_filter = _versions(snapshot, note), snapshot.stored.privacy_filter
-        if len(versions) < 2 or not (before := privacy_filter.cleaned(note.kind, versions[-2])):
+        earlier = revisions.before_last_edit(_statements(snapshot, note))
+        if not (before := earlier and snapshot.stored.privacy_filter.cleaned(note.kind, earlier)):
             advice = f"see daimon-ls show {note.item_id}"
             raise Refused(f"{note.item_id} has no earlier version; {advice}")
         text = shown_text(before["text"], note.role or "", note.about or note.answers or "")
         reason, pin = checkpoint.text_field(before, "because"), before.get("code_ref")
         restored = {"text": text, "because": reason or "", "code_ref": pin or {}}
         restored[applies_to.KEY] = before.get(applies_to.KEY) or {}
-        outcome = _rewrite(transaction, note, restored, ())
+        outcome = restore(transaction, note, restored)
     outcome.headline = f"undid the last edit of {outcome.item_id}"
     return outcome
 
 
-def _versions(snapshot: Snapshot, note: Note) -> list[Json]:
-    """Return the note's item from each checkpoint that stated it, up to its last edit."""
+def restore(transaction: Transaction, note: Note, fields: Json) -> Outcome:
+    """Give the note the fields that it had before, by an edit that says that it undoes one."""
+    editable(transaction.snapshot, lookup.target_of(note))
+    if not transaction.snapshot.stored.privacy_filter.cleaned(note.kind, fields):
+        raise Refused("its earlier words have been forgotten or quarantined")
+    return _rewrite(transaction, note, fields, is_undo=True)
+
+
+def _statements(snapshot: Snapshot, note: Note) -> list[tuple[Json, bool]]:
+    """Return the note's item from each checkpoint that stated it, and whether that was an edit."""
     stated = {}
     folders = (
         f for f in snapshot.disk.folders if f.is_local or f.author in snapshot.disk.own_slugs
@@ -106,14 +116,13 @@ def _versions(snapshot: Snapshot, note: Note) -> list[Json]:
         for document in filter(None, map(checkpoints.read_or_none, paths)):
             for kind, item in checkpoint.items(document):
                 if checkpoint.id_of(kind, item) in note.ids and "carried_from" not in item:
-                    stated[checkpoint.created_at(document) or 0] = item, document.get("source")
-    in_order = [stated[when] for when in sorted(stated)]
-    last_edit = max((at for at, (_, source) in enumerate(in_order) if source == EDIT), default=0)
-    return [item for item, _ in in_order[: last_edit + 1]]
+                    is_edit = document.get("source") == EDIT
+                    stated[checkpoint.created_at(document) or 0] = item, is_edit
+    return [stated[when] for when in sorted(stated)]
 
 
 def _rewrite(
-    transaction: Transaction, note: Note, given: Json, kept_of_scope: Sequence[str]
+    transaction: Transaction, note: Note, given: Json, kept_of_scope: Sequence[str] = (), *, is_undo: bool = False
 ) -> Outcome:
     """Store the note with the given fields. None keeps a field, and an empty value removes it."""
     snapshot, memory = transaction.snapshot, transaction.memory
@@ -130,6 +139,8 @@ def _rewrite(
     # Two machines whose clocks are behind the last checkpoint must not choose the same version.
     now = max(time.time(), snapshot.stored.own_order) + random.randrange(1, 999) / 1e6
     item["versions"] = snapshot.stored.versions_after_edit(note.identity, changed, now)
+    if is_undo:
+        item[UNDOES] = True
     has_new_words = item["text"] != note.text
     item["links"] = _links(note, has_new_words)
     if note.role and (parent := note.about or note.answers):

@@ -8,7 +8,7 @@ from daimon_ls.memory.write import events, routes
 from daimon_ls.memory.write.outcome import Outcome
 from daimon_ls.memory.write.transaction import OutgoingRow, Transaction
 from daimon_ls.model.formats import ledger_folds
-from daimon_ls.model.formats.ledger_folds import RETIRED, SECOND_NS, Resolution
+from daimon_ls.model.formats.ledger_folds import RETIRED, SECOND_NS, UNDOES, Resolution
 from daimon_ls.model.notes import Json, Note
 from daimon_ls.model.times import iso_time
 from daimon_ls.store import layout
@@ -17,7 +17,7 @@ UNIQUE_BY = ("item_id", "order", "whose")
 
 
 def record(
-    transaction: Transaction, note: Note, status: str, *, comment: str | None = None
+    transaction: Transaction, note: Note, status: str, *, comment: str | None = None, undoes: str = ""
 ) -> Outcome:
     """Add the rows that give the note that status. The caller commits them."""
     memory = transaction.memory
@@ -25,6 +25,8 @@ def record(
     second = events.next_second(memory, note.ids, int(last))
     row = events.row(second, "resolution", note.item_id, status, memory.actor.channel, comment)
     row["whose"] = note.whose
+    if undoes:
+        row[UNDOES] = undoes
     transaction.append(layout.EVENTS, [row], private=note.private)
     transaction.publish_rows(layout.RESOLUTIONS, outgoing(memory, [row]), UNIQUE_BY)
     state = ledger_folds.state_after(status.lower())
@@ -57,4 +59,6 @@ def published_row(memory: Memory, item_id: str, resolution: Resolution) -> Json:
     }
     if state == RETIRED:
         row |= {"state": "resolved", "as": RETIRED}
+    if resolution.undoes:
+        row[UNDOES] = resolution.undoes
     return row | {"whose": resolution.whose} if resolution.whose else row

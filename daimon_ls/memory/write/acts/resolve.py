@@ -68,14 +68,6 @@ def _claim(transaction: Transaction, found: Note, evidence: str | None) -> Outco
     return Outcome(found.item_id, headline, details={"state": found.state})
 
 
-def unresolve(memory: Memory, target: str) -> Outcome:
-    """Take back a `resolve`. That also withdraws the answer that came with it."""
-    memory.actor.require_person("reopening a note")
-    with recording(memory) as transaction:
-        found = lookup.one_note(transaction.snapshot, target, by_query=False)
-        return transaction.commit(resolutions.record(transaction, found, "reopened"))
-
-
 def reverify(memory: Memory, target: str, *, evidence: str | None) -> Outcome:
     """Open a closed note again, or turn down an agent's claim on an open one."""
     with recording(memory) as transaction:

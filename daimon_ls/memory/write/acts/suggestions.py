@@ -10,7 +10,7 @@ from daimon_ls.memory.read import lookup
 from daimon_ls.memory.write import remember, suggest
 from daimon_ls.memory.write.acts import resolutions
 from daimon_ls.memory.write.outcome import Outcome, redaction_lines
-from daimon_ls.memory.write.transaction import recording
+from daimon_ls.memory.write.transaction import observer, recording
 from daimon_ls.model.errors import BadInput, Refused
 from daimon_ls.model.keys import DISTINCTIVE_CHARS
 from daimon_ls.model.similar import nearly_same
@@ -21,6 +21,11 @@ def still_waiting(memory: Memory, item_id: str) -> Suggestion:
     if not (found := waiting.find(memory, item_id)):
         raise Refused(f"{item_id} is no longer in your inbox")
     return found
+
+
+def _changed(memory: Memory, before: Suggestion, after: Suggestion | None) -> None:
+    if changes := observer.get():
+        changes.inbox_changed(memory, before, after)
 
 
 def accept(
@@ -49,6 +54,7 @@ def accept(
     if _reopened(memory, outcome.item_id or ""):
         outcome.notices = [notice for notice in outcome.notices if "reverify" not in notice]
     store.remove(memory.settings, [one])
+    _changed(memory, one, None)
     outcome.headline = f"accepted {one.item_id} as {one.kind} {outcome.item_id}"
     return outcome
 
@@ -96,6 +102,7 @@ def reword(
     if waiting.is_withheld(memory, new):
         raise Refused("that text was forgotten or quarantined; reword it")
     store.update(memory.settings, lambda had: [new if s.item_id == one.item_id else s for s in had])
+    _changed(memory, one, new)
     more = [f"to accept it: daimon-ls confirm {one.item_id}", *redaction_lines(text, because)]
     return Outcome(one.item_id, f"edited suggestion {one.item_id}", more)
 
@@ -104,6 +111,7 @@ def drop(memory: Memory, one: Suggestion) -> Outcome:
     """Delete the suggestion, and keep only the hashes that stop it from coming again."""
     memory.actor.require_person("dropping a suggestion")
     store.remove(memory.settings, [one], suggest.keys_when_dropped(one))
+    _changed(memory, one, None)
     return Outcome(one.item_id, f"dropped suggestion {one.item_id}")
 
 

@@ -20,7 +20,7 @@ from daimon_ls.memory.write.transaction import writing
 from daimon_ls.model.errors import Refused
 from daimon_ls.model.formats import ledger_folds
 from daimon_ls.model.formats.ledger_folds import Reach
-from daimon_ls.model.keys import digest
+from daimon_ls.model.keys import digest, value_key
 from daimon_ls.model.notes import Json, Note
 from daimon_ls.model.printable import one_line, plural
 from daimon_ls.model.search import query
@@ -143,7 +143,11 @@ def _copies(snapshot: Snapshot, target: str) -> tuple[list[StoredCopy], str | No
     """Return the stored copies of the note that the target names, and its text if that shows."""
     present = lookup.copies_of(snapshot, target)
     if present and not snapshot.by_id(present[0].item_id):
-        return present, None  # only the user's own quarantine withholds it
+        # The user's own quarantine withholds it, or recording it was undone.
+        return present, None
+    alike = snapshot.stored.copies_with_value(value_key(target))
+    if alike and all(copy.visibility == "undone" for copy in alike):
+        return snapshot.stored.copies_of(alike[0].note), None
     note = lookup.one_note(snapshot, target)
     copies = lookup.copies_of(snapshot, note.item_id)
     return [copy for copy in copies if copy.note == note.identity], note.text

@@ -79,6 +79,7 @@ class CheckpointWrite:
         lines = [item.pop("at", None) or [] for _, item in checkpoint.items(given)]
         for _, item in checkpoint.items(given) if not edits else ():
             item.pop("versions", None)
+            item.pop("undoes", None)
         self.document: Json = redact_json({**given, "source": source}, self.redactions)
         checkpoint.check_limits(self.document)  # a marker can be longer than what it replaces
         # After redaction, which a file's name must not go through.
@@ -258,6 +259,8 @@ class CheckpointWrite:
                 item.update(id=earlier_id, first_seen=iso_time(self.edits.first_seen))
             elif item["id"] == self.edits.item_id:  # only its case changed; daimon would close it
                 item["links"] = [each for each in item["links"] if each["type"] != "supersedes"]
+            elif kind != "topic":
+                same_words.avoid_undone_id(self.memory, kind, item)
         if self.agent:
             self.notices += agent_limits.keep_standing_notes(snapshot, self.document)
         is_mentioning = any("@" in item["text"] for _, item in checkpoint.items(self.document))

@@ -18,9 +18,10 @@ def choose_id(memory: Memory, document: Json, kind: str, item: Json) -> None:
     """Give the item the id of the note that it restates, or a new id if it is a note apart."""
     reason, pin = canonical(item.get("because") or ""), item.get("code_ref")
     is_answer, snapshot = bool(link_targets(item, "answers")), memory.snapshot()
-    if kind == "topic" or not (reason or pin or is_answer):
+    if kind == "topic":
         return
-    if not (known := snapshot.by_id(item["id"], own=True)):
+    avoid_undone_id(memory, kind, item)
+    if not (reason or pin or is_answer) or not (known := snapshot.by_id(item["id"], own=True)):
         return
     words = full_text_key(item["text"])
     alike = [
@@ -51,6 +52,12 @@ def choose_id(memory: Memory, document: Json, kind: str, item: Json) -> None:
         item.update(first_seen=document["created"], origin_session=document["session_id"])
     elif alike and best.item_id != item["id"]:
         item.update(id=best.item_id, first_seen=iso_time(best.first_seen))
+
+
+def avoid_undone_id(memory: Memory, kind: str, item: Json) -> None:
+    """Give the item another id if it has that of an undone note, of which nothing may come back."""
+    while memory.snapshot().stored.is_undone(item["id"]):
+        item["id"] = checkpoint.new_id(kind, f"{item['id']}\0again")
 
 
 def _is_on_code(memory: Memory, note: Note) -> bool:
