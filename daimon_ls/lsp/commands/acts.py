@@ -80,7 +80,11 @@ async def edit(call: Call) -> Json | None:
     note = await call.project.read(lambda memory: editing.editable(memory.snapshot(), target))
     if call.flag("undo", False):
         return await write(
-            call, "Undid the edit", lambda m: editing.undo(m, target), "undoing the edit", private=note.private
+            call,
+            "Undid the edit",
+            lambda m: editing.undo(m, target),
+            "undoing the edit",
+            private=note.private,
         )
 
     async def save(text: str | None, because: str | None) -> Json:
@@ -152,7 +156,9 @@ async def accept(call: Call) -> Json:
             raise Refused("no agent's proposal is waiting on that note")
         return decide.accept(memory, item)
 
-    return await write(call, "Proposal accepted", accept_it, "accepting the proposal", private=note.private)
+    return await write(
+        call, "Proposal accepted", accept_it, "accepting the proposal", private=note.private
+    )
 
 
 async def retire(call: Call) -> Json | None:
@@ -162,7 +168,9 @@ async def retire(call: Call) -> Json | None:
     private = await _are_private(call, ids)
 
     if call.flag("undo", False):
-        return await write(call, "Reopened", lambda m: retiring.restore(m, ids), "reopening it", private=private)
+        return await write(
+            call, "Reopened", lambda m: retiring.restore(m, ids), "reopening it", private=private
+        )
     notes = await call.project.read(
         lambda m: lookup.open_notes(m.snapshot(), ids, allow_replies=True)
     )

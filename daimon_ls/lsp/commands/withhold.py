@@ -25,7 +25,11 @@ async def forget(call: Call) -> Json | None:
     if not await call.editor.confirm(headline, detail, "Forget", instead=instead):
         return None
     return await write(
-        call, "Forgotten", lambda m: forgetting.apply(m, plan), "forgetting a note", private=plan.reach == "private"
+        call,
+        "Forgotten",
+        lambda m: forgetting.apply(m, plan),
+        "forgetting a note",
+        private=plan.reach == "private",
     )
 
 
@@ -57,4 +61,6 @@ async def quarantine(call: Call) -> Json | None:
 
 async def release(call: Call) -> Json:
     quarantine_id = call.need("quarantine")
-    return await write(call, "Released", lambda m: trust.change(m, quarantine_id, "released"), "the release")
+    return await write(
+        call, "Released", lambda m: trust.change(m, quarantine_id, "released"), "the release"
+    )

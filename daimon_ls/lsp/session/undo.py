@@ -67,5 +67,7 @@ def describe(memory: Memory, act: PastAct) -> tuple[str, str | None]:
     if notes:
         name += f": {titles.quoted(notes[0])}"
     if others := [note for note in notes[1:] if note.kind == notes[0].kind]:
-        name += f" and {titles.quoted(others[0])}" if len(others) == 1 else f" and {len(others)} more"
+        name += (
+            f" and {titles.quoted(others[0])}" if len(others) == 1 else f" and {len(others)} more"
+        )
     return name, take_back.why_not(memory, act.changes)

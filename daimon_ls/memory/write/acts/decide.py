@@ -1,6 +1,5 @@
 """The choices in `review`."""
 
-
 from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.read import lookup
 from daimon_ls.memory.read.review import ToReview

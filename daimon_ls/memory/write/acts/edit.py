@@ -122,7 +122,12 @@ def _statements(snapshot: Snapshot, note: Note) -> list[tuple[Json, bool]]:
 
 
 def _rewrite(
-    transaction: Transaction, note: Note, given: Json, kept_of_scope: Sequence[str] = (), *, is_undo: bool = False
+    transaction: Transaction,
+    note: Note,
+    given: Json,
+    kept_of_scope: Sequence[str] = (),
+    *,
+    is_undo: bool = False,
 ) -> Outcome:
     """Store the note with the given fields. None keeps a field, and an empty value removes it."""
     snapshot, memory = transaction.snapshot, transaction.memory

@@ -17,7 +17,12 @@ UNIQUE_BY = ("item_id", "order", "whose")
 
 
 def record(
-    transaction: Transaction, note: Note, status: str, *, comment: str | None = None, undoes: str = ""
+    transaction: Transaction,
+    note: Note,
+    status: str,
+    *,
+    comment: str | None = None,
+    undoes: str = "",
 ) -> Outcome:
     """Add the rows that give the note that status. The caller commits them."""
     memory = transaction.memory

@@ -16,6 +16,8 @@ from daimon_ls.model.formats.confirmations import WITHDRAWN
 from daimon_ls.model.formats.ledger_folds import RETIRED, UNDOES, UNDOES_LINK, UNDOES_NOTE
 from daimon_ls.model.notes import Note
 
+_NOT_PASSED_ON = ("confirmations", "adoptions", "thread")  # these may have grown meanwhile
+
 
 def _memory_of(memory: Memory, changes: Changes) -> Memory:
     """Return the memory of the act's repository, which may be inside this one."""
@@ -73,9 +75,8 @@ def _change_since(snapshot: Snapshot, change: NoteChange) -> str | None:
             return f"the note has since been {labels.state_label(note) or 'reopened'}"
         if now.wording != expected.wording:
             return "the note has been edited since"
-    if change.is_new or change.is_edited:
-        if now.ledger_rows - expected.ledger_rows:
-            return "the note has been confirmed or adopted since"
+    if (change.is_new or change.is_edited) and now.ledger_rows - expected.ledger_rows:
+        return "the note has been confirmed or adopted since"
     known = {entry.identity for entry in expected.note.thread}
     later = [entry for entry in note.thread if entry.identity not in known]
     if change.is_new and later:
@@ -145,6 +146,3 @@ def _pass_on(undone: Changes, reversal: Changes, others: Iterable[Changes]) -> N
             if before and (before.wording, before.closing) == (expected.wording, expected.closing):
                 kept = {name: getattr(expected.note, name) for name in _NOT_PASSED_ON}
                 change.expected = left._replace(note=left.note._replace(**kept))
-
-
-_NOT_PASSED_ON = ("confirmations", "adoptions", "thread")
