@@ -6,11 +6,11 @@ was killed.
 
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from contextvars import ContextVar
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
 from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.snapshot.snapshot import Snapshot
@@ -25,7 +25,7 @@ from daimon_ls.team.scope import clones
 from daimon_ls.team.scope.writes import Route
 
 if TYPE_CHECKING:
-    from daimon_ls.memory.write.undo.changes import Changes
+    from daimon_ls.memory.inbox.store import Suggestion
 
 _LOCK_SECONDS = 30
 _LONGEST_LEAD = 1.001  # seconds by which one checkpoint can be dated ahead of the clock
@@ -33,8 +33,18 @@ BACKFILL = "daimon-ls team backfill"
 
 OutgoingRow = tuple[Route, str, Json]  # a ledger row, for that author's folder in that sidecar
 
-# Set while an act is made that may be undone later.
-observer: "ContextVar[Changes | None]" = ContextVar("observer", default=None)
+
+class Observer(Protocol):
+    """Is told of every change while an act is made that may be undone later."""
+
+    def committing(self, memory: Memory, steps: list[Json]) -> AbstractContextManager[None]: ...
+
+    def inbox_changed(
+        self, memory: Memory, before: "Suggestion", after: "Suggestion | None"
+    ) -> None: ...
+
+
+observer: ContextVar[Observer | None] = ContextVar("observer", default=None)
 
 
 class Transaction:

@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 from tests.lsp.editor import HELIX, marked
-from tests.support.people import CHARGE, REFUND
+from tests.support.people import CHARGE, REFUND, Member
 
 CAP, ASKED = "Cap retries at three for every card", "Who pays the gateway's fee?"
 KEPT = ("text", "because", "author", "owner", "state", "settled_by", "superseded_by", "answer")
@@ -18,7 +18,7 @@ def exchange(*machines):
 
 
 def recalled(machine):
-    notes = machine.json("recall", "since:1d")
+    notes = Member(machine)("recall", "since:1d")
     return sorted(str([note[key] for key in KEPT]) for note in notes)
 
 
@@ -127,7 +127,7 @@ async def test_what_a_teammate_did_since_is_not_reverted(ada, bob, start, since,
     own = (await editor.command("remember", text=CAP))["item_id"]
     button = (await editor.command("undo", preview=True))["act"]
     exchange(bob, ada)
-    ada.run(since[0], own, *since[1:])
+    Member(ada)(since[0], own, *since[1:])
     exchange(ada, bob)
     before = recalled(bob)
     assert await editor.command("undo", act=button) is None and said in editor.said[-1]
@@ -144,7 +144,7 @@ async def test_another_window_and_a_later_server_undo_only_their_own_acts(solo, 
     assert await one.command("undo") is None and "has been edited since" in one.said[-1]
     assert await other.command("undo", act=button) is None and texts(solo) == ["five"]
     await other.command("undo")
-    solo.run("edit", own, "--undo")
+    Member(solo)("edit", own, "--undo")
     assert texts(solo) == ["three"]
 
 
