@@ -22,6 +22,9 @@ WORKING = "Working notes"
 OLDER_WORK = "older working note"
 ACTS = {
     "asked": "asks you about",
+    "recorded": "recorded",
+    "edited": "edited",
+    "reopened": "reopened",
     "adopted": "adopted",
     "answered": "answered",
     "replied": "replied to",
@@ -161,6 +164,9 @@ def act_label(act: Act) -> str:
     """Return a text such as `Bob Stone replied to your decision`."""
     if act.what == "asked" and not act.related:
         return f"{actor(act)} has a {'question' if act.note.kind == 'question' else 'note'} for you"
+    if act.what == "recorded":
+        article = "an" if act.note.kind == "uncertainty" else "a"
+        return f"{actor(act)} recorded {article} {act.note.kind}"
     whose = "your" if act.note.is_users else f"{act.note.author}'s"
     return f"{actor(act)} {ACTS[act.what]} {whose} {act.note.kind}"
 
@@ -176,7 +182,7 @@ def actor(act: Act) -> str:
 
 
 def related_label(act: Act) -> str:
-    label = {"retired": "because", "superseded": "now"}.get(act.what)
+    label = {"retired": "because", "superseded": "now", "edited": "earlier"}.get(act.what)
     return label or kind_label(act.related or act.note)
 
 

@@ -170,6 +170,8 @@ class Note(NamedTuple):
     settled_by: str | None = None  # who resolved, superseded or retired it
     settled_at: float = 0.0
     settled_by_agent: bool = False
+    reopened_by: str | None = None  # who last reopened it
+    reopened_at: float = 0.0
     superseded_by: str | None = None  # the id of the later note
     answers: str | None = None  # the id of the question that this decision answers
     question: "Note | None" = None  # that question, unless it is withheld
@@ -289,6 +291,13 @@ class Note(NamedTuple):
     def true_at(self) -> float:
         """Return when it was stated, or last confirmed."""
         return max(self.first_seen, self.confirmations[-1].when if self.confirmations else 0)
+
+    @property
+    def last_activity(self) -> float:
+        """Return when anybody last did anything to it, or wrote under it."""
+        dates = [self.true_at, self.edited, self.settled_at, self.reopened_at]
+        dates += [one.when for one in self.adoptions]
+        return max(dates + [entry.first_seen for entry in self.thread])
 
     @property
     def duplicate_key(self) -> tuple[object, ...]:

@@ -2,6 +2,7 @@
 
 COMMANDS = {
     "daimon.brief": "read:brief",
+    "daimon.changes": "catch_up:changes",
     "daimon.showNotes": "read:show_notes",
     "daimon.threads": "read:threads",
     "daimon.show": "read:show",
@@ -38,7 +39,7 @@ COMMANDS = {
     "daimon.retire": "acts:retire",
     "daimon.resolve": "acts:resolve",
     "daimon.reverify": "acts:reverify",
-    "daimon.undo": "change:undo",
+    "daimon.undo": "undo:undo",
     "daimon.forget": "withhold:forget",
     "daimon.quarantine": "withhold:quarantine",
     "daimon.release": "withhold:release",

@@ -4,8 +4,9 @@ from daimon_ls.lsp.commands.call import Call
 from daimon_ls.lsp.commands.note_json import as_thread, code_position, for_client
 from daimon_ls.lsp.commands.reviewing import actions_on_page
 from daimon_ls.lsp.protocol.documents import real_path
+from daimon_ls.lsp.render import filters
 from daimon_ls.lsp.render.actions import settling
-from daimon_ls.lsp.session import page_contents
+from daimon_ls.lsp.session import page_contents, reports
 from daimon_ls.lsp.session.pages import Page
 from daimon_ls.memory.change import touched
 from daimon_ls.memory.change.own_changes import own_changes
@@ -17,9 +18,10 @@ from daimon_ls.memory.read import show as showing
 from daimon_ls.memory.read.pages import PageSpec
 from daimon_ls.model.errors import BadInput
 from daimon_ls.model.notes import Json
-from daimon_ls.model.search.query import required_since
+from daimon_ls.model.search.query import parse, required_since
 
 _RECALLED = 20
+_OFFERED_FOLDERS = 5
 
 
 async def open_page(call: Call, spec: PageSpec) -> Json:
@@ -90,7 +92,8 @@ async def threads(call: Call) -> list[Json]:
     """Return the notes with those ids, or those of a file or line, each with its replies."""
     project, ids, line = call.project, call.texts("ids"), call.number("line", 0)
     if ids:
-        notes = await project.read(lookup.notes_by_id, ids)
+        find = lookup.successors_by_id if call.flag("follow", False) else lookup.notes_by_id
+        notes = await project.read(find, ids)
     elif line is None:
         notes = touched.distinct(await project.read(file_notes.notes_in, file_of(call)))
     else:
@@ -103,6 +106,7 @@ async def page(call: Call) -> Json | None:
     path = real_path(call.need("uri"))
     if not (path and (project := call.workspace.page_owner(path))):
         return None
+    await reports.restore(project, call.workspace.settings, path.name)
     if not (found := await project.read(project.pages.read, path.name)):
         return None
     markdown, entries = found
@@ -127,11 +131,25 @@ async def recall(call: Call) -> list[Json] | Json:
     query, limit = call.get("query", str) or "", call.number("limit", 1) or _RECALLED
     project, in_full, typing = call.project, call.flag("remarks", False), call.flag("typing", False)
 
+    folders = {path.rpartition("/")[0] for path in call.workspace.open_files(project)} - {""}
+
     def answer(memory: Memory) -> Json:
         found = searching.find(memory, query, limit=limit, by_meaning=not typing)
-        notes = [for_client(project, note) for note in searching.locate(memory, found.notes)]
-        provisional = typing and searching.meaning_may_change(memory, found)
-        return {"notes": notes, "remarks": list(found.notices), "provisional": provisional}
+        listed = (
+            found.notes if call.flag("apart", False) else searching.one_of_each_pair(found.notes)
+        )
+        notes = [for_client(project, note) for note in searching.locate(memory, listed)]
+        parsed = parse(query)
+        offered = (
+            [] if parsed.words else filters.offered(parsed, sorted(folders)[:_OFFERED_FOLDERS])
+        )
+        provisional = typing and bool(parsed.words) and searching.meaning_may_change(memory, found)
+        return {
+            "notes": notes,
+            "remarks": list(found.notices),
+            "provisional": provisional,
+            "filters": offered,
+        }
 
     # The model may have to load, which must not hold up lenses.
     pool = project.pools.reading if typing else project.pools.waiting

@@ -4,7 +4,7 @@ from functools import partial
 
 from daimon_ls.lsp.commands import duplicates
 from daimon_ls.lsp.commands.call import Call
-from daimon_ls.lsp.commands.change import Undo, describe_note, readers, write
+from daimon_ls.lsp.commands.change import describe_note, readers, write
 from daimon_ls.lsp.commands.note_json import code_position
 from daimon_ls.lsp.commands.selection import Selection, selection_of
 from daimon_ls.lsp.protocol.documents import Document
@@ -13,7 +13,6 @@ from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.read import lookup
 from daimon_ls.memory.teams.members import members
 from daimon_ls.memory.write import remember as recording
-from daimon_ls.memory.write.acts import decide
 from daimon_ls.memory.write.outcome import Outcome
 from daimon_ls.model import addressees, scope_labels
 from daimon_ls.model.errors import BadInput
@@ -55,8 +54,7 @@ async def remember(call: Call) -> Json | None:
             outcome.notices.append(f"it is not pinned: {error}")
             return outcome
 
-    def unreplace(replaced: str, memory: Memory, new: Outcome) -> Outcome:
-        return decide.unreplace(memory, new.item_id or "", replaced)
+    what = "asking it" if kind == "question" else "recording it"
 
     async def record_it(typed: Typed) -> Json:
         private, replaced = is_private or typed.private, named
@@ -67,7 +65,7 @@ async def remember(call: Call) -> Json | None:
             call,
             f"{kind.capitalize()} {'replaced' if replaced else 'saved'}",
             partial(record, typed, opened, replaced),
-            Undo("the replacement", partial(unreplace, replaced)) if replaced else None,
+            "the replacement" if replaced else what,
             private=private,
         )
 

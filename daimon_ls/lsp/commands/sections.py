@@ -15,6 +15,7 @@ from daimon_ls.memory.change import touched
 from daimon_ls.memory.change.own_changes import OwnChanges, own_changes
 from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.read import brief, overview, recall, review
+from daimon_ls.memory.read.acts import closing
 from daimon_ls.memory.read.review import ToReview
 from daimon_ls.memory.teams.members import members
 from daimon_ls.memory.write import quarantine
@@ -201,7 +202,11 @@ class Sections:
         # The row of an answer shows its question too.
         closed = [n for n in closed if not (n.answer and n.answer.identity in self.listed)]
         notes = recall.locate(self.memory, closed[:_MOST])
-        return group("closed", "Recently closed", self._notes(notes), len(notes), is_open=False)
+        rows = self._notes(notes)
+        for row, note in zip(rows, notes, strict=True):
+            if act := closing(self.memory.snapshot(), note):
+                row["description"] = titles.closing(act)
+        return group("closed", "Recently closed", rows, len(notes), is_open=False)
 
     def _quarantined(self) -> list[Json]:
         """List the user's quarantines by their reasons, since the notes themselves are withheld."""

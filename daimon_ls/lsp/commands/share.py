@@ -85,7 +85,10 @@ async def backfill(call: Call) -> Json | None:
     )
     if chosen == _SHARE:
         done = await apply_change(
-            call, project, lambda memory: backfilling.backfill(memory, offers)
+            call,
+            project,
+            lambda memory: backfilling.backfill(memory, offers),
+            "sharing earlier notes",
         )
         message = f"Queued {plural(count, 'note')} for the team."
         return {**done.details, "message": call.tell(message)}

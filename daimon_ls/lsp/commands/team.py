@@ -4,13 +4,14 @@ import asyncio
 from typing import Any
 
 from daimon_ls.lsp.commands.call import Call
+from daimon_ls.lsp.commands.change import note_final_act
 from daimon_ls.lsp.commands.read import show_page
 from daimon_ls.lsp.protocol.action import Action
 from daimon_ls.lsp.protocol.client import ProgressBar
 from daimon_ls.lsp.protocol.form import Form, Typed
 from daimon_ls.lsp.render import messages
 from daimon_ls.lsp.render.notes import report_page
-from daimon_ls.lsp.session import sharing
+from daimon_ls.lsp.session import reports, sharing
 from daimon_ls.memory.teams.summary import PRIVACY, in_child
 from daimon_ls.model.notes import Json
 from daimon_ls.model.printable import one_line, plural
@@ -69,14 +70,15 @@ async def open_report(call: Call, title: str, lines: list[str]) -> Json:
 
 
 async def status(call: Call) -> Json:
+    await call.workspace.syncer.status()  # so that any later change is one to the page too
     show, lines = call.flag("show", False), await _in_child(call, _CHECKING, "status")
     if show:
-        await open_report(call, "Team status", lines)
+        await open_report(call, reports.STATUS, lines)
     return {**await call.workspace.syncer.status(), "report": "\n".join(lines)}
 
 
 async def doctor(call: Call) -> Json:
-    return await open_report(call, "Doctor", await _in_child(call, _CHECKING, "doctor"))
+    return await open_report(call, reports.DOCTOR, await _in_child(call, _CHECKING, "doctor"))
 
 
 async def join(call: Call) -> Json | None:
@@ -92,6 +94,7 @@ async def join(call: Call) -> Json | None:
         if not await call.editor.confirm(headline, detail, "Join", instead=instead):
             return None
         joined = await _in_child(call, "Joining the team", "join", url=url.text)
+        note_final_act(call, "joining the team")
         workspace.reload_settings()
         workspace.syncer.refresh_status()
         await project.refreshed()
@@ -112,6 +115,7 @@ async def leave(call: Call) -> Json | None:
     if not await call.editor.confirm("Leave the team?", detail, "Leave", instead=instead):
         return None
     await _in_child(call, "Leaving the team", "leave", name=name)
+    note_final_act(call, "leaving the team")
     call.workspace.syncer.refresh_status()
     await _refreshed(call)
     return {"message": call.tell("You have left the team. Your own notes stay here.")}

@@ -2,6 +2,7 @@
 
 from daimon_ls.lsp.commands import team
 from daimon_ls.lsp.commands.call import Call, show_error
+from daimon_ls.lsp.commands.change import note_final_act
 from daimon_ls.lsp.protocol.action import Action
 from daimon_ls.memory.teams import edit_scope
 from daimon_ls.model.notes import Json
@@ -53,5 +54,6 @@ async def _check_and_commit(call: Call, name: str) -> Json | None:
     if not await call.editor.confirm(question, detail, "Commit", instead=_INSTEAD):
         return None
     await project.run(pool, edit_scope.commit, draft, text)
+    note_final_act(call, "changing the team's list")
     synced = await team.sync(call)  # its message offers the notes that were held back
     return {"committed": True, "message": synced["message"]}

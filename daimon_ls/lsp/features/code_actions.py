@@ -123,8 +123,10 @@ async def _actions(workspace: Workspace, params: types.CodeActionParams) -> list
                 actions.append(with_note_in_title(action, on_page, {}))
             actions += _on_page(on_page, can.prompts)
     # A client with buttons on its messages has Undo there.
-    if (last := workspace.undoable.last) and actions and not can.message_actions:
-        actions.append(Action("undo", f"Undo {last.what}", "undo", {}))
+    if actions and not can.message_actions:
+        found = await workspace.undoable.next()
+        if found.act and found.title:
+            actions.append(Action("undo", found.title, "undo", {"act": found.act.number}))
     actions = [action for action in actions if can.confirmations or action.name not in DIALOGS]
     return sorted(actions, key=lambda one: (one.name in DIALOGS, one.name not in _FIRST))
 

@@ -16,14 +16,16 @@ from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.read import lookup, recall
 from daimon_ls.model.errors import UserError
 from daimon_ls.model.notes import Note, NoteKey
+from daimon_ls.model.search import languages
 
 _ROWS = 5
+_CANDIDATES = page_contents.MOST_NOTES
 
 
 async def _find(project: Checkout, query: str) -> list[tuple[Note, types.Location]]:
     def located(memory: Memory) -> list[tuple[Note, types.Location]]:
         found = recall.find(memory, query, limit=_ROWS, by_meaning=False)  # the user is typing
-        notes = recall.locate(memory, _one_of_each_pair(found.notes))
+        notes = recall.locate(memory, recall.one_of_each_pair(found.notes))
         return list(zip(notes, _locations(memory, project, notes), strict=True))
 
     try:
@@ -32,12 +34,24 @@ async def _find(project: Checkout, query: str) -> list[tuple[Note, types.Locatio
         return []
 
 
-def _one_of_each_pair(notes: list[Note]) -> list[Note]:
-    """Keep only the better match of a question and its answer, since each row shows both."""
-    kept: dict[NoteKey, Note] = {}
-    for note in notes:
-        kept.setdefault((note.answer or note).identity, note)
-    return list(kept.values())
+async def _candidates(project: Checkout) -> list[tuple[Note, types.Location]]:
+    """Return the notes that a question may be about. Those on no code share one page."""
+
+    def located(memory: Memory) -> list[tuple[Note, types.Location]]:
+        notes = recall.locate(
+            memory, recall.one_of_each_pair(recall.likeliest(memory, _CANDIDATES))
+        )
+        rest = [lookup.target_of(note) for note in notes if not _in_code(project, note)]
+        specs = [page_contents.notes_by_id([], rest)] if rest else []
+        on_page = {
+            note.identity: types.Location(page.path.as_uri(), span(line))
+            for page in project.pages.write_all(memory, specs, shown=False)
+            for line, note in page.entries.items()
+        }
+        places = (_in_code(project, note) or on_page.get(note.identity) for note in notes)
+        return [(note, where) for note, where in zip(notes, places, strict=True) if where]
+
+    return await project.read(located)
 
 
 def _locations(memory: Memory, project: Checkout, notes: list[Note]) -> list[types.Location]:
@@ -63,7 +77,11 @@ async def search(
         return []
     query = re.sub(r"(?<=\w)[+,](?=\w)", " ", typed)  # VS Code sends nothing after a space
     projects = workspace.projects.values()
-    found = await asyncio.gather(*(_find(project, query) for project in projects))
+    # Of a question, VS Code sends only `why`, and looks for the other words in the rows itself.
+    is_question = workspace.editor.can.vs_code and languages.asks(typed.lower())
+    found = await asyncio.gather(
+        *(_candidates(project) if is_question else _find(project, query) for project in projects)
+    )
     rows: dict[NoteKey, types.SymbolInformation] = {}
     for note, location in (row for tier in zip_longest(*found) for row in tier if row):
         name, container = titles.symbol_name(note), titles.symbol_container(note)
@@ -75,4 +93,4 @@ async def search(
             name=name, kind=types.SymbolKind.String, container_name=container, location=location
         )
         rows.setdefault(note.identity, row)  # two folders can share a project
-    return list(rows.values())[:_ROWS]
+    return list(rows.values())[: _CANDIDATES if is_question else _ROWS]

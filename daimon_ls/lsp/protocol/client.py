@@ -96,7 +96,10 @@ class Editor:
         answer = await self.request(
             "daimon/input", asked | {"prompt": _without_links(asked["prompt"])}
         )
-        return form.filled(*(getattr(answer, key, None) for key in ("text", "because", "private")))
+        typed = form.filled(*(getattr(answer, key, None) for key in ("text", "because", "private")))
+        if answer is not None and not typed:
+            self.warn(f"{form.title}: nothing was done, because you left it empty.")
+        return typed
 
     def show(self, path: Path, line: int | None = None) -> asyncio.Task[bool]:
         """Ask the editor to open a file, or else name it. Helix can, but does not announce it."""

@@ -1,6 +1,7 @@
 """Pages of notes, as Markdown."""
 
 from collections.abc import Callable, Sequence
+from datetime import date
 from itertools import groupby
 from typing import NamedTuple
 
@@ -133,8 +134,9 @@ def whole_page(found: NoteDetails, link: Linker) -> Rendered:
 
 def review_page(items: list[ToReview], link: Linker) -> Rendered:
     parts: list[Part] = ["# Needs review"]
-    for reason, alike in groupby(items, key=lambda item: item.reason):
+    for reason in dict.fromkeys(item.reason for item in items):
         parts.append(f"## {md.inline(capital(reason))}")
+        alike = (item for item in items if item.reason == reason)
         parts += [_entry(note, link, alone=True) for item in alike for note in item.notes]
     return _page(parts if items else [*parts, "Nothing needs review."])
 
@@ -154,14 +156,43 @@ def _block(block: PersonBrief, link: Linker, level: str) -> list[Part]:
     return parts
 
 
+def _act(act: Act, link: Linker | None = None) -> Entry:
+    head = f"**{md.inline(labels.act_label(act), 3 * NAME_WIDTH)}**"
+    lines = [f"{head}: {md.paragraph(act.note.text)}" if act.note.text else head]
+    lines += [_field(labels.related_label(act), act.related.text)] if act.related else []
+    stated = {"recorded": act.note, "edited": act.note, "superseded": act.related}.get(act.what)
+    lines += [_field("because", stated.because)] if stated and stated.because else []
+    place = [_place(act.note.location, link)] if link and act.note.location else []
+    lines.append("— " + " · ".join([age(act.when), *place, md.code(act.note.item_id)]))
+    return Entry(_item(lines), act.note)
+
+
+def _day(moment: float) -> str:
+    day = date.fromtimestamp(moment)
+    return f"{day:%A} {day.day} {day:%B %Y}"
+
+
+def changes_page(acts: list[Act], most: int, brief: Brief, since: float, link: Linker) -> Rendered:
+    """Render what was done to standing notes, day by day, and then the brief's working notes."""
+    parts: list[Part] = [f"# What changed in {md.inline(brief.project)} since {_day(since)}"]
+    parts += [f"> {md.inline(notice)}" for notice in brief.notices]
+    for day, on_it in groupby(acts[:most], key=lambda act: _day(act.when)):
+        parts += [f"## {day}", *(_act(act, link) for act in on_it)]
+    if len(acts) > most:
+        parts.append(f"… and {plural(len(acts) - most, 'earlier act')}")
+    if not acts:
+        parts.append("No standing note has changed.")
+    working = [note for block in brief.blocks for note in block.notes if not note.standing]
+    if working:
+        parts += [f"## {labels.WORKING}", *(_entry(note, link, alone=True) for note in working)]
+    if more := sum(block.more_working for block in brief.blocks):
+        parts.append(f"… and {plural(more, 'more working note')}")
+    return _page(parts)
+
+
 def _acts(heading: str, acts: list[Act], more: int = 0) -> list[Part]:
     parts: list[Part] = [f"## {heading}"] if acts else []
-    for act in acts:
-        head = f"**{md.inline(labels.act_label(act), 3 * NAME_WIDTH)}**"
-        lines = [f"{head}: {md.paragraph(act.note.text)}" if act.note.text else head]
-        lines += [_field(labels.related_label(act), act.related.text)] if act.related else []
-        lines.append(f"— {age(act.when)} · {md.code(act.note.item_id)}")
-        parts.append(Entry(_item(lines), act.note))
+    parts += map(_act, acts)
     return [*parts, f"… and {more} more"] if more else parts
 
 
@@ -181,7 +212,6 @@ def brief_page(brief: Brief, link: Linker) -> Rendered:
     parts: list[Part] = [f"# {title}: {md.inline(brief.project)}"]
     parts += [f"> {md.inline(notice)}" for notice in brief.notices]
     parts += _acts("For you", brief.for_you, brief.more_for_you)
-    parts += _acts("No longer standing", brief.closed)
     if brief.own:
         parts += _block(brief.own, link, "##")
     if brief.from_other_projects:

@@ -18,10 +18,12 @@ from daimon_ls.model.labels import (
 from daimon_ls.model.notes import Note, Place, RecentAuthor
 from daimon_ls.model.printable import capital, one_line
 from daimon_ls.model.scope_labels import origin_label
+from daimon_ls.model.search import languages
 from daimon_ls.model.times import age
 
 _NAME_WIDTH = 30
 _FILTERED_WIDTH = 128  # VS Code matches a query against no more of a symbol than this
+_SMALL_WORDS = "is are was does did we the not ?"
 _NAMED_VISITORS = 3
 _HOVER_NOTES = 3  # more notes than a hover shows
 _STALE = {"changed": "changed", "lost": "code gone", "names-gone": "code gone"}
@@ -136,6 +138,12 @@ def act(act: Act) -> str:
     return f"{did} {quoted(act.note)}" + (f": {one_line(act.related.text)}" if act.related else "")
 
 
+def closing(act: Act) -> str:
+    """Say how a note was closed, such as `retired by Bob 4 days ago: We left that gateway`."""
+    said = f": {act.related.text}" if act.related else ""
+    return one_line(f"{ACTS[act.what]} by {actor(act)} {age(act.when)}{said}")
+
+
 def symbol_name(note: Note) -> str:
     return labelled(note, width=100)
 
@@ -154,5 +162,8 @@ def symbol_for_vs_code(note: Note, query: str, rank: int) -> tuple[str, str]:
     """
     words = re.findall(r"\w{3,}", f"{note.text} {note.because or ''}".lower())
     keywords = " ".join(dict.fromkeys(word for word in words if word != query.lower()))
+    if languages.asks(query.lower()):  # the rest of the question has words that no note needs
+        keywords = f"{keywords[: _FILTERED_WIDTH - len(_SMALL_WORDS) - 1]} {_SMALL_WORDS}"
+        return f"{query} · {rank:03} {symbol_name(note)}", one_line(keywords)
     container = one_line(f"{symbol_container(note)} · {keywords}", _FILTERED_WIDTH)
     return f"{query} · {rank:02} {symbol_name(note)}", container.removesuffix(" ·")

@@ -12,6 +12,7 @@ from daimon_ls.lsp.render.notes import (
     Linker,
     Rendered,
     brief_page,
+    changes_page,
     held_back_page,
     notes_page,
     review_page,
@@ -22,6 +23,7 @@ from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.read import brief as briefs
 from daimon_ls.memory.read import file_notes, lookup, review, show
 from daimon_ls.memory.read.pages import PageSpec
+from daimon_ls.memory.read.what_changed import what_changed
 from daimon_ls.memory.teams import sharing
 from daimon_ls.model.notes import Note
 from daimon_ls.model.printable import capital, message_line
@@ -51,12 +53,16 @@ def brief(
     if standing:
         return _spec("Standing notes", "standing", since=since or 0.0)
     if since:
-        return _spec("What changed", "since", since=since)
+        return changes(since)
     arguments = {"team": team, "everything": everything, "authors": authors}
     if authors:
         return _spec(f"Notes by {' and '.join(authors)}", "teammates", **arguments)
     title = f"{'Team' if team else 'Your'} brief{' in full' if everything else ''}"
     return _spec(title, "brief", **arguments)
+
+
+def changes(since: float) -> PageSpec:
+    return _spec("What changed", "since", since=since)
 
 
 def whole_note(note: Note) -> PageSpec:
@@ -102,7 +108,7 @@ def renderer(spec: PageSpec) -> Render | None:
         case "standing", {"since": float(since)}:
             return lambda memory, link: brief_page(briefs.standing(memory, since), link)
         case "since", {"since": float(since)}:
-            return lambda memory, link: brief_page(briefs.brief(memory, since=since), link)
+            return partial(_changes, since)
         case "whole", {"id": str(item_id), "author": str(author)}:
             return partial(_whole, item_id, author)
         case "review", _:
@@ -130,6 +136,11 @@ def _brief(
 ) -> Rendered:
     room = None if everything else briefs.ROOM
     return brief_page(briefs.brief(memory, team=team, room=room, authors=authors), link)
+
+
+def _changes(since: float, memory: Memory, link: Linker) -> Rendered:
+    recent = briefs.brief(memory, since=since)
+    return changes_page(what_changed(memory, since), MOST_NOTES, recent, since, link)
 
 
 def _whole(item_id: str, author: str, memory: Memory, link: Linker) -> Rendered:

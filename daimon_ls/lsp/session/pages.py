@@ -27,6 +27,7 @@ _RECENT = 60
 class Page(NamedTuple):
     path: Path
     markdown: str
+    entries: dict[int, Note]  # by the line on which each starts
 
 
 class Pages:
@@ -58,6 +59,14 @@ class Pages:
     def write_report(self, memory: Memory, name: str, markdown: Rendered) -> Page:
         self._reports = {**self._reports, name: markdown}
         return self._save(memory, name, _fixed(markdown))
+
+    def has_report(self, name: str) -> bool:
+        return name in self._reports
+
+    def drop_report(self, name: str) -> Path:
+        """Forget a report that is out of date, and return its path."""
+        self._reports = {other: text for other, text in self._reports.items() if other != name}
+        return self._folder / name
 
     def opened(self, name: str) -> None:
         """Add a page that is on screen to those that are kept current."""
@@ -94,15 +103,18 @@ class Pages:
         path = self._folder / name
         link = partial(self._link, path.parent)
 
+        entries: dict[int, Note] = {}
+
         def markdown() -> str:
             rendered = render(memory, link)
+            entries.update((lines.start, note) for lines, note in rendered.entries)
             self._recent = dict(
                 [*self._recent.items(), (_key(rendered.markdown), _by_line(rendered))][-_RECENT:]
             )
             return rendered.markdown
 
         with self._lock:
-            return Page(path, pages.save(memory, path, markdown))
+            return Page(path, pages.save(memory, path, markdown), entries)
 
     def read(self, memory: Memory, name: str) -> tuple[str, dict[int, Note]] | None:
         """Return the page's current text, and the note of the entry that starts on each line."""

@@ -39,9 +39,11 @@ class Syncer:
         pools: ThreadPools,
         settings: Callable[[], Settings],
         projects: Collection[Checkout],
+        on_settled: Callable[[], object],
     ) -> None:
         self._editor, self._settings, self._projects = editor, settings, projects
-        self._pools = pools
+        self._pools, self._on_settled = pools, on_settled
+        self._settled: object = None  # the summary as it last was outside a sync
         self._syncing = Job("syncing", self._sync_in_background)
         self._reading_status = Job("reading the status", self._read_status)
         self._minutes = 0.0
@@ -148,6 +150,9 @@ class Syncer:
             "warnings": list(dict.fromkeys([*summary.warnings, *notices])),
             "unshared": unshared,
         }
+        if state != "syncing" and summary != self._settled:
+            self._settled = summary
+            self._on_settled()
         if status != self._status:
             self._status = status
             self._editor.notify("daimon/status", status)

@@ -13,6 +13,7 @@ from daimon_ls.lsp.protocol import log, options
 from daimon_ls.lsp.protocol.client import Editor
 from daimon_ls.lsp.protocol.documents import Document, real_path, spelled_path
 from daimon_ls.lsp.protocol.tasks import Job, ThreadPools
+from daimon_ls.lsp.session import reports
 from daimon_ls.lsp.session.checkout import Checkout, checkout_of
 from daimon_ls.lsp.session.diagnostics import Diagnostics
 from daimon_ls.lsp.session.drafts import Drafts
@@ -48,7 +49,10 @@ class Workspace:
         self.previewed = ""  # a digest of the last backfill that was shown as a page
         self.to_pin: tuple[Path, str] | None = None  # the project and id of a note chosen on a page
         self.diagnostics = Diagnostics(editor)
-        self.syncer = Syncer(editor, pools, lambda: self.settings, self.projects.values())
+        self._status_pages = Job("updating Team status", self._update_status_pages)
+        self.syncer = Syncer(
+            editor, pools, lambda: self.settings, self.projects.values(), self._status_pages.now
+        )
         self._folders = _folders_in(initialize)
         self._project_by_document: dict[Path, Checkout | None] = {}  # of each open document
         self._loop = asyncio.get_running_loop()
@@ -66,6 +70,7 @@ class Workspace:
         self._watcher.stop()
         self._poll.stop()
         self._replacing.stop()
+        self._status_pages.stop()
         self.diagnostics.job.stop()
         self.syncer.stop()
         for project in self.projects.values():
@@ -121,6 +126,11 @@ class Workspace:
     def _notes_changed(self) -> None:
         self.syncer.refresh_status()
         self.diagnostics.soon()
+
+    async def _update_status_pages(self) -> None:
+        for project in list(self.projects.values()):
+            if await reports.outdate_status(project, self.settings, self.documents):
+                self.editor.notify("daimon/changed", {})
 
     def _projects_with_pages(self) -> list[Checkout]:
         """Open the projects that have pages, since a preview never tells us that it shows one."""

@@ -79,7 +79,7 @@ def suggestions(memory: Memory) -> list[Note]:
 
 def _borrowed(memory: Memory, since: float | None) -> list[Note]:
     notes = memory.snapshot().select(selections.borrowed)
-    return _in_order([note for note in notes if _last_activity(note) >= int(since or 0)])
+    return _in_order([note for note in notes if note.last_activity >= int(since or 0)])
 
 
 def _project(memory: Memory) -> str:
@@ -123,7 +123,7 @@ def block(memory: Memory, person: Person | None, share: Share) -> PersonBrief | 
     )
     listed = [note for note in current.notes if note.kind != "topic"]
     if share.since:
-        listed = [n for n in listed if _last_activity(n) >= int(share.since)]
+        listed = [n for n in listed if n.last_activity >= int(share.since)]
 
     def place(note: Note) -> Note:
         return memory.placer.locate(note)
@@ -141,10 +141,6 @@ def block(memory: Memory, person: Person | None, share: Share) -> PersonBrief | 
         more_working=more_working,
         withheld=0 if share.since else current.withheld,
     )
-
-
-def _last_activity(note: Note) -> float:
-    return max(note.true_at, note.edited, *(entry.first_seen for entry in note.thread))
 
 
 def _in_order(notes: list[Note]) -> list[Note]:

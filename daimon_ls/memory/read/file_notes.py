@@ -152,10 +152,22 @@ def file_notes(memory: Memory, path: str) -> FileNotes:
     for note, where in pins:
         add(*_lens_line(where, definitions), where, [note], 1)
     recent = [(at, who) for (s, who), at in mentions.latest.items() if not s or s in definitions]
-    recent += [(note.first_seen, note.author) for note, _ in pins if not note.own]
+    recent += [(at, who) for at, who, own in (_pinned_by(note) for note, _ in pins) if not own]
     return FileNotes(
         [places[line] for line in sorted(places)], _visitors(snapshot, recent), len(older)
     )
+
+
+def _pinned_by(note: Note) -> tuple[float, str, bool]:
+    """Return when the note was put in its file, by whom, and whether that is the user."""
+    while before := note.before_confirmation:
+        if (before.pin or {}).get("path") != (note.pin or {}).get("path"):
+            move = note.confirmations[len(before.confirmations)]
+            return move.when, move.author, move.own
+        note = before
+    if adopted := [one for one in note.adoptions if one.when < note.edited]:
+        return note.edited, adopted[-1].author, adopted[-1].own
+    return note.first_seen, note.author, note.own
 
 
 def _with_a_lens(notes: list[Note]) -> list[Note]:

@@ -63,6 +63,21 @@ def notes_by_id(memory: Memory, targets: Iterable[str]) -> list[Note]:
     return recall.locate(memory, recall.never_alone(snapshot, found))
 
 
+def successors_by_id(memory: Memory, targets: Iterable[str]) -> list[Note]:
+    """Return what `notes_by_id` does, but for a replaced note the one that now has its place."""
+    snapshot, found = memory.snapshot(), []
+    for note in notes_by_id(memory, targets):
+        passed = {note.identity}
+        while note.superseded_by:
+            later = _written_by(snapshot, snapshot.by_id(note.superseded_by), note.settled_by)
+            if not later or later[0].identity in passed:
+                break
+            note = later[0]
+            passed.add(note.identity)
+        found.append(note)
+    return recall.locate(memory, found)
+
+
 def copies_of(snapshot: Snapshot, target: str) -> list[StoredCopy]:
     """Return every copy that is not gone. Raise Refused if a teammate has quarantined the note."""
     if snapshot.stored.privacy_filter.sealed:

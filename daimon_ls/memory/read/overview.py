@@ -23,9 +23,14 @@ class Overview:
     people: list[PersonBrief]  # the user, then the newest teammate
     for_you: list[Act]
     seen: frozenset[str] | None
+    user: str
 
     def is_new(self, note: Note) -> bool:
-        if note.own:
+        """Tell whether it is a teammate's open note that the user has not seen or acted on."""
+        has_acted = any(one.own for one in note.confirmations) or any(
+            entry.own and not entry.agent for entry in note.thread
+        )
+        if note.is_users or not note.is_open or has_acted or note.reopened_by == self.user:
             return False
         if self.seen is None:
             return note.first_seen > time.time() - _NEW_AT_FIRST
@@ -57,7 +62,7 @@ def _read_seen(memory: Memory) -> frozenset[str] | None:
 def overview(memory: Memory) -> Overview:
     """Return the team's overview, in which the notes have their locations."""
     team = brief.brief(memory, team=True, room=_ROOM)
-    return Overview(team.project, team.blocks, team.for_you, _read_seen(memory))
+    return Overview(team.project, team.blocks, team.for_you, _read_seen(memory), memory.author)
 
 
 def recently_closed(memory: Memory) -> list[Note]:

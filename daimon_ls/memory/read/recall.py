@@ -6,9 +6,11 @@ from daimon_ls.memory.meaning import model
 from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.read.search import search
 from daimon_ls.memory.snapshot import selections
-from daimon_ls.memory.snapshot.search.all_words import Found, identity
+from daimon_ls.memory.snapshot.search.all_words import Found, among, identity, with_all_words
 from daimon_ls.memory.snapshot.snapshot import Snapshot
 from daimon_ls.model.notes import Note, Progress
+from daimon_ls.model.order import relevance
+from daimon_ls.model.printable import one_line
 from daimon_ls.model.search.query import Query, parse
 
 
@@ -25,11 +27,53 @@ def find(
     snapshot = memory.of_all_projects() if all_projects else memory.snapshot()
     if named := _by_id(snapshot, parsed):
         return Found(never_alone(snapshot, named)[:limit], [])
+    placed = _by_place(memory, parsed, reads_code=by_meaning)
+    if parsed.paths:
+        return placed._replace(notes=placed.notes[:limit])
     found = search(memory, snapshot, parsed, limit, by_meaning)
-    found = found._replace(notes=never_alone(snapshot, found.notes))
+    if placed.notes:
+        complete = (note for note in found.notes if not note.partial)
+        found = Found([*placed.notes, *complete], found.terms)
+    found = found._replace(notes=never_alone(snapshot, found.notes)[:limit])
     if parsed.has_filters():
         return found
     return found._replace(notes=_beside_answers(snapshot, found.notes)[:limit])
+
+
+def _by_place(memory: Memory, query: Query, *, reads_code: bool) -> Found:
+    """Return the matches on the files and folders that `in:` names, or else a word with a slash."""
+    named = [word for word in query.words if re.search(r"[/\\]", word.written) and not word.quoted]
+    if not (query.paths or named):
+        return Found([], [])
+    from daimon_ls.memory.read import recall_place
+
+    typed = query.paths or [word.written for word in named]
+    paths = {text: path for text in typed if (path := recall_place.existing(memory, text))}
+    if not paths:
+        return Found([], [], tuple(f"This project has no {one_line(t, 80)}." for t in query.paths))
+    if reads_code:  # while the user types, the editor's server keeps it current
+        memory.placer.code.refresh()
+    rest = query._replace(words=tuple(word for word in query.words if word.written not in paths))
+    return memory.snapshot().select(among, rest, recall_place.notes_in(memory, [*paths.values()]))
+
+
+def likeliest(memory: Memory, most: int) -> list[Note]:
+    """Return the open notes that any question is likeliest to be about, standing ones first."""
+    snapshot = memory.snapshot()
+    standing = sorted(snapshot.select(selections.standing), key=relevance)
+    found = [note for note in standing if note.is_open][:most]
+    if len(found) < most:
+        decisions = snapshot.select(with_all_words, Query(kinds=("decision",)), most).notes
+        found += [note for note in decisions if note.is_open and not note.standing]
+    return found[:most]
+
+
+def one_of_each_pair(notes: list[Note]) -> list[Note]:
+    """Keep only the better match of a question and its answer, for rows that each show both."""
+    kept: dict[object, Note] = {}
+    for note in notes:
+        kept.setdefault((note.answer or note).identity, note)
+    return list(kept.values())
 
 
 def meaning_may_change(memory: Memory, found: Found) -> bool:

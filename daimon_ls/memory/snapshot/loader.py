@@ -1,6 +1,6 @@
 """The only way from index rows to a `Note`: read its events, fold them, and apply retention."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
@@ -152,6 +152,7 @@ class Loader:
                 if entry.state.closing is None and self.visibility(entry) == "shown"
             ]
             entries.sort(key=lambda entry: (entry.first_seen, entry.identity))
+            entries = [e._replace(question=note) if e.role == "answers" else e for e in entries]
             note = note._replace(thread=tuple(entries))
         question = self._question(one.key, one.row) if note.answers else None
         is_shown = question and question.state.revision.copy.visibility == "shown"
@@ -196,6 +197,8 @@ class Loader:
             settled_by=closing.by,
             settled_at=closing.at,
             settled_by_agent=closing.by_agent,
+            reopened_by=state.reopened.by if state.reopened else None,
+            reopened_at=state.reopened.at if state.reopened else 0.0,
             superseded_by=closing.successor,
             answers=row.about if row.role == "answers" else None,
             about=row.about if is_reply else None,
@@ -241,6 +244,14 @@ class Loader:
             if ids := [i for i, some in confirmed.items() if any("moves_to" in r for r in some)]:
                 rows += queries.by_item_ids(self.index, person.source_ids, ids)
         return rows
+
+    def acted_on_rows(self, numbers: Collection[int]) -> list[Row]:
+        """Return the notes in those sources that a link or a ledger row names."""
+        ids = queries.link_targets(self.index)
+        for person in {self.sources[number].person for number in numbers}:
+            ledgers = self.ledgers_of(person)
+            ids.update(ledgers.resolutions, ledgers.confirmations.get(person.key, ()))
+        return queries.by_item_ids(self.index, numbers, self.reader.chains.related(ids))
 
     def adopted_rows(self, person: Person | None) -> list[Row]:
         """Return the rows of the notes that a person has ever adopted. None is the user."""

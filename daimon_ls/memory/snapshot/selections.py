@@ -123,11 +123,7 @@ def private_texts(loader: Loader) -> list[str]:
 
 def acted_on(loader: Loader) -> list[Note]:
     """Return the notes that the user adopted, and their own that somebody has acted on."""
-    own, ids = loader.sources.own(), queries.link_targets(loader.index)
-    for person in {loader.sources[number].person for number in own}:
-        ledgers = loader.ledgers_of(person)
-        ids.update(ledgers.resolutions, ledgers.confirmations.get(person.key, ()))
-    rows = queries.by_item_ids(loader.index, own, ids) + loader.adopted_rows(None)
+    rows = loader.acted_on_rows(loader.sources.own()) + loader.adopted_rows(None)
     return [note for note in loader.notes(rows, any_revision=True) if note.is_users]
 
 

@@ -19,7 +19,7 @@ NO_TEAM = "this machine has joined no team; to join one, run: daimon-ls team ini
 class Summary(NamedTuple):
     state: str  # off, syncing, fresh, offline or attention
     last_sync: float | None
-    unpushed: int
+    unpushed: int  # acts
     warnings: list[str]
 
 
@@ -58,8 +58,7 @@ def summary(settings: Settings) -> Summary:
             syncing = True
         elif remembered.running:  # killed, unless it has only just ended
             remembered = state.load(settings, clone)
-        backlog = status.local_backlog(clone, own)
-        unpushed += backlog.committed + backlog.uncommitted
+        unpushed += status.queued_acts(settings, clone, own)
         fresh = fresh and remembered.outcome == state.FRESH and not remembered.running
         times.append(remembered.last_sync or 0)
         texts = [*remembered.warnings, *remembered.untold(), *map(str, config.load(clone).problems)]

@@ -23,6 +23,7 @@ from daimon_ls.store import layout
 from daimon_ls.system import files
 from daimon_ls.team.scope import clones
 from daimon_ls.team.scope.writes import Route
+from daimon_ls.team.sync import waiting_acts
 
 if TYPE_CHECKING:
     from daimon_ls.memory.inbox.store import Suggestion
@@ -55,6 +56,7 @@ class Transaction:
         self.result = journal.Result()  # of the last commit
         self.needs_sync = False
         self.checkpoint_dates: list[float] = []
+        self.queued: dict[str, set[str]] = {}  # the checkpoints, by each clone that it changed
         self._notices = notices
         self._local: list[Json] = []
         self._then: list[Json] = []  # these follow the writes on this machine
@@ -120,6 +122,9 @@ class Transaction:
             self.result = result = journal.run(self.memory, steps)
             self.memory.refresh()
         self.needs_sync = self.needs_sync or bool(result.added or result.erased)
+        for name in self.teams_reached if result.added or result.erased else ():
+            published = (s["name"] for s in steps if s["do"] == "publish" and "document" in s)
+            self.queued.setdefault(name, set()).update(published)
         more = list(outcome.more)
         if teams := self.teams_reached:
             more.append(f"{QUEUED} {what} for {self._name_teams(teams)}")
@@ -180,6 +185,8 @@ def writing(memory: Memory) -> Iterator[Transaction]:
         try:
             yield transaction
         finally:
+            for name, checkpoints in transaction.queued.items():
+                waiting_acts.add(memory.settings, memory.settings.team_dir / name, checkpoints)
             stack.close()
             if transaction.needs_sync:
                 memory.start_sync()

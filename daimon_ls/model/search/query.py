@@ -13,7 +13,7 @@ from daimon_ls.model.search import languages
 from daimon_ls.model.search.terms import Unit, accented, fold, parts_of, units
 from daimon_ls.model.times import DAY, parse_time
 
-_TOKEN = r'(?i)(?:(author|kind|since|is):)?(?:["“]([^"“”]+)["”]|(\S+))'
+_TOKEN = r'(?i)(?:(author|kind|since|is|in):)?(?:["“]([^"“”]+)["”]|(\S+))'
 _SPANS = {"h": 3600, "d": DAY, "w": 7 * DAY, "m": 30 * DAY, "y": 365 * DAY}
 _PLURALS = {"uncertainties": "uncertainty"}
 
@@ -45,9 +45,10 @@ class Query(NamedTuple):
     kinds: tuple[str, ...] = ()
     since: float | None = None
     standing: bool = False
+    paths: tuple[str, ...] = ()  # files and folders, from the top of the project
 
     def has_filters(self) -> bool:
-        return bool(self.authors or self.kinds or self.since or self.standing)
+        return bool(self.authors or self.kinds or self.since or self.standing or self.paths)
 
     @property
     def text(self) -> str:
@@ -96,6 +97,7 @@ def parse(text: str) -> Query:
         raise BadInput(f"the query is longer than the limit of {limits.QUERY_CHARS:,} characters")
     text = encodable(text).replace("\0", " ")
     found, authors, kinds, since, standing = [], [], [], None, False
+    paths = []
     for token in re.finditer(_TOKEN, text):
         name, value = (token[1] or "").lower(), token[2] or token[3]
         if name == "author":
@@ -104,12 +106,14 @@ def parse(text: str) -> Query:
             kinds.append(kind)
         elif name == "since" and (moment := parse_since(value)):
             since = moment
+        elif name == "in":
+            paths.append(value)
         elif name == "is" and value.lower() == "standing":
             standing = True
         else:
             found.append(word(token[0]) if name else word(value, quoted=bool(token[2])))
     unique = distinct(piece for piece in found if piece.literal)
-    return Query(tuple(unique), tuple(authors), tuple(kinds), since, standing)
+    return Query(tuple(unique), tuple(authors), tuple(kinds), since, standing, tuple(paths))
 
 
 def distinct(words: Iterable[Word]) -> list[Word]:

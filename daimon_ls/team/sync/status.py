@@ -10,11 +10,11 @@ from daimon_ls.settings import Settings
 from daimon_ls.store import layout
 from daimon_ls.system import git
 from daimon_ls.team.clone import failures, remote, repair
-from daimon_ls.team.clone.refs import Refs, never_pushed, read_refs
+from daimon_ls.team.clone.refs import Refs, last_shared, never_pushed, read_refs
 from daimon_ls.team.clone.repo import GitFailed, Repo
-from daimon_ls.team.scope.authors import is_checkpoint, is_ledger, owner_of
+from daimon_ls.team.scope.authors import is_checkpoint, is_ledger, own_directories, owner_of
 from daimon_ls.team.scope.config import FILE_NAME
-from daimon_ls.team.sync import state
+from daimon_ls.team.sync import state, waiting_acts
 from daimon_ls.team.sync.commit import uncommitted, unpushed_paths
 from daimon_ls.team.sync.locks import pass_lock_if_free
 
@@ -93,13 +93,22 @@ def is_scope_uncommitted(repo: Repo) -> bool:
     return bool(repo.text("status", "-s", "-uall", "--", FILE_NAME))
 
 
-def local_backlog(clone: Path, authors: Collection[str]) -> Backlog:
-    """Count the user's unpushed files without the network. A damaged clone has none."""
+def queued_acts(settings: Settings, clone: Path, authors: Collection[str]) -> int:
+    """Count the user's unpushed acts without the network. A damaged clone has none."""
     repo = Repo(clone)
     try:
-        return backlog(repo, read_refs(repo), authors)
+        refs = read_refs(repo)
+        paths = {path for path in unpushed_paths(repo, refs) if owner_of(path) in authors}
+        paths.update(uncommitted(repo, authors))
+        if not any(is_checkpoint(path) or is_ledger(path) for path in paths):
+            return 0
+        # A forget rewrites checkpoints that the remote has.
+        tip = next(iter(last_shared(repo, refs)), None)
+        paths.difference_update(repo.listing(tip, *own_directories(clone, authors)) if tip else ())
     except (GitFailed, OSError):
-        return Backlog()
+        return 0
+    names = [path.rpartition("/")[2] for path in paths if is_checkpoint(path)]
+    return max(1, waiting_acts.count(settings, clone, names))
 
 
 def is_syncing(clone: Path, remembered: state.SyncState) -> bool:

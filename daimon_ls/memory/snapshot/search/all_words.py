@@ -43,17 +43,20 @@ def sources_for(loader: Loader, query: Query) -> set[int]:
 
 
 def standing_for(loader: Loader, query: Query) -> dict[int, Row]:
+    """Return the rows that newer ones must not hide: standing notes, and with `since`, old notes
+    that may have been acted on."""
     sources = sources_for(loader, query)
+    acted_on = loader.acted_on_rows(sources) if query.since else []
     return {
         row.id: row
-        for row in loader.standing_rows.values()
+        for row in (*loader.standing_rows.values(), *acted_on)
         if row.source in sources and (not query.kinds or row.kind in query.kinds)
     }
 
 
 def passes_filters(note: Note, query: Query) -> bool:
     """Tell whether the note passes the filters that its index row alone cannot decide."""
-    return note.first_seen >= int(query.since or 0) and (note.standing or not query.standing)
+    return note.last_activity >= int(query.since or 0) and (note.standing or not query.standing)
 
 
 def terms_for(loader: Loader, query: Query, words: Iterable[Word]) -> list[Term]:
@@ -67,13 +70,28 @@ def with_all_words(loader: Loader, query: Query, limit: int) -> Found:
     most = max(_FEWEST_RANKED, limit * _RANKED_PER_RESULT)
     ranked = {} if query.standing else _newest(loader, query, terms, most)
     # Newer notes must not hide the standing ones.
-    if query.standing or len(ranked) >= most or search.exceeds(loader.index, terms, most):
+    is_partial = query.standing or query.since or len(ranked) >= most
+    if is_partial or search.exceeds(loader.index, terms, most):
         standing = standing_for(loader, query)
         among = search.with_all_among(loader.index, terms, set(standing))
         passes = ((standing[note] for note in sorted(notes)) for notes in among)
         ranked |= _matching(loader, query, passes, terms, most)
     best = sorted(ranked.values(), key=lambda pair: pair[0])
     return Found([note for _, note in best[:limit]], terms)
+
+
+def among(loader: Loader, query: Query, notes: Iterable[Note]) -> Found:
+    """Return those of the notes that have every word and pass the filters, in their order."""
+    terms = terms_for(loader, query, query.words)
+    people = {loader.sources[number].person for number in sources_for(loader, query)}
+    found = [
+        note
+        for note in notes
+        if loader.sources.author_of(note.identity) in people and passes_filters(note, query)
+        if not query.kinds or note.kind in query.kinds
+        if ranking.match(note, terms).terms == len(terms)
+    ]
+    return Found(found, terms)
 
 
 def any_has_all(loader: Loader, terms: list[Term]) -> bool:

@@ -34,17 +34,17 @@ def with_any_word(loader: Loader, query: Query, limit: int, rerank: Rerank | Non
     sources, standing = all_words.sources_for(loader, query), all_words.standing_for(loader, query)
     terms, searched, rarities = search.overlap(loader.index, query, sources, asked)
 
-    def scored(notes: dict[int, float], most: int) -> dict[object, Candidate]:
-        with closing(search.likeliest(loader.index, query, sources, notes)) as found:
+    def scored(notes: dict[int, float], most: int, of: Query) -> dict[object, Candidate]:
+        with closing(search.likeliest(loader.index, of, sources, notes)) as found:
             seen = loader.notes(islice(found, most * _ROWS_PER_NOTE))
             passing = (note for note in seen if all_words.passes_filters(note, query))
             each = (relevance.by_words(note, terms, searched) for note in passing)
             return {identity(c.note): c for c in islice((c for c in each if c.score), most)}
 
     of_standing = {note: rarities[note] for note in standing if note in rarities}
-    candidates = scored(of_standing, max(_SCORED_STANDING, limit))
+    candidates = scored(of_standing, max(_SCORED_STANDING, limit), query._replace(since=None))
     if not query.standing:
-        candidates |= scored(rarities, max(_SCORED, limit))
+        candidates |= scored(rarities, max(_SCORED, limit), query)
     best = relevance.best_first(candidates.values())
     return Found(relevance.chosen(rerank(query, best) if rerank else best, limit), terms)
 

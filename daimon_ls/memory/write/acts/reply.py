@@ -7,7 +7,7 @@ from daimon_ls.memory.read import lookup
 from daimon_ls.memory.snapshot.snapshot import Snapshot
 from daimon_ls.memory.write import remember
 from daimon_ls.memory.write.outcome import Outcome
-from daimon_ls.memory.write.recording import addressing, agent_limits, pins
+from daimon_ls.memory.write.recording import addressing, agent_limits, pins, places
 from daimon_ls.memory.write.recording.checkpoint_write import (
     WAS_FORGOTTEN,
     Audience,
@@ -15,11 +15,11 @@ from daimon_ls.memory.write.recording.checkpoint_write import (
 )
 from daimon_ls.memory.write.transaction import Transaction, recording
 from daimon_ls.model.errors import Refused
-from daimon_ls.model.formats import new_checkpoint
+from daimon_ls.model.formats import applies_to, new_checkpoint
 from daimon_ls.model.formats.replies import link, stored_text
 from daimon_ls.model.formats.scrub import keys_of
 from daimon_ls.model.keys import DISTINCTIVE_CHARS, canonical
-from daimon_ls.model.notes import Note
+from daimon_ls.model.notes import AppliesTo, Json, Note
 
 
 def to_reply_to(snapshot: Snapshot, target: str) -> Note:
@@ -59,11 +59,26 @@ def under(
     if transaction.memory.actor.is_agent:  # the id that is added would disguise a private text
         said = new_checkpoint.holding([("belief", {"text": text})])
         agent_limits.without_private(transaction.memory, said, one_note=True)
-    pin = pins.inherited(transaction.memory, note, text) if role == "answers" else None
-    item = remember.new_item(text, links=links, code_ref=pin)
+    place = _place_of_question(transaction.memory, note, text) if role == "answers" else {}
+    item = remember.new_item(text, links=links, **place)
     item["text"] = with_id(snapshot, item["text"], role, note.item_id)
     kind = "decision" if role == "answers" else "belief"
-    return remember.one_note_write(transaction.memory, kind, item, audience_of(snapshot, note))
+    write = remember.one_note_write(transaction.memory, kind, item, audience_of(snapshot, note))
+    if role == "answers" and note.applies_to:
+        write.inherits = places.Inherited(note, paths=True, when=True, projects=True)
+    return write
+
+
+def _place_of_question(memory: Memory, question: Note, answer: str) -> Json:
+    """Return the pin and the scope that keep an answer where its question was shown."""
+    pin, scope = pins.inherited(memory, question, answer), question.applies_to
+    if not pin and (where := pins.lens_place(memory, question)):
+        if where.symbol:
+            pin = pins.new_pin(memory, f"{where.path}:{where.start}-{where.end}")
+        else:
+            scope = AppliesTo(paths=(where.path,), literal=(where.path,))
+    is_usable = scope and (pin or scope.paths) and not question.from_project
+    return {"code_ref": pin, applies_to.KEY: applies_to.as_stored(scope if is_usable else None)}
 
 
 def with_id(snapshot: Snapshot, text: str, role: str, target: str) -> str:

@@ -8,7 +8,7 @@ from daimon_ls.code.text.locations import parse_at, relative_path
 from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.snapshot.snapshot import Snapshot
 from daimon_ls.model.formats import checkpoint, new_checkpoint
-from daimon_ls.model.notes import Json, Note, as_code_ref, pins_in
+from daimon_ls.model.notes import Json, Location, Note, as_code_ref, pins_in
 
 _MOST_REFRESH_SECONDS = 10  # one for each pin
 
@@ -67,6 +67,13 @@ def inherited(memory: Memory, old: Note, text: str) -> Json | None:
     if not (where and where.symbol) or memory.placer.links(by_name_alone._replace(text=text))[1]:
         return None
     return new_pin(memory, f"{where.path}:{where.start}-{where.end}")
+
+
+def lens_place(memory: Memory, note: Note) -> Location | None:
+    """Return where a note without a pin or a scope is shown, by its words and its author's work."""
+    if note.pin or note.anchor or note.applies_to:
+        return None
+    return memory.placer.locate(note._replace(state="open")).location
 
 
 def is_at(memory: Memory, note: Note, pin: Json) -> bool:
