@@ -203,9 +203,9 @@ class Sections:
         closed = [n for n in closed if not (n.answer and n.answer.identity in self.listed)]
         notes = recall.locate(self.memory, closed[:_MOST])
         rows = self._notes(notes)
-        for row, note in zip(rows, notes, strict=True):
+        for entry, note in zip(rows, notes, strict=True):
             if act := closing(self.memory.snapshot(), note):
-                row["description"] = titles.closing(act)
+                entry["description"] = titles.closing(act)
         return group("closed", "Recently closed", rows, len(notes), is_open=False)
 
     def _quarantined(self) -> list[Json]:
