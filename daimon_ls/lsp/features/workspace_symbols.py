@@ -13,7 +13,7 @@ from daimon_ls.lsp.session import page_contents
 from daimon_ls.lsp.session.checkout import Checkout
 from daimon_ls.lsp.session.workspace import Workspace
 from daimon_ls.memory.memory import Memory
-from daimon_ls.memory.read import lookup, recall
+from daimon_ls.memory.read import lookup, overview, recall
 from daimon_ls.model.errors import UserError
 from daimon_ls.model.notes import Note, NoteKey
 from daimon_ls.model.search import languages
@@ -39,7 +39,7 @@ async def _candidates(project: Checkout) -> list[tuple[Note, types.Location]]:
 
     def located(memory: Memory) -> list[tuple[Note, types.Location]]:
         notes = recall.locate(
-            memory, recall.one_of_each_pair(recall.likeliest(memory, _CANDIDATES))
+            memory, recall.one_of_each_pair(overview.likeliest(memory, _CANDIDATES))
         )
         rest = [lookup.target_of(note) for note in notes if not _in_code(project, note)]
         specs = [page_contents.notes_by_id([], rest)] if rest else []

@@ -6,9 +6,12 @@ from dataclasses import dataclass
 from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.read import acts, brief
 from daimon_ls.memory.snapshot import selections
+from daimon_ls.memory.snapshot.search.all_words import with_all_words
 from daimon_ls.model.briefs import Act, PersonBrief
 from daimon_ls.model.keys import digest
 from daimon_ls.model.notes import Note
+from daimon_ls.model.order import relevance
+from daimon_ls.model.search.query import Query
 from daimon_ls.model.times import DAY
 from daimon_ls.system.state_files import StateFile, strings
 
@@ -72,6 +75,17 @@ def recently_closed(memory: Memory) -> list[Note]:
     notes = {note.identity: note for note in found}
     closed = (n for n in notes.values() if n.is_settled and not (n.about or n.settled_by_agent))
     return sorted((n for n in closed if n.settled_at > since), key=lambda note: -note.settled_at)
+
+
+def likeliest(memory: Memory, most: int) -> list[Note]:
+    """Return the open notes that any question is likeliest to be about, standing ones first."""
+    snapshot = memory.snapshot()
+    standing = sorted(snapshot.select(selections.standing), key=relevance)
+    found = [note for note in standing if note.is_open][:most]
+    if len(found) < most:
+        decisions = snapshot.select(with_all_words, Query(kinds=("decision",)), most).notes
+        found += [note for note in decisions if note.is_open and not note.standing]
+    return found[:most]
 
 
 def unseen_for_you(memory: Memory) -> int:

@@ -6,10 +6,9 @@ from daimon_ls.memory.meaning import model
 from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.read.search import search
 from daimon_ls.memory.snapshot import selections
-from daimon_ls.memory.snapshot.search.all_words import Found, among, identity, with_all_words
+from daimon_ls.memory.snapshot.search.all_words import Found, among, identity
 from daimon_ls.memory.snapshot.snapshot import Snapshot
 from daimon_ls.model.notes import Note, Progress
-from daimon_ls.model.order import relevance
 from daimon_ls.model.printable import one_line
 from daimon_ls.model.search.query import Query, parse
 
@@ -55,17 +54,6 @@ def _by_place(memory: Memory, query: Query, *, reads_code: bool) -> Found:
         memory.placer.code.refresh()
     rest = query._replace(words=tuple(word for word in query.words if word.written not in paths))
     return memory.snapshot().select(among, rest, recall_place.notes_in(memory, [*paths.values()]))
-
-
-def likeliest(memory: Memory, most: int) -> list[Note]:
-    """Return the open notes that any question is likeliest to be about, standing ones first."""
-    snapshot = memory.snapshot()
-    standing = sorted(snapshot.select(selections.standing), key=relevance)
-    found = [note for note in standing if note.is_open][:most]
-    if len(found) < most:
-        decisions = snapshot.select(with_all_words, Query(kinds=("decision",)), most).notes
-        found += [note for note in decisions if note.is_open and not note.standing]
-    return found[:most]
 
 
 def one_of_each_pair(notes: list[Note]) -> list[Note]:

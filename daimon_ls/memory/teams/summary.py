@@ -58,7 +58,7 @@ def summary(settings: Settings) -> Summary:
             syncing = True
         elif remembered.running:  # killed, unless it has only just ended
             remembered = state.load(settings, clone)
-        unpushed += status.queued_acts(settings, clone, own)
+        unpushed += status.count_queued(settings, clone, own)
         fresh = fresh and remembered.outcome == state.FRESH and not remembered.running
         times.append(remembered.last_sync or 0)
         texts = [*remembered.warnings, *remembered.untold(), *map(str, config.load(clone).problems)]

@@ -23,7 +23,7 @@ from daimon_ls.store import layout
 from daimon_ls.system import files
 from daimon_ls.team.scope import clones
 from daimon_ls.team.scope.writes import Route
-from daimon_ls.team.sync import waiting_acts
+from daimon_ls.team.sync import state
 
 if TYPE_CHECKING:
     from daimon_ls.memory.inbox.store import Suggestion
@@ -186,7 +186,7 @@ def writing(memory: Memory) -> Iterator[Transaction]:
             yield transaction
         finally:
             for name, checkpoints in transaction.queued.items():
-                waiting_acts.add(memory.settings, memory.settings.team_dir / name, checkpoints)
+                state.queue_act(memory.settings, memory.settings.team_dir / name, checkpoints)
             stack.close()
             if transaction.needs_sync:
                 memory.start_sync()

@@ -17,7 +17,7 @@ from daimon_ls.team.clone.refs import ACCEPTED, INCOMING, Refs, read_refs, rerea
 from daimon_ls.team.clone.repo import GitFailed, Repo
 from daimon_ls.team.scope import clones, config
 from daimon_ls.team.scope.authors import is_checkpoint, own_directories, owner_of, record_authors
-from daimon_ls.team.sync import state, waiting_acts
+from daimon_ls.team.sync import state
 from daimon_ls.team.sync.commit import commit_own, git_name, identity, uncommitted
 
 PUSH_ATTEMPTS = 3
@@ -151,7 +151,7 @@ class _Pass:
         refs = repair.prepare(self.repo)
         if fault := self.repo.config.fault:
             self.warn(f"your git configuration cannot be read, so it is not used ({fault})")
-        acts = waiting_acts.waiting(self.settings, self.repo.path)
+        acts = state.queued_acts(self.settings, self.repo.path)
         try:
             with clones.worktree_lock(self.repo.path):
                 refs = self.commit() or refs
@@ -173,7 +173,7 @@ class _Pass:
                     _back_off(attempt, time.monotonic() - began)
                 refs = read_refs(self.repo)
         self.remembered.refused_push = None
-        waiting_acts.remove(self.settings, self.repo.path, acts)
+        state.mark_pushed(self.settings, self.repo.path, acts)
         is_due = abs(time.time() - self.remembered.last_packed) > DAY
         if is_due and (self.report.pushed or self.report.received):
             self.remembered.last_packed = time.time()

@@ -1,11 +1,13 @@
 """What sync remembers between passes, for status and the editor. No decision rests on it."""
 
 import time
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from daimon_ls.model.keys import digest
+from daimon_ls.model.notes import Json
 from daimon_ls.model.times import DAY
 from daimon_ls.settings import Settings
 from daimon_ls.system import files
@@ -98,6 +100,38 @@ def save(settings: Settings, state: SyncState) -> None:
     """Write the state under the pass lock. A failure to write never stops a sync."""
     with suppress(OSError):
         _file(settings, Path(state.clone)).write(asdict(state))
+
+
+def _queue_file(settings: Settings, clone: Path) -> StateFile:
+    return StateFile(directory(settings) / f"{digest(str(clone))}-queued.json", durable=False)
+
+
+def _acts_in(record: Json) -> dict[str, list[str]]:
+    acts = record.get("acts")
+    return {name: strings(acts, name) for name in acts} if isinstance(acts, dict) else {}
+
+
+def queued_acts(settings: Settings, clone: Path) -> dict[str, list[str]]:
+    """Return each act that no sync has pushed, with the checkpoints that it added.
+
+    The files alone cannot tell, since one act can change no checkpoint or a great many.
+    """
+    return _acts_in(_queue_file(settings, clone).read())
+
+
+def queue_act(settings: Settings, clone: Path, checkpoints: Collection[str]) -> None:
+    act = {str(time.time_ns()): sorted(checkpoints)}
+    with suppress(OSError):
+        _queue_file(settings, clone).update(lambda record: {"acts": _acts_in(record) | act})
+
+
+def mark_pushed(settings: Settings, clone: Path, acts: Collection[str]) -> None:
+    def without_them(record: Json) -> Json:
+        return {"acts": {name: act for name, act in _acts_in(record).items() if name not in acts}}
+
+    if acts:
+        with suppress(OSError):
+            _queue_file(settings, clone).update(without_them)
 
 
 def touch(settings: Settings) -> None:

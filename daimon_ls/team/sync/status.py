@@ -14,7 +14,7 @@ from daimon_ls.team.clone.refs import Refs, last_shared, never_pushed, read_refs
 from daimon_ls.team.clone.repo import GitFailed, Repo
 from daimon_ls.team.scope.authors import is_checkpoint, is_ledger, own_directories, owner_of
 from daimon_ls.team.scope.config import FILE_NAME
-from daimon_ls.team.sync import state, waiting_acts
+from daimon_ls.team.sync import state
 from daimon_ls.team.sync.commit import uncommitted, unpushed_paths
 from daimon_ls.team.sync.locks import pass_lock_if_free
 
@@ -93,7 +93,7 @@ def is_scope_uncommitted(repo: Repo) -> bool:
     return bool(repo.text("status", "-s", "-uall", "--", FILE_NAME))
 
 
-def queued_acts(settings: Settings, clone: Path, authors: Collection[str]) -> int:
+def count_queued(settings: Settings, clone: Path, authors: Collection[str]) -> int:
     """Count the user's unpushed acts without the network. A damaged clone has none."""
     repo = Repo(clone)
     try:
@@ -107,8 +107,9 @@ def queued_acts(settings: Settings, clone: Path, authors: Collection[str]) -> in
         paths.difference_update(repo.listing(tip, *own_directories(clone, authors)) if tip else ())
     except (GitFailed, OSError):
         return 0
-    names = [path.rpartition("/")[2] for path in paths if is_checkpoint(path)]
-    return max(1, waiting_acts.count(settings, clone, names))
+    acts = state.queued_acts(settings, clone).values()
+    names = {path.rpartition("/")[2] for path in paths if is_checkpoint(path)}
+    return max(1, len(acts) + len(names.difference(*acts)))  # daimon's checkpoints count too
 
 
 def is_syncing(clone: Path, remembered: state.SyncState) -> bool:
