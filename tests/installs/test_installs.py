@@ -44,6 +44,9 @@ def test_pip_from_a_wheel_beside_daimon(world, wheel):
     machine = check(world, folder)
     machine.call(folder / "daimon-ls", "remember", "Both tools see this")
     assert "Both tools see this" in machine.call(folder / "daimon", "brief").stdout
+    machine.call(folder / "daimon-ls", "team", "init", world.remote)
+    page = machine.call(folder / "daimon-ls", "export", "--format", "html").stdout
+    assert "addEventListener" in page and "prefers-color-scheme" in page
 
 
 def test_pip_from_a_git_url_on_python_3_13(world):
