@@ -57,7 +57,8 @@ def _note(note: Json) -> Iterator[str]:
     if question := note["question"]:
         yield _detail(f"In answer to {_by(question)}", question["text"])
     remarks = map(escape.inline, note["remarks"])
-    yield f"  - {'From' if note['document'] else 'By'} {'; '.join([_by(note), *remarks])} ({escape.code(note['item_id'])})"
+    source = f"{'From' if note['document'] else 'By'} {_by(note)}"
+    yield f"  - {'; '.join([source, *remarks])} ({escape.code(note['item_id'])})"
     if note["places"]:
         yield f"  - On {', '.join(map(_place, note['places']))}"
     for old in note["replaced"]:
