@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 
 from daimon_ls.code.documents.blocks import Block, section
 from daimon_ls.code.documents.labels import LABEL_LEVEL, field
-from daimon_ls.code.documents.markdown import plain, shorten, summary
+from daimon_ls.code.documents.markdown import SHOWN_CHARACTERS, plain, shorten, summary
 
 Labels = Mapping[int, str | None]  # what each heading names, by its index among the blocks
 
@@ -14,21 +14,22 @@ _CHOSEN = re.compile(
     r'(?:Chosen|Option choisie|Gewählte|Opción elegida)\b(?:"[^"]*"|[^"]){0,400}?'
     r"([,.]? (?:because|parce que?|car|weil|porque)\b[:,]?)"
 )
-_CAVEAT = re.compile(r"\W*(?:note|warning|caveat|disclaimer|update|nb)\b", re.IGNORECASE)
+_CAVEAT = re.compile(
+    r"(?i)\W*(?:note that\b|(?:note|warning|caveat|update|nb)(?: \(.{0,30}\))?[\W\d]*[:\]])"
+)
 _METADATA = re.compile(r"\W{0,3}\w[\w ]{1,24}\W{0,2}:|\||!\[")
 _OPTION = "(?:option|solution|alternative|approach) #?"
 _POINTER = re.compile(rf"\b{_OPTION}(\d|[A-F])\b(?=\W*(?:$|[.,]))", re.IGNORECASE)
 _WE_DECIDE = re.compile(r"\b[Ww]e(?:'ll| will| (?:have )?(?:decided|chose|agreed))\b")
 _NOT_THE_DECISION = ("status", "reason", "consequences", "options", "context")
-_MOST_SECTIONS = 8
+_MOST_SECTIONS = 6
+_MOST_BLOCKS = 60
 
 
 def decision_and_reason(blocks: list[Block], labels: Labels) -> tuple[str, str | None]:
     """Return the decision as short plain text, and the reason if the record gives one."""
-    decision = _sections_text(blocks, labels, "decision") or _sections_text(
-        blocks, labels, "outcome"
-    )
-    decision = decision or _sections_text(blocks, labels, "summary") or _opening(blocks, labels)
+    texts = (_sections_text(blocks, labels, label) for label in ("decision", "outcome", "summary"))
+    decision = next(filter(None, texts), None) or _opening(blocks, labels)
     reason = None
     if chosen := _CHOSEN.match(decision):
         decision, reason = decision[: chosen.start(1)], decision[chosen.end() :].strip()
@@ -42,8 +43,8 @@ def _sections_text(blocks: list[Block], labels: Labels, label: str) -> str:
     for level in sorted({blocks[at].level for at in found}):
         starts = [at for at in found if blocks[at].level == level][:_MOST_SECTIONS]
         if texts := [text for at in starts if (text := summary(_statement(blocks, at)))]:
-            share = 700 // len(texts)
-            return " ".join(shorten(text, max(share, 120)) for text in texts)
+            share = SHOWN_CHARACTERS // len(texts)
+            return " ".join(shorten(text, share) for text in texts)
     return ""
 
 
@@ -52,7 +53,7 @@ def _statement(blocks: list[Block], at: int) -> Iterator[Block]:
     own_label, value = field(blocks[at].text)
     if value:
         yield Block("paragraph", value, blocks[at].line)
-    below = list(itertools.islice(section(blocks, at), 60))
+    below = list(itertools.islice(section(blocks, at), _MOST_BLOCKS))
     if blocks[at].level == LABEL_LEVEL and below and not below[0].text.endswith(":"):
         below[1:] = itertools.takewhile(lambda block: not _METADATA.match(block.text), below[1:])
     plain_start = list(
@@ -67,9 +68,8 @@ def _statement(blocks: list[Block], at: int) -> Iterator[Block]:
                 return
             if label in (own_label, "outcome", "summary") and not value:
                 continue
-        if not is_skipping and not (
-            block.kind != "heading" and field(block.text)[0] in ("status", "date")
-        ):
+        is_field = block.kind != "heading" and field(block.text)[0] in ("status", "date")
+        if not is_skipping and not is_field:
             has_started = has_started or block.kind != "heading"
             yield block
 
@@ -80,11 +80,10 @@ def _opening(blocks: list[Block], labels: Labels) -> str:
     label, is_metadata = None, False
     for at, block in enumerate(blocks):
         label = labels.get(at, label)
+        belongs_to_a_field = is_metadata and block.kind in ("item", "code")
         if label in ("status", "date", "metadata", "title"):
             is_metadata = True
-        elif not (
-            is_metadata and block.kind in ("item", "code")
-        ):  # which belong to the field above
+        elif not belongs_to_a_field:
             is_metadata = label is None and _METADATA.match(block.text) is not None
         if block.kind != "heading" and not is_metadata:
             prose.append(block)

@@ -12,8 +12,10 @@ from daimon_ls.code.documents.file_times import changed_at, size_of
 from daimon_ls.code.documents.places import is_record_folder, place_of
 from daimon_ls.code.text.hashes import digest
 from daimon_ls.code.text.lines import is_inside, read_text, split_lines
+from daimon_ls.code.text.local_git import LocalGit
 from daimon_ls.code.text.patterns import folders_of
 from daimon_ls.code.text.project_files import every_file
+from daimon_ls.model.errors import BadInput
 
 MOST_FILES = 10_000
 MOST_WATCHED_FOLDERS = 300  # besides those that hold documents
@@ -42,13 +44,16 @@ def discover(root: Path, configured: Sequence[str], started: int) -> dict[str, A
     """Return the state of a `Listing`. `started` is the time just before this call."""
     git_folder = _git_folder(root)
     index = f"{git_folder}/index", size_of(f"{git_folder}/index")
-    # What a home folder holds for agents is personal.
-    listed = [] if root == Path(os.path.realpath(Path.home())) else every_file(root, _DOT_NAMES)
+    left_out: dict[str, str] = {}
+    try:
+        listed = _files_of_the_team(root)
+    except BadInput as error:
+        listed, index = [], ("", _UNSETTLED)  # so that the next command tries again
+        left_out["This checkout"] = f"cannot be searched for documents ({error})"
     holding_files = {
         folder for one in {posixpath.dirname(p) for p in listed} for folder in folders_of(f"{one}/")
     }
     record_folders: list[str] = []
-    left_out: dict[str, str] = {}
     for folder, named_by in _named_folders(root, listed, configured):
         if not folder or folder in holding_files:
             record_folders.append(folder)
@@ -71,8 +76,8 @@ def discover(root: Path, configured: Sequence[str], started: int) -> dict[str, A
             files[path] = "" if target == path else target
 
     wanted = {folder for path in (*files, *left_out, *bad_links) for folder in folders_of(path)}
-    watched = [path for path in listed if posixpath.basename(path) in _CONFIGURATION]
-    watched = [*sorted(watched, key=len)[:MOST_WATCHED_FOLDERS], *_exclude_files(root, git_folder)]
+    watched = [f"{root}/{path}" for path in listed if posixpath.basename(path) in _CONFIGURATION]
+    watched = [*sorted(watched, key=len)[:MOST_WATCHED_FOLDERS], *_exclude_files(git_folder)]
     folders = _watched_folders(root, holding_files, wanted, record_folders, started)
     return {
         "files": files,
@@ -80,13 +85,23 @@ def discover(root: Path, configured: Sequence[str], started: int) -> dict[str, A
         "bad_links": bad_links,
         "record_folders": record_folders,
         "index": index,
-        "watched": {path: _settled(changed_at(f"{root}/{path}"), started) for path in watched},
+        "watched": {path: _settled(changed_at(path), started) for path in watched},
         # What changed while git was listing may be missing from its answer.
         "folders": {
             folder: (found.changed_at, None if found.changed_at == _UNSETTLED else found.names)
             for folder, found in folders
         },
     }
+
+
+def _files_of_the_team(root: Path) -> list[str]:
+    """List the files that are not personal. In a repository only git knows which are ignored."""
+    if root == Path(os.path.realpath(Path.home())):
+        return []
+    if not os.path.lexists(root / ".git"):
+        return every_file(root, _DOT_NAMES)
+    listed = LocalGit(root).require("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+    return sorted(set(listed.split("\0")) - {""})
 
 
 def describe_folder(
@@ -174,9 +189,8 @@ def _git_folder(root: Path) -> str:
     return os.path.join(root, named)
 
 
-def _exclude_files(root: Path, git_folder: str) -> list[str]:
-    """Return where the repository's own list of ignored files may be, relative to the root."""
-    try:
-        return [os.path.relpath(f"{git_folder}/{up}info/exclude", root) for up in ("", "../../")]
-    except ValueError:  # it is on another drive
-        return []
+def _exclude_files(git_folder: str) -> list[str]:
+    """Return where git's other lists of ignored files usually are."""
+    configuration = os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config"
+    paths = [f"{git_folder}/{up}info/exclude" for up in ("", "../../")]  # or a worktree's parent
+    return [*paths, f"{configuration}/git/ignore"]

@@ -29,7 +29,10 @@ def read_instructions(
     path: str, place: Place, lines: list[str], fields: dict[str, str], blocks: list[Block]
 ) -> list[Found]:
     """Return the file's rule or passages. One that only points to another file has none."""
-    blocks = [block for block in blocks if not _is_pointer(block)]
+    blocks = [block for block in blocks if not _is_imports(block)]
+    prose = [block.text for block in blocks if block.kind != "heading"]
+    if len(prose) == 1 and _POINTER.fullmatch(plain(prose[0])):
+        return []
     description = front_matter.scalar(fields.get("description", ""))
     if not (scope := _scope(place, fields)):
         return list(_passages(path, place, lines, blocks))
@@ -56,11 +59,8 @@ def imports(path: str, place: Place, blocks: list[Block]) -> tuple[str, ...]:
     return tuple(posixpath.normpath(posixpath.join(folder, name)) for name in named[:100])
 
 
-def _is_pointer(block: Block) -> bool:
-    if block.kind != "paragraph":
-        return False
-    is_imports = all(_LINK_AS_TEXT.fullmatch(line) for line in block.text.split("\n"))
-    return is_imports or (".md" in block.text and _POINTER.fullmatch(plain(block.text)) is not None)
+def _is_imports(block: Block) -> bool:
+    return block.kind == "paragraph" and all(map(_LINK_AS_TEXT.fullmatch, block.text.split("\n")))
 
 
 def _scope(place: Place, fields: dict[str, str]) -> tuple[str, ...]:

@@ -12,7 +12,7 @@ from daimon_ls.code.text.hashes import digest
 from daimon_ls.code.text.patterns import folders_of
 from daimon_ls.system.state_files import StateFile
 
-_RULES = 2  # raise when other files count as documents
+_RULES = 3  # raise when other files count as documents
 _MOST_RESCANS = 8
 _NESTED_NAMES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
 _BAD_LINK = "is a link to a file that is ignored, missing or outside the repository"
@@ -75,7 +75,7 @@ class Listing:
         index, size = state["index"]
         if size_of(index) != size or any(map(self._has_new_instructions, near)):
             return False
-        if any(changed_at(f"{root}/{path}") != then for path, then in state["watched"].items()):
+        if any(changed_at(path) != then for path, then in state["watched"].items()):
             return False
         folders = state["folders"]
         touched = [one for one, then in folders.items() if changed_at(f"{root}/{one}") != then[0]]

@@ -13,7 +13,7 @@ from daimon_ls.code.text.hashes import digest
 from daimon_ls.model.search.terms import terms_of
 from daimon_ls.system.sqlite import Cache, Connection
 
-_CACHE_VERSION = "3"  # raise when the readers, redaction, search terms or mention keys change
+_CACHE_VERSION = "4"  # raise when the readers, redaction, search terms or mention keys change
 _SCHEMA = """
 CREATE TABLE files (path TEXT PRIMARY KEY, signature TEXT, reading TEXT) WITHOUT ROWID;
 CREATE TABLE texts (id INTEGER PRIMARY KEY, path TEXT, fingerprint TEXT);

@@ -12,7 +12,7 @@ _NUMBER_BEFORE_TITLE = re.compile(
     rf"(?:\[?{_RECORD}[-_ #]*\d[\d.-]*\]?[:.\s—–-]*|{_RECORD}\s*[:—–-]\s|Title:\s"
     r"|(?:[A-Z]+-)+\d+\s*[:.—–-]\s|(?:\d{1,4}|n)(?:[.:)]|\s[—–-])\s|0\d+[-\s])\s*"
 )
-_TEMPLATE = r"templates?|vorlage|mod[eè]le|gabarit|plantilla|modelo|skeleton|example|sample"
+_TEMPLATE = r"template|vorlage|mod[eè]le|gabarit|plantilla|modelo|skeleton|example|sample"
 _TEMPLATE_NAME = re.compile(
     r"(?:[\W\d_]|m?adr|architectur(?:e|al)|decisions?|records?|bare|minimal|short|long|full|new"
     rf"|de|[xn]{{3,4}}|(?P<word>{_TEMPLATE}))*+"
@@ -22,7 +22,7 @@ _UNNUMBERED_TEMPLATE = re.compile(
 )
 _PLACEHOLDER = re.compile(
     r"(?:adr)?(?:[\W\d]|[xn]{3,4})*?"
-    r"(?:\[[^\]]*\]|\{.*\}|<.*>|(?:short |decision )?title(?: of .*| here)?|titre|titel)"
+    r"(?:\[[^\]]*\]|\{+[^{}]*\}+|<[^<>]*>|(?:short |decision )?title(?: of .*| here)?|titre|titel)"
 )
 _INDEX_NAME = re.compile(
     r"[\W\d_]*(?:adrs?[-_])?(?:index|toc|about|readme|summary|overview|contributing|changelog"

@@ -28,7 +28,7 @@ def test_a_warm_reading_neither_asks_git_nor_parses(checkout, monkeypatch, files
     checkout.write({"src/a.py": "", **files})
     settle(checkout)
     checkout.write({"src/a.py": "changed", "src/b.py": "", "notes.md": "new"})
-    monkeypatch.delattr(LocalGit, "ask")
+    monkeypatch.delattr(LocalGit, "require")
     monkeypatch.delattr(reading, "read_file")
     found = checkout.library().documents()
     assert [one.decision for one in found] == ["Call `enqueue_mail`."] * len(files)
@@ -179,3 +179,18 @@ def test_a_crafted_pattern_is_matched_without_trying_every_split(checkout):
     found = checkout.one(f"---\nglobs: {pattern}\n---\nX", ".cursor/rules/a.mdc")
     assert not found.covers("a/" * 60 + "a" * 200)
     assert found.covers("a/" * 60 + "a" * 200 + "b")
+
+
+def test_a_file_that_the_user_comes_to_ignore_everywhere_goes(checkout, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path))
+    checkout.write({"CLAUDE.md": "My own."})
+    assert settle(checkout) == ["CLAUDE.md"]
+    assert checkout.paths({"../git/ignore": "CLAUDE.md"}) == []
+
+
+def test_nothing_is_read_while_git_cannot_say_what_is_ignored(checkout):
+    head = (checkout.root / ".git/HEAD").read_bytes()
+    checkout.write({"CLAUDE.md": "Be brief.", ".git/HEAD": "broken"})
+    assert settle(checkout) == []
+    assert "cannot be searched" in checkout.library().left_out()[0].cause
+    assert checkout.paths({".git/HEAD": head}) == ["CLAUDE.md"]

@@ -383,6 +383,7 @@ def test_a_number_that_two_records_have_leads_to_neither(checkout):
         ("## What\nQueue.\n## Alternatives\n**Decision: Rejected.** Slow.", "Queue.", None),
         ("## Changelog\n- 2024-01-02: written\n## Design\nQueue.", "Queue.", None),
         ("**Decision: Queue.** Now.", "Queue. Now.", None),
+        ("## Decision\nUpdate daily.\n\nRetry.", "Update daily. Retry.", None),
         ("## Decision\n### Mail\nQueue it.", "Mail: Queue it.", None),
         ("## Decision 1: Queue.\n## Decision 2\nRetry.", "Queue. Retry.", None),
         ("## Decision\n## Proposal\nQueue.", "Queue.", None),
@@ -498,3 +499,8 @@ def test_the_status_is_in_the_highest_section_of_that_name(checkout):
 def test_an_embedded_image_does_not_make_a_record_too_large(checkout):
     found = checkout.one(f"{RECORD}\n![](data:image/png;base64,{'AAAA' * 100_000})")
     assert found.decision == "We will queue all mail."
+
+
+@pytest.mark.parametrize("title", ["Templates", "<select> or <input>", "[Web] Use [brackets]"])
+def test_a_title_that_resembles_a_placeholder_is_a_title(checkout, title):
+    assert checkout.one(f"---\ntitle: '{title}'\n---\n## Decision\nYes.").title == title
