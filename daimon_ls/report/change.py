@@ -41,7 +41,8 @@ class ChangeReport(NamedTuple):
         return [*self.unchecked, *filter(None, [self.advice])]
 
     def on_new_lines(self) -> list[TouchedNote]:
-        return placed(self.change, self.notes)
+        """Return the standing notes, which leaves out a record that is only proposed."""
+        return placed(self.change, [note for note in self.notes if note.standing])
 
     def each_place(self) -> list[tuple[Note, NewLines]]:
         """Return every note's first place and then the others, so that no trigger fills a limit."""

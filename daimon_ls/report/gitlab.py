@@ -1,5 +1,6 @@
 """A report on a change as GitLab's Code Quality report."""
 
+import re
 from collections import Counter
 
 from daimon_ls.model.keys import digest
@@ -10,6 +11,8 @@ from daimon_ls.report.change import ChangeReport, facts_of, fields_of, title_of
 _SEVERITIES = {"error": "major", "warning": "minor", "notice": "info"}
 _MOST_FINDINGS = 1_000  # ours: it keeps the report far below GitLab's limit for an artifact
 _TEXT_WIDTH = 1_000
+# GitLab escapes the HTML in a description, but then turns `%{strong_start}` into a style.
+_STYLE_MARK = re.compile(r"%(?=\{\w+_(?:start|end)\})", re.IGNORECASE)
 
 
 def findings(report: ChangeReport) -> list[Json]:
@@ -40,7 +43,7 @@ def findings(report: ChangeReport) -> list[Json]:
 
 def _finding(check: str, level: str, text: str, identity: str, path: str, line: int) -> Json:
     return {
-        "description": text,
+        "description": _STYLE_MARK.sub("% ", text),
         "check_name": f"daimon-ls/{check}",
         "fingerprint": digest(f"daimon-ls {identity}", 32),
         "severity": _SEVERITIES[level],

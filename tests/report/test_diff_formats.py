@@ -24,7 +24,8 @@ REPORTS = ("markdown", "github", "gitlab")
 EVERY_FORM = [["--json"], ["--all"], *(["--format", form] for form in REPORTS)]
 HOSTILE = (
     "100%0A::error::a\n::add-mask::b\r##[error]c ##vso[task.complete] </script><img src=x> "
-    "![i](https://example.com/i.png) [l](javascript:alert(1)) www.example.com @bob #12\n/close"
+    "![i](https://example.com/i.png) [l](javascript:alert(1)) www.example.com @bob #12\n/close "
+    "%{danger_start}"
 )
 
 
@@ -209,6 +210,7 @@ def test_text_and_file_names_do_nothing(ada, bob, name):
     assert found.place == (name, "1", "1") and found.message.startswith("100%0A::error::a ::add")
     [finding] = code_quality(diff(bob, "gitlab", "HEAD^!", env=job))
     assert finding["location"]["path"] == name and "##[error]c" in finding["description"]
+    assert "% {danger_start}" in finding["description"]
     for form in (["--json"], [], ["--format", "markdown"], ["--format", "gitlab"]):
         done = bob.run("diff", "HEAD^!", *form, env=job)
         assert "add-mask" in done.stdout and annotations(done.stdout + done.stderr) == []
@@ -226,6 +228,7 @@ def crowded(count, text):
     def note(number):
         where = Location("a.py", number + 1, number + 1, "trigger" if number % 2 else "scope")
         fields = {"identity": NoteKey("", "ada", str(number)), "because": text, "location": where}
+        fields["standing"] = True
         return Note(f"r-{number}", "decision", f"Note {number}, {text}", "Ada", 0, 0, **fields)
 
     return ChangeReport(Comparison([], "HEAD"), list(map(note, range(count))))
