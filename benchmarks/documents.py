@@ -5,6 +5,7 @@ import os
 import random
 import resource
 import statistics
+import string
 import subprocess
 import sys
 import tempfile
@@ -16,7 +17,7 @@ from daimon_ls.code.code_index import CodeIndex
 from daimon_ls.code.documents.library import Library
 
 SOURCE_FILES, RECORDS, RULES = 2000, 1000, 200
-COMMANDS = (("recall", "word7"), ("notes", "src/area7/module7.py"), ("brief",))
+COMMANDS = (("recall", "invoice"), ("notes", "src/area7/module7.py"), ("brief",))
 
 
 def write(root: Path, path: str, text: str) -> None:
@@ -35,9 +36,11 @@ def write_source(root: Path) -> None:
 
 def write_documents(root: Path) -> None:
     chance = random.Random(0)
+    words = ["".join(chance.choices(string.ascii_lowercase, k=6)) for _ in range(5000)]
+    words[0] = "invoices"  # which about 70 of the documents will hold
 
     def prose() -> str:
-        return " ".join(f"word{chance.randrange(5000)}" for _ in range(110)) + "."
+        return " ".join(chance.choices(words, k=110)) + "."
 
     for n in range(RECORDS):
         sections = f"## Context\n\n{prose()}\n\n## Decision\n\nCall `step_{n}_1`. {prose()}\n\n"
