@@ -15,7 +15,8 @@
   "The server's settings, such as (:syncInterval 10 :lenses \"top\").")
 
 (defconst daimon-ls--commands
-  '("brief" "review" "undo" "sync" "status" "share" "backfill" "join" "leave" "doctor"))
+  '("brief" "changes" "review" "undo" "sync" "status" "share" "backfill" "join"
+    "leave" "doctor"))
 
 (defun daimon-ls--run (command arguments)
   "Send COMMAND with ARGUMENTS to our server alone.
@@ -29,7 +30,9 @@ It does not wait, since the user may take long over a confirmation."
 (defun daimon-ls (command)
   "Run the server's COMMAND on this project."
   (interactive (list (completing-read "Daimon: " daimon-ls--commands nil t)))
-  (daimon-ls--run (concat "daimon." command) (vector (list :uri (lsp--buffer-uri) :show t))))
+  (daimon-ls--run (concat "daimon." command)
+                  (vector (list :uri (lsp--buffer-uri) :show t
+                                :ask (if (equal command "undo") t :json-false)))))
 
 (defun daimon-ls--take-commands (workspace)
   "Have the lenses and code actions of WORKSPACE go through `daimon-ls--run'."

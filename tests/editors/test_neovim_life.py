@@ -23,6 +23,13 @@ def run(nvim, command, *then):
     return screen
 
 
+def undo(nvim, named, then):
+    nvim.enter(":Daimon undo")
+    nvim.sees(named)
+    nvim.press("u")
+    nvim.sees(then)
+
+
 def pick(nvim, command, row, then):
     [number] = re.findall(rf"^(\d+): .*{re.escape(row)}", run(nvim, command, PICK), re.M)
     return run(nvim, number, then)
@@ -91,10 +98,12 @@ def test_a_decision_is_written_discussed_edited_retired_and_forgotten(ada, bob, 
         write(his, "We left that gateway")
         run(his, ":w", "Retired")
         his.loses("Decision: Cap")
-        run(his, ":Daimon undo", "Undid retiring it")
+        undo(his, "Undo retiring it: “Cap retries", "Undid retiring it")
         run(his, ":6Daimon retire We did leave it", "Retired")
         hand_over(his, hers)
         hers.loses("Decision: Cap")
+        run(hers, ":Daimon changes", "# What changed", "We did leave it")
+        hers.press("q")
         pick(hers, ":Daimon reopen", "retired decision", "Reopened")
         run(hers, ":4Daimon show", "# Decision by Ada Lovelace")
         hers.enter("/Cap retries")
@@ -120,7 +129,7 @@ def test_the_twelfth_note_a_question_a_lost_pin_and_a_quarantine(ada, bob):
         run(nvim, ":w", "Decision replaced")
 
         run(nvim, ":11Daimon answer Yes, by payment id", "Answer saved")
-        run(nvim, ":Daimon undo", "Undid the answer")
+        undo(nvim, "Undo the answer: “", "Undid the answer")
         nvim.enter(":11,12d")
         pick(nvim, ":1Daimon pin", "idempotent", "Pinned and confirmed")
         run(nvim, ":1Daimon resolve", "Resolved")

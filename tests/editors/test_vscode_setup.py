@@ -74,9 +74,25 @@ def test_without_python_the_install_says_what_to_do(window):
     expect(window.status).to_have_text("Daimon: not running")
 
 
+def test_a_cancelled_install_stops_quietly_with_all_that_it_started(newcomer, window):
+    pid_file = newcomer.world.root / "child.pid"
+    slow = f"{shutil.which('sleep')} 600 & echo $! >'{pid_file}'; wait"
+    body = f"""case "$*" in *"-m venv"*) {slow};; *) exec '{sys.executable}' "$@";; esac"""
+    python = script(newcomer.programs / "python3", body)
+    window.press_button(window.toast("needs Python"), "Try Again")
+    window.press_button(window.toast("Install the copy"), "Install")
+    child = until(lambda: pid_file.exists() and pid_file.read_text().strip())
+    window.press_button(window.toast("Installing"), "Cancel")
+    state = Path(f"/proc/{child}/stat")
+    until(lambda: not state.exists() or ") Z " in state.read_text())
+    expect(window.status).to_have_text("Daimon: not running")
+    expect(window.toasts).to_have_count(0)
+    python.unlink()
+
+
 def test_the_carried_wheel_installs_and_runs(newcomer, window):
     (newcomer.programs / "python3").symlink_to(Path(sys.executable).resolve())
-    window.press_button(window.toast("needs Python"), "Try Again")
+    window.command("Daimon: Restart")
     window.press_button(window.toast("Install the copy"), "Install")
     window.state_is("No team", patience=5)
     assert f"Starting {launcher(window)}" in window.log()

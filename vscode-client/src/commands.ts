@@ -29,6 +29,7 @@ export function registerCommands(
     brief: () => send("brief", { team: false }),
     teamBrief: () => send("brief", { team: true }),
     standing: () => send("brief", { standing: true }),
+    changes: () => send("changes", { ask: true }),
     review: () => send("review"),
     recall: () => {
       recall(server, threads);
@@ -39,7 +40,7 @@ export function registerCommands(
     join: () => send("join"),
     leave: () => send("leave"),
     share: () => send("share"),
-    undo: () => send("undo"),
+    undo: () => send("undo", { ask: true }),
     remember: () => remember(server),
     rememberFor: (uri: vscode.Uri) => rememberFor(server, uri),
     ask: () => ask(server),

@@ -42,7 +42,7 @@ export class Composer implements vscode.Disposable {
     if (!note) {
       const options = { title, prompt: withoutLinks(prompt), value, ignoreFocusOut: true };
       const text = await vscode.window.showInputBox(options);
-      return text?.trim() ? { text } : null;
+      return text === undefined ? null : { text };
     }
     const [uri, line] = await placeFor(title, note.target);
     const thread = this.controller.createCommentThread(uri, new vscode.Range(line, 0, line, 0), []);

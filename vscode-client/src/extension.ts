@@ -24,7 +24,7 @@ export function activate(context: vscode.ExtensionContext): void {
   }));
   const media = vscode.Uri.joinPath(context.extensionUri, "media");
   const composer = new Composer();
-  const pages = new Pages(server, media);
+  const pages = new Pages(server, media, context.workspaceState);
   const threads = new Threads(server, media);
   context.subscriptions.push(
     log,

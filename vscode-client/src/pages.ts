@@ -7,6 +7,8 @@ import { goTo } from "./project";
 import type { Page } from "./protocol";
 import type { Server } from "./server";
 
+const VIEW = "daimon-ls.page";
+const LAST_PAGE = "lastPage";
 const GONE: Page = { title: "Daimon", markdown: "This page is out of date.", entries: [] };
 
 export class Pages implements vscode.Disposable {
@@ -19,8 +21,12 @@ export class Pages implements vscode.Disposable {
   constructor(
     private readonly server: Server,
     private readonly media: vscode.Uri,
+    private readonly memory: vscode.Memento,
   ) {
     this.parts = vscode.Disposable.from(
+      vscode.window.registerWebviewPanelSerializer(VIEW, {
+        deserializeWebviewPanel: (panel) => this.restore(panel),
+      }),
       vscode.commands.registerCommand(GO_TO, goTo),
       vscode.commands.registerCommand(ACT_ON_ENTRY, (line: number, name?: string) => {
         const entry = this.page.entries.find((one) => one.line === line);
@@ -32,7 +38,6 @@ export class Pages implements vscode.Disposable {
   }
 
   dispose(): void {
-    this.panel?.dispose();
     this.parts.dispose();
   }
 
@@ -50,6 +55,7 @@ export class Pages implements vscode.Disposable {
       this.panel.webview.html = ""; // or the new page would start scrolled as the last one was
     }
     this.uri = uri;
+    void this.memory.update(LAST_PAGE, uri);
     this.panel ??= this.createPanel();
     this.draw(page);
     this.panel.reveal();
@@ -58,11 +64,27 @@ export class Pages implements vscode.Disposable {
   private createPanel(): vscode.WebviewPanel {
     const { Active, Beside } = vscode.ViewColumn;
     const column = vscode.window.tabGroups.activeTabGroup.activeTab ? Beside : Active;
-    const panel = vscode.window.createWebviewPanel("daimon-ls.page", "", column, {
+    return this.adopt(
+      vscode.window.createWebviewPanel(VIEW, "", column, { enableFindWidget: true }),
+    );
+  }
+
+  /** Fills the panel that was open before the window was reloaded. */
+  private async restore(panel: vscode.WebviewPanel): Promise<void> {
+    if (this.panel) {
+      panel.dispose();
+      return;
+    }
+    this.uri = this.memory.get(LAST_PAGE, "");
+    this.panel = this.adopt(panel);
+    await this.refresh();
+  }
+
+  private adopt(panel: vscode.WebviewPanel): vscode.WebviewPanel {
+    panel.webview.options = {
       enableCommandUris: [GO_TO, ACT_ON_ENTRY],
-      enableFindWidget: true,
       localResourceRoots: [this.media],
-    });
+    };
     panel.onDidDispose(() => (this.panel = undefined));
     return panel;
   }

@@ -98,7 +98,7 @@ export class PrivateCopy {
     const step = async (program: string, args: string[], advice: string) => {
       this.log.info(`Running ${program} ${args.join(" ")}`);
       await run(program, args, signal).catch((error: unknown) => {
-        throw new StartFailure(signal.aborted ? "The install was cancelled." : advice, error);
+        throw signal.aborted ? new vscode.CancellationError() : new StartFailure(advice, error);
       });
     };
     const wheel = await this.wheel();

@@ -1,5 +1,5 @@
 /** Finds and runs programs in a way that no file in a workspace can influence. */
-import { execFile } from "node:child_process";
+import { type ChildProcess, spawn } from "node:child_process";
 import { lstatSync } from "node:fs";
 import { homedir } from "node:os";
 import path from "node:path";
@@ -36,19 +36,52 @@ function isFile(file: string): boolean {
   }
 }
 
-/** Resolves to the program's output; rejects with whatever it said about its failure. */
+/**
+ * Resolves to the program's output; rejects with whatever it said about its failure.
+ * The signal ends the program and all that it started.
+ */
 export function run(program: string, args: string[], signal: AbortSignal): Promise<string> {
   return new Promise((resolve, reject) => {
-    const options = { cwd: workingDirectory, signal, windowsHide: true };
-    const child = execFile(program, args, options, (error, stdout, stderr) => {
-      if (error) {
-        reject(new Error(stderr.trim() || stdout.trim() || error.message));
+    signal.throwIfAborted();
+    const options = { cwd: workingDirectory, windowsHide: true, detached: !windows };
+    const child = spawn(program, args, { ...options, stdio: ["ignore", "pipe", "pipe"] });
+    const said = { out: "", errors: "" };
+    child.stdout.setEncoding("utf8").on("data", (text: string) => (said.out += text));
+    child.stderr.setEncoding("utf8").on("data", (text: string) => (said.errors += text));
+    const stop = () => {
+      endWithChildren(child);
+      child.stdout.destroy();
+      child.stderr.destroy();
+    };
+    signal.addEventListener("abort", stop);
+    child.on("error", reject).on("close", (code) => {
+      signal.removeEventListener("abort", stop);
+      if (code === 0) {
+        resolve(said.out.trim());
       } else {
-        resolve(stdout.trim());
+        reject(new Error(said.errors.trim() || said.out.trim() || `${program} did not finish`));
       }
     });
-    child.stdin?.end();
   });
+}
+
+function endWithChildren(child: ChildProcess): void {
+  if (child.pid === undefined) {
+    return;
+  }
+  if (windows) {
+    const system = path.join(process.env.SystemRoot ?? "C:\\Windows", "System32");
+    const args = ["/pid", String(child.pid), "/t", "/f"];
+    spawn(executable(system, "taskkill"), args, { windowsHide: true }).on("error", () =>
+      child.kill(),
+    );
+    return;
+  }
+  try {
+    process.kill(-child.pid, "SIGKILL"); // it leads a process group of its own
+  } catch {
+    // It has ended already.
+  }
 }
 
 /** Runs something that should answer at once. */

@@ -34,6 +34,7 @@ export interface Target {
 export interface Note {
   item_id: string;
   kind: string;
+  state: string;
   title: string;
   because: string | null;
   author: string;
@@ -70,6 +71,7 @@ export interface Recalled {
   notes: Note[];
   remarks: string[];
   provisional: boolean;
+  filters: { text: string; about: string }[];
 }
 
 export interface ViewRow {

@@ -17,12 +17,13 @@ const ACT = { iconPath: new vscode.ThemeIcon("ellipsis"), tooltip: "Act on Noteâ
 
 interface Row extends vscode.QuickPickItem {
   note?: Note;
+  filter?: string;
 }
 
 export function recall(server: Server, threads: Threads): void {
   const picker = vscode.window.createQuickPick<Row>();
   picker.title = "Daimon: Recall";
-  picker.placeholder = "Search your notes and your team's";
+  picker.placeholder = "Search your notes and your team's by words or a folder, or choose a filter";
   // Not in the stable typings. Without it VS Code lifts its own fuzzy matches above the ranking.
   Reflect.set(picker, "sortByLabel", false);
 
@@ -32,11 +33,11 @@ export function recall(server: Server, threads: Threads): void {
   const search = async (turn: number, typing = true) => {
     const query = picker.value.trim();
     const request = { uri: currentFolder(), query, limit: LIMIT, remarks: true, typing };
-    const found = query ? await server.call("recall", request) : null;
+    const found = await server.call("recall", request);
     if (turn !== newest) {
       return;
     }
-    picker.items = found ? rows(found) : [];
+    picker.items = found ? rows(found, query) : [];
     picker.busy = found?.provisional ?? false;
     if (picker.busy) {
       timer = setTimeout(() => void search(turn, false), MEANING_PAUSE_MS);
@@ -57,9 +58,14 @@ export function recall(server: Server, threads: Threads): void {
 
   const changes = server.onNotes(searchSoon);
   picker.onDidChangeValue(searchSoon);
-  picker.onDidAccept(() =>
-    finish(picker.selectedItems[0], (note) => openNote(server, threads, note)),
-  );
+  picker.onDidAccept(async () => {
+    const [row] = picker.selectedItems;
+    if (row?.filter) {
+      picker.value = `${picker.value} ${row.filter} `.trimStart();
+      searchSoon();
+    }
+    await finish(row, (note) => openNote(server, threads, note));
+  });
   picker.onDidTriggerItemButton(({ item, button }) =>
     finish(item, (note) => (button === READ ? readNote : act)(server, note)),
   );
@@ -70,15 +76,23 @@ export function recall(server: Server, threads: Threads): void {
     picker.dispose();
   });
   picker.show();
+  searchSoon();
 }
 
-function rows({ notes, remarks }: Recalled): Row[] {
+function rows({ notes, remarks, filters }: Recalled, query: string): Row[] {
   const said = remarks.map((remark) => ({
     label: `$(info) ${withoutIcons(remark)}`,
     alwaysShow: true,
   }));
-  const nothing = notes.length === 0 ? [{ label: "No notes match", alwaysShow: true }] : [];
-  return [...notes.map(rowOf), ...nothing, ...said];
+  const nothing =
+    query && notes.length === 0 ? [{ label: "No notes match", alwaysShow: true }] : [];
+  const offered = filters.map(({ text, about }) => ({
+    filter: text,
+    label: `$(filter) ${withoutIcons(text)}`,
+    description: withoutIcons(about),
+    alwaysShow: true,
+  }));
+  return [...notes.map(rowOf), ...nothing, ...said, ...offered];
 }
 
 function rowOf(note: Note): Row {

@@ -147,6 +147,10 @@ export class Server {
   }
 
   private fail(error: unknown): void {
+    if (error instanceof vscode.CancellationError) {
+      this.report({ state: "stopped", advice: "The install was cancelled." });
+      return;
+    }
     const known = error instanceof StartFailure;
     const advice = known ? error.message : "Daimon could not start. The log says why.";
     this.log.error(advice, messageOf((known ? error.cause : error) ?? ""));

@@ -17,6 +17,7 @@ interface Group {
 
 interface Shown {
   note: Discussed;
+  first: Note; // what the thread was opened on; `note` may have replaced it since
   rank: number;
   group: Group;
 }
@@ -101,7 +102,7 @@ export class Threads implements vscode.Disposable {
     notes.forEach((note, at) => {
       // A thread that starts empty would start with its reply box open.
       const thread = this.controller.createCommentThread(uri, range, this.comments(note));
-      this.draw(thread, { note, rank: firstRank + at, group });
+      this.draw(thread, { note, first: note, rank: firstRank + at, group });
       thread.collapsibleState = Expanded;
     });
   }
@@ -133,19 +134,19 @@ export class Threads implements vscode.Disposable {
   }
 
   /** Fetches the notes again, and leaves out those that are no longer visible. */
-  private async current(notes: Note[]): Promise<Discussed[]> {
+  private async current(notes: Note[], follow = false): Promise<Discussed[]> {
     const found = notes.map(async (note) => {
-      const all = await this.server.call("threads", { uri: note.home, ids: [note.item_id] });
-      return all?.find((one) => one.author === note.author) ?? [];
+      const ids = [`${note.item_id}@${note.author}`];
+      return (await this.server.call("threads", { uri: note.home, ids, follow }))?.[0] ?? [];
     });
     return (await Promise.all(found)).flat();
   }
 
-  /** Updates the threads. A forgotten note goes, and a settled one stays so it can be reopened. */
+  /** Updates the threads. A forgotten note goes, a replaced one gives way, a retired one stays. */
   private async refresh(): Promise<void> {
     const turn = ++this.turn;
     const updates = [...this.shown].map(async ([thread, before]) => {
-      const [note] = await this.current([before.note]);
+      const [note] = await this.current([before.first], before.first.state === "open");
       const shown = this.shown.get(thread);
       if (turn !== this.turn || !shown) {
         return;

@@ -63,7 +63,7 @@ local function with_note(call, aim, on_note)
     picker.note(fitting, vim.trim(aim.prompt .. ' ' .. (remark or '')), on_note)
   end
   if aim.query then
-    return require('daimon.recall').search(call.root, aim.query, pick)
+    return require('daimon.recall').search(call.root, aim.query, pick, true)
   elseif aim.elsewhere and call.file then
     return aim.elsewhere(call, pick)
   end

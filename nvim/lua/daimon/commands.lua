@@ -45,6 +45,7 @@ local subcommands = vim.tbl_extend('error', acts, {
     end
     client.call(call.root, 'brief', options)
   end,
+  changes = forward('changes', 'since'),
   diff = quickfix.diff,
   doctor = forward('doctor'),
   foryou = quickfix.for_you,
@@ -76,10 +77,13 @@ local subcommands = vim.tbl_extend('error', acts, {
     end
     require('daimon').setup({ lenses = current == 'off' and lenses_when_on or 'off' })
   end,
-  undo = forward('undo'),
+  undo = function(call)
+    client.call(call.root, 'undo', { ask = true })
+  end,
 })
 
 local completions = { [''] = subcommands, brief = briefs, diff = { ['--staged'] = true } }
+completions.changes = { yesterday = true, ['1w'] = true, ['1m'] = true }
 
 local function names(commands, lead)
   local matching = vim.tbl_filter(function(name)
@@ -112,6 +116,9 @@ end
 
 function M.complete(lead, line)
   local before = vim.trim(line:sub(1, #line - #lead):match('Dai%a*%s+(.*)$') or '')
+  if before:match('^recall') then
+    return require('daimon.recall').complete(lead)
+  end
   return names(completions[before] or {}, lead)
 end
 

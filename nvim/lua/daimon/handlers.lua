@@ -17,7 +17,7 @@ local function ask_for_text(_, asked, context)
     local prompt = ('%s. %s > '):format(asked.title, asked.prompt)
     vim.ui.input({ prompt = prompt, default = asked.value }, function(text)
       vim.cmd.redraw() -- a prompt that took two lines would end in a hit-enter prompt
-      reply(text and vim.trim(text) ~= '' and { text = text } or vim.NIL)
+      reply(text and { text = text } or vim.NIL)
     end)
   end
   return coroutine.yield()

@@ -4,11 +4,15 @@ local client = require('daimon.client')
 local M = {}
 
 local LIMIT = 20
+local FILTERS = { 'author:', 'in:', 'is:standing', 'kind:decision', 'kind:question', 'since:1w' }
+local PROMPT = 'Recall (words, a folder, author: kind: since: is:standing): '
 local PARTIAL = 'No note has all of those words. These have some'
 
 --- Searches, and calls `on_found` with the notes and any notice about the search.
-function M.search(root, query, on_found)
-  client.call(root, 'recall', { query = query, limit = LIMIT, remarks = true }, function(found)
+--- With `apart`, a question and its answer are listed apart, so that either can be acted on.
+function M.search(root, query, on_found, apart)
+  local request = { query = query, limit = LIMIT, remarks = true, apart = apart }
+  client.call(root, 'recall', request, function(found)
     local notes = found.notes
     local remarks = vim.fn.strtrans(table.concat(found.remarks, ' '))
     if #notes == 0 then
@@ -38,11 +42,18 @@ local function pick(root, query)
   end)
 end
 
+--- Returns the filters that start with `lead`.
+function M.complete(lead)
+  return vim.tbl_filter(function(filter)
+    return vim.startswith(filter, lead)
+  end, FILTERS)
+end
+
 function M.run(root, query)
   if query then
     return pick(root, query)
   end
-  vim.ui.input({ prompt = 'Recall: ' }, function(typed)
+  vim.ui.input({ prompt = PROMPT }, function(typed)
     if typed and vim.trim(typed) ~= '' then
       pick(root, typed)
     end

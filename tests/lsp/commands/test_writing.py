@@ -223,7 +223,7 @@ async def test_a_refused_draft_is_kept_and_can_be_mended(ada, start):
     draft.write_text("Yes, keyed by payment")
 
     await until_gone(draft.exists)
-    answer, question = await editor.command("recall", query="keyed")
+    answer, question = await editor.command("recall", query="keyed", apart=True)
     assert (answer["answers"], question["state"]) == (question["item_id"], "resolved")
 
 
