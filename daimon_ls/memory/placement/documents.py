@@ -1,0 +1,62 @@
+"""Places documents: by the scope that one declares, or else by the code that it names.
+
+Git's history is asked only for `checked`. A document means what it says today, so unlike a note it
+does not follow a renamed file.
+"""
+
+from daimon_ls.code.code_index import CodeIndex
+from daimon_ls.code.documents import globs
+from daimon_ls.code.history import removals
+from daimon_ls.code.mentions.absent import is_file_name
+from daimon_ls.code.mentions.resolve import CodeLink
+from daimon_ls.model.notes import AppliesTo, Location, Note
+
+
+def links(code: CodeIndex, note: Note) -> list[CodeLink]:
+    """Return the code that a document without a scope is about."""
+    if not note.document or note.is_broad:
+        return []
+    return code.document_links(note.document.mentions, f"{note.text}\n{note.because or ''}")
+
+
+def on_first_covered(note: Note, paths: list[str]) -> Note:
+    """Return a document on the first of the files that its scope covers. It must cover one."""
+    scope = note.applies_to or AppliesTo()
+    path = next(path for path in paths if globs.covers(scope.paths, path))
+    breadth = min(scope.breadth(entry) for entry in scope.paths if globs.matches(entry, path))
+    return note._replace(location=Location(path, 1, 1, "scope", breadth=breadth))
+
+
+def scope_places(note: Note) -> list[Location]:
+    """Return a location for each pattern that a document declares, whether or not it matches."""
+    scope = note.applies_to or AppliesTo()
+    entries = (entry for entry in scope.paths if not entry.startswith("!"))
+    return [Location(one, None, None, "scope", breadth=scope.breadth(one)) for one in entries]
+
+
+def checked(code: CodeIndex, note: Note, files: list[str]) -> Note:
+    """Return an open document as stale if it names code that is gone, or covers none of `files`."""
+    if not (note.document and note.is_open):
+        return note
+    if note.location and note.applies_to and not covered(note, files):
+        note = note._replace(location=note.location._replace(drift="lost"))
+    if note.document.kind != "record":
+        return note
+    absent = (name for one in note.document.mentions for name in code.absent(one).items())
+    unused = dict.fromkeys(name for name, is_unused in absent if is_unused)
+    return note._replace(gone_names=tuple(name for name in unused if _is_gone(code, name, files)))
+
+
+def covered(note: Note, files: list[str]) -> list[str]:
+    """Return those of the sorted files that a document's scope covers."""
+    scope = note.applies_to or AppliesTo()
+    starts = tuple(scope.fixed_part(entry) for entry in scope.paths if not entry.startswith("!"))
+    return [path for path in files if path.startswith(starts) and globs.covers(scope.paths, path)]
+
+
+def _is_gone(code: CodeIndex, name: str, files: list[str]) -> bool:
+    """Tell whether the project once had a name that it lacks. Most such names are a library's."""
+    if not is_file_name(name):
+        return bool(code.history.ask(removals.was_once_defined, name))
+    is_there = any(f"/{path}".endswith(f"/{name}") for path in files)  # but it is not indexed
+    return not is_there and bool(code.history.ask(removals.was_once_a_file, name))

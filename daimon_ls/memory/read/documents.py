@@ -1,0 +1,46 @@
+"""Lists the checkout's documents, and counts what they reach."""
+
+from daimon_ls.memory.memory import Memory
+from daimon_ls.memory.snapshot import selections
+from daimon_ls.model.briefs import DocumentCounts
+from daimon_ls.model.notes import Note
+
+
+def located(memory: Memory) -> list[Note]:
+    """Return every document with its location, in the order of their files."""
+    return [memory.placer.locate(note) for note in memory.snapshot().select(selections.documents)]
+
+
+def standing(memory: Memory, since: float = 0) -> list[Note]:
+    """Return the records and rules that stand, with their locations."""
+    found = memory.snapshot().select(selections.documents)
+    wanted = (note for note in found if note.standing and note.gets_a_lens)
+    return [memory.placer.locate(note) for note in wanted if note.last_activity >= int(since)]
+
+
+def checked(memory: Memory, notes: list[Note]) -> list[Note]:
+    """Return the located notes, with each document marked if it is stale. This reads history."""
+    if not any(note.document for note in notes):
+        return notes
+    from daimon_ls.memory.placement import documents
+
+    files = memory.placer.code.present_files()
+    return [documents.checked(memory.placer.code, note, files) for note in notes]
+
+
+def counts(memory: Memory) -> DocumentCounts | None:
+    """Count the documents, and the files that open records and rules are on. None is for none."""
+    notes = memory.snapshot().select(selections.documents)
+    if not notes:
+        return None
+    from daimon_ls.memory.placement import documents
+
+    code, kinds = memory.placer.code, [note.document.kind for note in notes if note.document]
+    shown = [note for note in notes if note.is_open and note.gets_a_lens]
+    reached = {link.path for note in shown for link in documents.links(code, note)}
+    scoped = [note for note in shown if note.is_broad]
+    files = code.present_files() if scoped else []
+    for note in scoped:
+        files = [path for path in files if path not in reached]
+        reached.update(documents.covered(note, files))
+    return DocumentCounts(*map(kinds.count, ("record", "rule", "passage")), len(reached))
