@@ -23,8 +23,7 @@ def register(commands: Commands) -> None:
 
 def _documents(args: Args, output: Output) -> None:
     memory = open_with_code(args, output, thorough=True)
-    notes = documents.checked(memory, documents.located(memory))
-    notes = [note for note in notes if note.stale or not args.stale]
+    notes = [note for note in documents.listing(memory) if note.stale or not args.stale]
     if args.json:
         output.print_json([note_json(note) for note in notes])
     elif counts := documents.counts(memory):

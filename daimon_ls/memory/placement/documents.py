@@ -36,13 +36,13 @@ def scope_places(note: Note) -> list[Location]:
 
 def checked(code: CodeIndex, note: Note, files: list[str]) -> Note:
     """Return an open document as stale if it names code that is gone, or covers none of `files`."""
-    if not (note.document and note.is_open):
+    if not (part := note.document) or not note.is_open:
         return note
     if note.location and note.applies_to and not covered(note, files):
         note = note._replace(location=note.location._replace(drift="lost"))
-    if note.document.kind != "record":
+    if part.kind != "record":
         return note
-    absent = (name for one in note.document.mentions for name in code.absent(one).items())
+    absent = (name for one in part.mentions for name in code.absent(one).items())
     unused = dict.fromkeys(name for name, is_unused in absent if is_unused)
     return note._replace(gone_names=tuple(name for name in unused if _is_gone(code, name, files)))
 

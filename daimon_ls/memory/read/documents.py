@@ -6,9 +6,10 @@ from daimon_ls.model.briefs import DocumentCounts
 from daimon_ls.model.notes import Note
 
 
-def located(memory: Memory) -> list[Note]:
-    """Return every document with its location, in the order of their files."""
-    return [memory.placer.locate(note) for note in memory.snapshot().select(selections.documents)]
+def listing(memory: Memory) -> list[Note]:
+    """Return every document in the order of their files, located and marked if it is stale."""
+    found = memory.snapshot().select(selections.documents)
+    return checked(memory, [memory.placer.locate(note) for note in found])
 
 
 def standing(memory: Memory, since: float = 0) -> list[Note]:
@@ -43,4 +44,4 @@ def counts(memory: Memory) -> DocumentCounts | None:
     for note in scoped:
         files = [path for path in files if path not in reached]
         reached.update(documents.covered(note, files))
-    return DocumentCounts(*map(kinds.count, ("record", "rule", "passage")), len(reached))
+    return DocumentCounts(kinds.count("record"), kinds.count("rule"), kinds.count("passage"), len(reached))

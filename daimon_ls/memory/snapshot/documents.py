@@ -5,12 +5,15 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Collection, Container, Iterable, Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from daimon_ls.index import queries
-from daimon_ls.memory.snapshot.sources import Person
+from daimon_ls.index.schema import Index
+from daimon_ls.memory.snapshot.event_reader import EventReader
+from daimon_ls.memory.snapshot.ledger_state import LedgersOf
+from daimon_ls.memory.snapshot.sources import Person, Sources
 from daimon_ls.model.events import Replaced, Stated
-from daimon_ls.model.fold import fold
+from daimon_ls.model.fold import Closing, fold
 from daimon_ls.model.keys import digest, value_key
 from daimon_ls.model.notes import DOCUMENT, AppliesTo, DocumentPart, Note, NoteKey
 from daimon_ls.model.times import parse_time
@@ -18,11 +21,23 @@ from daimon_ls.model.times import parse_time
 if TYPE_CHECKING:
     from daimon_ls.code.documents.document import Document
     from daimon_ls.code.documents.library import Library
-    from daimon_ls.memory.snapshot.loader import Loader
 
 ID_START = "d-"
 _NAME_IN_LINKS = "a document"  # a file's name often repeats its title, and so is not shared
 _ABSENT = "[a document that this checkout does not have]"
+
+
+class _StoredNotes(Protocol):
+    """What a document needs from the loader, which holds this module's class."""
+
+    index: Index
+    sources: Sources
+    reader: EventReader
+    ledgers_of: LedgersOf
+
+    def thread(self, roles: dict[NoteKey, str]) -> tuple[Note, ...]: ...
+
+    def closing_of(self, key: NoteKey) -> Closing | None: ...
 
 
 class _Listing(NamedTuple):
@@ -34,7 +49,7 @@ class _Listing(NamedTuple):
 class DocumentNotes:
     """The documents as one snapshot has them. The checkout is read only when one is asked for."""
 
-    def __init__(self, loader: Loader, library: Callable[[], Library] | None) -> None:
+    def __init__(self, loader: _StoredNotes, library: Callable[[], Library] | None) -> None:
         self._loader, self._library = loader, library
         self._notes: dict[str, Note | None] = {}
 
@@ -185,8 +200,8 @@ class DocumentNotes:
         )
 
     def _is_withdrawn(self, link: Replaced) -> bool:
-        closings = (one.state.closing for one in self._loader.fold_keys([link.note]))
-        return link.retires or any(one and one.state != "superseded" for one in closings)
+        closing = self._loader.closing_of(link.note)
+        return link.retires or (closing is not None and closing.state != "superseded")
 
 
 def _file_name(path: str) -> str:

@@ -1,7 +1,7 @@
 """Finds the documents that may match a query. They are then ranked together with other notes."""
 
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator
 
 from daimon_ls.code.documents.document import Document
@@ -64,7 +64,7 @@ def likeliest(
     Each has as its quote the sentences of its file with the terms that its own text lacks.
     """
     listed = loader.documents.listed
-    weights: Counter[Document] = Counter()
+    weights: defaultdict[Document, float] = defaultdict(float)
     wanted = set(listed)
     for term in terms:
         holding, forms = _holding(loader, term), _forms(term)
