@@ -16,7 +16,7 @@ def links(code: CodeIndex, note: Note) -> list[CodeLink]:
     """Return the code that a document without a scope is about."""
     if not note.document or note.is_broad:
         return []
-    return code.document_links(note.document.mentions, f"{note.text}\n{note.because or ''}")
+    return code.document_links(note.document, f"{note.text}\n{note.because or ''}")
 
 
 def on_first_covered(note: Note, paths: list[str]) -> Note:

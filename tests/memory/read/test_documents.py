@@ -133,9 +133,9 @@ def test_ids_outlast_edits_and_documents_follow_the_branch(alone):
 
 def test_the_first_screen_says_what_was_found(alone):
     add(alone.machine, {NESTED: "# Billing\n\nLog no card numbers.\n", "billing/tax.py": "X = 1\n"})
-    counts = {"records": 3, "rules": 2, "passages": 2, "files": 2}
+    counts = {"records": 3, "rules": 2, "passages": 2, "files": 3}
     assert alone("brief")["documents"] == counts
-    sentence = "3 decision records and 2 rules, which reach 2 files"
+    sentence = "3 decision records and 2 rules, which reach 3 files"
     assert sentence in alone.machine.run("brief").stdout
     assert sentence in alone.machine.at_terminal()
 
@@ -193,7 +193,7 @@ def test_a_note_supersedes_a_record_until_it_is_taken_back(team, undo):
     replaced = document(bob, CAP)
     assert (replaced["standing"], replaced["superseded_by"]) == (False, new)
     assert replaced["document"]["status"] == "replaced"
-    assert [note["item_id"] for note in bob("notes", f"{FILE}:4-5")][0] == new
+    assert bob("notes", f"{FILE}:4-5")[0]["item_id"] == new
     assert CAP not in paths(bob("notes", FILE))
     assert paths(bob("recall", "three times")) == [None, CAP]
     assert not files_holding("three times", bob.machine.team_dir)
