@@ -53,9 +53,14 @@ def open_memory(
     return memory
 
 
-def open_with_code(args: Args, output: Output) -> "Memory":
-    """Return the project's memory with its code indexed too, to place notes on it."""
+def open_with_code(args: Args, output: Output, *, thorough: bool = False) -> "Memory":
+    """Return the project's memory with its code indexed too, to place notes on it.
+
+    `thorough` also finds a document that git does not track yet, wherever it is.
+    """
     memory = open_memory(args, output)
+    if thorough:
+        memory.library.refresh(thorough=True)
     if not memory.snapshot().is_empty:
         with output.progress("Reading code") as progress:
             memory.placer.code.refresh(progress=progress)

@@ -65,6 +65,8 @@ def _run(argv: list[str], output: Output) -> int:
         argv = ["serve", *argv]
     if argv in ([], ["help"]) or {"-h", "--help"} & {*takewhile(_is_option, argv)}:
         print(overview.help_text(), end="")
+        if not argv:
+            import_module("daimon_ls.cli.commands.documents").say_what_is_here(output)
         return 0
     args = _parse(argv)
     output.wants_json = getattr(args, "json", False)

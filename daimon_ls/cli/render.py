@@ -49,18 +49,22 @@ def note_lines(
     indent: str = "",
     terms: Sequence[Term] = (),
     listed: Collection[str] = (),
+    is_whole: bool = False,
 ) -> Iterator[Line]:
     """Yield the lines for one note. `listed` has the ids of the notes shown beside it."""
     inner = f"{indent}  "
-    yield [(f"{indent}{labels.kind_label(note)}: ", "cyan"), *_highlighted(note.text, terms)]
+    text = note.text if is_whole else labels.short_text(note)
+    yield [(f"{indent}{labels.kind_label(note)}: ", "cyan"), *_highlighted(text, terms)]
     if note.because:
         yield field(inner, "because", note.because, terms)
     if scope := scope_labels.scope_label(note):
         yield field(inner, "applies to", scope)
     if note.quote and note.suggested:
         yield field(inner, "you said", note.quote)
-    elif note.quote and terms and not highlights(note.text, list(terms)):
+    elif note.quote and terms and (note.document or not highlights(note.text, list(terms))):
         yield field(inner, "quote", note.quote, terms)
+    elif pair := labels.excerpt(note, f"{text} {note.because}"):
+        yield field(inner, *pair)
     other = note.question or note.answer
     if (pair := labels.counterpart(note)) and not (other and other.item_id in listed):
         yield field(inner, *pair, terms)
@@ -71,7 +75,7 @@ def note_lines(
             )
     marks = labels.status_labels(note, beside_place=note.location is not None)
     facts = details(
-        labels.byline(note), age(note.true_at), *marks, place, claim(note), note.item_id
+        labels.byline(note), labels.when(note), *marks, place, claim(note), note.item_id
     )
     yield [(inner, ""), facts]
 
@@ -86,7 +90,7 @@ def results(notes: list[Note], terms: list[Term], with_project: bool) -> Iterato
         project = (note.project or note.project_slug) if with_project else None
         place = " ".join(filter(None, (project, place_of(note))))
         place = " · ".join(filter(None, (place, labels.match_label(note))))
-        yield from note_lines(note, place, terms=terms, listed=listed)
+        yield from note_lines(note, place, terms=terms, listed=listed, is_whole=True)
 
 
 def placed(notes: list[Note]) -> Iterator[Line]:
@@ -109,7 +113,7 @@ def whole(found: "NoteDetails") -> Iterator[Line]:
     """Yield the lines of `show`: the note, its places, its earlier versions and its history."""
     note = found.note
     answers = [said.item_id for said in note.thread]
-    yield from note_lines(note, listed=answers)
+    yield from note_lines(note, listed=answers, is_whole=True)
     if note.quote:
         yield field("  ", "quote", note.quote)
     yield from (field("  ", where.via, labels.place_label(where)) for where in found.places)

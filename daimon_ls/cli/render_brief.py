@@ -88,6 +88,9 @@ def brief(result: Brief) -> Iterator[Line]:
         yield from ([(labels.suggestions_label(len(result.suggestions)), "bold")], [])
     yield from _event_lines("For you", result.for_you, result.more_for_you)
     yield from _event_lines("No longer standing", result.closed)
+    if result.documents:
+        yield [(labels.found_label(result.documents), "bold")]
+        yield from ([(labels.SEE_DOCUMENTS, "")], [])
     if result.own:
         yield [(f"Your notes on {project}", "bold"), (f"  {age(result.own.updated)}", "dim")]
         yield from [*_person_lines(result.own, "  ")] or [[("  None of them is open.", "dim")]]

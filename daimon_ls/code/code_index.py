@@ -17,7 +17,7 @@ from daimon_ls.code.mentions.resolve import CodeLink
 from daimon_ls.code.syntax.outline import Outline
 from daimon_ls.code.text.lines import read_text
 from daimon_ls.code.text.project_files import every_file
-from daimon_ls.model.notes import Progress
+from daimon_ls.model.notes import DocumentPart, Progress
 
 _RECHECK_SECONDS = 0.02  # within it, a run of `links` calls asks the catalog only once
 
@@ -95,6 +95,10 @@ class CodeIndex:
         """Return every file that git does not ignore, also vendored and binary ones, in order."""
         return every_file(self.root)
 
+    def present_files(self) -> list[str]:
+        """Return `every_file` without those that were deleted."""
+        return [path for path in self.every_file() if os.path.lexists(f"{self.root}/{path}")]
+
     def files_defining(self, qualified: str) -> list[str]:
         with self._lock:
             sites = self._updated_names().sites(qualified.rpartition(".")[2])
@@ -106,6 +110,11 @@ class CodeIndex:
         """Return the code that a note's text is about. See `Linker.links`."""
         with self._lock:
             return self._linker.links(text, in_progress, within) if self._can_link() else []
+
+    def document_links(self, part: DocumentPart, summary: str) -> list[CodeLink]:
+        """Return the code that a document is about. See `Linker.document_links`."""
+        with self._lock:
+            return self._linker.document_links(part, summary) if self._can_link() else []
 
     def absent(self, text: str) -> dict[str, bool]:
         """Return the undefined names and files in a note, each with whether it is also unused."""

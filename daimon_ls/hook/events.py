@@ -31,6 +31,7 @@ class Event(NamedTuple):
     forgets: bool  # the model has lost what it was told
     is_subagent: bool = False
     prompt: str = ""
+    host: str = ""  # a key of `hosts.table.HOSTS`
 
 
 def read(payload: dict[str, Any]) -> Event | None:
@@ -67,7 +68,19 @@ def read(payload: dict[str, Any]) -> Event | None:
         kind == "compaction" or payload.get("source") in ("compact", "clear"),
         bool(subagent),
         text_of(payload, "prompt"),
+        _host(payload),
     )
+
+
+def _host(payload: dict[str, Any]) -> str:
+    """Return the host that sent a tool's event. VS Code's agent counts as Copilot."""
+    if "cursor_version" in payload or "conversation_id" in payload:
+        return "cursor"
+    if _name(payload) == "AfterTool":
+        return "gemini"
+    if "turn_id" in payload:
+        return "codex"
+    return "copilot" if payload.keys() & {"timestamp", "toolName", "tool_result"} else "claude"
 
 
 def _lacks_shell_folder(payload: dict[str, Any]) -> bool:

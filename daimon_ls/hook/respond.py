@@ -43,4 +43,4 @@ def _in_session(loaded: settings.Settings, event: Event) -> Answer:
             return corrected, None
         from daimon_ls.hook import tell
 
-        return [*corrected, tell.after_tool(loaded, wanted, session)], None
+        return [*corrected, tell.after_tool(loaded, wanted, session, event.host)], None

@@ -19,10 +19,11 @@ def text_length(lines: Iterable[str]) -> int:
 
 
 def after_tool(
-    settings: Settings, wanted: files_with_notes.ByProject, session: Session
+    settings: Settings, wanted: files_with_notes.ByProject, session: Session, host: str
 ) -> str | None:
     """Return a few notes on the code that a tool used, which the session has not yet been given."""
     notes, older, was_cut = for_agents.notes_on(settings, wanted)
+    notes = [note for note in notes if not note.is_loaded_by(host)]
     given = list(islice((note for note in notes if session.claim(note_key(note))), _MOST))
     record_given(session, list(wanted), given)
     for note in given:  # one that a trigger brought up is not given again for its folder

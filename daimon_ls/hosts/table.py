@@ -85,6 +85,12 @@ HOSTS = {
 }
 
 
+def of_client(name: str) -> str:
+    """Return the key of the host whose MCP client has that name, or "" for any other client."""
+    name = name.lower().replace("visual studio code", "copilot")
+    return next((key for key in HOSTS if key in name), "")
+
+
 def config_paths(name: str) -> tuple[Path, Path]:
     """Return the paths of the host's hook file and MCP server file."""
     host = HOSTS[name]

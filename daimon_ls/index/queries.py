@@ -368,6 +368,11 @@ def link_targets(index: Index) -> set[str]:
     return {target for (target,) in index.all("SELECT DISTINCT target FROM links")}
 
 
+def link_targets_starting(index: Index, start: str) -> set[str]:
+    query = "SELECT DISTINCT target FROM links WHERE target >= ? AND target < ? || 'z'"
+    return {target for (target,) in index.all(query, (start, start))}
+
+
 def links_from(index: Index, notes: Iterable[int]) -> dict[int, list[tuple[float, str, str]]]:
     """Return the date, the type and the target or the addressee of each link of those notes."""
     found: dict[int, list[tuple[float, str, str]]] = {}

@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 from daimon_ls.index import queries, vocabulary
@@ -70,11 +71,10 @@ def _term(index: Index, word: Word, is_last: bool) -> Term:
     parts = word.parts
     if not parts:
         return Term(word)
-    plain = len(parts) == 1 and word.units[0].whole is None and not word.quoted
     prefix = not word.quoted and len("".join(parts)) >= (2 if is_last else 3)
     term = Term(word, prefix=prefix)
-    if plain:
-        inflections, foreign = vocabulary.inflections(index, word)
+    if word.is_plain:
+        inflections, foreign = vocabulary.inflections(partial(vocabulary.starting, index), word)
         longer = vocabulary.starting(index, parts[0], _LISTED_WORDS + 1) if prefix else []
         listed = tuple(bare for bare, _ in longer) if len(longer) <= _LISTED_WORDS else ()
         term = term._replace(inflections=inflections, foreign=foreign, completions=listed)

@@ -18,18 +18,20 @@ _SURE_STEM = 5  # enough for a partial match in a note that does not show its la
 _SCANNED_WORDS = 3_000
 
 
-def starting(index: Index, start: str, most: int) -> Spelled:
+def starting(index: Index, start: str, most: int = _SCANNED_WORDS) -> Spelled:
     span = "SELECT word FROM words WHERE word >= ? AND word < ? LIMIT ?"
     return [spellings(word) for (word,) in index.all(span, (start, f"{start}\U0010ffff", most))]
 
 
-def inflections(index: Index, word: Word) -> tuple[frozenset[str], frozenset[tuple[str, str]]]:
-    """Return two sets of the indexed words that share a stem with this one.
+def inflections(
+    words_starting: Callable[[str], Spelled], word: Word
+) -> tuple[frozenset[str], frozenset[tuple[str, str]]]:
+    """Return two sets of the known words that share a stem with this one.
 
     Those in the second set count only in a note of the language that is given with each. Stemming
     at search time keeps the index small.
     """
-    scan = cache(lambda start: starting(index, start, _SCANNED_WORDS))
+    scan = cache(words_starting)
     forms = word.spellings | {written for bare, written in scan(f"{word.joined}+")}
     sure, possible = languages.candidates(word.joined)
     found = {w for name in sure for w, _ in _sharing_stem(scan, forms, name, _SHORTEST_STEM)}
@@ -67,8 +69,8 @@ def _sharing_stem(
                     yield bare, stem
 
 
-def resembling(index: Index, typed: str) -> dict[str, int]:
-    """Return the words that this could be a mistyping of, each with its number of errors."""
+def resembling(index: Index, typed: str, others: Spelled) -> dict[str, int]:
+    """Return the known words that this could be a mistyping of, with their numbers of errors."""
     from daimon_ls.model.search import spelling
 
     if not (most := spelling.most_errors(typed)):
@@ -77,7 +79,7 @@ def resembling(index: Index, typed: str) -> dict[str, int]:
     has_piece = " OR ".join(["instr(word, ?)"] * len(pieces))
     near = index.all(f"SELECT word FROM words WHERE {has_piece} ORDER BY word", pieces)
     letters, found = set(typed), {}
-    for bare, written in dict(spellings(word) for (word,) in near).items():
+    for bare, written in dict([*others, *(spellings(word) for (word,) in near)]).items():
         is_alike = abs(len(bare) - len(typed)) <= most and len(letters ^ set(bare)) <= 2 * most
         if is_alike and bare != typed and (errors := spelling.errors(typed, bare)):
             found[written] = errors

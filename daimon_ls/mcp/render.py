@@ -9,7 +9,7 @@ from daimon_ls.model import labels, scope_labels
 from daimon_ls.model.briefs import Act, Brief, PersonBrief
 from daimon_ls.model.notes import WITHHELD, Note
 from daimon_ls.model.printable import one_line, plural
-from daimon_ls.model.times import iso_time
+from daimon_ls.model.times import iso_day, iso_time
 
 if TYPE_CHECKING:  # a hook has no time for imports that it does not use
     from daimon_ls.memory.read.show import NoteDetails
@@ -37,18 +37,21 @@ def _id(note: Note) -> str:
 
 
 def _line(note: Note, *, in_block: bool = False, width: int = _FIELD_CHARS) -> str:
-    who = None if in_block else _quoted(note.author, _NAME_CHARS)
+    who = None if in_block or note.is_document else _quoted(note.author, _NAME_CHARS)
     width = _BRIEF_CHARS if in_block else width
     details = [
-        iso_time(note.true_at)[:10],
+        iso_day(note.true_at),
+        note.document and f"in {_quoted(f'{note.document.path}:{note.document.line}')}",
         who and (f"by the user, {who}" if note.own else f"by teammate {who}"),
         "standing" if note.standing else None,
+        labels.proposed_label(note),
         labels.NOT_ACCEPTED if note.suggested else None,
         labels.OLDER_WORK if note.is_older_work else None,
         "recorded by an agent" if note.agent else None,
         f"stale: {_quoted(stale)}" if (stale := labels.stale_label(note)) else None,
         labels.replies_label(note),
         None if note.is_open else note.state,
+        note.document and note.superseded_by and f"see {_quoted(note.superseded_by, _NAME_CHARS)}",
         labels.match_label(note),
         f"at {_quoted(labels.place_label(note.location))}" if note.location else None,
         "that added line holds its trigger"
@@ -66,7 +69,15 @@ def _line(note: Note, *, in_block: bool = False, width: int = _FIELD_CHARS) -> s
     )
     if pair := labels.counterpart(note):
         line += f"; {'the question' if note.answers else 'the answer'}: {_quoted(pair[1], width)}"
+    if note.document and (said := _excerpt(note, one_line(note.text, width))):
+        line += f"; it also says: {_quoted(said, width // 2)}"
     return line
+
+
+def _excerpt(note: Note, shown: str) -> str | None:
+    """Return the part of a document that a search found, or that names the code it is on."""
+    pair = labels.excerpt(note, shown)
+    return note.quote or (pair and pair[1])
 
 
 def fitted(note: Note, most: int) -> str:
@@ -137,7 +148,7 @@ def _event_heading(act: Act) -> str:
     who = _quoted(act.by, _NAME_CHARS)
     if act.agent:
         who += "'s agent"
-    return f"- {iso_time(act.when)[:10]}, {who} {labels.ACTS[act.what]}"
+    return f"- {iso_day(act.when)}, {who} {labels.ACTS[act.what]}"
 
 
 def _event_text(act: Act, width: int) -> str:
@@ -175,6 +186,8 @@ def brief(result: Brief) -> str:
     lines += suggestion_lines(result.suggestions, _SUGGESTIONS, _FIELD_CHARS)
     if result.from_other_projects:
         lines += [f"{scope_labels.OTHER_PROJECTS}:", *map(_line, result.from_other_projects)]
+    if result.documents:
+        lines.append(f"{labels.found_label(result.documents)} recall and notes_for_file find them.")
     if result.is_first_day:
         lines.append(labels.FIRST_DAY)
     if result.more_teammates:

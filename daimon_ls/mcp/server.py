@@ -13,6 +13,7 @@ from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 
 from daimon_ls import __version__
+from daimon_ls.hosts import table
 from daimon_ls.mcp import arguments, asking, suggesting, tools
 from daimon_ls.mcp.projects import Projects
 from daimon_ls.model.errors import explain
@@ -94,6 +95,8 @@ class _Server(MCPServer[Any]):
             tools.MEMORY.set(await asyncio.to_thread(self._projects.for_call, paths, roots, folder))
         except Exception as error:
             raise ToolError(redact(explain(error))) from None
+        client = context and context.session.client_params
+        tools.HOST.set(table.of_client(client.client_info.name) if client else "")
         suggested: list[str] = []
         tools.SUGGESTED.set(suggested)
         result = await super().call_tool(name, given, context)

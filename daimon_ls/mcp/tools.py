@@ -18,6 +18,7 @@ from daimon_ls.memory.write import quarantine, suggest
 from daimon_ls.memory.write import remember as recording
 from daimon_ls.memory.write.acts import reply as replying
 from daimon_ls.model.errors import BadInput, explain
+from daimon_ls.model.notes import Note
 from daimon_ls.model.redaction import redact
 
 Kind = Literal["decision", "question", "belief", "uncertainty", "contradiction", "topic"]
@@ -25,6 +26,7 @@ Id = Annotated[str, Field(description="A note's id, such as r-90b7101bc869")]
 Line = Annotated[int | None, Field(ge=1, description="Counted from 1")]
 
 MEMORY: ContextVar[Memory] = ContextVar("memory")  # of the project that this call is about
+HOST: ContextVar[str] = ContextVar("host", default="")  # a key of `hosts.table.HOSTS`, if known
 SUGGESTED: ContextVar[list[str]] = ContextVar("suggested")  # the ids that it has added to the inbox
 
 _AT = "Each PATH:START-END, PATH:NAME, a file, a folder, a .gitignore pattern, or . for all"
@@ -66,7 +68,7 @@ def recall(
     ],
     limit: Annotated[int, Field(ge=1, le=30)] = 10,
 ) -> str:
-    """Search the user's and the team's notes on this project."""
+    """Search the user's and the team's notes, and the project's decision records and rules."""
     with _call() as memory:
         found = searching.find(memory, query, limit=limit)
         notes = searching.read_code_and_locate(memory, found.notes)
@@ -87,10 +89,15 @@ def notes_for_file(
         file_notes.index_code(memory)
         nothing, notices = "No notes on that code.", memory.snapshot().notices
         if last is None:
-            found = file_notes.best_first(file_notes.notes_under(memory, [path]))
+            found = _not_loaded(file_notes.best_first(file_notes.notes_under(memory, [path])))
             return render.notes(found, _NOTES_ON_A_FILE, nothing, notices)
-        on_lines, around = hover.notes_for_lines(memory, path, first, last)
+        on_lines, around = map(_not_loaded, hover.notes_for_lines(memory, path, first, last))
         return render.notes(on_lines, _NOTES_ON_A_FILE, nothing, notices, around)
+
+
+def _not_loaded(notes: list[Note]) -> list[Note]:
+    """Leave out the documents that the agent's own host gives it."""
+    return [note for note in notes if not note.is_loaded_by(HOST.get())]
 
 
 def show(id: Id) -> str:

@@ -33,6 +33,7 @@ from daimon_ls.team.scope.reads import read_scope
 from daimon_ls.team.sync.state import last_sync
 
 if TYPE_CHECKING:
+    from daimon_ls.code.documents.library import Library
     from daimon_ls.memory.placement.placer import Placer
     from daimon_ls.memory.snapshot.snapshot import Snapshot
 
@@ -76,6 +77,14 @@ class Memory:
         from daimon_ls.memory.placement.placer import Placer
 
         return Placer(self.project.root, self.settings.cache_dir, lambda: self.project.origin)
+
+    @cached_property
+    def library(self) -> Library:
+        """Return the checkout's documents. In an editor they follow its unsaved buffers."""
+        from daimon_ls.code.documents.library import Library
+
+        sources = self.placer.code.sources if self.actor.kind == "editor" else None
+        return Library(self.project.root, self.settings, sources)
 
     def holding(self, path: str | Path, cwd: Path | None = None) -> Memory:
         """Return the memory of the innermost repository that holds a file, perhaps this one."""
@@ -144,6 +153,10 @@ class Memory:
         """Tell whether other processes see this index, which needs a writable cache."""
         return not self._index.in_memory
 
+    @property
+    def has_outdated_documents(self) -> bool:
+        return self._snapshot is not None and self._snapshot.has_outdated_documents
+
     def snapshot(self) -> Snapshot:
         return self._snapshot or self.reread()
 
@@ -168,11 +181,13 @@ class Memory:
         # Imported here, so that a sync can start git sooner.
         from daimon_ls.memory.snapshot.snapshot import Reader, Snapshot
 
+        library = (lambda: self.library) if self.settings.documents else None
         if self._is_team_view:
-            return Snapshot(self._index, disk.as_team_sees_it(), Reader("", 0, False, all_projects))
+            reader = Reader("", 0, False, all_projects)
+            return Snapshot(self._index, disk.as_team_sees_it(), reader, library)
         with_private = with_private or not self.actor.is_agent
         reader = Reader(self.author, self.settings.retention_days, with_private, all_projects)
-        return Snapshot(self._index, disk, reader)
+        return Snapshot(self._index, disk, reader, library)
 
     def scrub_index(self) -> None:
         """Read what was erased from the files, and leave no trace of it in the index."""
@@ -217,7 +232,8 @@ class Memory:
         inbox = None
         with suppress(OSError):
             inbox = files.signature(self.settings.inbox_file.stat())
-        if self._snapshot is None or (disk, self.author, version, inbox) != self._seen:
+        is_same = (disk, self.author, version, inbox) == self._seen
+        if self._snapshot is None or not is_same or self.has_outdated_documents:
             self._snapshot = self._new_snapshot(disk)
             self._seen = disk, self.author, version, inbox
             if earlier := self._snapshot.people.other_local_names():
@@ -235,6 +251,8 @@ class Memory:
 
     def refresh(self, progress: Progress | None = None, *, thorough: bool = False) -> Snapshot:
         """Bring the index up to date. `thorough` looks at every file, for edits made in place."""
+        if "library" in vars(self):  # or else its first use will read the disk
+            self.library.refresh(thorough=thorough)
         with self._indexing:
             first, disk = self._snapshot, self._read_disk()
             refresh.refresh(

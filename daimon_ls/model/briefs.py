@@ -19,6 +19,13 @@ class Act(NamedTuple):
     of_earlier_text: bool = False  # for a confirmation
 
 
+class DocumentCounts(NamedTuple):
+    records: int
+    rules: int
+    passages: int
+    files: int  # that the open records and rules are on
+
+
 @dataclass
 class PersonBrief:
     """One person's part of a brief."""
@@ -47,6 +54,7 @@ class Brief:
     suggestions: list[Note] = field(default_factory=list)  # they wait in the inbox
     from_other_projects: list[Note] = field(default_factory=list)  # they apply here too
     is_first_day: bool = False  # nobody has written a note in this project
+    documents: DocumentCounts | None = None  # only in a brief that has no notes to show
 
     @property
     def blocks(self) -> list[PersonBrief]:
@@ -98,5 +106,6 @@ def brief_json(brief: Brief) -> Json:
             {"area": area, "notes": list(map(note_json, notes))}
             for area, notes in (brief.areas or {}).items()
         ],
+        "documents": brief.documents and brief.documents._asdict(),
         "notices": brief.notices,
     }

@@ -5,11 +5,12 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from daimon_ls.model.notes import ROLES, Conflict, Location, Note
-from daimon_ls.model.printable import plural
+from daimon_ls.model.printable import one_line, plural
 from daimon_ls.model.scope_labels import origin_label
+from daimon_ls.model.times import age, iso_day
 
 if TYPE_CHECKING:
-    from daimon_ls.model.briefs import Act, PersonBrief
+    from daimon_ls.model.briefs import Act, DocumentCounts, PersonBrief
 
 HEADINGS = {
     "decision": "Decisions",
@@ -41,6 +42,13 @@ FIRST_DAY = (
     "A coding agent can propose the first notes from this repository's documents and history: "
     "run the MCP prompt `first_day` in it."
 )
+DOCUMENT_KINDS = {"record": "decision record", "rule": "rule", "passage": "instruction"}
+SEE_DOCUMENTS = "To list them: daimon-ls documents. For those on a file: daimon-ls notes FILE"
+NO_DOCUMENTS = (
+    "This repository has no decision records (such as docs/adr/0001-title.md), rule files or"
+    " AGENTS.md."
+)
+_RULE_CHARS = 120
 PARTIAL = "No note has all of those words. These have some:"
 WEAK = "No note has much of that. These weak matches may be unrelated:"
 
@@ -71,17 +79,71 @@ def too_old(count: int, at_least: bool) -> str:
 
 
 def byline(note: Note) -> str:
+    """Return who wrote the note, or the file that it is read from."""
+    if note.document:
+        return note.document.path
     return f"{note.author}'s agent" if note.agent else note.author
+
+
+def when(note: Note) -> str | None:
+    """Return a note's age, or the date that a document gives, since its status may be that old."""
+    if note.is_document:
+        return iso_day(note.first_seen) if note.first_seen else None
+    return age(note.true_at)
+
+
+def short_text(note: Note) -> str:
+    """Return the text for a list of the notes on some code, where a rule gets one line."""
+    is_rule = note.document and note.document.kind == "rule"
+    return one_line(note.text, _RULE_CHARS) if is_rule else note.text
+
+
+def excerpt(note: Note, shown: str) -> tuple[str, str] | None:
+    """Return a label and the sentence in which a document names its code, unless that is shown."""
+    if not note.document:
+        return None
+    from daimon_ls.model.excerpts import naming_its_code
+
+    sentence = naming_its_code(note, shown)
+    return ("on this code", sentence) if sentence else None
+
+
+def proposed_label(note: Note) -> str | None:
+    return "proposed" if note.document and note.document.status == "proposed" else None
+
+
+def found_label(counts: DocumentCounts) -> str:
+    """Return a sentence such as `This repository holds 2 rules, which reach 9 files.`"""
+    kinds = (counts.records, "decision record"), (counts.rules, "rule")
+    held = []
+    if placed := " and ".join(plural(*kind) for kind in kinds if kind[0]):
+        reach = "reaches" if counts.records + counts.rules == 1 else "reach"
+        held.append(f"{placed}, which {reach} {plural(counts.files, 'file')}")
+    if counts.passages:
+        held.append(f"{plural(counts.passages, 'section')} of instructions")
+    return f"This repository holds {', and '.join(held)}."
+
+
+def document_sections(notes: list[Note]) -> dict[str, list[Note]]:
+    """Group documents by kind, under their headings."""
+    found = {
+        f"{name.capitalize()}s": [n for n in notes if n.document and n.document.kind == kind]
+        for kind, name in DOCUMENT_KINDS.items()
+    }
+    return {heading: listed for heading, listed in found.items() if listed}
 
 
 def trust_label(note: Note) -> str | None:
     """Return how far the note can be trusted, or None if a person typed or confirmed it."""
     if note.claims_verbatim:
         return "verbatim by their claim"
-    return None if note.standing or (note.about and not note.agent) else note.trust
+    is_persons = note.standing or note.is_document or (note.about and not note.agent)
+    return None if is_persons else note.trust
 
 
 def kind_label(note: Note) -> str:
+    if note.document:
+        return DOCUMENT_KINDS[note.document.kind]
     return ROLES[note.role] if note.role else note.kind
 
 
@@ -89,6 +151,9 @@ def state_label(note: Note) -> str | None:
     """Return a text such as `resolved by Ada Lovelace`, or None for an open note."""
     if note.is_open:
         return None
+    if note.document:
+        later = note.superseded_by and f"replaced by {note.settled_by} ({note.superseded_by})"
+        return later or "no longer in force"
     return f"{note.state} by {note.settled_by}" if note.settled_by else note.state
 
 
@@ -112,7 +177,7 @@ def suggestions_label(count: int) -> str:
 def stale_label(note: Note) -> str | None:
     """Return why the note may no longer be true, or None."""
     if note.stale == "lost" and note.location and note.location.via == "scope":
-        return "it matches no file any more"
+        return "it matches no file" if note.document else "it matches no file any more"
     if note.stale == "names-gone":
         names = " and ".join(f"`{name}`" for name in note.gone_names[:2])
         return f"{names} no longer {'exists' if len(note.gone_names) == 1 else 'exist'}"
@@ -140,6 +205,7 @@ def status_labels(note: Note, *, beside_place: bool = False) -> list[str]:
     found = [
         note.private and "private",
         note.suggested and NOT_ACCEPTED,
+        proposed_label(note),
         note.is_older_work and OLDER_WORK,
         origin_label(note),
         state_label(note),
@@ -167,6 +233,8 @@ def act_label(act: Act) -> str:
     if act.what == "recorded":
         article = "an" if act.note.kind == "uncertainty" else "a"
         return f"{actor(act)} recorded {article} {act.note.kind}"
+    if act.note.is_document:
+        return f"{actor(act)} {ACTS[act.what]} the {kind_label(act.note)}"
     whose = "your" if act.note.is_users else f"{act.note.author}'s"
     return f"{actor(act)} {ACTS[act.what]} {whose} {act.note.kind}"
 

@@ -25,6 +25,7 @@ ROLES = {  # each link that puts a note under another, and what people call that
     "proposes": "proposed instead",
 }
 REPOSITORY = "."  # among a note's paths, the whole repository
+DOCUMENT = "DOCUMENT"  # the person in a document's key; no real person's key has capitals
 WILDCARD = re.compile(r"[*?\[]|^!")
 
 
@@ -133,6 +134,9 @@ class DocumentPart(NamedTuple):
     kind: Literal["record", "rule", "passage"]
     title: str
     status: Literal["standing", "proposed", "replaced"] = "standing"
+    hosts: tuple[str, ...] = ()  # the coding agents that load it by themselves
+    mentions: tuple[str, ...] = ()  # the names and paths in it, those of its decision first
+    body: str = ""  # all of its text
 
     def as_json(self) -> Json:
         return {name: getattr(self, name) for name in ("path", "line", "kind", "title", "status")}
@@ -220,6 +224,20 @@ class Note(NamedTuple):
         return self.written_as or self.author
 
     @property
+    def is_document(self) -> bool:
+        """Tell whether it is a document, or stands in for one that this checkout lacks."""
+        return self.identity.person == DOCUMENT
+
+    def is_loaded_by(self, host: str) -> bool:
+        """Tell whether that coding agent reads this document by itself."""
+        return self.document is not None and host in self.document.hosts
+
+    @property
+    def is_working(self) -> bool:
+        """Tell whether it is a working note. A proposed record is neither that nor standing."""
+        return not (self.standing or self.is_document)
+
+    @property
     def is_open(self) -> bool:
         return self.state == "open"
 
@@ -280,6 +298,8 @@ class Note(NamedTuple):
     @property
     def gets_a_lens(self) -> bool:
         """Tell whether a placed note is shown on its code, and given to agents, unasked."""
+        if self.document:
+            return self.document.kind != "passage"
         return self.standing or bool(self.current_work)
 
     @property
@@ -313,6 +333,7 @@ class Note(NamedTuple):
             self.private,
             self.answers,
             self.because if self.pin or self.private else None,
+            self.item_id if self.is_document else None,
         )
 
 

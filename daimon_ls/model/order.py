@@ -10,13 +10,14 @@ def relevance(note: Note) -> tuple[bool, bool, bool, bool, tuple[float, bool], f
     """Return a sort key: open, standing, fresh, current work, narrow, pinned, then recent."""
     days = _KIND_WEIGHTS.get(note.kind, 0) + 10 * ((note.importance or 5) - 5)
     placed = note.pin is not None or note.anchor is not None
-    tiers = not note.is_open, not note.standing, note.stale is not None, not note.gets_a_lens
+    stands = note.standing and note.gets_a_lens  # a passage does not push out what has a lens
+    tiers = not note.is_open, not stands, note.stale is not None, not note.gets_a_lens
     return *tiers, (_breadth(note), not placed), -note.true_at - days * DAY, note.item_id
 
 
 def is_shown_unasked(note: Note) -> bool:
     """Tell whether a note is shown outside search. A stale working note is not."""
-    return note.is_open and (note.standing or note.stale is None)
+    return note.is_open and (note.standing or note.is_document or note.stale is None)
 
 
 def _breadth(note: Note) -> float:

@@ -7,12 +7,17 @@ from daimon_ls.model.printable import plural
 
 DAY = 86_400
 CLOCK_SKEW = 300  # seconds by which sound clocks may differ
+UNDATED = "undated"  # a document that gives no date has the time 0
 _LATEST = 253_402_214_400  # the year 9999
 _UNITS = (("year", 365 * DAY), ("month", 30 * DAY), ("day", DAY), ("hour", 3600), ("minute", 60))
 
 
 def iso_time(epoch: float) -> str:
     return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(epoch))
+
+
+def iso_day(epoch: float) -> str:
+    return iso_time(epoch)[:10] if epoch else UNDATED
 
 
 def parse_time(value: object) -> float | None:
@@ -34,6 +39,8 @@ def _epoch(value: object) -> float | None:
 
 
 def age(epoch: float) -> str:
+    if not epoch:
+        return UNDATED
     seconds = time.time() - epoch
     for unit, size in _UNITS:
         if (count := int(seconds // size)) >= 1:

@@ -1,6 +1,8 @@
 """A few documents for the sample project."""
 
-CAP, OLD, PROPOSED = (f"docs/adr/000{n}.md" for n in ("2-cap-retries", "1-retry-forever", "3-queue"))
+CAP, OLD, PROPOSED = (
+    f"docs/adr/000{n}.md" for n in ("2-cap-retries", "1-retry-forever", "3-queue")
+)
 RULE, NESTED = ".claude/rules/money.md", "billing/AGENTS.md"
 
 

@@ -110,7 +110,7 @@ def _show_for_a_forge(report: ChangeReport, output: Output, form: str) -> None:
 
 
 def _lines(notes: list[Note], everything: bool) -> Iterator[render.Line]:
-    shown = [note for note in notes if everything or note.standing]
+    shown = [note for note in notes if everything or not note.is_working]
     yield from render.placed(shown)
     if folded := len(notes) - len(shown):
         count = plural(folded, "working note")

@@ -97,6 +97,16 @@ class Past:
         return pending + self.log.removed(c for c in commits if c is not self.uncommitted)
 
     @cached_property
+    def losses(self) -> dict[str, list[PathChange]]:
+        """Map each word to the changes in this checkout's history that removed it, newest first."""
+        found: dict[str, list[PathChange]] = {}
+        for commit, removed in self.removed([self.uncommitted, *self.log.after(None, 0)]):
+            changes = {change.old_path: change for change in commit.changes}
+            for word, paths in removed.items():
+                found.setdefault(word, []).extend(changes[p] for p in paths if p in changes)
+        return found
+
+    @cached_property
     def _removed_on_disk(self) -> Removed:
         changes = self.status.changes[:_MOST_UNCOMMITTED]
         read = self.git.texts(change.old_blob for change in changes)

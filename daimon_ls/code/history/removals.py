@@ -99,6 +99,18 @@ def find_name_removal(past: Past, name: str, moment: Moment) -> Removal | None:
     )
 
 
+def was_once_a_file(past: Past, written: str) -> bool:
+    """Tell whether a file with that name or partial path was ever renamed or deleted."""
+    return bool(past.left_paths.ending_with(written))
+
+
+def was_once_defined(past: Past, name: str) -> bool:
+    """Tell whether a commit, or uncommitted work, removed a definition with that name."""
+    losses = past.losses.get(name, [])[:_FILES_TRIED]
+    is_removed = any(_definition(past.before(change), name) for change in losses)
+    return is_removed and not _is_outside_sparse_checkout(past, name)
+
+
 def next_name(past: Past, name: str, moment: Moment) -> str | None:
     """Return the name that a definition was renamed to after that moment, if any."""
     for commit, removed in past.removed(past.since(moment)):

@@ -26,6 +26,7 @@ from daimon_ls.code.syntax.definitions import TYPES
 from daimon_ls.code.text import hashes
 from daimon_ls.code.text.hashes import is_code_shaped
 from daimon_ls.model.formats.work import MOST_NAMES, path_hash
+from daimon_ls.model.notes import DocumentPart
 
 if TYPE_CHECKING:  # `fit` and `best_file` are imported on use, since a pinned note needs neither
     from daimon_ls.code.mentions.fit import Fit
@@ -88,6 +89,12 @@ class Linker:
             links = _with_joined_names(_main_candidate(here, subject), candidates, text)
             return [link for link in links if within in (None, link.path)]
         return [self._by_words(text, path, meanings)] if within in (None, path) else []
+
+    def document_links(self, part: DocumentPart, summary: str) -> list[CodeLink]:
+        """Return the code that a document is about. `summary` is the part of it that is shown."""
+        from daimon_ls.code.mentions.documents import links_of
+
+        return links_of(part, summary, self._names, self._meaning)
 
     def _candidates(self, meanings: dict[Mention, Meaning], text: str) -> list[LinkCandidate]:
         """Return the places that the note's names refer to, each judged on its own."""

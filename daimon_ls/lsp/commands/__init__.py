@@ -12,6 +12,8 @@ COMMANDS = {
     "daimon.page": "read:page",
     "daimon.noteAt": "read:note_at",
     "daimon.recall": "read:recall",
+    "daimon.documents": "documents:listing",
+    "daimon.openDocument": "documents:open_file",
     "daimon.team": "overview:team",
     "daimon.view": "overview:view",
     "daimon.markSeen": "overview:mark_seen",

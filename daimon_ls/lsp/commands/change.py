@@ -40,7 +40,8 @@ async def readers(call: Call, under: Note | None = None, *, private: bool = Fals
     """Return a sentence that says who will read a new note, or a reply under that note."""
 
     def obstacle(memory: Memory) -> Obstacle | None:
-        is_apart = under and not any(audience_of(memory.snapshot(), under).sidecars or ())
+        holding = audience_of(memory.snapshot(), under).sidecars if under else None
+        is_apart = holding is not None and not any(holding)
         return sharing.for_new_notes(memory) or (messages.UNSHARED_NOTE if is_apart else None)
 
     if private or (under and under.private):

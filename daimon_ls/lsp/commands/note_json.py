@@ -10,7 +10,6 @@ from daimon_ls.lsp.session.checkout import Checkout
 from daimon_ls.model import labels
 from daimon_ls.model.notes import Json, Note, note_json
 from daimon_ls.model.printable import one_line
-from daimon_ls.model.times import age
 
 
 def code_position(project: Checkout, note: Note) -> Json | None:
@@ -22,13 +21,15 @@ def code_position(project: Checkout, note: Note) -> Json | None:
 
 def for_client(project: Checkout, note: Note, first: Sequence[Action] = ()) -> Json:
     """Return the note with its offers. `first` are those that it has only in this list."""
-    home = project.uri("")
+    home, part = project.uri(""), note.document
+    source = part and {"uri": project.uri(part.path), "line": part.line - 1}
     return {
         **note_json(note),
         "title": titles.one_line_text(note),
-        "age": age(note.true_at),
+        "age": labels.when(note) or "",
         "own": note.own,
-        "target": code_position(project, note),
+        "target": code_position(project, note) or source,
+        "source": source,
         "marks": list(map(one_line, labels.status_labels(note))),
         "home": home,
         "offers": [action.as_json(home) for action in (*first, *actions_on(note))],

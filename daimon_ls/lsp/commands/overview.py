@@ -41,6 +41,7 @@ def _as_json(memory: Memory, project: Checkout) -> Json:
         "forYou": [act_json(act) for act in found.for_you],
         "lost": [entry(note) for note in file_notes.lost_notes(memory)],
         "people": people,
+        "documents": project.documents and project.documents._asdict(),
     }
 
 

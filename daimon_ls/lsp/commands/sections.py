@@ -49,6 +49,7 @@ class Sections:
             *self._on_your_changes(changes),
             *self._decisions(),
             *self._questions(),
+            *self._documents(),
             *self._working(),
             *self._closed(),
             *self._quarantined(),
@@ -92,7 +93,12 @@ class Sections:
         who = "you" if note.own and not note.agent else labels.byline(note)
         is_new = note.standing and self.found.is_new(note)
         more = {"note": for_client(self.project, note, first), "new": is_new}
-        return row(note.kind, titles.labelled(note, why), f"{who} · {age(note.true_at)}", **more)
+        return row(
+            note.kind,
+            titles.labelled(note, why),
+            " · ".join(filter(None, [who, labels.when(note)])),
+            **more,
+        )
 
     def _notes(self, notes: Iterable[Note]) -> list[Json]:
         return [self._note(note) for note in notes]
@@ -144,8 +150,8 @@ class Sections:
         return group("changes", "On your changes", rows, len(uncommitted) + len(committed))
 
     def _touched(self, notes: list[Note]) -> list[Json]:
-        standing = [note for note in notes if note.standing]
-        working = [note for note in notes if not note.standing]
+        standing = [note for note in notes if not note.is_working]
+        working = [note for note in notes if note.is_working]
         # Their lines are the old version's, and a click must lead to the code as it is.
         shown, folded = (
             self._notes(touched.placed_now(self.memory, some[:_MOST]))
@@ -174,6 +180,13 @@ class Sections:
             rows,
             _count(len(notes) + more, len(every) - len(notes)),
         )
+
+    def _documents(self) -> list[Json]:
+        """Return a row that says what the repository holds, and opens the list."""
+        if not (counts := self.project.documents):
+            return []
+        label = labels.found_label(counts)
+        return [self._action("documents", label, Action("documents", label, "documents", {}))]
 
     def _questions(self) -> list[Json]:
         every = sorted((n for n in self._standing() if n.kind in QUESTIONS), key=relevance)

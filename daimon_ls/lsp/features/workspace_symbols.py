@@ -64,6 +64,9 @@ def _locations(memory: Memory, project: Checkout, notes: list[Note]) -> list[typ
 
 
 def _in_code(project: Checkout, note: Note) -> types.Location | None:
+    """Return the note's code, or for a document its own file."""
+    if part := note.document:
+        return types.Location(uri=project.uri(part.path), range=span(part.line - 1))
     if (where := note.location) and where.start and not note.is_settled:
         return types.Location(uri=project.uri(where.path), range=span(where.start - 1))
     return None

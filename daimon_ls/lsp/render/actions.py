@@ -14,6 +14,7 @@ _TITLES_WITH_NOTE = {
     "accept": "Accept the proposal for {}",
     "pin": "Pin {} to the selection",
     "takeBack": "Take back {}",
+    "open": "Open the file of {}",
     "keep": "Keep only {}",
     "keepAll": "Keep {} and those like it",
 }
@@ -24,6 +25,8 @@ def actions_on(note: Note) -> list[Action]:
     if note.suggested:
         titles = {"confirm": "Accept and Share", "edit": "Edit…", "retire": "Drop"}
         return [_action(note, name, title) for name, title in titles.items()]
+    if note.is_document:
+        return _on_document(note)
     withholding = [] if note.private else [_action(note, "quarantine", "Quarantine…")]
     withholding.append(_action(note, "forget", "Forget…"))
     if note.about:
@@ -61,6 +64,16 @@ def with_note_in_title(action: Action, note: Note, more: Json) -> Action:
 
 def _action(note: Note, name: str, title: str, command: str = "", **more: object) -> Action:
     return Action(name, title, command or name, {"id": note.item_id, "author": note.author, **more})
+
+
+def _on_document(note: Note) -> list[Action]:
+    """Return what a person may do to a document. All else is done by changing its file."""
+    if not note.document:
+        return [_action(note, "reply", "Reply…")]
+    may_replace = note.is_open and note.document.kind == "record"
+    allowed = ("reply", "accept", "replace") if may_replace else ("reply",)
+    others = (action for action in _on_open_note(note) if action.name in allowed)
+    return [_action(note, "open", "Open the File", "openDocument"), *others]
 
 
 def _on_closed_note(note: Note) -> list[Action]:

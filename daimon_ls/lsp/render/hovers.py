@@ -45,6 +45,7 @@ class Hovers:
 
     def _note(self, note: Note, limits: _Limits) -> str:
         details = list(filter(None, [labels.counterpart(note)]))
+        details += filter(None, [labels.excerpt(note, one_line(note.text, limits.text))])
         details += [("because", note.because)] if note.because else []
         if scope := scope_labels.scope_label(note):
             details.append(("applies to", scope))
@@ -62,7 +63,8 @@ class Hovers:
         )
 
     def _statement(self, note: Note, width: int) -> str:
-        return f"{self._bold(labels.kind_label(note).capitalize())}: {self._text(note.text, width)}"
+        kind = self._bold(labels.kind_label(note).capitalize())
+        return f"{kind}: {self._text(labels.short_text(note), width)}"
 
     def _in_list(self, note: Note) -> str:
         pair = labels.counterpart(note) if note.answers else None

@@ -10,8 +10,8 @@ from daimon_ls.memory.read.review import ToReview
 from daimon_ls.memory.read.show import NoteDetails
 from daimon_ls.model import labels, scope_labels
 from daimon_ls.model import markdown as md
-from daimon_ls.model.briefs import Act, Brief, PersonBrief
-from daimon_ls.model.notes import WITHHELD, Location, Note
+from daimon_ls.model.briefs import Act, Brief, DocumentCounts, PersonBrief
+from daimon_ls.model.notes import WITHHELD, DocumentPart, Location, Note
 from daimon_ls.model.printable import capital, plural
 from daimon_ls.model.times import age
 
@@ -37,7 +37,7 @@ class Rendered(NamedTuple):
 def facts(note: Note, *, beside_place: bool = False) -> list[str]:
     """Return the short labels that follow a note's text, such as its age."""
     stated = note.stated_by and note.stated_by != note.author and f"stated by {note.stated_by}"
-    found = [age(note.true_at), labels.trust_label(note), stated]
+    found = [labels.when(note), labels.trust_label(note), stated]
     return [
         *(fact for fact in found if fact),
         *labels.status_labels(note, beside_place=beside_place),
@@ -53,6 +53,10 @@ def _place(where: Location, link: Linker) -> str:
     return md.link(label, link(where)) if where.start else md.inline(label)
 
 
+def _file(part: DocumentPart, link: Linker) -> str:
+    return md.link(part.path, link(Location(part.path, part.line, part.line, "mention")))
+
+
 def _item(lines: list[str]) -> str:
     return "- " + md.BREAK.join(lines).replace("\n", "\n  ")
 
@@ -60,7 +64,14 @@ def _item(lines: list[str]) -> str:
 def _entry(note: Note, link: Linker, *, alone: bool, thread: bool = True) -> Entry:
     """Render a list item. With `alone`, name the kind and author, as a heading otherwise does."""
     kind = f"**{capital(labels.kind_label(note))}**: " if alone else ""
+    if thread and note.document and note.document.kind == "rule" and not note.thread:
+        about = [_file(note.document, link), *map(md.inline, facts(note))]
+        return Entry(
+            _item([f"{kind}{md.inline(labels.short_text(note))} — {' · '.join(about)}"]), note
+        )
     lines = [kind + md.paragraph(note.text)]
+    if pair := labels.excerpt(note, f"{note.text} {note.because}"):
+        lines.append(_field(*pair))
     if note.because:
         lines.append(_field("because", note.because))
     if scope := scope_labels.scope_label(note):
@@ -69,8 +80,9 @@ def _entry(note: Note, link: Linker, *, alone: bool, thread: bool = True) -> Ent
         lines.append(_field("quote", note.quote))
     if (pair := labels.counterpart(note)) and (thread or note.answers):
         lines.append(_field(*pair))
-    author = [labels.byline(note)] if alone or note.agent else []
+    author = [labels.byline(note)] if (alone or note.agent) and not note.document else []
     about = [md.inline(fact, 2 * NAME_WIDTH) for fact in author + facts(note, beside_place=True)]
+    about = [_file(note.document, link), *about] if note.document else about
     about += [_place(note.location, link)] if note.location else []
     lines.append("— " + " · ".join([*about, md.code(note.item_id)]))
     for reply in note.thread if alone and thread else ():
@@ -82,7 +94,9 @@ def _entry(note: Note, link: Linker, *, alone: bool, thread: bool = True) -> Ent
 
 def comment(note: Note) -> str:
     """Render one comment of a thread, without the author and age that the client shows."""
-    parts = [md.paragraph(note.text)]
+    parts = [md.paragraph(labels.short_text(note))]
+    if pair := labels.excerpt(note, f"{note.text} {note.because}"):
+        parts.append(f"> {_field(*pair)}")
     if note.because:
         parts.append(f"> {_field('because', note.because)}")
     if note.answers and (pair := labels.counterpart(note)):
@@ -139,6 +153,21 @@ def review_page(items: list[ToReview], link: Linker) -> Rendered:
         alike = (item for item in items if item.reason == reason)
         parts += [_entry(note, link, alone=True) for item in alike for note in item.notes]
     return _page(parts if items else [*parts, "Nothing needs review."])
+
+
+def documents_page(counts: DocumentCounts | None, notes: list[Note], link: Linker) -> Rendered:
+    parts: list[Part] = [
+        "# Documents",
+        labels.found_label(counts) if counts else labels.NO_DOCUMENTS,
+    ]
+    for heading, listed in labels.document_sections(notes).items():
+        parts.append(f"## {heading}")
+        for note in listed:
+            if part := note.document:
+                marks = filter(None, [labels.when(note), *labels.status_labels(note)])
+                about = " · ".join([_file(part, link), *map(md.inline, marks)])
+                parts.append(Entry(_item([f"{md.inline(part.title)} — {about}"]), note))
+    return _page(parts)
 
 
 def _block(block: PersonBrief, link: Linker, level: str) -> list[Part]:
@@ -211,6 +240,10 @@ def brief_page(brief: Brief, link: Linker) -> Rendered:
     title = "Team brief" if brief.teammates else "Brief"
     parts: list[Part] = [f"# {title}: {md.inline(brief.project)}"]
     parts += [f"> {md.inline(notice)}" for notice in brief.notices]
+    if brief.documents:
+        parts.append(
+            f"{labels.found_label(brief.documents)} They show on the code that they are about."
+        )
     parts += _acts("For you", brief.for_you, brief.more_for_you)
     if brief.own:
         parts += _block(brief.own, link, "##")

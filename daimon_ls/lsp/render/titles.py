@@ -11,9 +11,11 @@ from daimon_ls.model.labels import (
     counterpart,
     kind_label,
     match_label,
+    proposed_label,
     replies_label,
     stale_label,
     state_label,
+    when,
 )
 from daimon_ls.model.notes import Note, Place, RecentAuthor
 from daimon_ls.model.printable import capital, one_line
@@ -35,17 +37,22 @@ def without_icons(title: str) -> str:
 
 
 def _author(note: Note) -> str:
+    if note.document:
+        return one_line(note.author, 2 * _NAME_WIDTH)
     return one_line(note.author, _NAME_WIDTH) + byline(note).removeprefix(note.author)
 
 
 def _flags(note: Note) -> list[str]:
+    if note.document:
+        return [] if note.document.status == "standing" else [note.document.status]
     flags = ["private"] if note.private else []
     return flags if note.is_open else [*flags, note.state]
 
 
 def _headline(note: Note, width: int) -> str:
     flags = ", ".join(_flags(note))
-    return f"{note.kind.capitalize()}{flags and f' ({flags})'}: {one_line_text(note, width)}"
+    kind = kind_label(note) if note.document else note.kind
+    return f"{kind.capitalize()}{flags and f' ({flags})'}: {one_line_text(note, width)}"
 
 
 def one_line_text(note: Note, width: int | None = None) -> str:
@@ -64,6 +71,8 @@ def place_title(place: Place, *, in_terminal: bool = False) -> str:
         parts.append("code changed")
     elif stale := stale_label(lead):
         parts.append(one_line(stale.replace("`", ""), 60))
+    if lead.document and (date := when(lead)):
+        parts.append(date)
     if origin := origin_label(lead):
         parts.append(one_line(origin, 60))
     if replies := replies_label(lead):
@@ -90,13 +99,13 @@ def quoted(note: Note, width: int = 48) -> str:
 
 def kind_and_author(note: Note) -> str:
     """Return a phrase such as `decision by Ada Lovelace`."""
-    return f"{kind_label(note)} by {_author(note)}"
+    return f"{kind_label(note)} {'in' if note.is_document else 'by'} {_author(note)}"
 
 
 def heading(note: Note) -> str:
     """Return the heading of a note's thread."""
     found = [capital(kind_label(note)), note.private and "private", state_label(note)]
-    found += [not note.standing and "working note"]
+    found += [note.is_working and "working note", proposed_label(note)]
     return one_line(" · ".join(part for part in found if isinstance(part, str)))
 
 
@@ -105,7 +114,7 @@ def comment_label(note: Note) -> str:
     confirmed = note.confirmations[-1] if note.confirmations else None
     found = [
         note.role not in (None, "replies") and kind_label(note),
-        age(note.first_seen),
+        when(note) if note.is_document else age(note.first_seen),
         bool(note.edited) and "edited",
         confirmed and f"confirmed by {confirmed.author} {age(confirmed.when)}",
     ]
@@ -151,7 +160,8 @@ def symbol_name(note: Note) -> str:
 def symbol_container(note: Note) -> str:
     state = ", ".join(filter(None, ["private" if note.private else None, state_label(note)]))
     match = f"{label}: " if (label := match_label(note)) else ""
-    return one_line(f"{match}{note.kind} by {_author(note)}" + (f", {state}" if state else ""))
+    who = kind_and_author(note) if note.document else f"{note.kind} by {_author(note)}"
+    return one_line(f"{match}{who}" + (f", {state}" if state else ""))
 
 
 def symbol_for_vs_code(note: Note, query: str, rank: int) -> tuple[str, str]:

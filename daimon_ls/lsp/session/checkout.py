@@ -14,8 +14,9 @@ from daimon_ls.lsp.protocol.client import Editor, ProgressBar
 from daimon_ls.lsp.protocol.tasks import Job, ThreadPool, ThreadPools, wait_at_most
 from daimon_ls.lsp.session.pages import Pages
 from daimon_ls.memory.memory import Memory
-from daimon_ls.memory.read import brief, file_notes, keep_current, overview
+from daimon_ls.memory.read import brief, documents, file_notes, keep_current, overview
 from daimon_ls.model.actor import EDITOR
+from daimon_ls.model.briefs import DocumentCounts
 from daimon_ls.model.errors import IndexDamaged
 from daimon_ls.settings import Settings
 
@@ -59,6 +60,7 @@ class Checkout:
         self.edited_in_place = False
         self.notices: list[str] = []  # why notes may be missing
         self.suggestions = 0
+        self.documents: DocumentCounts | None = None
         self.for_you = 0  # events on the user's notes that they have not seen
         self._announced: object = None  # the snapshot that the editor was last told of
         self._settings, self._editor, self._on_change = settings, editor, on_change
@@ -70,11 +72,13 @@ class Checkout:
         self._after_typing = Job("following edits", self._follow_edits)
         self._asking_git = Job("reading history", self._follow_edits)
         self._announcing = Job("showing changes", self._announce)
+        self._counting = Job("counting documents", self._count_documents)
         self._loop = asyncio.get_running_loop()
         self._loop.call_later(_FIRST_ANSWER_SECONDS, self.ready.set)
 
     def close(self) -> None:
-        for job in (self.refresh, self._after_typing, self._asking_git, self._announcing):
+        jobs = self.refresh, self._after_typing, self._asking_git, self._announcing, self._counting
+        for job in jobs:
             job.stop()
 
     def relative(self, path: Path) -> str:
@@ -143,6 +147,8 @@ class Checkout:
             for path in {*buffers, *self._buffers_in_memory}:
                 if buffers.get(path) is not self._buffers_in_memory.get(path):
                     file_notes.open_buffer(memory, path, buffers.get(path))
+            if buffers is not self._buffers_in_memory:
+                file_notes.follow_documents(memory)
             self._buffers_in_memory = buffers
             return memory
 
@@ -177,7 +183,9 @@ class Checkout:
         self._loop.call_soon_threadsafe(callback, *args)
 
     async def _follow_edits(self) -> None:
-        if await self.run(self.pools.background, file_notes.catch_up):
+        has_moved = await self.run(self.pools.background, file_notes.catch_up)
+        snapshot = await self.run(self.pools.background, Memory.snapshot)  # new with a document
+        if has_moved or snapshot is not self._announced:
             self._announcing.now()
 
     async def _announce(self) -> None:
@@ -190,5 +198,16 @@ class Checkout:
             self.suggestions = len(await self.run(self.pools.background, brief.suggestions))
         finally:
             self._editor.redraw()
+            self._editor.notify("daimon/changed", {})
+            self._on_change()
+            self._counting.now()
+
+    async def _count_documents(self) -> None:
+        """Count apart from `_announce`, since placing a thousand records must not delay lenses."""
+        before, self.documents = (
+            self.documents,
+            await self.run(self.pools.waiting, documents.counts),
+        )
+        if self.documents != before:
             self._editor.notify("daimon/changed", {})
             self._on_change()

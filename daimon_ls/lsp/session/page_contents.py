@@ -13,6 +13,7 @@ from daimon_ls.lsp.render.notes import (
     Rendered,
     brief_page,
     changes_page,
+    documents_page,
     held_back_page,
     notes_page,
     review_page,
@@ -21,7 +22,7 @@ from daimon_ls.lsp.render.notes import (
 from daimon_ls.memory.inbox import waiting
 from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.read import brief as briefs
-from daimon_ls.memory.read import file_notes, lookup, review, show
+from daimon_ls.memory.read import documents, file_notes, lookup, review, show
 from daimon_ls.memory.read.pages import PageSpec
 from daimon_ls.memory.read.what_changed import what_changed
 from daimon_ls.memory.teams import sharing
@@ -37,6 +38,7 @@ FollowedNote = list[str | None]  # the id of a note and its symbol, as JSON keep
 MOST_NOTES = 300  # on one page
 _NAME_WIDTH = 60
 TO_REVIEW = PageSpec("Needs review.md", "review", {})
+DOCUMENTS = PageSpec("Documents.md", "documents", {})
 HELD_BACK = PageSpec("Held back.md", "held back", {})
 
 
@@ -67,7 +69,7 @@ def changes(since: float) -> PageSpec:
 
 def whole_note(note: Note) -> PageSpec:
     first_id = note.ids[-1]  # so that an edit does not open a second page
-    return _spec(capital(titles.kind_and_author(note)), "whole", id=first_id, author=note.author)
+    return _spec(_title_of([note]), "whole", id=first_id, author=note.author)
 
 
 def notes_by_id(notes: list[Note], ids: list[str]) -> PageSpec:
@@ -111,6 +113,8 @@ def renderer(spec: PageSpec) -> Render | None:
             return partial(_changes, since)
         case "whole", {"id": str(item_id), "author": str(author)}:
             return partial(_whole, item_id, author)
+        case "documents", _:
+            return lambda m, link: documents_page(documents.counts(m), documents.listing(m), link)
         case "review", _:
             return lambda memory, link: review_page(review.review(memory), link)
         case "held back", _:

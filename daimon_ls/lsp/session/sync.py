@@ -13,6 +13,7 @@ from daimon_ls.lsp.session import sharing
 from daimon_ls.lsp.session.checkout import Checkout
 from daimon_ls.memory.teams.summary import has_team, in_child
 from daimon_ls.memory.teams.summary import summary as summarize
+from daimon_ls.model.briefs import DocumentCounts
 from daimon_ls.model.errors import UserError
 from daimon_ls.model.notes import Json
 from daimon_ls.model.printable import one_line
@@ -130,6 +131,11 @@ class Syncer:
                     found.append(sharing.as_json(project, obstacle))
         return found
 
+    def _documents(self) -> Json | None:
+        """Return the sums of the open projects' counts, or None if none has a document."""
+        each = [project.documents for project in self._projects if project.documents]
+        return DocumentCounts(*map(sum, zip(*each, strict=True)))._asdict() if each else None
+
     async def _read_status(self) -> None:
         was_running = self._running
         summary = await self._pools.background(summarize, self._settings())
@@ -147,6 +153,7 @@ class Syncer:
             "unpushed": summary.unpushed,
             "forYou": sum(project.for_you for project in self._projects),
             "suggestions": sum(project.suggestions for project in self._projects),
+            "documents": self._documents(),
             "warnings": list(dict.fromkeys([*summary.warnings, *notices])),
             "unshared": unshared,
         }

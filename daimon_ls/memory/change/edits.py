@@ -44,7 +44,7 @@ class EditTracker:
 
     def notes(self, memory: Memory, text: str) -> list[EditedNote]:
         """Return the edited notes, best first, unless the user has responded since the edit."""
-        committed = None if memory.snapshot().is_empty else self._committed(memory)
+        committed = self._committed(memory) if memory.snapshot().has_stored_notes else None
         edited = self._edited(memory, committed, text) if committed else []
         if self._responses_before is None and committed:
             self._responses_before = {

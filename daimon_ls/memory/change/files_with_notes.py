@@ -1,7 +1,7 @@
 """A cache of which files have notes, so that a hook for any other file can end early.
 
 A detached process fills it. It holds paths and hashes, and is valid only while no note, ledger,
-setting or commit has changed.
+document, setting or commit has changed.
 """
 
 import os
@@ -21,6 +21,7 @@ from daimon_ls.system import files
 from daimon_ls.system.state_files import StateFile
 
 _VALID_SECONDS = 600  # an edit to one file can move a note to another
+BESIDE_CODE = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")  # the documents that can be in any folder
 
 ByProject = dict[Path, list[Touch]]  # with paths relative to the project
 
@@ -79,6 +80,10 @@ def files_that_may_have_notes(
     unknown: dict[Path, list[str]] = {}
     for root, in_project in _by_project(folders, touches).items():
         record = read_current(settings, root)
+        if record and _has_new_rule(root, in_project, record["made"]):
+            with suppress(OSError):
+                state_file(settings, root).path.unlink()
+            record = {}
         if record.get("empty"):
             continue
         for touch in in_project:
@@ -99,6 +104,16 @@ def files_that_may_have_notes(
     finally:
         for root, paths in unknown.items():
             start_update(settings, root, paths)
+
+
+def _has_new_rule(root: Path, touches: list[Touch], since: float) -> bool:
+    """Tell whether a folder above one of the files has been given instructions since that time."""
+    for folder in {folder for touch in touches for folder in Path(touch.path).parents}:
+        for name in BESIDE_CODE:
+            with suppress(OSError):
+                if since <= os.stat(root / folder / name).st_ctime <= time.time():
+                    return True
+    return False
 
 
 def _by_project(folders: list[str], touches: list[Touch]) -> ByProject:

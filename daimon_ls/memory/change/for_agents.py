@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from daimon_ls.code.mentions.parse import mention_keys
 from daimon_ls.code.syntax.difference import Difference
-from daimon_ls.code.text import versions
+from daimon_ls.code.text import patterns, versions
 from daimon_ls.code.text.lines import read_text, unify_newlines
 from daimon_ls.memory.change import files_with_notes, sessions, touched, triggers
 from daimon_ls.memory.memory import Memory
@@ -33,6 +33,19 @@ _PLACING_SECONDS = 2  # for current work
 _COUNTING_SECONDS = 0.3  # for older working notes
 _GRACE_SECONDS = 0.2
 _UPDATE_SECONDS = 3  # of processor time; the next update goes on from the file that asks for it
+_USUAL_PLACES = (
+    ".adr-dir",
+    "adr",
+    "decisions",
+    "doc",
+    "docs",
+    "doc/adr",
+    "docs/adr",
+    "docs/decisions",
+    ".claude/rules",
+    ".cursor/rules",
+    ".github/instructions",
+)
 
 _Ids = Callable[[Memory], Container[str]]
 
@@ -43,7 +56,7 @@ def opened(settings: Settings, root: Path, *, is_cached: bool = False) -> Memory
     If the files-with-notes cache is valid, the index is current too, unless it was deleted since.
     """
     memory = Memory(settings, root, AGENT)
-    is_current = is_cached and not memory.snapshot().is_empty
+    is_current = is_cached and memory.snapshot().has_stored_notes
     if not is_current and 0 < memory.backlog() <= _INLINE_FILES:
         memory.refresh()
     return memory
@@ -52,17 +65,19 @@ def opened(settings: Settings, root: Path, *, is_cached: bool = False) -> Memory
 def top_decisions(memory: Memory, most: int) -> tuple[list[Note], int]:
     """Return the best standing decisions with their locations, and how many there are.
 
-    Those on no code come first, since no file will bring them up later in the session.
+    Those on no code come first, since no file will bring them up later in the session. The
+    newest decision records come last.
     """
     standing = memory.snapshot().select(selections.standing)
     found = [note for note in standing if note.kind == "decision" and note.is_open]
-    if found:
+    records, record_count = memory.snapshot().select(selections.newest_records, most)
+    if found or records:
         file_notes.index_code(memory, _INLINE_CODE_SECONDS)
     found = sorted(file_notes.best_first(found), key=_how_likely_on_code)
     likeliest = file_notes.best_first(list(map(memory.placer.locate, found[: 2 * most])))
-    return sorted(
-        likeliest, key=lambda n: (not _is_rule(n), not n.is_repository_wide, _comes_up_later(n))
-    )[:most], len(found)
+    likeliest.sort(key=lambda n: (not _is_rule(n), not n.is_repository_wide, _comes_up_later(n)))
+    likeliest += sorted(map(memory.placer.locate, records), key=_comes_up_later)
+    return likeliest[:most], len(found) + record_count
 
 
 def _is_rule(note: Note) -> bool:
@@ -105,6 +120,7 @@ def notes_on(settings: Settings, wanted: files_with_notes.ByProject) -> Found:
     for root, touches in wanted.items():
         cached = files_with_notes.read_current(settings, root).get("files", {})
         memory = opened(settings, root, is_cached=bool(cached))
+        memory.library.refresh(near=[touch.path for touch in touches])
         if not memory.snapshot().is_empty:
             is_known = all(touch.path in cached for touch in touches)
             is_indexed = not is_known and file_notes.index_code(memory, _INLINE_CODE_SECONDS)
@@ -225,9 +241,11 @@ def update_files_with_notes(parent: Parent, root: str, near: list[str]) -> None:
         found = files_with_notes.read_current(memory.settings, memory.project.root) or {
             "made": time.time(),
             "terms": files_with_notes.settings_digest(memory.settings),
-            "watched": {path: files_with_notes.file_signature(path) for path in _sources(memory)},
+            "watched": _signatures(_sources(memory)),
             "files": {},
         }
+        memory.library.refresh(thorough=True)
+        found["watched"] = _signatures(_document_sources(memory)) | found["watched"]
         found["empty"] = memory.refresh().is_empty
         found["triggers"] = triggers.has_triggers(memory)
         if not found["empty"]:
@@ -235,6 +253,25 @@ def update_files_with_notes(parent: Parent, root: str, near: list[str]) -> None:
             unseen = set(memory.placer.code.files()) - found["files"].keys()
             found["files"].update(_looked_at(memory, near, unseen))
         record.write(found)
+
+
+def _signatures(paths: Iterator[str]) -> dict[str, str]:
+    return {path: files_with_notes.file_signature(path) for path in paths}
+
+
+def _document_sources(memory: Memory) -> Iterator[str]:
+    """Yield the documents' files, and the folders in which a new one is likely to appear.
+
+    A folder of code is left out, since many editors change it whenever they save a file.
+    """
+    documents = memory.library.documents()
+    paths = {path for one in documents for path in (one.path, *one.copies)}
+    paths.update(one.path for one in memory.library.skipped())
+    apart = (path for path in paths if not path.endswith(files_with_notes.BESIDE_CODE))
+    folders = {folder for path in apart for folder in patterns.folders_of(path)[-2:]}
+    if memory.settings.documents:
+        folders.update(_USUAL_PLACES, memory.settings.record_folders)
+    yield from (os.path.join(memory.project.root, path) for path in paths | folders)
 
 
 def _sources(memory: Memory) -> Iterator[str]:
@@ -262,7 +299,8 @@ def _looked_at(
     for path in (*near, *nearest):
         text = unify_newlines(placer.code.text(path) or "")
         has_notes = any(placer.pins_in(snapshot, path, only)) or any(
-            placer.mentioning(snapshot, path, only=only)
+            note.gets_a_lens or not note.document
+            for note, _ in placer.mentioning(snapshot, path, only=only)
         )
         has_notes = has_notes or bool(placer.scopes.on_file(snapshot, path))
         yield path, (files_with_notes.text_hash(text), has_notes)

@@ -61,8 +61,13 @@ def on_change(memory: Memory, change: Comparison) -> list[Note]:
 
 def listed(memory: Memory, change: Comparison, found: list[Note]) -> list[Note]:
     """Return the found and the broad notes once each, and one for each triggered line, in order."""
-    notes = [_unless_confirmed(memory, note) for note in distinct(found)]
+    notes = [_unless_confirmed(memory, note) for note in distinct(found) if _is_listed(note)]
     return sorted(notes + triggers.on_change(memory, change, notes), key=relevance)
+
+
+def _is_listed(note: Note) -> bool:
+    """Tell whether a change brings the note up. A passage shows only to whoever asks."""
+    return note.gets_a_lens or not note.document
 
 
 def pinned_in(note: Note) -> Iterator[str]:
@@ -177,4 +182,4 @@ def distinct(notes: Iterable[Note]) -> list[Note]:
 
 
 def is_teammates_standing_note(note: Note) -> bool:
-    return note.standing and not note.own
+    return note.standing and not (note.own or note.document)

@@ -52,7 +52,10 @@ def _stripped(lines: list[str]) -> list[str]:
 def on_change(memory: Memory, change: Comparison, listed: list[Note]) -> list[Note]:
     """Return the notes on each line that sets off a trigger, and the broad notes not yet listed."""
     snapshot = memory.snapshot()
-    if not (snapshot.select(selections.has_broad_notes) or has_triggers(memory)):
+    may_cover = snapshot.select(selections.has_broad_notes) or snapshot.select(
+        selections.has_scoped_documents
+    )
+    if not (may_cover or has_triggers(memory)):
         return []
     untracked = _untracked(memory) if change.is_uncommitted else []
     paths = {path for file in change.files if file.differs for path in file.change[:2]}

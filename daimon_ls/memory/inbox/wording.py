@@ -1,24 +1,19 @@
 """Compares the words of suggestions, notes and documents."""
 
 import re
-from pathlib import Path
+from typing import TYPE_CHECKING
 
-from daimon_ls.code.text.lines import read_text
 from daimon_ls.memory.inbox.prompts import RUN, words_of
 from daimon_ls.model.search import languages
-from daimon_ls.system import git
+
+if TYPE_CHECKING:
+    from daimon_ls.code.documents.library import Library
 
 _NEGATIONS = {"no", "not", "never", "t", "without", "avoid", "stop", "cannot"}
 _FILLERS = {"yes", "yeah", "ok", "okay", "please", "thanks", "let", "go", "ahead", "sure", "s"}
 _FILLERS |= {"good", "great", "fine", "sounds", "looks", "thank", "just", "now", "right"}
 _SHORTEST_QUOTE = 16  # characters
 _DOCUMENTED = 0.75  # of a suggestion's words are in one section
-_DOCUMENT = re.compile(
-    r"(^|/)((adrs?|decisions?|decision[-_]records|rfcs?|rules|instructions)/.*\.(mdc?|rst|adoc|txt)"
-    r"|(agents|claude|gemini|contributing|readme|conventions|decisions|copilot-instructions)\.md"
-    r"|\.(cursor|windsurf|cline)rules)$",
-    re.IGNORECASE,
-)
 
 
 def key_words(text: str) -> list[str]:
@@ -48,12 +43,11 @@ def holds(text: str, part: str) -> bool:
     return bool(wanted) and f" {wanted} " in f" {' '.join(words_of(text))} "
 
 
-def document_that_says(root: Path, text: str) -> str | None:
+def document_that_says(library: "Library", text: str) -> str | None:
     """Return a decision record or instruction file in which one section has the text's words."""
     wanted = set(key_words(text))
-    listed = git.query(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard") or ""
-    for path in filter(_DOCUMENT.search, listed.split("\0")):
-        for section in re.split(r"\n(?=#)", read_text(root, path) or ""):
+    for document in library.containing(wanted):
+        for section in re.split(r"\n(?=#)", document.body) if document.status != "replaced" else ():
             if len(wanted.intersection(key_words(section))) >= max(2, _DOCUMENTED * len(wanted)):
-                return path
+                return document.path
     return None

@@ -44,7 +44,7 @@ class CurrentWork:
         `code` is the file and the definition that the note names. A pin needs none, because a
         change to its lines makes the note stale.
         """
-        if note.standing:
+        if note.standing or note.is_document:
             return note
         return note._replace(current_work=self._is_current(snapshot, note, code))
 

@@ -50,7 +50,7 @@ def gather(snapshot: Snapshot, version: int, placed: Iterable[tuple[Note, str | 
             found.older.add(note.identity)
         elif note.gets_a_lens:
             found.with_lens[symbol] += 1
-        if not (note.own or note.is_older_work) and note.first_seen > recently:
+        if not (note.own or note.is_older_work or note.is_document) and note.first_seen > recently:
             by = (symbol, note.author)
             found.latest[by] = max(note.first_seen, found.latest.get(by, 0))
     found.seconds = time.thread_time() - started

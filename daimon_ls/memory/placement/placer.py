@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Container, Generator, Iterable, Iterator
 from contextlib import closing, contextmanager, nullcontext
+from itertools import chain
 from pathlib import Path
 from threading import Event, Lock
 from typing import NamedTuple
@@ -12,6 +13,7 @@ from daimon_ls.code.history import inferred, removals
 from daimon_ls.code.mentions.parse import member_key
 from daimon_ls.code.mentions.resolve import CodeLink
 from daimon_ls.code.syntax.definitions import Definition
+from daimon_ls.memory.placement import documents
 from daimon_ls.memory.placement.current_work import CurrentWork
 from daimon_ls.memory.placement.file_cache import Mentions, gather
 from daimon_ls.memory.placement.locator import Locator
@@ -119,6 +121,9 @@ class Placer:
 
         A pinned note is where its author put it, whatever else it names.
         """
+        if note.is_document:
+            named = filter(None, map(self.place_of, documents.links(self.code, note)))
+            return note._replace(location=next(chain(documents.scope_places(note), named), None))
         resolved = self._locator.read(note)
         where = self.pin_location(note) if _has_pin(note) else None
         if note.is_broad:
@@ -153,7 +158,8 @@ class Placer:
 
     def at(self, note: Note, where: Location | None) -> Note:
         """Return a copy of the note with that location and its gone names."""
-        return note._replace(location=where, gone_names=self._locator.read(note).gone)
+        gone = () if note.is_document else self._locator.read(note).gone
+        return note._replace(location=where, gone_names=gone)
 
     def judged(self, snapshot: Snapshot, note: Note) -> Note:
         """Return a located note with whether it is current work there."""
@@ -165,6 +171,13 @@ class Placer:
         """Yield those notes, found by a name in them, that are not stale or are shown even so."""
         placed = (self.at(n, self.pin_location(n) if _has_pin(n) else None) for n in notes)
         return (self.judged(snapshot, note) for note in placed if is_shown_unasked(note))
+
+    def documents_on(self, snapshot: Snapshot, name: str) -> Iterator[Note]:
+        """Yield the documents that are placed on a definition with that name, in any file."""
+        for note in snapshot.select(selections.documents_mentioning, {name, member_key(name)}):
+            for link in documents.links(self.code, note):
+                if (link.symbol or "").rpartition(".")[2] == name:
+                    yield note._replace(location=self.place_of(link))
 
     def definitions(self, path: str) -> dict[str, Definition]:
         return self.code.outline(path).by_name
@@ -241,6 +254,9 @@ class Placer:
     ) -> Generator[Note, None, None]:
         history, (keys, phrases) = self.code.history, self.code.wanted(path)
         keys = keys.difference(ignored)
+        yield from snapshot.select(selections.documents_mentioning, keys, only)
+        if not snapshot.has_stored_notes:
+            return
         former = history.ask(removals.former_names, path) or removals.FormerNames([], set())
         keys |= {*former.names, *map(member_key, former.names), *map(base_name, former.paths)}
         people = {person.name: person for person in snapshot.teammates()}
@@ -248,7 +264,7 @@ class Placer:
         found = history.ask(inferred.work_periods_on, path, author, tuple(sorted(people)))
         periods = [(people.get(name or ""), first, last) for name, first, last in found or ()]
         path_hashes = [path_hash(each) for each in (path, *former.paths)]
-        return snapshot.select(
+        yield from snapshot.select(
             selections.for_file, FileClues(keys, phrases, path_hashes, periods), only
         )
 
@@ -256,6 +272,8 @@ class Placer:
         """Return the note with its gone names, and where it gets a lens for what it names."""
         if not note.is_open or note.is_broad or (_has_pin(note) and self.pin_location(note)):
             return note, []
+        if note.is_document:
+            return note, [x for x in documents.links(self.code, note) if within in (None, x.path)]
         resolved = self._locator.read(note)
         if resolved.gone:
             note = note._replace(gone_names=resolved.gone)

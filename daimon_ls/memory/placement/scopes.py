@@ -9,6 +9,7 @@ from daimon_ls.code.code_index import CodeIndex
 from daimon_ls.code.history import moves
 from daimon_ls.code.history.past import Moment
 from daimon_ls.code.text import patterns
+from daimon_ls.memory.placement import documents
 from daimon_ls.memory.placement.current_work import CurrentWork
 from daimon_ls.memory.snapshot import selections
 from daimon_ls.memory.snapshot.snapshot import Snapshot
@@ -44,12 +45,14 @@ class Scopes:
 
         A note on the whole repository is on no file.
         """
+        in_order = sorted(paths)
+        covering = snapshot.select(selections.documents_covering, in_order)
+        found = [documents.on_first_covered(note, in_order) for note in covering]
         if not snapshot.select(selections.has_broad_notes):
-            return []
+            return sorted(found, key=relevance)
         renamed = self._moves()
         starts = {start for path in paths for start in ("", path, *patterns.folders_of(path))}
         starts |= {old for old, new in renamed.items() if new in starts}
-        in_order, found = sorted(paths), []
         for note in snapshot.select(selections.broad, starts, paths):
             scope = note.applies_to or AppliesTo()
             for path in self._candidates(scope, in_order):
@@ -73,6 +76,8 @@ class Scopes:
 
     def places(self, note: Note) -> list[Location]:
         """Return a location for each path and pattern of the note. Only a file's has lines."""
+        if note.document:
+            return documents.scope_places(note)
         scope, found = note.applies_to or AppliesTo(), []
         for entry in scope.paths:
             if entry == REPOSITORY or (entry.startswith("!") and scope.is_pattern(entry)):

@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from daimon_ls.memory.memory import Memory
-from daimon_ls.memory.read import acts
+from daimon_ls.memory.read import acts, documents
 from daimon_ls.memory.snapshot import selections
 from daimon_ls.memory.snapshot.sources import Person
 from daimon_ls.model.briefs import Act, Brief, PersonBrief
@@ -53,7 +53,7 @@ def brief(
     blocks = (block(memory, person, theirs) for person in listed)
     for_you = [] if authors else acts.for_you(snapshot, since)
     told = for_you[: _FOR_YOU if room and not since else None]
-    return Brief(
+    found = Brief(
         project=_project(memory),
         own=block(memory, None, own) if not authors or memory.author in authors else None,
         teammates=[one for one in blocks if one and _says_something(one)],
@@ -64,8 +64,11 @@ def brief(
         from_other_projects=[] if authors else _borrowed(memory, since)[:room],
         closed=_closed_teammate_notes(memory, since) if since else [],
         suggestions=[] if authors else suggestions(memory),
-        is_first_day=snapshot.is_empty and not snapshot.notices,
+        is_first_day=not (snapshot.has_stored_notes or snapshot.notices),
     )
+    if not (found.blocks or authors or since):
+        found.documents = documents.counts(memory)
+    return found
 
 
 def suggestions(memory: Memory) -> list[Note]:
@@ -181,7 +184,8 @@ def standing(memory: Memory, since: float | None = None) -> Brief:
     for one in whole.blocks:
         one.topic, one.more, one.more_working = None, 0, 0
     borrowed = [note for note in _borrowed(memory, since) if note.standing]
-    whole.areas = areas([*borrowed, *(note for one in whole.blocks for note in one.notes)])
+    stored = [note for one in whole.blocks for note in one.notes]
+    whole.areas = areas([*borrowed, *stored, *documents.standing(memory, since or 0)])
     whole.from_other_projects = borrowed
     return whole
 

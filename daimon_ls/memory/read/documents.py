@@ -44,4 +44,6 @@ def counts(memory: Memory) -> DocumentCounts | None:
     for note in scoped:
         files = [path for path in files if path not in reached]
         reached.update(documents.covered(note, files))
-    return DocumentCounts(kinds.count("record"), kinds.count("rule"), kinds.count("passage"), len(reached))
+    return DocumentCounts(
+        kinds.count("record"), kinds.count("rule"), kinds.count("passage"), len(reached)
+    )

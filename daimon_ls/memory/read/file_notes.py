@@ -38,6 +38,12 @@ def open_buffer(memory: Memory, path: str, text: str | None) -> None:
         memory.placer.forget_file(path)
 
 
+def follow_documents(memory: Memory) -> None:
+    """Take a new snapshot if an open buffer has changed a document."""
+    if memory.has_outdated_documents:
+        memory.reread()
+
+
 def index_code(
     memory: Memory, seconds: float | None = None, progress: Progress | None = None
 ) -> bool:
@@ -278,7 +284,10 @@ def _broad(memory: Memory, paths: list[str] | None) -> list[Note]:
     snapshot, placer = memory.snapshot(), memory.placer
     if paths is not None:
         return placer.scopes.on_files(snapshot, paths)
-    located = ((note, placer.scopes.location(note)) for note in snapshot.select(selections.broad))
+    scoped = (n for n in snapshot.select(selections.documents) if n.is_open and n.is_broad)
+    located = (
+        (n, placer.scopes.location(n)) for n in (*snapshot.select(selections.broad), *scoped)
+    )
     return best_first([placer.at(note, where) for note, where in located if where])
 
 

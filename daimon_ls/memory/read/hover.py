@@ -74,6 +74,9 @@ def _hover(
         (notes, capped), unlisted = _naming(memory, named[0]) if named else ([], False), 0
         notes = _distinct([*notes, *_pinned_on(memory, path, line, line)])
     if line == 1 and may_place:
+        naming = memory.placer.mentions(memory.snapshot(), path).best.get(None, [])
+        where = mention_location(path, None, {})
+        notes += [note._replace(location=where) for note in naming if note.document]
         notes = _distinct([*notes, *memory.placer.scopes.on_file(memory.snapshot(), path)])
     if not notes:
         return None
@@ -155,7 +158,7 @@ def _pinned_on(memory: Memory, path: str, first: int, last: int) -> list[Note]:
 def _naming(memory: Memory, name: str) -> tuple[list[Note], bool]:
     """Return the newest notes that mention a name, and whether there are more."""
     snapshot, capped = memory.snapshot(), False
-    notes: list[Note] = []
+    notes = list(memory.placer.documents_on(snapshot, name))
     for key in sorted(hover_keys(name.rstrip("?!"))):
         with closing(snapshot.select(selections.mentioning, key)) as filed:
             newest = list(islice(filed, _NEWEST))

@@ -59,6 +59,8 @@ def _keep_current(memory: Memory, on_progress: Progress, on_change: Callable[[],
             on_change()
 
     announce()  # a tombstone takes effect now, however long the indexing takes
+    memory.library.refresh(thorough=True)
+    announce()
     if thorough := time.monotonic() - memory.last_thorough > _THOROUGH_EVERY:
         memory.last_thorough = time.monotonic()
     version = memory.placer.code.version

@@ -18,7 +18,7 @@ from daimon_ls.model.printable import one_line
 from daimon_ls.model.search import query
 
 _LISTED = 10
-_ID_LETTERS = "orsuct"  # of the lists in a checkpoint, and the topic
+_ID_LETTERS = "orsuctd"  # of the lists in a checkpoint, the topic, and documents
 
 
 def is_id(target: str) -> bool:
@@ -144,11 +144,17 @@ def whole_id(snapshot: Snapshot, target: str, *, by_query: bool = True) -> str:
 
 
 def open_notes(
-    snapshot: Snapshot, targets: Iterable[str], *, allow_replies: bool = False
+    snapshot: Snapshot,
+    targets: Iterable[str],
+    *,
+    allow_replies: bool = False,
+    allow_documents: bool = False,
 ) -> list[Note]:
     """Return the named notes. Refuse a settled note, a topic, and unless allowed, a reply."""
     notes = [one_note(snapshot, t, prefer=lambda note: not note.is_settled) for t in targets]
     for note in notes:
+        if note.is_document and not (allow_documents and note.is_open):
+            refuse_document(note)
         if note.kind == "topic":
             advice = "set a new one: daimon-ls remember TEXT --kind topic"
             raise Refused(f"{note.item_id} is a topic; {advice}")
@@ -161,6 +167,21 @@ def open_notes(
     return list({note.identity: note for note in notes}.values())
 
 
+def refuse_document(note: Note) -> None:
+    """Raise Refused for a document, which changes only with its file."""
+    if not note.is_document:
+        return
+    if not (part := note.document):
+        raise Refused(f"{note.item_id} is a document that this checkout does not have")
+    advice = f"to answer it: daimon-ls reply {note.item_id} TEXT"
+    if note.superseded_by and not note.superseded_by.startswith("d-"):
+        advice = f"it comes back with: daimon-ls retire {note.superseded_by}"
+    elif part.kind == "record" and note.is_open:
+        advice += f", or daimon-ls remember TEXT --supersedes {note.item_id}"
+    where = one_line(f"{part.path}:{part.line}")
+    raise Refused(f"{note.item_id} is read from {where}, so edit or delete it there; {advice}")
+
+
 def shown_under(snapshot: Snapshot, note: Note) -> Note:
     """Return the note that a reply is under, or the note itself if it is not a reply."""
     if not note.about:
@@ -171,7 +192,10 @@ def shown_under(snapshot: Snapshot, note: Note) -> Note:
 
 def _by_query(snapshot: Snapshot, target: str, prefer: Callable[[Note], bool] | None) -> list[Note]:
     parsed = query.parse(target)
-    matches = snapshot.select(with_all_words, parsed, _LISTED + 1).notes if parsed.words else []
+    matches: list[Note] = []
+    # A document has so many words that it would make most queries ambiguous.
+    for asked in (parsed._replace(with_documents=False), parsed) if parsed.words else ():
+        matches = matches or snapshot.select(with_all_words, asked, _LISTED + 1).notes
     matches = [
         note for note in matches if full_text_key(note.text) == full_text_key(target)
     ] or matches

@@ -123,10 +123,23 @@ def read_code_and_locate(
     return locate(memory, notes)
 
 
+def _successors(snapshot: Snapshot, note: Note) -> list[Note]:
+    """Return what replaced a decision record, and what replaced that in turn."""
+    chain = {note.identity: note}
+    while note.document and note.superseded_by and (later := snapshot.by_id(note.superseded_by)):
+        if (note := later[0]).identity in chain:
+            break
+        chain[note.identity] = note
+    return list(chain.values())[1:]
+
+
 def _beside_answers(snapshot: Snapshot, notes: list[Note]) -> list[Note]:
-    """Put each question and its answers together, whichever of them matched."""
+    """Put each question and its answers together, and a record's successor before the record."""
     together: dict[object, Note] = {}
     for note in notes:
+        for later in _successors(snapshot, note)[-1:]:
+            found = (one for one in notes if one.identity == later.identity)
+            together.setdefault(identity(later), next(found, _matched_like(note, later)))
         related = [note.question] if note.question else []
         related += [entry for entry in note.thread if entry.role == "answers"]
         for each in (note, *filter(None, (snapshot.get(other.identity) for other in related))):

@@ -33,6 +33,7 @@ def notes_in(memory: Memory, paths: list[str]) -> list[Note]:
         return any(is_inside(where.path) for where in places)
 
     notes = [*snapshot.select(selections.standing), *snapshot.select(selections.pinned)]
+    notes += (note for note in snapshot.select(selections.documents) if not note.is_broad)
     found = [note for note in notes if note.project == snapshot.project and is_there(note)]
     found += placer.scopes.on_files(snapshot, list(filter(is_inside, placer.code.every_file())))
     distinct = {note.identity: note._replace(location=None) for note in found}

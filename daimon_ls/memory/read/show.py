@@ -6,7 +6,7 @@ from daimon_ls.code.text.lines import read_text, split_lines
 from daimon_ls.memory.inbox import waiting
 from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.placement.placer import once_per_pin
-from daimon_ls.memory.read import acts, lookup, recall
+from daimon_ls.memory.read import acts, documents, lookup, recall
 from daimon_ls.memory.snapshot import selections
 from daimon_ls.model.briefs import Act, act_json
 from daimon_ls.model.notes import Json, Location, Note, location_json, note_json
@@ -52,7 +52,10 @@ def show(memory: Memory, target: str) -> NoteDetails:
 def whole(memory: Memory, note: Note) -> NoteDetails:
     snapshot = memory.snapshot()
     [note] = recall.locate(memory, [note])
-    at_each_pin = (one.location for one in recall.locate(memory, once_per_pin(note)))
+    at_each_pin = [one.location for one in recall.locate(memory, once_per_pin(note))]
+    if note.document:
+        [note] = documents.checked(memory, [note])
+        at_each_pin += memory.placer.places(note)
     places = list(dict.fromkeys(filter(None, [*at_each_pin, *memory.placer.scopes.places(note)])))
     revisions = snapshot.select(selections.earlier_revisions, note)
     return NoteDetails(

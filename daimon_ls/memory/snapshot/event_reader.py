@@ -64,6 +64,12 @@ class EventReader:
                 found += filter(None, (self._from_link(link, one) for link in incoming[name]))
             yield one, found
 
+    def links_to_document(self, key: NoteKey) -> list[Event]:
+        """Return what stored notes do to a document. It has no author for a link to name."""
+        document = StoredNote(key, Person(key.person, None, key.project), [], [])
+        links = (link._replace(whose="") for link in queries.links_to(self._index, [key.first_id]))
+        return list(filter(None, (self._from_link(link, document) for link in links)))
+
     # The stored copies
 
     def _stored(self, wanted: dict[NoteKey, Row | None]) -> list[StoredNote]:

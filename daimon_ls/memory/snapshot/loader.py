@@ -1,13 +1,14 @@
 """The only way from index rows to a `Note`: read its events, fold them, and apply retention."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cached_property
 from itertools import islice
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from daimon_ls.index import queries
 from daimon_ls.index.queries import Row
 from daimon_ls.index.schema import BY_AGENT, TYPED, VERBATIM, Index
+from daimon_ls.memory.snapshot.documents import DocumentNotes
 from daimon_ls.memory.snapshot.event_reader import EventReader
 from daimon_ls.memory.snapshot.ledger_state import LedgersOf
 from daimon_ls.memory.snapshot.sources import Person, Sources
@@ -16,6 +17,9 @@ from daimon_ls.model.fold import Closing, NoteState, fold
 from daimon_ls.model.formats import applies_to
 from daimon_ls.model.formats.replies import REPLY_ROLES
 from daimon_ls.model.notes import QUESTIONS, REPOSITORY, AppliesTo, Note, NoteKey
+
+if TYPE_CHECKING:
+    from daimon_ls.code.documents.library import Library
 
 _FIRST_BATCH, _LARGEST_BATCH = 8, 256  # many callers stop after a few notes
 _REMEMBERED_NOTES = 3_000
@@ -46,6 +50,7 @@ class Loader:
         oldest: float,
         *,
         standing_only: bool = False,
+        library: "Callable[[], Library] | None" = None,
     ) -> None:
         """Make a loader that leaves out a teammate's note last renewed before `oldest`.
 
@@ -54,6 +59,7 @@ class Loader:
         self._standing_only = standing_only
         self.index, self.sources, self.ledgers_of, self.oldest = index, sources, ledgers_of, oldest
         self.reader = EventReader(index, sources, ledgers_of)
+        self.documents = DocumentNotes(self, library)
         self._folded: dict[NoteKey, Folded] = {}
         self._notes: dict[NoteKey, Note] = {}
 
@@ -106,6 +112,9 @@ class Loader:
         known = (key for key in keys if (key.project, key.person) in self.sources.people)
         return list(self._fold(dict.fromkeys(known)).values())
 
+    def closing_of(self, key: NoteKey) -> Closing | None:
+        return next((one.state.closing for one in self.fold_keys([key])), None)
+
     def fold_ids(self, item_ids: Iterable[str], numbers: Iterable[int]) -> list[Folded]:
         """Return the notes in those sources that have, or once had, one of those ids."""
         wanted, chains = set(item_ids), self.reader.chains
@@ -146,13 +155,8 @@ class Loader:
             return note
         note = self._without_thread(one)
         if roles := dict(one.state.thread):
-            entries = [
-                self._without_thread(entry)._replace(role=roles[entry.key])
-                for entry in self.fold_keys(roles)
-                if entry.state.closing is None and self.visibility(entry) == "shown"
-            ]
-            entries.sort(key=lambda entry: (entry.first_seen, entry.identity))
-            entries = [e._replace(question=note) if e.role == "answers" else e for e in entries]
+            thread = self.thread(roles)
+            entries = [e._replace(question=note) if e.role == "answers" else e for e in thread]
             note = note._replace(thread=tuple(entries))
         question = self._question(one.key, one.row) if note.answers else None
         is_shown = question and question.state.revision.copy.visibility == "shown"
@@ -160,6 +164,15 @@ class Loader:
             note = note._replace(question=self._without_thread(question))
         self._notes[one.key] = note
         return note
+
+    def thread(self, roles: dict[NoteKey, str]) -> tuple[Note, ...]:
+        """Return those of the notes that are open and visible, oldest first, in those roles."""
+        entries = (
+            self._without_thread(entry)._replace(role=roles[entry.key])
+            for entry in self.fold_keys(roles)
+            if entry.state.closing is None and self.visibility(entry) == "shown"
+        )
+        return tuple(sorted(entries, key=lambda entry: (entry.first_seen, entry.identity)))
 
     def _without_thread(self, one: Folded) -> Note:
         state, row = one.state, one.row

@@ -14,7 +14,7 @@ from daimon_ls.index.schema import NEVER_LAPSES
 from daimon_ls.memory.snapshot.loader import Loader
 from daimon_ls.memory.snapshot.sources import Person
 from daimon_ls.model.formats.replies import REPLY_ROLES, person_id
-from daimon_ls.model.notes import KINDS, QUESTIONS, Note, NoteKey
+from daimon_ls.model.notes import DOCUMENT, KINDS, QUESTIONS, Note, NoteKey
 
 _PHRASE_ROWS = 5_000  # a file whose name is this common in prose gains nothing from more
 
@@ -22,7 +22,24 @@ Notes = Generator[Note, None, None]  # read lazily; a caller that stops early mu
 
 
 def by_keys(loader: Loader, keys: Iterable[NoteKey]) -> list[Note]:
-    return [loader.note(one) for one in loader.fold_keys(keys) if loader.visibility(one) == "shown"]
+    keys = list(keys)
+    found = [
+        loader.note(one) for one in loader.fold_keys(keys) if loader.visibility(one) == "shown"
+    ]
+    return found + loader.documents.by_ids(key.first_id for key in keys if key.person == DOCUMENT)
+
+
+def documents(loader: Loader) -> list[Note]:
+    """Return the checkout's documents, open or closed, in the order of their files."""
+    return loader.documents.by_ids(loader.documents.ids())
+
+
+def newest_records(loader: Loader, most: int) -> tuple[list[Note], int]:
+    """Return the newest decision records that stand, and how many say that they do."""
+    listed = (one for one in reversed(loader.documents.listed) if one.kind == "record")
+    records = [one for one in listed if one.status == "standing"]
+    notes = loader.documents.notes(sorted(records, key=lambda one: one.date or "", reverse=True))
+    return list(islice((note for note in notes if note.standing), most)), len(records)
 
 
 def standing(loader: Loader) -> list[Note]:
@@ -43,6 +60,7 @@ def everything(loader: Loader) -> Notes:
     """Yield every note but replies."""
     with closing(queries.everything(loader.index, loader.sources)) as rows:
         yield from _without_replies(loader, rows)
+    yield from documents(loader)
 
 
 def _without_replies(loader: Loader, rows: Iterable[Row]) -> Iterator[Note]:
@@ -69,7 +87,7 @@ def named_by(loader: Loader, name: str) -> list[Note]:
     """Return the notes that a link's target names, which is an id or a value key."""
     found = loader.fold_ids([name], loader.sources)
     notes = [loader.note(one) for one in found if loader.visibility(one) == "shown"]
-    return notes or with_value(loader, [name])
+    return notes or loader.documents.by_ids([name]) or with_value(loader, [name])
 
 
 def superseded_by(loader: Loader, note: Note) -> list[Note]:
@@ -84,7 +102,8 @@ def ids_starting(loader: Loader, prefix: str) -> set[str]:
     """Return the present ids of notes with such an id. Quarantined notes count, to be refused."""
     found = loader.fold_each(queries.by_id_prefix(loader.index, loader.sources, prefix))
     hidden = ("gone", "undone")
-    return {one.row.item_id for _, one in found if loader.visibility(one) not in hidden}
+    stored = {one.row.item_id for _, one in found if loader.visibility(one) not in hidden}
+    return stored | loader.documents.ids_starting(prefix)
 
 
 def earlier_revisions(loader: Loader, note: Note) -> list[Note]:
@@ -140,7 +159,7 @@ def discussed(loader: Loader) -> list[Note]:
         row.about or "" for row in queries.replies_and_answers(loader.index, loader.sources.own())
     }
     rows = queries.by_item_ids(loader.index, loader.sources, ids)
-    return list(loader.notes(rows, any_revision=True))
+    return [*loader.notes(rows, any_revision=True), *loader.documents.by_ids(sorted(ids))]
 
 
 # One person's open notes and topic
@@ -215,6 +234,21 @@ def broad(
     return [n for n in loader.notes(rows, any_revision=True) if n.is_open and n.is_broad]
 
 
+def documents_covering(loader: Loader, paths: Collection[str]) -> list[Note]:
+    """Return the open documents that declare a scope with one of those files in it."""
+    scoped = (one for one in loader.documents.listed if one.scope and any(map(one.covers, paths)))
+    return [note for note in loader.documents.notes(scoped) if note.is_open]
+
+
+def documents_mentioning(
+    loader: Loader, keys: Collection[str], only: Container[str] | None = None
+) -> list[Note]:
+    """Return the open documents without a scope that mention a name with one of those keys."""
+    found = loader.documents.ask(lambda library: library.mentioning(keys))
+    unscoped = (one for one in found if not one.scope and one.status != "replaced")
+    return [note for note in loader.documents.notes(unscoped, only) if note.is_open]
+
+
 def triggered_by(loader: Loader, text: str) -> list[Note]:
     """Return the open notes that may have a trigger in that text."""
     found = loader.notes(queries.triggered_by(loader.index, text), any_revision=True)
@@ -227,8 +261,12 @@ def has_triggers(loader: Loader) -> bool:
 
 
 def has_broad_notes(loader: Loader) -> bool:
-    """Tell whether any note may be broad, without loading one."""
+    """Tell whether any stored note may be broad, without loading one."""
     return queries.has_scopes(loader.index, "path") or bool(loader.moved_rows)
+
+
+def has_scoped_documents(loader: Loader) -> bool:
+    return any(document.scope for document in loader.documents.listed)
 
 
 def borrowed(loader: Loader) -> list[Note]:
@@ -262,7 +300,7 @@ def standing_ids(loader: Loader) -> set[str]:
     ids = queries.typed_ids(loader.index, loader.sources)
     for person in loader.sources.people.values():
         ids += loader.ledgers_of(person).confirmations.get(person.key, ())
-    return loader.reader.chains.related(ids)
+    return loader.reader.chains.related(ids).union(loader.documents.ids())
 
 
 class Statement(NamedTuple):

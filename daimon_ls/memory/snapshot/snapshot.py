@@ -18,6 +18,7 @@ from daimon_ls.model.times import DAY
 from daimon_ls.store.layout import Folder
 
 if TYPE_CHECKING:
+    from daimon_ls.code.documents.library import Library
     from daimon_ls.memory.snapshot.stored import Stored
 
 P = ParamSpec("P")
@@ -34,7 +35,14 @@ class Reader(NamedTuple):
 
 
 class Snapshot:
-    def __init__(self, index: Index, disk: DiskState, reader: Reader) -> None:
+    def __init__(
+        self,
+        index: Index,
+        disk: DiskState,
+        reader: Reader,
+        library: "Callable[[], Library] | None" = None,
+    ) -> None:
+        """Take a snapshot. `library` is called only if the checkout's documents are needed."""
         self._index, self.disk, self._reader = index, disk, reader
         days = reader.retention_days
         folders = {str(folder.path): folder for folder in disk.folders}
@@ -47,7 +55,12 @@ class Snapshot:
         self._sources = Sources(indexed, disk.scope, self.people, self._admits, borrowed)
         oldest = time.time() - days * DAY if days else 0.0
         self._loader = Loader(
-            index, self._sources, self._ledgers_of, oldest, standing_only=disk.is_team_view
+            index,
+            self._sources,
+            self._ledgers_of,
+            oldest,
+            standing_only=disk.is_team_view,
+            library=library,
         )
         self._ledgers_by_path: dict[str, LedgerState] = {}
         self._indexed = indexed
@@ -94,7 +107,8 @@ class Snapshot:
         """Return the notes that have or once had that id. People who wrote the same share one."""
         loader = self._loader
         found = loader.fold_ids([encodable(item_id)], self._sources.own() if own else self._sources)
-        return [loader.note(one) for one in found if loader.visibility(one) == "shown"]
+        stored = [loader.note(one) for one in found if loader.visibility(one) == "shown"]
+        return stored if own else stored + loader.documents.by_ids([item_id])
 
     def select(
         self, selection: Callable[Concatenate[Loader, P], T], /, *args: P.args, **kwargs: P.kwargs
@@ -135,8 +149,17 @@ class Snapshot:
         return self.disk.scope.name
 
     @property
+    def has_stored_notes(self) -> bool:
+        return bool(self._sources)
+
+    @property
     def is_empty(self) -> bool:
-        return not self._sources
+        """Tell whether it has no stored note and no document."""
+        return not (self._sources or self._loader.documents.listed)
+
+    @property
+    def has_outdated_documents(self) -> bool:
+        return self._loader.documents.is_outdated
 
     @property
     def notices(self) -> list[str]:

@@ -188,7 +188,7 @@ class Sources(dict[int, Source]):
         borrowed: Borrowed,
     ) -> None:
         """Keep each source that `admits(folder, is_in_this_project)` accepts."""
-        self.names = people
+        self.names, self.project = people, scope.name
         self.people: dict[tuple[str, str], Person] = {}  # by project key and person key
         self.borrowed_ids, self.teams = borrowed.ids, scope.teams
         self.own_order = 0.0  # of the user's last checkpoint here, even one that may not be seen

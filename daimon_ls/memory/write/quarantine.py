@@ -216,6 +216,7 @@ def quarantine_note(memory: Memory, item_id: str, reason: str) -> Outcome:
     memory.actor.require_person("a quarantine")
     with recording(memory) as transaction:
         note = lookup.one_note(transaction.snapshot, item_id, by_query=False)
+        lookup.refuse_document(note)
         proposal = _Proposal(note.kind, reason, [f"receipt:{note.item_id}"], note.item_id)
         if refusal := why_not_for(note):
             raise Refused(f"{refusal}; retire it or forget it")

@@ -51,10 +51,14 @@ def remember(
         item["links"] = [link("supersedes", old)]
         if old.superseded_by:
             item["links"].append(link("replaces_again", old))
-        is_proposal = memory.actor.is_agent and old.standing
-        if not (where or is_proposal) and (pin := pins.inherited(memory, old, item["text"])):
+        is_proposal = memory.actor.is_agent and (old.standing or old.is_document)
+        is_in_its_place = not (where or is_proposal)
+        if is_in_its_place and old.document:
+            where = places.of_record(memory, old)
+            item |= {"at": where.lines} if where.lines else {}
+        elif is_in_its_place and (pin := pins.inherited(memory, old, item["text"])):
             item["code_ref"] = pin
-        earlier = None if is_proposal else old.applies_to
+        earlier = None if is_proposal or old.document else old.applies_to
     is_pinned, kept = bool(where.lines) or "code_ref" in item, where.in_place_of(earlier)
     if scope := places.new_scope(
         memory, kept, when or None, projects, is_pinned=is_pinned, private=private
@@ -112,10 +116,12 @@ def _supersedable(memory: Memory, item_id: str, private: bool) -> Note:
         raise Refused(f"{old.item_id} is private, so a shared note cannot name it; {advice}")
     if old.about:
         raise Refused(f"{old.item_id} is a reply; name the note that it is under, {old.about}")
+    if old.is_document and not (old.document and old.document.kind == "record"):
+        lookup.refuse_document(old)
     if memory.actor.is_agent:
         return old
     if may_supersede(old.kind, old.standing, by_author=old.is_users, by_agent=False):
-        if old.standing and not old.own:
+        if (old.standing or old.is_document) and not old.own:
             otherwise = "to propose it for review, add --by agent"
             memory.actor.require_person("replacing a teammate's standing note", otherwise)
         return old

@@ -149,7 +149,7 @@ def _why_known(memory: Memory, new: Suggestion) -> str | None:
     for note in waiting.standing_notes(memory):
         if nearly_same(note.text, new.text):
             return f"standing note {note.item_id} says that already"
-    if new.source and (path := wording.document_that_says(memory.project.root, new.text)):
+    if new.source and (path := wording.document_that_says(memory.library, new.text)):
         return f"{path} says that already"
     return None
 

@@ -35,6 +35,11 @@ class Word(NamedTuple):
         return "".join(self.parts)
 
     @property
+    def is_plain(self) -> bool:
+        """Tell whether it is one ordinary word, whose other forms match too."""
+        return len(self.parts) == 1 and self.units[0].whole is None and not self.quoted
+
+    @property
     def spellings(self) -> set[str]:
         return {self.joined, *accented(self.written)}
 
@@ -46,6 +51,7 @@ class Query(NamedTuple):
     since: float | None = None
     standing: bool = False
     paths: tuple[str, ...] = ()  # files and folders, from the top of the project
+    with_documents: bool = True
 
     def has_filters(self) -> bool:
         return bool(self.authors or self.kinds or self.since or self.standing or self.paths)

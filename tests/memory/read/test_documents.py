@@ -36,7 +36,13 @@ def test_a_record_is_a_note_with_every_usual_key(alone):
     assert cap["text"] == "Cap retries: `charge_card` tries three times at most."
     assert (cap["author"], cap["standing"]) == ("0002-cap-retries.md", True)
     assert cap["first_seen"].startswith("2024-03-01")
-    assert cap["location"] == {"path": FILE, "start": 4, "end": 8, "via": "mention", "drift": "none"}
+    assert cap["location"] == {
+        "path": FILE,
+        "start": 4,
+        "end": 8,
+        "via": "mention",
+        "drift": "none",
+    }
     alone.remember("Times are UTC")
     [stored] = alone("recall", "UTC")
     assert stored["document"] is None and stored.keys() == cap.keys()

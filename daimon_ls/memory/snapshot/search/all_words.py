@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterable
 from contextlib import closing
+from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -60,7 +61,18 @@ def passes_filters(note: Note, query: Query) -> bool:
 
 
 def terms_for(loader: Loader, query: Query, words: Iterable[Word]) -> list[Term]:
-    return [search.term_for(loader.index, word, word == query.words[-1]) for word in words]
+    terms = [search.term_for(loader.index, word, word == query.words[-1]) for word in words]
+    if not searches_documents(loader, query):
+        return terms
+    from daimon_ls.memory.snapshot.search import documents
+
+    return [documents.widened(loader, term) for term in terms]
+
+
+def searches_documents(loader: Loader, query: Query) -> bool:
+    """Tell whether there are documents, and the query's filters let them through."""
+    is_wanted = not query.authors and (not query.kinds or "decision" in query.kinds)
+    return query.with_documents and is_wanted and bool(loader.documents.listed)
 
 
 def with_all_words(loader: Loader, query: Query, limit: int) -> Found:
@@ -76,6 +88,7 @@ def with_all_words(loader: Loader, query: Query, limit: int) -> Found:
         among = search.with_all_among(loader.index, terms, set(standing))
         passes = ((standing[note] for note in sorted(notes)) for notes in among)
         ranked |= _matching(loader, query, passes, terms, most)
+    ranked |= _in_documents(loader, query, terms, limit)
     best = sorted(ranked.values(), key=lambda pair: pair[0])
     return Found([note for _, note in best[:limit]], terms)
 
@@ -84,10 +97,16 @@ def among(loader: Loader, query: Query, notes: Iterable[Note]) -> Found:
     """Return those of the notes that have every word and pass the filters, in their order."""
     terms = terms_for(loader, query, query.words)
     people = {loader.sources[number].person for number in sources_for(loader, query)}
+
+    def is_by_them(note: Note) -> bool:
+        if note.is_document:
+            return not query.authors
+        return loader.sources.author_of(note.identity) in people
+
     found = [
         note
         for note in notes
-        if loader.sources.author_of(note.identity) in people and passes_filters(note, query)
+        if is_by_them(note) and passes_filters(note, query)
         if not query.kinds or note.kind in query.kinds
         if ranking.match(note, terms).terms == len(terms)
     ]
@@ -95,7 +114,23 @@ def among(loader: Loader, query: Query, notes: Iterable[Note]) -> Found:
 
 
 def any_has_all(loader: Loader, terms: list[Term]) -> bool:
-    return bool(_newest(loader, Query(), terms, 1))
+    return bool(_newest(loader, Query(), terms, 1) or _in_documents(loader, Query(), terms, 1))
+
+
+def _in_documents(loader: Loader, query: Query, terms: list[Term], limit: int) -> _Ranked:
+    if not searches_documents(loader, query):
+        return {}
+    from daimon_ls.memory.snapshot.search import documents
+
+    ranked: _Ranked = {}
+    passes = partial(passes_filters, query=query)
+    for note in documents.likeliest(loader, terms, limit, passes, every=True):
+        matched = ranking.match(note, terms)
+        if matched.terms == len(terms):
+            # A long file has many words by chance, which must not put it before all working notes.
+            as_ranked = note._replace(standing=False) if note.quote else note
+            ranked[identity(note)] = ranking.rank(as_ranked, matched, time.time()), note
+    return ranked
 
 
 def _newest(loader: Loader, query: Query, terms: list[Term], most: int) -> _Ranked:

@@ -1,12 +1,15 @@
 """Handles a query that no note has every word of: corrects typos and finds the nearest notes."""
 
+from collections.abc import Iterable
 from contextlib import closing
+from functools import partial
 from itertools import islice
 
 from daimon_ls.index import search, vocabulary
 from daimon_ls.memory.snapshot.loader import Loader
-from daimon_ls.memory.snapshot.search import all_words
+from daimon_ls.memory.snapshot.search import all_words, documents
 from daimon_ls.memory.snapshot.search.all_words import Found, Rerank, any_has_all, identity
+from daimon_ls.model.notes import Note
 from daimon_ls.model.search import ranking, relevance, spelling
 from daimon_ls.model.search.query import Query, Word, word
 from daimon_ls.model.search.ranking import Term
@@ -33,18 +36,27 @@ def with_any_word(loader: Loader, query: Query, limit: int, rerank: Rerank | Non
         return Found([], [])
     sources, standing = all_words.sources_for(loader, query), all_words.standing_for(loader, query)
     terms, searched, rarities = search.overlap(loader.index, query, sources, asked)
+    in_documents: list[Note] = []
+    if all_words.searches_documents(loader, query):
+        terms = [documents.counted(loader, term) for term in terms]
+        searched += len(loader.documents.listed)
+        passes = partial(all_words.passes_filters, query=query)
+        in_documents += documents.likeliest(loader, terms, limit, passes, every=False)
+
+    def by_words(notes: Iterable[Note], most: int) -> dict[object, Candidate]:
+        passing = (note for note in notes if all_words.passes_filters(note, query))
+        each = (relevance.by_words(note, terms, searched) for note in passing)
+        return {identity(c.note): c for c in islice((c for c in each if c.score), most)}
 
     def scored(notes: dict[int, float], most: int, of: Query) -> dict[object, Candidate]:
         with closing(search.likeliest(loader.index, of, sources, notes)) as found:
-            seen = loader.notes(islice(found, most * _ROWS_PER_NOTE))
-            passing = (note for note in seen if all_words.passes_filters(note, query))
-            each = (relevance.by_words(note, terms, searched) for note in passing)
-            return {identity(c.note): c for c in islice((c for c in each if c.score), most)}
+            return by_words(loader.notes(islice(found, most * _ROWS_PER_NOTE)), most)
 
     of_standing = {note: rarities[note] for note in standing if note in rarities}
     candidates = scored(of_standing, max(_SCORED_STANDING, limit), query._replace(since=None))
     if not query.standing:
         candidates |= scored(rarities, max(_SCORED, limit), query)
+    candidates |= by_words(in_documents, len(in_documents))
     best = relevance.best_first(candidates.values())
     return Found(relevance.chosen(rerank(query, best) if rerank else best, limit), terms)
 
@@ -68,7 +80,7 @@ def corrections(loader: Loader, query: Query) -> dict[Word, Word]:
 
 def _correction(loader: Loader, typed: str, known: list[Term], needed: int) -> Word | None:
     """Return the likeliest correction. Unless it is evident, it must occur with `needed` terms."""
-    near = vocabulary.resembling(loader.index, typed)
+    near = vocabulary.resembling(loader.index, typed, documents.words_starting(loader, typed[:1]))
 
     def plausibility(text: str) -> tuple[bool, int, bool]:
         return not spelling.is_evident(typed, word(text).joined), near[text], text[0] != typed[0]

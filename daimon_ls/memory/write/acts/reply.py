@@ -9,6 +9,7 @@ from daimon_ls.memory.write import remember
 from daimon_ls.memory.write.outcome import Outcome
 from daimon_ls.memory.write.recording import addressing, agent_limits, pins, places
 from daimon_ls.memory.write.recording.checkpoint_write import (
+    EVERYBODY,
     WAS_FORGOTTEN,
     Audience,
     CheckpointWrite,
@@ -39,11 +40,13 @@ def reply(memory: Memory, target: str, text: str, to: Sequence[str] = ()) -> Out
 def report_outdated(memory: Memory, target: str, reason: str) -> Outcome:
     """Retire a working note on an agent's word. A standing one waits for a person."""
     with recording(memory) as transaction:
-        [note] = lookup.open_notes(transaction.snapshot, [target])
-        role = "doubts" if note.standing else "retires"
+        [note] = lookup.open_notes(transaction.snapshot, [target], allow_documents=True)
+        role = "doubts" if note.standing or note.is_document else "retires"
         outcome = under(transaction, note, role, reason).commit(transaction)
     waiting = f"reported {note.item_id} as outdated; it stands until a person decides in review"
-    outcome.headline = waiting if note.standing else f"retired {note.item_id}"
+    if note.is_document:
+        waiting = f"reported {note.item_id} as outdated; it stands until a person changes its file"
+    outcome.headline = waiting if role == "doubts" else f"retired {note.item_id}"
     return outcome
 
 
@@ -91,6 +94,8 @@ def with_id(snapshot: Snapshot, text: str, role: str, target: str) -> str:
 
 def audience_of(snapshot: Snapshot, note: Note) -> Audience:
     """Return where the note is. What is said about it goes only there."""
+    if note.is_document:
+        return EVERYBODY
     copies = snapshot.stored.copies_of(note.identity)
     holding = {copy.folder.sidecar for copy in copies if copy.item_id == note.item_id}
     return Audience(note.private, holding)

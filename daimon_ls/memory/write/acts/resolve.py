@@ -16,6 +16,7 @@ from daimon_ls.store import layout
 
 def settleable(note: Note) -> Note:
     """Return the note if the user may resolve it: their own, or anybody's question."""
+    lookup.refuse_document(note)
     if not note.is_users and note.kind not in QUESTIONS:
         advice = f"daimon-ls retire ID --because TEXT, or remember TEXT --supersedes {note.item_id}"
         raise Refused(f"only its author settles a {note.kind}; anyone can run {advice}")
@@ -75,6 +76,7 @@ def reverify(memory: Memory, target: str, *, evidence: str | None) -> Outcome:
         lookup.copies_of(snapshot, target)  # a quarantine is the first thing to say
         memory.actor.require_person("reverify")
         found = lookup.one_note(snapshot, target, prefer=lambda note: not note.is_open)
+        lookup.refuse_document(found)
         [found] = recall.read_code_and_locate(memory, [found])
         rows = (row for one in snapshot.stored.local for row in one.events.rows)
         status = ledger_folds.status_of(ledger_folds.latest_events(rows).get(found.item_id, {}))

@@ -63,6 +63,8 @@ def restore(memory: Memory, targets: Sequence[str]) -> Outcome:
             lookup.one_note(transaction.snapshot, target, prefer=lambda n: n.state == RETIRED)
             for target in targets
         ]
+        for note in notes:
+            lookup.refuse_document(note)
         if other := next((note for note in notes if note.state != RETIRED), None):
             advice = f"see daimon-ls show {other.item_id}"
             raise Refused(f"{other.item_id} is {other.state}, not retired; {advice}")

@@ -149,6 +149,7 @@ def _copies(snapshot: Snapshot, target: str) -> tuple[list[StoredCopy], str | No
     if alike and all(copy.visibility == "undone" for copy in alike):
         return snapshot.stored.copies_of(alike[0].note), None
     note = lookup.one_note(snapshot, target)
+    lookup.refuse_document(note)
     copies = lookup.copies_of(snapshot, note.item_id)
     return [copy for copy in copies if copy.note == note.identity], note.text
 

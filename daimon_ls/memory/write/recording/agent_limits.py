@@ -69,4 +69,5 @@ def needs_person(actor: Actor, note: Note) -> bool:
 
     An agent closes no standing note, and a script no teammate's.
     """
-    return note.standing and (actor.is_agent or not (note.own or actor.is_person))
+    is_persons = note.standing or note.is_document
+    return is_persons and (actor.is_agent or not (note.own or actor.is_person))

@@ -281,7 +281,8 @@ class CheckpointWrite:
         link["whose"] = note.whose
         if link["type"] == "supersedes" and agent_limits.needs_person(self.memory.actor, note):
             link.update(type="proposes", target=note.item_id)
-            self.notices.append(f"{note.item_id} stands until a person accepts this in review")
+            where = "" if note.is_document else " in review"
+            self.notices.append(f"{note.item_id} stands until a person accepts this{where}")
         is_dated = link["type"] in ("supersedes", "answers")
         if is_dated and note.last_event >= (checkpoint.created_at(self.document) or 0):
             link["after"] = iso_time(note.last_event + 1)
@@ -296,6 +297,7 @@ class CheckpointWrite:
                 note
                 for note in named
                 if snapshot.people.key(note.author) == snapshot.people.key(whose)
+                or note.is_document
             ]
         return min(named, key=lambda note: (not note.own, -note.created), default=None)
 

@@ -223,6 +223,20 @@ def _known_prefix(memory: Memory, written: str) -> str:
     return prefix
 
 
+def of_record(memory: Memory, record: Note) -> Places:
+    """Return the places of a decision record, for a note that replaces it."""
+    declared = (record.applies_to or AppliesTo()).paths
+    if declared:
+        # Unlike a document's pattern, one of `.gitignore` without a slash matches at every depth.
+        paths = [re.sub(r"^(!?)([^/]*[*?\[][^/]*)$", r"\1/\2", entry) for entry in declared]
+        return Places(memory, paths=paths if applies_to.read({"paths": paths}) else [])
+    memory.placer.code.refresh(seconds=_READING_SECONDS)
+    named = memory.placer.places(record._replace(state="open"))[: applies_to.MOST_ENTRIES]
+    root, files = memory.project.root, [where.path for where in named if not where.symbol]
+    lines = [f"{root / where.path}:{where.start}-{where.end}" for where in named if where.symbol]
+    return Places(memory, lines, files, list(filter(WILDCARD.search, files)))
+
+
 def require_own_project(note: Note) -> None:
     if note.from_project:
         raise BadInput(f"{note.item_id} is a note of {note.from_project}; change it there")

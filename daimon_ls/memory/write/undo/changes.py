@@ -149,7 +149,8 @@ def _stated(step: Json) -> list[tuple[str, Json]]:
 
 def _seen_by_key(snapshot: Snapshot, ids: list[str]) -> dict[NoteKey, Seen]:
     notes = (note for item_id in dict.fromkeys(ids) for note in snapshot.by_id(item_id))
-    return {note.identity: seen(snapshot, note) for note in notes}
+    # A record that was replaced comes back by itself once its replacement is taken back.
+    return {note.identity: seen(snapshot, note) for note in notes if not note.is_document}
 
 
 @contextmanager
