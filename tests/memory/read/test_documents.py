@@ -64,6 +64,7 @@ def test_search_finds_a_section_and_obeys_filters(alone):
     [found] = alone("recall", "tuesdays")
     assert (found["document"]["kind"], found["document"]["line"]) == ("passage", 3)
     assert paths(alone("recall", "refund_order")) == [PROPOSED]
+    assert paths(alone("recall", "in:billing", "enqueues")) == [PROPOSED]
     for query in ("is:standing", "kind:question", "author:queue", "since:2025"):
         assert alone("recall", "refund_order", query) == []
 

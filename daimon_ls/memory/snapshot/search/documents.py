@@ -2,18 +2,17 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from itertools import islice
 
 from daimon_ls.code.documents.document import Document
 from daimon_ls.index import vocabulary
 from daimon_ls.memory.snapshot.loader import Loader
 from daimon_ls.model.excerpts import sentences_with
 from daimon_ls.model.notes import Note
-from daimon_ls.model.search.query import Query
 from daimon_ls.model.search.ranking import Field, Term
 from daimon_ls.model.search.relevance import rarity
 from daimon_ls.model.search.terms import fold
-from daimon_ls.model.times import parse_time
 
 _FEWEST_READ = 30
 _READ_PER_RESULT = 2
@@ -57,7 +56,7 @@ def _holding(loader: Loader, term: Term) -> set[Document]:
 
 
 def likeliest(
-    loader: Loader, query: Query, terms: list[Term], limit: int, *, every: bool
+    loader: Loader, terms: list[Term], limit: int, passes: Callable[[Note], bool], *, every: bool
 ) -> Iterator[Note]:
     """Yield the documents with the rarest terms, or with `every` term. Titles count double.
 
@@ -74,10 +73,10 @@ def likeliest(
             title = fold(one.title)
             weights[one] += 2 * weight if any(form in title for form in forms) else weight
     found = [one for one in listed if one in wanted and (every or one in weights)]
-    found = [one for one in found if (parse_time(one.date) or 0) >= int(query.since or 0)]
     found.sort(key=lambda one: (weights[one], one.status == "standing", one.date or ""))
-    best = found[::-1][: max(_FEWEST_READ, _READ_PER_RESULT * limit)]
-    for note in loader.documents.notes(best):
+    notes = loader.documents.notes(reversed(found))
+    passing = (note for note in notes if passes(note))
+    for note in islice(passing, max(_FEWEST_READ, _READ_PER_RESULT * limit)):
         shown = Field(f"{note.text} \0 {note.because or ''}")
         lacking = (term for term in terms if not shown.quality(term))
         quoted = dict.fromkeys(filter(None, (_sentence(note, term) for term in lacking)))
