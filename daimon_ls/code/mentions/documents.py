@@ -11,6 +11,7 @@ from daimon_ls.code.catalog import file_names
 from daimon_ls.code.catalog.names import Names
 from daimon_ls.code.mentions.parse import Mention, find_mentions
 from daimon_ls.code.mentions.resolve import CodeLink, Meaning, Strength
+from daimon_ls.code.syntax.definitions import DATA
 from daimon_ls.code.text.hashes import is_code_shaped
 from daimon_ls.model.notes import DocumentPart
 
@@ -60,7 +61,8 @@ def _is_meant(
     if "field" in kinds or (is_record and file_names.is_test(link.path)):
         return False
     if not is_code_shaped(name):
-        return not (meaning.needs_context or (is_member and name.islower()))
+        is_a_word = name.islower() and (is_member or not kinds.isdisjoint(DATA))
+        return not (meaning.needs_context or is_a_word)
     return mention.marked or not (is_member and name[0].isupper())
 
 

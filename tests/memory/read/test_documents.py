@@ -239,3 +239,45 @@ def test_a_private_replacement_hides_nothing_from_an_agent(alone):
     alone.remember("Secretly five", "--supersedes", cap, "--private")
     assert not document(alone, CAP)["standing"]
     assert alone("show", cap, env={"AI_AGENT": "1"})["superseded_by"] is None
+
+
+LIBRARY = """\
+title = "Shop"
+
+
+class Cart:
+    line_total = 0
+
+    def run(self):
+        pass
+
+
+def apply_coupon(cart):
+    pass
+
+
+def checkout(cart):
+    pass
+"""
+
+
+@pytest.mark.parametrize(
+    "decision, context, symbol",
+    [
+        ("`checkout` is the only entry.", "None.", "checkout"),
+        ("`Cart.run` never blocks.", "None.", "run"),
+        ("`apply_coupon` in `shop/cart.py` rounds down.", "None.", "apply_coupon"),
+        ("We round down.", "`apply_coupon` loses cents.", "apply_coupon"),
+        ("We round down.", "See shop/cart.py for the sums.", "title"),
+        ("We round down.", "Some steps, for example `apply_coupon`, are slow.", None),
+        ("Every page has a `title`, and we `run` it.", "None.", None),
+        ("We log each line_total.", "None.", None),
+        ("We use pnpm.", "It reads `package.json`, as README.md says.", None),
+    ],
+)
+def test_a_record_is_placed_only_on_what_it_is_clearly_about(solo, decision, context, symbol):
+    files = {"shop/cart.py": LIBRARY, "package.json": "{}\n", "README.md": "# Shop\n"}
+    add(solo, {**files, CAP: record("2. A choice", decision, context=context)})
+    lines = LIBRARY.splitlines()
+    found = [lines[note["location"]["start"] - 1] for note in Member(solo)("notes")]
+    assert found == [line for line in lines if symbol and symbol in line]
