@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Collection, Container, Iterable, Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeVar
 
 from daimon_ls.index import queries
 from daimon_ls.index.schema import Index
@@ -21,6 +21,8 @@ from daimon_ls.model.times import parse_time
 if TYPE_CHECKING:
     from daimon_ls.code.documents.document import Document
     from daimon_ls.code.documents.library import Library
+
+T = TypeVar("T")
 
 ID_START = "d-"
 _NAME_IN_LINKS = "a document"  # a file's name often repeats its title, and so is not shared
@@ -118,8 +120,8 @@ class DocumentNotes:
             if only is None or item_id in only:
                 yield from self.by_ids([item_id])
 
-    def ask(self, question: Callable[[Library], list[Document]]) -> list[Document]:
-        """Return the documents that the library finds, or none if the checkout has none."""
+    def ask(self, question: Callable[[Library], Iterable[T]]) -> Iterable[T]:
+        """Return what the library finds, or nothing if the checkout has no documents."""
         return question(self._listing.library) if self._listing and self.listed else []
 
     def _note(self, item_id: str) -> Note | None:

@@ -1,6 +1,5 @@
 """Finds the documents that may match a query. They are then ranked together with other notes."""
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from itertools import islice
@@ -12,7 +11,7 @@ from daimon_ls.model.excerpts import sentences_with
 from daimon_ls.model.notes import Note
 from daimon_ls.model.search.ranking import Field, Term
 from daimon_ls.model.search.relevance import rarity
-from daimon_ls.model.search.terms import fold
+from daimon_ls.model.search.terms import fold, spellings
 
 _FEWEST_READ = 30
 _READ_PER_RESULT = 2
@@ -20,9 +19,8 @@ _READ_PER_RESULT = 2
 
 def words_starting(loader: Loader, start: str) -> vocabulary.Spelled:
     """Return the documents' words that start so."""
-    holding = loader.documents.ask(lambda library: library.containing([start]))[:_FEWEST_READ]
-    text = fold(" ".join(document.body for document in holding))
-    return [(word, word) for word in set(re.findall(rf"{re.escape(start)}[^\W_]*", text))]
+    terms = loader.documents.ask(lambda library: library.terms_starting(start))
+    return list(map(spellings, sorted(terms)))
 
 
 def widened(loader: Loader, term: Term) -> Term:
