@@ -49,7 +49,8 @@ def documents():
         yield f"docs/adr/{n:04}-choice.md", record(f"{n}. Choice {n}", decision, context=context)
     for n in range(RULES):
         folder, text = f"p{n}" if n else "billing", " ".join(chance.choices(words, k=200))
-        yield f".cursor/rules/r{n}.mdc", f"---\nglobs: {folder}/**/*.py\n---\n# Rule {n}\n\n{text}\n"
+        head = f"---\nglobs: {folder}/**/*.py\n---"
+        yield f".cursor/rules/r{n}.mdc", f"{head}\n# Rule {n}\n\n{text}\n"
 
 
 def cpu(machine, words, env):

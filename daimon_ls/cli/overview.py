@@ -11,6 +11,7 @@ GROUPS = {
         ("notes", "list the notes on a file or folder", "billing/retry.py"),
         ("show", "show one note with its history and replies", "r-90b7"),
         ("diff", "list the notes on the code that you changed", "--staged"),
+        ("documents", "list the repository's decision records and rules", ""),
         ("export", "write the team's decisions as a log or a page", "--output decisions.html"),
     ],
     "Keep notes true": [
