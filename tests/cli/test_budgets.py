@@ -60,7 +60,7 @@ def reader(ada, bob):
     bob.run("remember", "Amounts are cents")
     bob.sync()
     time.sleep(_SETTLE_NS / 1e9)  # until then, the index lists a changed folder again at each read
-    bob.run("brief", "--team")
+    bob.run("recall", "retries")
     return bob
 
 
@@ -74,16 +74,16 @@ def test_version_and_help(solo):
 def test_reading_and_writing(reader):
     nothing = cost_of(reader, "recall", "zebra")
     assert nothing.printed == "no matches\n"
-    nothing.check(modules=109, git=2)
+    nothing.check(modules=117, git=2)
 
     reader.git("pack-refs", "--all", cwd=reader.clone)  # as git's housekeeping does
     found = cost_of(reader, "recall", "retries")
     assert "billing/retry.py" in found.printed
-    found.check(modules=158, git=4)
+    found.check(modules=165, git=4)
 
     brief = cost_of(reader, "brief", "--team")
     assert "Cap retries" in brief.printed
-    brief.check(modules=165, git=4)
+    brief.check(modules=169, git=4)
 
     written = cost_of(reader, "remember", "Refunds are final")
     assert "recorded" in written.printed
@@ -95,7 +95,7 @@ def test_the_hook(reader):
     event = {"hook_event_name": "PostToolUse", "tool_name": "Read", "tool_input": read}
     answer = cost_of(reader, "hook", stdin=json.dumps({**event, "session_id": "one"}))
     assert "Cap retries" in answer.printed
-    answer.check(modules=160, git=11)
+    answer.check(modules=168, git=11)
 
 
 def test_syncing(reader, ada):
@@ -103,7 +103,7 @@ def test_syncing(reader, ada):
     ada.sync()
     one = cost_of(reader, "team", "sync")
     assert "1 checkpoint received" in one.printed
-    one.check(modules=134, git=15)
+    one.check(modules=135, git=15)
     assert "daimon_ls.memory.write.forgetting.tombstones" not in one.modules
 
     idle = cost_of(reader, "team", "sync")

@@ -1,6 +1,5 @@
 """Knows which files may be documents, and notices without asking git that this still holds."""
 
-import os
 import time
 from collections.abc import Collection
 from contextlib import suppress
@@ -8,8 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from daimon_ls.code.documents.file_times import changed_at, size_of
-from daimon_ls.code.text.hashes import digest
-from daimon_ls.code.text.patterns import folders_of
+from daimon_ls.model.keys import digest
 from daimon_ls.system.state_files import StateFile
 
 _RULES = 3  # raise when other files count as documents
@@ -27,7 +25,7 @@ class Listing:
 
     def __init__(self, root: Path, cache_dir: Path, record_folders: tuple[str, ...]) -> None:
         self._root, self._record_folders = root, record_folders
-        self._file = StateFile(cache_dir / f"{digest(os.fsencode(root), 16)}.json", durable=False)
+        self._file = StateFile(cache_dir / f"{digest(str(root))}.json", durable=False)
         self._key = f"{_RULES} {record_folders}"
         self._state: dict[str, Any] = {}
 
@@ -94,6 +92,8 @@ class Listing:
 
     def _has_new_instructions(self, path: str) -> bool:
         """Tell whether a folder above this file, too deep to be watched, has gained a document."""
+        from daimon_ls.code.text.patterns import folders_of
+
         return any(
             changed_at(f"{self._root}/{folder}{name}") > self._state["listed_at"]
             for folder in folders_of(path)

@@ -82,9 +82,10 @@ def likeliest(memory: Memory, most: int) -> list[Note]:
     snapshot = memory.snapshot()
     standing = sorted(snapshot.select(selections.standing), key=relevance)
     found = [note for note in standing if note.is_open][:most]
+    found += snapshot.select(selections.newest_records, most - len(found))[0]
     if len(found) < most:
         decisions = snapshot.select(with_all_words, Query(kinds=("decision",)), most).notes
-        found += [note for note in decisions if note.is_open and not note.standing]
+        found += [note for note in decisions if note.is_open and note.is_working]
     return found[:most]
 
 

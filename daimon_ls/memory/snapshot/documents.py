@@ -16,6 +16,7 @@ from daimon_ls.model.events import Replaced, Stated
 from daimon_ls.model.fold import Closing, fold
 from daimon_ls.model.keys import digest, value_key
 from daimon_ls.model.notes import DOCUMENT, AppliesTo, DocumentPart, Note, NoteKey
+from daimon_ls.model.search.terms import spellings
 from daimon_ls.model.times import parse_time
 
 if TYPE_CHECKING:
@@ -123,6 +124,10 @@ class DocumentNotes:
     def ask(self, question: Callable[[Library], Iterable[T]]) -> Iterable[T]:
         """Return what the library finds, or nothing if the checkout has no documents."""
         return question(self._listing.library) if self._listing and self.listed else []
+
+    def words_starting(self, start: str) -> list[tuple[str, str]]:
+        """Return the documents' words that start so, each folded and as it was written."""
+        return list(map(spellings, sorted(self.ask(lambda library: library.terms_starting(start)))))
 
     def _note(self, item_id: str) -> Note | None:
         document = self._by_id.get(item_id)

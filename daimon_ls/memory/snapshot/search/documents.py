@@ -11,24 +11,16 @@ from daimon_ls.model.excerpts import sentences_with
 from daimon_ls.model.notes import Note
 from daimon_ls.model.search.ranking import Field, Term
 from daimon_ls.model.search.relevance import rarity
-from daimon_ls.model.search.terms import fold, spellings
+from daimon_ls.model.search.terms import fold
 
 _FEWEST_READ = 30
 _READ_PER_RESULT = 2
 
 
-def words_starting(loader: Loader, start: str) -> vocabulary.Spelled:
-    """Return the documents' words that start so."""
-    terms = loader.documents.ask(lambda library: library.terms_starting(start))
-    return list(map(spellings, sorted(terms)))
-
-
 def widened(loader: Loader, term: Term) -> Term:
     """Return the term with the forms that its word has in documents, and with those counted."""
     if term.word.is_plain:
-        sure, foreign = vocabulary.inflections(
-            lambda start: words_starting(loader, start), term.word
-        )
+        sure, foreign = vocabulary.inflections(loader.documents.words_starting, term.word)
         term = term._replace(inflections=term.inflections | sure, foreign=term.foreign | foreign)
     return counted(loader, term)
 

@@ -7,7 +7,7 @@ from itertools import islice
 
 from daimon_ls.index import search, vocabulary
 from daimon_ls.memory.snapshot.loader import Loader
-from daimon_ls.memory.snapshot.search import all_words, documents
+from daimon_ls.memory.snapshot.search import all_words
 from daimon_ls.memory.snapshot.search.all_words import Found, Rerank, any_has_all, identity
 from daimon_ls.model.notes import Note
 from daimon_ls.model.search import ranking, relevance, spelling
@@ -38,6 +38,8 @@ def with_any_word(loader: Loader, query: Query, limit: int, rerank: Rerank | Non
     terms, searched, rarities = search.overlap(loader.index, query, sources, asked)
     in_documents: list[Note] = []
     if all_words.searches_documents(loader, query):
+        from daimon_ls.memory.snapshot.search import documents
+
         terms = [documents.counted(loader, term) for term in terms]
         searched += len(loader.documents.listed)
         passes = partial(all_words.passes_filters, query=query)
@@ -80,7 +82,7 @@ def corrections(loader: Loader, query: Query) -> dict[Word, Word]:
 
 def _correction(loader: Loader, typed: str, known: list[Term], needed: int) -> Word | None:
     """Return the likeliest correction. Unless it is evident, it must occur with `needed` terms."""
-    near = vocabulary.resembling(loader.index, typed, documents.words_starting(loader, typed[:1]))
+    near = vocabulary.resembling(loader.index, typed, loader.documents.words_starting(typed[:1]))
 
     def plausibility(text: str) -> tuple[bool, int, bool]:
         return not spelling.is_evident(typed, word(text).joined), near[text], text[0] != typed[0]
