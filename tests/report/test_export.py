@@ -224,3 +224,41 @@ def test_a_ci_job_gets_team_notes_only_in_a_private_repository(decided, form, tm
         for text in (done.stdout, done.stderr + path.read_text()):
             assert ("retries" in text or "Ada" in text) == (visibility == "private")
             assert ("4 team notes" in text) == (visibility != "private")
+
+
+def add_record(machine, name, text):
+    path = machine.project / "docs" / "adr" / name
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text)
+    machine.git("add", ".")
+
+
+def record(title, status, decision):
+    return f"# {title}\n\n## Status\n\n{status}\n\n## Decision\n\n{decision}\n"
+
+
+def test_standing_records_come_with_replies_except_in_a_public_job(pair):
+    ada, bob = pair
+    later = "Superseded by [2](0002-cap.md)"
+    add_record(ada.machine, "0001-retry.md", record("Retry", later, "We retry for ever."))
+    add_record(ada.machine, "0002-cap.md", record("Cap", "Accepted", "`charge_card` tries thrice."))
+    add_record(ada.machine, "0003-idea.md", record("Idea", "Proposed", "We might queue."))
+    [found] = by_text(ada.machine).values()
+    ada("reply", found["item_id"], "Still true")
+    share(ada, bob)
+    ada("reply", found["item_id"], "Unshared", env=TEAM_OFF)
+    [found] = by_text(ada.machine).values()
+    assert [old["text"] for old in found["replaced"]] == ["Retry: We retry for ever."]
+    assert [reply["text"] for reply in found["replies"]] == ["Still true"]
+    assert [place["path"] for place in found["places"]] == [
+        "billing/retry.py",
+        "docs/adr/0002-cap.md",
+    ]
+    public = ada.machine.run("export", env={"CI": "true"}).stdout
+    assert "tries thrice" in public and "Still true" not in public
+
+
+def test_without_a_team_the_records_are_still_exported(world):
+    add_record(ada := world.machine("Ada"), "0001-cap.md", record("Cap", "Accepted", "Try thrice."))
+    done = ada.run("export")
+    assert "Try thrice." in done.stdout and "you have not joined a team" in done.stderr

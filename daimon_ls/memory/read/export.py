@@ -8,9 +8,9 @@ from typing import NamedTuple
 from daimon_ls.code.pins import format as pin_format
 from daimon_ls.code.pins.anchors import anchor_from_json
 from daimon_ls.memory.memory import Memory
+from daimon_ls.memory.read import documents
 from daimon_ls.memory.snapshot import selections
 from daimon_ls.memory.snapshot.origins import origins
-from daimon_ls.memory.snapshot.snapshot import Snapshot
 from daimon_ls.model import urls
 from daimon_ls.model.errors import BadInput, UserError
 from daimon_ls.model.notes import REPOSITORY, AppliesTo, Note, Progress, pins_in
@@ -61,17 +61,26 @@ def gather(memory: Memory, *, all_projects: bool, progress: Progress | None = No
     snapshot = view.of_all_projects() if all_projects else view.snapshot()
     if snapshot.stored.privacy_filter.sealed:
         raise UserError("nothing was exported, because a ledger is damaged:", snapshot.notices)
-    standing = snapshot.select(selections.standing)
+    standing = [note for note in snapshot.select(selections.standing) if not note.document]
     notes = [note for note in standing if note.is_open]
-    advice = list(_advice(view, all_projects))
-    if why := _why_no_team(view, snapshot, all_projects):
-        raise BadInput(f"there is nothing to export: {why}")
-    is_checkout = view.project.git.git_dir is not None
-    if is_checkout and any(not note.identity.project for note in notes):
+    no_team = _why_no_team(view)
+    # An export of the team's projects must not take in whatever other checkout it is run in.
+    is_checkout = view.project.git.git_dir is not None and not (all_projects and no_team)
+    if is_checkout:
         view.placer.code.refresh(progress=progress)
+    records = _records_and_rules(view) if is_checkout else []
+    advice = list(_advice(view, all_projects))
+    if no_team and not (all_projects and clones.all_clones(view.settings)):
+        if not any(note.standing for note in records):
+            raise BadInput(f"there is nothing to export: {no_team}")
+        advice.append(f"only this repository's documents are exported: {no_team}")
     recorded = snapshot.select(origins, [note.identity for note in notes])
-    listed, predecessors = _listed_origins(view), _predecessors(standing)
-    exported = []
+    listed, predecessors = _listed_origins(view), _predecessors(standing + records)
+    exported = [
+        ExportedNote(note, _document_places(view, note), _replaced_by(note, predecessors))
+        for note in records
+        if note.standing and note.is_open
+    ]
     for note in notes:
         origin = recorded.get(note.identity) or listed.get(note.project or "")
         places = []
@@ -84,10 +93,22 @@ def gather(memory: Memory, *, all_projects: bool, progress: Progress | None = No
     return Export(title, exported, [*snapshot.notices, *_unread(view, all_projects)], advice)
 
 
-def _why_no_team(view: Memory, snapshot: Snapshot, all_projects: bool) -> str | None:
+def _records_and_rules(view: Memory) -> list[Note]:
+    """Return the checkout's documents, but for the passages of its instruction files."""
+    return [n for n in documents.listing(view) if n.document and n.document.kind != "passage"]
+
+
+def _document_places(view: Memory, note: Note) -> list[ExportedPlace]:
+    """Return the code that a document is about, and then its own file."""
+    own = [ExportedPlace(note.document.path, origin=view.project.origin)] if note.document else []
+    return _places_here(view, note) + own
+
+
+def _why_no_team(view: Memory) -> str | None:
+    """Return why the folder's project has no team, or None if it has one."""
     if not clones.all_clones(view.settings):
         return _NO_TEAM
-    if all_projects or snapshot.disk.scope.teams or not snapshot.is_empty:
+    if any(view.snapshot().disk.scope.teams) or view.snapshot().teammates():
         return None
     return f"{view.project.root} is not a project of your team; --all-projects exports those"
 
