@@ -100,11 +100,21 @@ local function act(name, verb, elsewhere)
   end
 end
 
+--- The view lists a note once, so one of the user's own that a teammate closed is under For you.
 local function recently_closed(call, on_found)
-  notes.section(call.root, 'closed', function(rows)
-    on_found(vim.tbl_map(function(row)
-      return row.note
-    end, rows))
+  client.call(call.root, 'view', {}, function(view)
+    local found, is_listed = {}, {}
+    for _, section in ipairs(view.rows) do
+      local may_hold_one = section.role == 'forYou' or section.role == 'closed'
+      for _, row in ipairs(may_hold_one and section.rows or {}) do
+        local name = row.note and row.note.item_id .. '@' .. row.note.author
+        if name and not is_listed[name] then
+          is_listed[name] = true
+          table.insert(found, row.note)
+        end
+      end
+    end
+    on_found(found)
   end)
 end
 
