@@ -118,6 +118,8 @@ def fields_of(note: Note) -> Iterator[tuple[str, str]]:
     """Yield the name and the text of each thing that a report says below a note's own text."""
     if note.because:
         yield "Because", note.because
+    if excerpt := labels.excerpt(note, f"{note.text} {note.because or ''}"):
+        yield capital(excerpt[0]), excerpt[1]
     if scope := scope_labels.scope_label(note):
         yield "Applies to", scope
     if pair := labels.counterpart(note):

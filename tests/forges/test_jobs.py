@@ -124,17 +124,20 @@ def test_a_check_passes_once_the_note_is_confirmed(ada, shop):
     assert shop.github(check="yes").code == 2
 
 
-def test_a_fork_passes_and_cannot_use_the_cache(ada, shop):
+def test_a_fork_gets_documents_and_cannot_use_the_cache(ada, shop):
     pushed = shop.github(event={"repository": repository("private")}, ref="main")
     assert pushed.code == 0 and "nothing was compared" in pushed.log
     [cache] = shop.runner.caches.iterdir()
 
-    def restore(_):
+    def restore(checkout):
+        (checkout / "billing" / "AGENTS.md").write_text("# Money\n\nAmounts are whole cents.\n")
+        ada.git("add", ".", cwd=checkout)
         subprocess.run(["cp", "-r", cache, shop.runner.temp / "daimon-ls-cache"], check=True)
 
     fork = repository("private", "eve/shop", fork=True)
     job = shop.github(source=fork, key="", check="true", then=restore)
     assert job.code == 0 and "has no key" in job.log and CAP not in job.text
+    assert places(job) == [("notice", FILE, "1", "1")] and "whole cents" in job.report
     (shop.sshd.folder / "authorized").write_text("")
     revoked = shop.github()
     assert revoked.code == 0 and "were not read" in revoked.log and CAP not in revoked.text
