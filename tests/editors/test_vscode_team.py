@@ -6,6 +6,7 @@ The scenes share one window, and run in order.
 import re
 from functools import partial
 from types import SimpleNamespace
+from urllib.parse import urlencode
 
 import pytest
 from playwright.sync_api import expect
@@ -13,6 +14,7 @@ from playwright.sync_api import expect
 from tests.editors.scenery import RETRY, editor_env
 from tests.editors.vscode import vscode
 from tests.editors.waiting import until
+from tests.support import documents
 from tests.support.people import CHARGE, REFUND
 from tests.support.world import RETRY_PY, World
 from tests.transports.servers import PASSWORD, http_server
@@ -169,9 +171,20 @@ def test_a_change_is_reviewed_with_its_notes_on_both_sides(day, window):
     expect(old.locator(".review-widget")).to_contain_text(REFUNDS)
 
 
+def test_documents_fill_the_view_of_a_repository_without_notes(day, window):
+    other = day.bob.checkout("other", origin="git@forge.invalid:acme/other.git")
+    documents.add(SimpleNamespace(project=other, git=partial(day.bob.git, cwd=other)))
+    window.page.goto(f"{window.page.url.partition('?')[0]}?{urlencode({'folder': other})}")
+    window.state_is("Not everything is shared")
+    window.show_team()
+    found = "This repository holds 3 decision records and 1 rule, which reach 1 file"
+    expect(window.page.locator(".part.sidebar")).to_contain_text(found)
+    expect(window.team_rows).to_contain_text(["Decision records", "Cap retries", "Rules", "Money"])
+    window.team_row("Limits").click()
+    window.is_at("AGENTS.md", 7)
+
+
 def test_a_project_is_added_to_the_team_without_a_terminal(day, window):
-    day.bob.git("remote", "set-url", "origin", "git@forge.invalid:acme/other.git")
-    window.command("Daimon: Restart")
     expect(window.status).to_contain_text("not sharing")
     window.status.click()
     window.choice("Add This Project…").click()

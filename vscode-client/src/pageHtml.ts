@@ -6,7 +6,7 @@ import type { Note, Page } from "./protocol";
 export const GO_TO = "daimon-ls.goTo";
 export const ACT_ON_ENTRY = "daimon-ls.actOnEntry";
 
-const LINKED = ["keep", "keepAll", "answer", "confirm", "reply", "reopen"];
+const LINKED = ["keep", "keepAll", "open", "answer", "confirm", "reply", "reopen"];
 
 const markdown = new MarkdownIt({ html: false, linkify: false }).disable("image");
 markdown.validateLink = () => true; // each becomes a command of ours, and none is followed

@@ -24,6 +24,9 @@ const ICONS: Record<string, string> = {
   branch: "git-branch",
   decisions: "law",
   questions: "comment-unresolved",
+  documents: "library",
+  kind: "files",
+  document: "file-text",
   working: "sparkle",
   closed: "archive",
   quarantined: "shield",
@@ -77,7 +80,8 @@ export class Row extends vscode.TreeItem {
         label: `${row.new ? "New: " : ""}${label}, ${byline(note)}`,
       };
       this.command = { title: "Open", command: "daimon-ls.openNote", arguments: [{ note }] };
-    } else if (offer) {
+    }
+    if (offer) {
       this.command = { title: offer.title, command: "daimon-ls.runOffer", arguments: [offer] };
     }
   }

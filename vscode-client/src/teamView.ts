@@ -28,7 +28,9 @@ export function createTeamView(server: Server): vscode.Disposable {
       return;
     }
     const unseen = overview?.new ?? 0;
-    rows = overview?.rows.map((row) => new Row(row)) ?? [];
+    const summary = overview?.rows.find(({ role }) => role === "summary");
+    rows = overview?.rows.filter((row) => row !== summary).map((row) => new Row(row)) ?? [];
+    view.message = summary?.label;
     view.title = oneLine(overview?.project ?? "Team");
     view.badge = { value: unseen, tooltip: count(unseen, "new note") };
     rowsChanged.fire();
