@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
+from daimon_ls.lsp.commands.document_rows import documents_part
 from daimon_ls.lsp.commands.inbox_rows import inbox
 from daimon_ls.lsp.commands.note_json import for_client
 from daimon_ls.lsp.protocol.action import Action
 from daimon_ls.lsp.render import messages, titles
 from daimon_ls.lsp.render.actions import adopting_from, settling
-from daimon_ls.lsp.render.rows import group, row
+from daimon_ls.lsp.render.rows import count_with_above, group, row
 from daimon_ls.lsp.session import sharing
 from daimon_ls.lsp.session.checkout import Checkout
 from daimon_ls.memory.change import touched
@@ -49,11 +50,13 @@ class Sections:
             *self._on_your_changes(changes),
             *self._decisions(),
             *self._questions(),
-            *self._documents(),
-            *self._working(),
-            *self._closed(),
-            *self._quarantined(),
         ]
+        folded = [*self._working(), *self._closed(), *self._quarantined()]
+        has_notes = bool(rows or folded)
+        rows += documents_part(self.memory, self.project, self.listed, is_open=not rows)
+        rows += folded
+        if self.project.documents and not has_notes:
+            rows.insert(0, row("summary", labels.found_label(self.project.documents)))
         obstacle = sharing.obstacle(self.memory)
         if obstacle and obstacle.remedy is messages.JOIN:
             join = self._action("join", "Join a team to share notes…", messages.JOIN)
@@ -178,20 +181,13 @@ class Sections:
             "decisions",
             "Standing decisions",
             rows,
-            _count(len(notes) + more, len(every) - len(notes)),
+            count_with_above(len(notes) + more, len(every) - len(notes)),
         )
-
-    def _documents(self) -> list[Json]:
-        """Return a row that says what the repository holds, and opens the list."""
-        if not (counts := self.project.documents):
-            return []
-        label = labels.found_label(counts)
-        return [self._action("documents", label, Action("documents", label, "documents", {}))]
 
     def _questions(self) -> list[Json]:
         every = sorted((n for n in self._standing() if n.kind in QUESTIONS), key=relevance)
         notes = self._unlisted(every)
-        count = _count(len(notes), len(every) - len(notes))
+        count = count_with_above(len(notes), len(every) - len(notes))
         return group("questions", "Open questions", self._notes(notes), count)
 
     def _working(self) -> list[Json]:
@@ -232,7 +228,3 @@ class Sections:
                 actions = [action.as_json(self.project.uri(""))]
                 rows.append(row("quarantine", one["reason"], one["kind"], offers=actions))
         return group("quarantined", "Quarantined by you", rows, len(rows), is_open=False)
-
-
-def _count(here: int, above: int) -> str:
-    return f"{here}, and {above} above" if above else str(here)

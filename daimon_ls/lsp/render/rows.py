@@ -14,3 +14,8 @@ def group(
 ) -> list[Json]:
     """Return a list of one row that holds those rows, or an empty list if there are none."""
     return [row(role, label, str(count), open=is_open, rows=rows)] if rows else []
+
+
+def count_with_above(here: int, above: int) -> str:
+    """Return a part's count, which also says how many of its notes an earlier part lists."""
+    return f"{here}, and {above} above" if above else str(here)

@@ -91,9 +91,13 @@ async def test_what_was_found_is_said_without_a_pop_up(editor):
     await eventually(lambda: editor.command("status"), lambda s: s["documents"] == counts)
     sentence = "3 decision records and 1 rule, which reach 1 file"
     assert sentence in (await editor.command("brief", show=False))["markdown"]
-    [row] = [row for row in (await editor.command("view"))["rows"] if row["role"] == "documents"]
-    listing = await editor.take(row["offer"])
-    assert sentence in row["label"] and sentence in listing["markdown"]
+    summary, part, _ = (await editor.command("view"))["rows"]
+    records, rules, instructions, page = part["rows"]
+    assert part["open"] and [len(kind["rows"]) for kind in (records, rules)] == [3, 1]
+    opened = await editor.take(instructions["rows"][-1]["offer"])
+    assert opened == {"uri": editor.uri("AGENTS.md"), "line": 6}
+    listing = await editor.take(page["offer"])
+    assert sentence in summary["label"] and sentence in listing["markdown"]
     assert paths(listing["notes"]) == paths(editor.machine.json("documents"))
     assert editor.said == []
 
