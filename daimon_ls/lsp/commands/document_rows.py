@@ -22,7 +22,7 @@ def documents_part(
     """Return the part, without the documents that are `above`. It is empty if there are none."""
     if not (counts := project.documents):
         return []
-    every = documents.listing(memory)
+    every = documents.located(memory)  # marking the stale ones would read history at each refresh
     notes = [note for note in every if note.identity not in above]
     rows = []
     for heading, listed in labels.document_sections(notes).items():

@@ -6,10 +6,14 @@ from daimon_ls.model.briefs import DocumentCounts
 from daimon_ls.model.notes import Note
 
 
+def located(memory: Memory) -> list[Note]:
+    """Return every document in the order of their files, with its location."""
+    return list(map(memory.placer.locate, memory.snapshot().select(selections.documents)))
+
+
 def listing(memory: Memory) -> list[Note]:
-    """Return every document in the order of their files, located and marked if it is stale."""
-    found = memory.snapshot().select(selections.documents)
-    return checked(memory, [memory.placer.locate(note) for note in found])
+    """Return every document as `located` does, and marked if it is stale."""
+    return checked(memory, located(memory))
 
 
 def standing(memory: Memory, since: float = 0) -> list[Note]:
