@@ -314,3 +314,21 @@ def test_a_release_and_daimon_read_past_a_rename_an_adoption_and_an_addressee(wo
     assert_untroubled(bob, ["Ada", "Bob", "Byron"])
     briefed = bob.daimon("brief", "--team")
     assert "Charges and refunds are logged" in briefed.stdout and briefed.stderr == ""
+
+
+async def test_a_release_sees_an_undone_replacement_closed_and_its_words_recorded_again(
+    world, release, start
+):
+    old, new = member(world, "Ada Lovelace", release), member(world, "Bob Stone", CURRENT)
+    first = remember(old, "Cap retries at three")
+    share(old, new)
+    editor = await start(new)
+    done = await editor.command("remember", text="Cap retries at five", supersedes=first)
+    await editor.command("undo")
+    share(new, old)
+    assert note(old, done["item_id"])["state"] != "open"
+    assert note(new, first)["state"] == "open"
+    again = remember(new, "Cap retries at five")
+    share(new, old)
+    [teammate] = old.json("brief", "--team")["teammates"]
+    assert [one["item_id"] for one in teammate["notes"]] == [again]
