@@ -95,6 +95,12 @@ class DocumentNotes:
     def _linked(self) -> set[str]:
         return queries.link_targets_starting(self._loader.index, ID_START)
 
+    def digest(self) -> str:
+        """Return a digest of what the files say, and of the states that stored notes give them."""
+        written = [(one.path, one.fingerprint, one.status, one.scope) for one in self.listed]
+        answered = [(note.item_id, note.state) for note in self.by_ids(sorted(self._linked))]
+        return digest(str((written, answered)))
+
     def ids(self) -> Collection[str]:
         return self._by_id.keys()
 

@@ -34,6 +34,11 @@ def documents(loader: Loader) -> list[Note]:
     return loader.documents.by_ids(loader.documents.ids())
 
 
+def documents_digest(loader: Loader) -> str | None:
+    """Return a value that changes with any document's text or state, or None if there are none."""
+    return loader.documents.digest() if loader.documents.listed else None
+
+
 def newest_records(loader: Loader, most: int) -> tuple[list[Note], int]:
     """Return the newest decision records that stand, and how many say that they do."""
     listed = (one for one in reversed(loader.documents.listed) if one.kind == "record")

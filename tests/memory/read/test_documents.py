@@ -147,6 +147,18 @@ def test_the_first_screen_says_what_was_found(alone):
     assert sentence in alone.machine.at_terminal()
 
 
+def test_the_count_follows_the_code_and_the_documents(solo):
+    add(solo, {CAP: DOCUMENTS[CAP]})
+    member = Member(solo)
+    assert [member("brief")["documents"]["files"] for _ in ("counted", "kept")] == [1, 1]
+    member.change_code("def charge_card", "def take_payment")
+    assert member("brief")["documents"]["files"] == 0
+    add(solo, {CAP: DOCUMENTS[CAP].replace("charge_card", "take_payment")})
+    assert member("brief")["documents"]["files"] == 1
+    member.remember("Five", "--supersedes", document(member, CAP)["item_id"])
+    assert "reaches 0 files" in solo.run("documents").stdout
+
+
 def test_they_can_be_turned_off(alone):
     alone.env = {"DAIMON_LS_DOCUMENTS": "0"}
     assert alone("documents") == alone("notes", FILE) == alone("recall", "retries") == []
