@@ -77,7 +77,9 @@ def test_without_python_the_install_says_what_to_do(window):
 def test_a_cancelled_install_stops_quietly_with_all_that_it_started(newcomer, window):
     pid_file = newcomer.world.root / "child.pid"
     slow = f"{shutil.which('sleep')} 600 & echo $! >'{pid_file}'; wait"
-    body = f"""case "$*" in *"-m venv"*) {slow};; *) exec '{sys.executable}' "$@";; esac"""
+    # The extension runs the path that a Python gives for itself.
+    itself = f"""'{sys.executable}' "$@" | {shutil.which("sed")} "s,{sys.executable},$0," """
+    body = f"""case "$*" in *"-m venv"*) {slow};; *) {itself};; esac"""
     python = script(newcomer.programs / "python3", body)
     window.press_button(window.toast("needs Python"), "Try Again")
     window.press_button(window.toast("Install the copy"), "Install")
