@@ -39,7 +39,8 @@ def test_the_reference_is_current():
     text = reference.PAGE.read_text(encoding="utf-8")
     assert text == reference.page(), "run: make docs"
     documented = set(re.findall(r"^\| `(DAIMON_\w+)`", text, re.M))
-    assert documented == {*settings.load({}).sources, "DAIMON_LS_DEBUG"}
+    not_in_the_env_file = {"DAIMON_LS_DEBUG", "DAIMON_LS_SHOW_IN_CI", "DAIMON_LS_TEAM_KEY"}
+    assert documented == {*settings.load({}).sources, *not_in_the_env_file}
 
 
 @pytest.mark.windows
