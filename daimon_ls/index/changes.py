@@ -91,7 +91,7 @@ def find(index: Index, folders: Iterable[Folder], *, thorough: bool) -> Changes:
         before = known.pop(str(folder.path), None)
         swept += before.size if before else 0
         sweep = thorough or swept <= _SWEPT_FILES or (before and before.id in troubled)
-        if before and before.signature == modified and not sweep:
+        if before and before.signature == modified and not (sweep or folder.skipped):
             continue
         if listing := _compare(index, folder, modified, before):
             listings.append(listing)

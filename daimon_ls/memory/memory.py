@@ -114,9 +114,10 @@ class Memory:
         view._is_team_view, view._seen = True, None
         view.queued = queued_files(self.settings, self.own_authors())
         if view.queued:
-            # The machine's index has merged queued checkpoints into the notes that they change.
+            # The machine's index has merged queued checkpoints into the notes that they change,
+            # so their folders are read again, into a copy of it.
             view._index = Index(self.settings.cache_dir / "index", self.settings.stores_id)
-            view._index.move_to_memory()
+            view._index.copy_to_memory(self._index)
             view.refresh()
         else:
             view._snapshot = view._new_snapshot(self.snapshot().disk)

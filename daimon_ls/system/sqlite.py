@@ -160,6 +160,18 @@ class Cache:
             self._keepalive = self._connect_memory()
             self._create_schema(self._keepalive)
 
+    def copy_to_memory(self, source: "Cache") -> None:
+        """Switch to a copy of `source` in memory. It is empty if `source` cannot be read."""
+        self.move_to_memory()
+        try:
+            with closing(self._connect_memory()) as copy:
+                # The copy arrives in WAL mode, which memory allows only under an exclusive lock.
+                copy.execute("PRAGMA locking_mode = EXCLUSIVE")
+                source.connection.backup(copy)
+                copy.execute("PRAGMA journal_mode = MEMORY")
+        except sqlite3.DatabaseError:
+            self.move_to_memory()
+
     def discard(self) -> None:
         _count_loss()
         if self.in_memory:

@@ -3,6 +3,8 @@
 import pytest
 
 from daimon_ls import settings
+from daimon_ls.index import changes
+from daimon_ls.index.ingest import update
 from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.snapshot import selections
 from tests.support.people import CHARGE, TEAM_OFF, join, share
@@ -98,3 +100,26 @@ def test_what_is_only_queued_is_left_out_until_it_is_pushed(world, team, view, i
     assert told(ada) == before and len(before) == 2
     share(ada, bob)
     assert told(ada) == told(bob) != before
+
+
+def test_only_the_folder_with_a_queued_note_is_read_again(team, view, monkeypatch):
+    ada, bob = team
+    ada.remember("Cap retries at three")
+    bob.remember("Refunds are manual")
+    share(ada, bob)
+    ada.remember("Still on its way")
+    # As in a large team, where a folder that has long been unchanged is not listed again.
+    monkeypatch.setattr(changes, "_SWEPT_FILES", -1)
+    monkeypatch.setattr(changes, "_SETTLE_NS", -1)
+    view(ada)
+    read, prepare = [], update.prepare
+
+    def watched(batch, *rest):
+        read.extend(file.folder.author for file in batch)
+        return prepare(batch, *rest)
+
+    monkeypatch.setattr(update, "prepare", watched)
+    monkeypatch.setattr(update.workers, "prepare", watched)
+    assert sorted(note.text for note in view(ada)) == ["Cap retries at three", "Refunds are manual"]
+    assert read == ["Ada"]
+    assert [note["text"] for note in ada("recall", "still way")] == ["Still on its way"]

@@ -22,7 +22,7 @@ def without_queued(disk: DiskState, queued: Queued) -> DiskState:
 
     published = [_as_pushed(one, queued) for one in disk.ledgers.published]
     return disk._replace(
-        folders=[pushed_part(folder) for folder in disk.folders if folder.in_clone],
+        folders=[pushed_part(folder) for folder in disk.folders],
         ledgers=disk.ledgers._replace(published=published),
     )
 
