@@ -58,7 +58,7 @@ def _in_a_fork() -> Audience:
 
 
 def _github_audiences(environ: Mapping[str, str]) -> list[Audience]:
-    """Read `visibility`, since `private` is true of an internal repository as well."""
+    """Return what the event says of this repository, and of each side of its pull request."""
     event = _github_event(environ)
     if not event:
         return [Audience("unknown", "GitHub's event file is missing or cannot be read")]
@@ -67,12 +67,25 @@ def _github_audiences(environ: Mapping[str, str]) -> list[Audience]:
         repositories["the pull request's target"] = _part(event, "pull_request", "base", "repo")
         repositories["the pull request's source"] = _part(event, "pull_request", "head", "repo")
     found = [
-        _stated("GitHub", subject, repository.get("visibility"))
+        _stated("GitHub", subject, _github_visibility(event, repository))
         for subject, repository in repositories.items()
         # An event need not repeat what it says of this repository.
-        if subject == "this repository" or "visibility" in repository
+        if subject == "this repository" or repository.keys() & {"visibility", "private"}
     ]
     return [*found, _in_a_fork()] if _part(event, "repository").get("fork") else found
+
+
+def _github_visibility(event: Json, repository: Json) -> object:
+    """Return the repository's visibility, or None if the event leaves it open.
+
+    `private` is true of an internal repository as well, which only an enterprise can have.
+    """
+    if repository.get("private") is False:
+        return "public"
+    if "visibility" in repository:
+        return repository["visibility"]
+    may_be_internal = "enterprise" in event or repository.get("internal")
+    return "private" if repository.get("private") is True and not may_be_internal else None
 
 
 def _gitlab_audiences(environ: Mapping[str, str]) -> list[Audience]:
