@@ -136,6 +136,9 @@ def test_nothing_but_an_export_is_overwritten(decided, tmp_path):
         assert "is left as it is" in decided[0].run("export", "--output", path, code=2).stderr
     missing = decided[0].run("export", "--output", tmp_path / "no" / "a.md", code=1)
     assert "there is no folder" in missing.stderr
+    for name in ("new", "folder", "ours.md"):
+        slashed = decided[0].run("export", "--output", f"{tmp_path / name}/", code=2)
+        assert "names a folder" in slashed.stderr
     assert {path: path.lstat().st_mtime_ns for path in tmp_path.iterdir()} == before
 
 
@@ -201,6 +204,11 @@ def test_a_damaged_local_ledger_stops_the_export(pair):
     ledger.write_text("garbage\n" + ledger.read_text())
     done = ada.machine.run("export", code=1)
     assert done.stdout == "" and "ledger repair events" in done.stderr
+    (folder := ada.machine.clone / "projects/acme/shop/authors/Cy").mkdir(parents=True)
+    (folder / "tombstones.jsonl").write_text("garbage\n")
+    assert "Cy" in ada.machine.run("export", code=1).stderr
+    public = ada.machine.run("export", env={"CI": "true"}, code=1).stderr
+    assert "a ledger is damaged" in public and "Cy" not in public
 
 
 def test_a_queued_note_is_left_out_and_its_author_is_told(pair):

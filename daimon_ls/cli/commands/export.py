@@ -30,7 +30,16 @@ def register(commands: Commands) -> None:
     about = "every project of the team; this needs no checkout"
     parser.add_argument("--all-projects", action="store_true", help=about)
     about = "a new file, or an earlier export to replace (default: standard output)"
-    parser.add_argument("--output", "-o", metavar="PATH", type=Path, help=about)
+    parser.add_argument("--output", "-o", metavar="PATH", help=about)
+
+
+def _path(given: str | None) -> Path | None:
+    """Return the file that `--output` names, or None for standard output."""
+    if given is None or given == "-":
+        return None
+    if given.endswith(("/", os.sep)):  # `Path` would drop the slash, and name a file
+        raise Refused(f"{given} names a folder; give --output a file, such as {given}decisions.md")
+    return Path(given).expanduser()
 
 
 def _format(args: Args, path: Path | None) -> str:
@@ -41,16 +50,17 @@ def _format(args: Args, path: Path | None) -> str:
 
 
 def _export(args: Args, output: Output) -> None:
-    path = args.output.expanduser() if args.output not in (None, Path("-")) else None
+    path = _path(args.output)
     render = _FORMATS[_format(args, path)]
     if path:
         target.check(path)
     why_hidden = ci_job.why_notes_are_hidden(os.environ)
     memory = open_memory(args, output, thorough=True)
     with output.progress("Reading code") as progress:
-        found = export.gather(memory, all_projects=args.all_projects, progress=progress)
+        found = export.gather(
+            memory, all_projects=args.all_projects, why_hidden=why_hidden, progress=progress
+        )
     if why_hidden:  # a job's files are as easy to read as its log
-        found = found.without_team_notes(why_hidden)
         output.warn(f"{found.hidden} To allow more, set {ci_job.SETTING}.")
     synced = memory.last_sync()
     text = render(contents.as_json(found, synced))

@@ -55,12 +55,18 @@ class Export(NamedTuple):
         return Export(self.title, documents, [], [], hidden)
 
 
-def gather(memory: Memory, *, all_projects: bool, progress: Progress | None = None) -> Export:
-    """Return the open notes of the team view. Those of the checkout's project are placed in it."""
+def gather(
+    memory: Memory, *, all_projects: bool, why_hidden: str | None, progress: Progress | None = None
+) -> Export:
+    """Return the open notes of the team view. Those of the checkout's project are placed in it.
+
+    With `why_hidden`, neither the result nor an error names anything of the team's.
+    """
     view = memory.team_view()
     snapshot = view.of_all_projects() if all_projects else view.snapshot()
     if snapshot.stored.privacy_filter.sealed:
-        raise UserError("nothing was exported, because a ledger is damaged:", snapshot.notices)
+        details = ["to see which, run: daimon-ls doctor"] if why_hidden else snapshot.notices
+        raise UserError("nothing was exported, because a ledger is damaged:", details)
     standing = [note for note in snapshot.select(selections.standing) if not note.document]
     notes = [note for note in standing if note.is_open]
     no_team = _why_no_team(view)
@@ -90,7 +96,8 @@ def gather(memory: Memory, *, all_projects: bool, progress: Progress | None = No
         places = places or _recorded_places(note, origin)
         exported.append(ExportedNote(note, places, _replaced_by(note, predecessors)))
     title = "All projects" if all_projects else snapshot.project or view.project.checkout_name
-    return Export(title, exported, [*snapshot.notices, *_unread(view, all_projects)], advice)
+    whole = Export(title, exported, [*snapshot.notices, *_unread(view, all_projects)], advice)
+    return whole.without_team_notes(why_hidden) if why_hidden else whole
 
 
 def _records_and_rules(view: Memory) -> list[Note]:
