@@ -26,6 +26,7 @@ _PARTLY = re.compile(r"\b(?:part(?:ly|ial|ially|s)?|sections?|aspects?|portions?
 _FIELD_VALUE = re.compile(r"(?:[ _-]*by\s*(?:[:|]|$)|\s*[:|])[\s:|]*(.*)")
 _NO_VALUE = re.compile(r"\W*(?:none|n/?a|nothing|null|no|not)\b|[(\[{<]|\S*[\s|]*$")
 _BY_A_RECORD = re.compile(r"\W*(?:by|par|durch|por)\W*(?:§|adr)|:\s*\d|[ .!]*$")
+_EXPLAINS_THE_WORD = re.compile(r"\s*\|(?: +[^\s\d§|]+){3,}[ |]*$")  # a row of a table of statuses
 _LIST_OF_CHOICES = re.compile(r"[|/].*[|/]|,.*,.*(?:,| or )")
 _LONGEST_LINE = 1000
 _MOST_CLAUSES = 30
@@ -90,6 +91,8 @@ class Claims:
 
 def _is_notice(word: str, after: str) -> bool:
     """Tell whether a line outside the status, which starts with this word, is about the record."""
+    if _EXPLAINS_THE_WORD.match(after):
+        return False
     return word.startswith("super") or _BY_A_RECORD.match(after) is not None
 
 

@@ -11,7 +11,8 @@ from daimon_ls.code.documents.markdown import SHOWN_CHARACTERS, plain, shorten, 
 Labels = Mapping[int, str | None]  # what each heading names, by its index among the blocks
 
 _CHOSEN = re.compile(
-    r'(?:Chosen|Option choisie|Gewählte|Opción elegida)\b(?:"[^"]*"|[^"]){0,400}?'
+    r"(?:Chosen|(?:Option|Solution) (?:choisie|retenue)|Gewählte|Opción elegida)\b"
+    r'(?:"[^"]*"|[^"]){0,400}?'
     r"([,.]? (?:because|parce que?|car|weil|porque)\b[:,]?)"
 )
 _CAVEAT = re.compile(

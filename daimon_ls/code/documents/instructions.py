@@ -22,6 +22,11 @@ _POINTER = re.compile(
     r"(?i)(?:please )?(?:see|read|refer to|follow)\b[^.!]{0,80}(?:AGENTS|CLAUDE)\.md"
     r"(?:[^.!]|\.(?=\S)){0,120}\.?"
 )
+_NAMES_ITS_SOURCE = re.compile(
+    r"(?is)\W*(?:do not edit\W+)?(?:this file (?:is|was) )?"
+    r"(?:source:|(?:auto-?|automatically )?(?:generated|synced|copied) (?:from|by)\b)"
+    r".{0,100}\.mdc?\b.{0,100}"
+)
 _FILE_NAME = re.compile(r"(?i)(?:agents|claude|gemini)(?:\.md)?")
 
 
@@ -29,7 +34,7 @@ def read_instructions(
     path: str, place: Place, lines: list[str], fields: dict[str, str], blocks: list[Block]
 ) -> list[Found]:
     """Return the file's rule or passages. One that only points to another file has none."""
-    blocks = [block for block in blocks if not _is_imports(block)]
+    blocks = _without_source_notice([block for block in blocks if not _is_imports(block)])
     prose = [block.text for block in blocks if block.kind != "heading"]
     if len(prose) == 1 and _POINTER.fullmatch(plain(prose[0])):
         return []
@@ -57,6 +62,16 @@ def imports(path: str, place: Place, blocks: list[Block]) -> tuple[str, ...]:
             named += _IMPORT.findall(block.text)
     folder = posixpath.dirname(path)
     return tuple(posixpath.normpath(posixpath.join(folder, name)) for name in named[:100])
+
+
+def _without_source_notice(blocks: list[Block]) -> list[Block]:
+    """Drop the paragraph in which a generated copy names its source, and a title added with it."""
+    at = 1 if blocks and blocks[0].kind == "heading" else 0
+    if len(blocks) < at + 2 or not _NAMES_ITS_SOURCE.fullmatch(blocks[at].text):
+        return blocks
+    rest = blocks[at + 1 :]
+    has_own_title = rest[0].kind == "heading" and rest[0].level == 1
+    return rest if has_own_title else blocks[:at] + rest
 
 
 def _is_imports(block: Block) -> bool:

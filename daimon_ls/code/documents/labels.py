@@ -4,6 +4,7 @@ import functools
 import re
 
 from daimon_ls.code.documents.blocks import Block
+from daimon_ls.code.documents.status_words import STATUS_WORD
 
 LABEL_LEVEL = 7  # of a label that stands for a heading, such as a line in bold
 
@@ -17,7 +18,9 @@ _LABELS = {
     "|entscheidung(?:en|sergebnis)?|decisi[oó]n(?:es|e)?|decisão|besluit|beslissing|decyzja"
     "|beslut(?:ning)?|решение|決定(?:事項|内容)?|决定|决策|결정(?: ?사항)?",
     "outcome": "(?:the |chosen |proposed |selected )?(?:solution|option|approach)|outcome"
-    "|resolution|conclusions?|proposal|proposed changes?|recommendation",
+    "|resolution|conclusions?|proposal|proposed changes?|recommendation"
+    "|(?:solution|option|choix) (?:retenue?|choisie?)|(?:gewählte )?lösung|gewählte option|ergebnis"
+    "|(?:solución|opción) (?:elegida|adoptada)|(?:solução|opção) (?:escolhida|adotada)",
     "summary": "summary|abstract|tl;?dr|what",
     "reason": "(?:decision )?rationale|reasons?|reasoning|justification|why|begründung"
     "|justificación|justificativa|理由|根拠|근거",
@@ -26,7 +29,8 @@ _LABELS = {
     "consequences": "(?:positive |negative )?(?:cons[eé]quences?|konsequenzen|consecuencias"
     "|consequências)|implications|confirmation",
     "options": r"(?:\w+ )?(?:options|alternatives?)(?: (?:considered|rejected|envisagées))?"
-    "|pros and cons.{0,30}",
+    r"|(?:solutions|options) (?:envisagées|étudiées|proposées)|(?:\w+ )?(?:optionen|alternativen)"
+    r"|(?:opciones|opções|alternativas)(?: consideradas)?|pros and cons.{0,30}",
     "links": r"links?|related(?: \w+)?|references|more information|see also|notes?|updates?",
     "metadata": "meta(?:data)?|(?:document )?info(?:rmation)?|deciders|authors?|change ?log",
     "title": "title",
@@ -38,6 +42,7 @@ _FIELD = re.compile(
     r"((?:[^:：|(]|\([^()]{0,40}\)){2,45}?)\s*(?:::?|：|\||\s[-–—]\s)\s*(.*)", re.DOTALL
 )
 _BOLD_START = re.compile(r"(\*\*|__)([^*_:]{2,30})\1\s+(?![\s:|–—-])")
+_UNDER_COLUMN_NAMES = re.compile(r"\|[-|: ]+")
 _SECTIONS = ("status", "decision", "reason", "context", "consequences", "options")
 
 
@@ -63,7 +68,7 @@ def field(line: str) -> tuple[str | None, str]:
 def with_labels_as_headings(blocks: list[Block]) -> list[Block]:
     """Turn each label that opens a section, in bold, bare or before a colon, into a heading."""
     found = []
-    for block in blocks:
+    for block in map(_without_column_names, blocks):
         if block.kind in ("heading", "code"):
             found.append(block)
             continue
@@ -88,6 +93,16 @@ def _opens_a_section(line: str, label: str, value: str) -> bool:
     if label not in _SECTIONS or line.lstrip("*_|: ")[:1].islower():
         return False
     return label != "status" if value else not line.endswith(".")
+
+
+def _without_column_names(block: Block) -> Block:
+    """Return a table that lists several things without its first row, which is then no field."""
+    lines = block.text.split("\n")
+    if block.kind == "code" or len(lines) < 4 or not _UNDER_COLUMN_NAMES.fullmatch(lines[1]):
+        return block
+    label, value = field(lines[0])
+    is_field = STATUS_WORD.search(value.lower()) or any(field(line)[0] for line in lines[2:])
+    return block._replace(text="\n".join(lines[2:])) if label and not is_field else block
 
 
 def _table_as_fields(lines: list[str]) -> list[str]:

@@ -30,7 +30,11 @@ _RECORD_FOLDER = re.compile(
     r"|(?:(?:arch\w*|design|tech\w*)[-_ ]?)?decision[-_ ]?(?:records?|logs?)|decispher)/",
     re.IGNORECASE,
 )
-_MIXED_FOLDER = re.compile(r"(?:^|/)(?:\d+[-_. ]*)?(?:arch|architecture|design)/", re.IGNORECASE)
+_MIXED_FOLDER = re.compile(
+    r"(?:^|/)(?:\d+[-_. ]*)?(?:arch|architecture|design)/"
+    r"|(?<![a-z])adrs?(?![a-z])|d[eé]cis(?:ion|[oõ]es)|entscheidung",
+    re.IGNORECASE,
+)
 _RECORD_NAME = re.compile(r"adr[-_ ]?\d", re.IGNORECASE)
 _LOG_NAME = re.compile(
     r"(?:\d+[-_])?(?:(?:arch\w*|design|tech\w*)[-_])?"
@@ -41,6 +45,7 @@ _NUMBERED = re.compile(r"(?:[a-z]++[-_ ]?){0,3}\d", re.IGNORECASE)
 _FOLDER_OF_ONE_RECORD = re.compile(r"(?:adr[-_]?)?\d+[-_][a-z]|adr[-_]?\d", re.IGNORECASE)
 _FRONT_PAGE = re.compile(r"_?(?:readme|index)\b", re.IGNORECASE)
 _TEST_DATA = re.compile(r"(?:test[-_]?)?fixtures?|test[-_]?(?:data|cases)|template|.*\{\{.*")
+_BELOW_TESTS = re.compile(r"(?:^|[-_./])tests?_*/(?!docs?(?:/|$))", re.IGNORECASE)
 _COLLECTIONS = frozenset({"examples", "samples", "templates", "skills", "starters", "scaffolds"})
 _SAMPLE = "is in a folder of examples, templates, test data or vendored code"
 
@@ -107,7 +112,10 @@ def _place_of_record(path: str, record_folders: Collection[str]) -> Place | None
         place = Place("possible record")
     else:
         return None
-    if is_own(path) and not _is_sample(f"{folder}{name}/"):
+    # Tests may have records of their own, but a project that lies among them is their data.
+    usual = _RECORD_FOLDER.search(folder)
+    is_test_data = usual and _BELOW_TESTS.search(folder[: usual.start()])
+    if is_own(path) and not is_test_data and not _is_sample(f"{folder}{name}/"):
         return place
     return place._replace(why_left_out=_SAMPLE) if place.role == "record" else None
 

@@ -6,7 +6,7 @@ from daimon_ls.code.documents import front_matter
 from daimon_ls.code.documents.markdown import plain
 from daimon_ls.code.documents.sections import Sections, values_of
 
-_RECORD = r"(?i:adr|decision(?: record)?|architectur\w+ decision record(?: \(adr\))?)"
+_RECORD = r"(?i:adr|nr\.|decision(?: record)?|architectur\w+ decision record(?: \(adr\))?)"
 _NUMBER_AFTER_TITLE = re.compile(r"(?<=\S) [-–—(] ?ADR[- ]?\d+\)?$")
 _NUMBER_BEFORE_TITLE = re.compile(
     rf"(?:\[?{_RECORD}[-_ #]*\d[\d.-]*\]?[:.\s—–-]*|{_RECORD}\s*[:—–-]\s|Title:\s"

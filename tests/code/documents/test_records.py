@@ -504,3 +504,53 @@ def test_an_embedded_image_does_not_make_a_record_too_large(checkout):
 @pytest.mark.parametrize("title", ["Templates", "<select> or <input>", "[Web] Use [brackets]"])
 def test_a_title_that_resembles_a_placeholder_is_a_title(checkout, title):
     assert checkout.one(f"---\ntitle: '{title}'\n---\n## Decision\nYes.").title == title
+
+
+@pytest.mark.parametrize(
+    "folder", ["team-adrs", "decision-record-adrs", "Architekturentscheidungen", "decisiones"]
+)
+def test_a_folder_with_a_name_of_its_own_gives_what_is_clearly_a_record(checkout, folder):
+    text = "# Nr. 002: Schichten\n\n* **Status**: _Akzeptiert_\n* **Entscheidung**: Drei davon.\n"
+    files = {f"docs/{folder}/nr.-002.md": text, f"docs/{folder}/01-intro.md": "# Intro\n\nHello."}
+    (found,) = checkout.read(files)
+    assert (found.title, found.decision) == ("Schichten", "Drei davon.")
+
+
+def test_a_project_among_the_tests_is_their_data(checkout):
+    kept = ["e2e-tests/docs/adr/0001-a.md", "latest/app/adr/0001-a.md", "tests/adr/0001-a.md"]
+    data = ["core/integration-tests/shop/docs/adr/0001-a.md", "src/test/resources/adr/0001-a.md"]
+    assert checkout.paths(dict.fromkeys(kept + data, RECORD)) == kept
+
+
+@pytest.mark.parametrize(
+    ("options", "chosen"),
+    [
+        ("Solutions proposées", "Solution retenue"),
+        ("Betrachtete Alternativen", "Gewählte Lösung"),
+        ("Opciones consideradas", "Opción elegida"),
+        ("Alternativas", "Solução escolhida"),
+    ],
+)
+def test_the_chosen_option_is_the_decision_in_other_languages(checkout, options, chosen):
+    text = f"# Tools\n## Context\nNone yet.\n## {options}\n`run_pulumi`\n## {chosen}\nTerraform.\n"
+    found = checkout.one(text)
+    assert (found.decision, found.mentions) == ("Terraform.", ())
+
+
+def test_the_names_of_a_tables_columns_are_no_fields(checkout):
+    guide = """
+        # About records
+        ## What qualifies
+        | Decision | Why it qualifies |
+        |---|---|
+        | A database | It is hard to undo |
+        | A language | So is this |
+        ## Stages
+        | Status | Meaning |
+        |---|---|
+        | Proposed | Under discussion |
+        | Superseded | Replaced by another |
+        """
+    assert checkout.paths({"docs/decision-records.md": guide}) == []
+    header = "| Status | Rejected |\n|---|---|\n| Owner | Ada |\n| Ticket | 7 |"
+    assert checkout.one(f"# Queue\n\n{header}\n\n## Decision\n\nYes.").status == "replaced"
