@@ -15,11 +15,18 @@ local TEXT_KEYS = {
   retire = 'because',
 }
 
+local NOT_IN_REVIEW = 'that is for the duplicates and conflicts that :Daimon review lists'
+
 -- What to say if none of the notes allows that action.
 local ONLY_FOR = {
-  accept = "only a note with an agent's proposal can be accepted",
+  accept = "only a suggestion, or a note with an agent's proposal, can be accepted",
+  adopt = "only a teammate's open standing note can be adopted",
   answer = 'only an open question can be answered',
+  drop = 'only a suggestion can be dropped; :Daimon inbox lists them',
   edit = 'only its author can edit an open note; :Daimon replace and reply are for anyone',
+  keep = NOT_IN_REVIEW,
+  keepAll = NOT_IN_REVIEW,
+  open = 'only a document has a file of its own',
   quarantine = 'a private note cannot be quarantined',
   reopen = 'nothing was closed lately that you can reopen; :Daimon reopen WORDS searches',
   replace = 'only an open decision can be replaced',
@@ -28,17 +35,21 @@ local ONLY_FOR = {
 }
 
 local function run(call, offer, text)
-  local arguments = vim.deepcopy(offer.arguments)
+  local arguments = {}
   if text then
     arguments[TEXT_KEYS[offer.name]], arguments.typed = text, true
   end
   if call.range and call.file and (offer.needsSelection or offer.name == 'replace') then
     arguments.uri, arguments.range = call.file, call.range
   end
-  client.call(call.root, offer.command:match('^daimon%.(.*)'), arguments)
+  client.take(call.root, offer, arguments)
 end
 
+-- The server's names for accepting and dropping a suggestion.
+local ON_SUGGESTION = { accept = 'confirm', drop = 'retire' }
+
 local function offer_of(note, name)
+  name = note.suggested == true and ON_SUGGESTION[name] or name
   return vim.iter(note.offers):find(function(offer)
     return offer.name == name
   end)
@@ -166,12 +177,17 @@ end
 
 ---@type table<string, fun(call: daimon.Call)>
 return {
-  accept = act('accept', 'Accept the proposal for'),
+  accept = act('accept', 'Accept'),
   act = menu,
+  adopt = act('adopt', 'Adopt'),
   answer = act('answer', 'Answer'),
   confirm = act('confirm', 'Confirm'),
+  drop = act('drop', 'Drop'),
   edit = act('edit', 'Edit'),
   forget = act('forget', 'Forget'),
+  keep = act('keep', 'Keep only', notes.in_review),
+  keepall = act('keepAll', 'Keep all that are like', notes.in_review),
+  open = act('open', 'Open the file of'),
   pin = pin,
   quarantine = act('quarantine', 'Quarantine'),
   release = release,

@@ -129,6 +129,12 @@ function M.call(root, name, arguments, on_answer, on_none)
   end)
 end
 
+--- Runs an offer's command, with `more` arguments if there are any.
+function M.take(root, offer, more)
+  local arguments = vim.tbl_extend('force', offer.arguments, more or {})
+  M.call(root, offer.command:match('^daimon%.(.*)'), arguments)
+end
+
 --- Returns our clients, including those that are still starting.
 function M.all()
   return vim.lsp.get_clients({ name = M.name, _uninitialized = true })

@@ -1,5 +1,6 @@
 --- `:Daimon` and its completion.
 local acts = require('daimon.acts')
+local choices = require('daimon.choices')
 local client = require('daimon.client')
 local config = require('daimon.config')
 local message = require('daimon.message')
@@ -12,11 +13,15 @@ local M = {}
 ---@field text? string what follows the subcommand, as typed
 ---@field file? string the URI of the buffer, if it is a file
 ---@field range? lsp.Range whole lines, if a range was given
+---@field is_visual boolean whether the range has two ends, which are those of the last selection
 
 local function remember(note)
   return function(call)
     if call.range and not call.file then
       return message.fail('only lines of a file can hold a note; nothing was recorded')
+    end
+    if note.kind == 'question' and not call.text then
+      return choices.ask(call)
     end
     local typed = { text = call.text, typed = true, range = call.range }
     typed.uri = call.range and call.file
@@ -36,6 +41,7 @@ local lenses_when_on = 'all'
 
 ---@type table<string, fun(call: daimon.Call)>
 local subcommands = vim.tbl_extend('error', acts, {
+  adoptall = choices.adopt_all,
   ask = remember({ kind = 'question' }),
   backfill = forward('backfill'),
   brief = function(call)
@@ -48,7 +54,15 @@ local subcommands = vim.tbl_extend('error', acts, {
   changes = forward('changes', 'since'),
   diff = quickfix.diff,
   doctor = forward('doctor'),
+  documents = quickfix.documents,
+  editteam = function(call)
+    if call.text and call.text ~= 'commit' then
+      return message.fail('editteam takes only commit')
+    end
+    client.call(call.root, 'editTeam', { commit = call.text ~= nil })
+  end,
   foryou = quickfix.for_you,
+  inbox = quickfix.inbox,
   join = forward('join', 'url'),
   leave = forward('leave', 'name'),
   notes = function(call)
@@ -65,6 +79,7 @@ local subcommands = vim.tbl_extend('error', acts, {
   remember = remember({ kind = 'decision' }),
   restart = client.restart,
   review = quickfix.review,
+  rule = choices.rule,
   share = forward('share'),
   status = function(call)
     client.call(call.root, 'status', { show = true })
@@ -82,7 +97,8 @@ local subcommands = vim.tbl_extend('error', acts, {
   end,
 })
 
-local completions = { [''] = subcommands, brief = briefs, diff = { ['--staged'] = true } }
+local completions = { [''] = subcommands, brief = briefs, editteam = { commit = true } }
+completions.diff = { ['--branch'] = true, ['--staged'] = true }
 completions.changes = { yesterday = true, ['1w'] = true, ['1m'] = true }
 
 local function names(commands, lead)
@@ -111,6 +127,9 @@ function M.run(command)
       start = { line = command.line1 - 1, character = 0 },
       ['end'] = { line = command.line2, character = 0 },
     } or nil,
+    is_visual = command.range == 2
+      and command.line1 == vim.fn.line("'<")
+      and command.line2 == vim.fn.line("'>"),
   })
 end
 
@@ -118,6 +137,8 @@ function M.complete(lead, line)
   local before = vim.trim(line:sub(1, #line - #lead):match('Dai%a*%s+(.*)$') or '')
   if before:match('^recall') then
     return require('daimon.recall').complete(lead)
+  elseif before == 'rule' then
+    return vim.tbl_map(vim.fn.fnameescape, vim.fn.getcompletion(lead, 'file'))
   end
   return names(completions[before] or {}, lead)
 end

@@ -50,7 +50,7 @@ local levels = { vim.log.levels.ERROR, vim.log.levels.WARN }
 --- Shows a message. Each action that comes with it has the name of the subcommand that runs it.
 local function show_message(_, params)
   local commands = vim.tbl_map(function(offer)
-    return ':Daimon ' .. offer.name
+    return ':Daimon ' .. offer.name:lower() .. (offer.arguments.commit and ' commit' or '')
   end, params.offers or {})
   local next_steps = #commands > 0 and (' (%s)'):format(table.concat(commands, ', ')) or ''
   message.show(params.message .. next_steps, levels[params.type])
@@ -61,7 +61,7 @@ local function show_document(_, params, context)
   if page.is_ours(path) then
     page.open(path, client_of(context))
   else
-    page.jump(path, 1)
+    page.jump(path, type(params.selection) == 'table' and params.selection.start.line + 1 or 1)
   end
   return { success = true }
 end

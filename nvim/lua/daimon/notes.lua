@@ -21,8 +21,16 @@ local function with_replies(threads)
   return notes
 end
 
+local function is_settling(offer)
+  return offer.command == 'daimon.keep'
+end
+
 --- Fetches one note. Its author is matched too, since notes with the same words share an id.
+--- It keeps the offers that it has only in a review. A suggestion is no note yet, and has no thread.
 local function thread_of(root, note, on_found)
+  if note.suggested == true then
+    return on_found({ note })
+  end
   client.call(root, 'threads', { ids = { note.item_id } }, function(threads)
     local its_own = vim.tbl_filter(function(thread)
       return thread.author == note.author
@@ -35,7 +43,11 @@ local function thread_of(root, note, on_found)
       reply.is_pointed_at = true
       return on_found({ reply })
     end
-    on_found(with_replies(its_own))
+    local found = with_replies(its_own)
+    if found[1] then
+      found[1].offers = vim.list_extend(vim.tbl_filter(is_settling, note.offers), found[1].offers)
+    end
+    on_found(found)
   end)
 end
 
@@ -94,6 +106,21 @@ function M.movable(call, on_found)
     client.call(call.root, 'threads', { uri = call.file }, function(threads)
       on_found(vim.list_extend(team.lost, threads))
     end)
+  end)
+end
+
+--- Finds the notes that need review. Those of a duplicate or a conflict each get its reason.
+function M.in_review(call, on_found)
+  client.call(call.root, 'review', { show = false }, function(items)
+    local found = {}
+    for _, item in ipairs(items) do
+      for _, other in ipairs(item.others) do
+        other.review_reason = item.review_reason
+        table.insert(found, other)
+      end
+      table.insert(found, item)
+    end
+    on_found(found)
   end)
 end
 

@@ -57,11 +57,13 @@ function M.jump(path, line)
   vim.lsp.util.show_document(location, 'utf-8', { focus = true })
 end
 
+--- Goes to the code of the note under the cursor, or to a document's own file.
 local function go_to_code()
   local place = { uri = vim.uri_from_bufnr(0), line = vim.fn.line('.') - 1 }
   require('daimon.client').call(vim.b.daimon_root, 'noteAt', place, function(note)
-    if type(note.target) == 'table' then
-      M.jump(vim.uri_to_fname(note.target.uri), note.target.line + 1)
+    local target = type(note.source) == 'table' and note.source or note.target
+    if type(target) == 'table' then
+      M.jump(vim.uri_to_fname(target.uri), target.line + 1)
     else
       require('daimon.message').info('this note is on no code')
     end

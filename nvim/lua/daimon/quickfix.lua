@@ -4,15 +4,16 @@ local message = require('daimon.message')
 
 local M = {}
 
---- Returns a note's entry. If its code is gone, the entry leads to its file, if that exists.
-local function entry(root, note, text)
+--- Returns a note's entry, which leads to `place` or else to the note's code.
+--- If its code is gone, the entry leads to its file, if that exists.
+local function entry(root, note, text, place)
   local item = { text = vim.fn.strtrans(text) }
   if not note then
     return item
   end
-  item.user_data = { item_id = note.item_id, author = note.author }
-  if type(note.target) == 'table' then
-    item.filename, item.lnum = vim.uri_to_fname(note.target.uri), note.target.line + 1
+  item.user_data, place = note, place or note.target
+  if type(place) == 'table' then
+    item.filename, item.lnum = vim.uri_to_fname(place.uri), place.line + 1
   elseif type(note.location) == 'table' then
     local file = vim.fs.joinpath(root, note.location.path)
     item.valid = vim.fn.filereadable(file) == 1
@@ -29,10 +30,10 @@ local function entries(root, notes, why)
   end, notes)
 end
 
----@type table<string, fun(list: table, on_items: fun(items: table[]))>
+---@type table<string, fun(list: table, on_items: fun(items: table[], summary?: string))>
 local sources = {
   review = function(list, on_items)
-    client.call(list.root, 'review', { show = false }, function(notes)
+    require('daimon.notes').in_review(list, function(notes)
       on_items(entries(list.root, notes, function(note)
         return note.review_reason
       end))
@@ -44,6 +45,28 @@ local sources = {
         return type(note.target) ~= 'table' and 'its code is gone'
           or not note.standing and 'working note'
       end))
+    end)
+  end,
+  documents = function(list, on_items)
+    client.call(list.root, 'documents', { show = false }, function(found)
+      local items = vim.tbl_map(function(note)
+        local marks = #note.marks > 0 and ('[%s] '):format(table.concat(note.marks, ', ')) or ''
+        return entry(list.root, note, marks .. note.title, note.source)
+      end, found.notes)
+      on_items(items, found.summary)
+    end)
+  end,
+  inbox = function(list, on_items)
+    require('daimon.notes').section(list.root, 'inbox', function(rows)
+      local items = {}
+      for _, row in ipairs(rows) do
+        local text = ('%s  (%s)'):format(row.label, row.description)
+        table.insert(items, entry(list.root, row.note, text))
+        for _, fact in ipairs(row.rows or {}) do
+          table.insert(items, entry(list.root, row.note, '↳ ' .. fact.label))
+        end
+      end
+      on_items(items)
     end)
   end,
   for_you = function(list, on_items)
@@ -63,16 +86,19 @@ local function ours(number)
 end
 
 local function open(list, title, if_empty, on_shown)
-  sources[list.source](list, function(items)
+  sources[list.source](list, function(items, summary)
     if #items > 0 or ours() then
       local what = { title = 'Daimon: ' .. title, items = items, context = { daimon = list } }
       vim.fn.setqflist({}, ours() and 'r' or ' ', what)
     end
     if #items == 0 then
-      return message.info(if_empty)
+      return message.info(summary or if_empty)
     end
     vim.cmd('botright copen')
-    vim.wo[0][0].wrap = false
+    vim.wo[0][0].wrap = list.source == 'inbox' -- accepting shares the text, so all of it shows
+    if summary then
+      message.show(summary)
+    end
     if on_shown then
       on_shown()
     end
@@ -83,11 +109,23 @@ function M.review(call)
   open({ source = 'review', root = call.root }, 'needs review', 'nothing needs review')
 end
 
+function M.inbox(call)
+  local title = 'your inbox · :Daimon accept (shares it), edit or drop'
+  open({ source = 'inbox', root = call.root }, title, 'your inbox is empty')
+end
+
+--- Lists the documents. That reads git's history, so the list is not filled again.
+function M.documents(call)
+  open({ source = 'documents', root = call.root, is_filled_once = true }, 'documents')
+end
+
 function M.diff(call)
   local arguments = { revisions = {}, staged = false }
   for word in (call.text or ''):gmatch('%S+') do
     if word == '--staged' or word == '--cached' then
       arguments.staged = true
+    elseif word == '--branch' then
+      arguments.branch = true
     else
       table.insert(arguments.revisions, word)
     end
@@ -122,7 +160,7 @@ end
 function M.reload(root)
   for number = 1, vim.fn.getqflist({ nr = '$' }).nr do
     local list, id = ours(number)
-    if list and list.root == root then
+    if list and list.root == root and not list.is_filled_once then
       refill(list, id)
     end
   end
@@ -134,7 +172,7 @@ function M.root()
   return list and list.root or nil
 end
 
---- Returns the id and author of the note on that line of our list, if the cursor is in it.
+--- Returns the note on that line of our list, if the cursor is in it.
 function M.note_at(line)
   return M.root() and (vim.fn.getqflist()[line] or {}).user_data
 end

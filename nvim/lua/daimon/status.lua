@@ -6,6 +6,7 @@ local M = {}
 ---@field lastSync? string
 ---@field unpushed integer
 ---@field forYou? integer
+---@field suggestions? integer
 ---@field warnings string[]
 ---@field unshared? { project: string, label: string, message: string }[]
 
@@ -50,6 +51,9 @@ function M.line()
   end
   if (status.forYou or 0) > 0 then
     table.insert(parts, ('· %d for you'):format(status.forYou))
+  end
+  if (status.suggestions or 0) > 0 then
+    table.insert(parts, ('· %d in inbox'):format(status.suggestions))
   end
   return table.concat(parts, ' ')
 end
