@@ -15,24 +15,34 @@
   "The server's settings, such as (:syncInterval 10 :lenses \"top\").")
 
 (defconst daimon-ls--commands
-  '("brief" "changes" "review" "undo" "sync" "status" "share" "backfill" "join"
-    "leave" "doctor"))
+  '("brief" "changes" "review" "documents" "adoptable" "undo" "sync" "status"
+    "share" "editTeam" "backfill" "join" "leave" "doctor"))
 
-(defun daimon-ls--run (command arguments)
-  "Send COMMAND with ARGUMENTS to our server alone.
+(defun daimon-ls--run (command arguments &optional on-answer)
+  "Send COMMAND with ARGUMENTS to our server alone, and call ON-ANSWER.
 It does not wait, since the user may take long over a confirmation."
   (with-lsp-workspace (or (seq-find (lambda (one) (eq (lsp--workspace-server-id one) 'daimon-ls))
                                     (lsp-workspaces))
                           (user-error "Start lsp in a file of your project first"))
     (lsp-request-async "workspace/executeCommand" (list :command command :arguments arguments)
-                       #'ignore :mode 'detached)))
+                       (or on-answer #'ignore) :mode 'detached)))
+
+(defun daimon-ls--choose (buffer offers)
+  "Let the user pick one of OFFERS, and run it for the project of BUFFER."
+  (when-let ((by-title (seq-map (lambda (one) (cons (lsp-get one :title) one)) offers))
+             (offer (cdr (assoc (completing-read "Choose: " by-title nil t) by-title))))
+    (with-current-buffer buffer
+      (daimon-ls--run (lsp-get offer :command) (vector (lsp-get offer :arguments))))))
 
 (defun daimon-ls (command)
   "Run the server's COMMAND on this project."
   (interactive (list (completing-read "Daimon: " daimon-ls--commands nil t)))
   (daimon-ls--run (concat "daimon." command)
                   (vector (list :uri (lsp--buffer-uri) :show t
-                                :ask (if (equal command "undo") t :json-false)))))
+                                :ask (if (equal command "undo") t :json-false)))
+                  (when (equal command "adoptable")
+                    ;; From a timer, since a prompt would hold up the server's other answers.
+                    (apply-partially #'run-at-time 0 nil #'daimon-ls--choose (current-buffer)))))
 
 (defun daimon-ls--take-commands (workspace)
   "Have the lenses and code actions of WORKSPACE go through `daimon-ls--run'."

@@ -1,12 +1,15 @@
 """Real Neovim with the plugin: in a terminal as people use it, or headless under a script."""
 
 import json
+import re
 from pathlib import Path
 
 from tests.editors.scenery import editor_env
 from tests.editors.terminal import Terminal
 from tests.editors.waiting import PATIENCE_SECONDS
 
+SMALL = (80, 24)
+PICK = "Type number and <Enter>"
 REPOSITORY = Path(__file__).parents[2]
 LOAD_PLUGIN = f"vim.opt.runtimepath:prepend({json.dumps(str(REPOSITORY))})"
 STATUSLINE = """vim.o.statusline = "%t:%l [%{v:lua.require'daimon'.statusline()}]\""""
@@ -42,3 +45,23 @@ def headless(machine, script, *files, program="nvim", init=LOAD_PLUGIN):
     ok, result = json.loads(answer.read_text())
     assert ok, result
     return result
+
+
+def run(nvim, command, *then):
+    nvim.enter(command)
+    screen = nvim.sees(*then)
+    assert "Press ENTER" not in screen
+    return screen
+
+
+def pick(nvim, command, row, then):
+    [number] = re.findall(rf"^(\d+): .*{re.escape(row)}", run(nvim, command, PICK), re.M)
+    return run(nvim, number, then)
+
+
+def write(nvim, text):
+    """In the buffer that has just opened."""
+    nvim.sees("-- INSERT --")
+    nvim.type(text)
+    nvim.press("Escape")
+    nvim.loses("-- INSERT --")

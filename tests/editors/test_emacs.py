@@ -4,6 +4,7 @@ import re
 
 from tests.editors.scenery import CHARGE_LINE, MANUAL, RETRY, editor_env
 from tests.editors.terminal import Terminal
+from tests.editors.waiting import until
 from tests.support.people import CHARGE, Member, share
 from tests.support.world import files_holding
 
@@ -41,6 +42,13 @@ def test_a_note_is_read_replied_to_and_forgotten(ada, bob):
         editor.sees("def charge_card(order): Decision: Cap retries at three — Ada Lovelace")
         editor.press("M-g", "g")
         editor.enter(str(CHARGE_LINE + 1))
+
+        choose(editor, "daimon-ls", "Daimon:", "adoptable")
+        editor.sees("Choose:")
+        editor.press("Tab")
+        editor.sees("Adopt 1 note from Ada Lovelace")
+        editor.press("Enter")
+        until(lambda: bob.json("recall", "cap")[0]["owner"] == bob.name)
 
         act(editor, "Reply", "Your team will read this.")
         editor.type("Five would do")

@@ -3,6 +3,7 @@
 from tests.editors.crowd import TWELFTH, a_dozen_notes
 from tests.editors.helix import Helix
 from tests.editors.scenery import CAP_LENS, CHARGE_LINE, REFUND_LINE, RETRY
+from tests.support import documents
 from tests.support.people import REFUND, Member, share
 
 CHARGE_SELECTED = (f"{CHARGE_LINE}G", "5x")
@@ -102,3 +103,29 @@ def test_the_twelfth_note_is_moved_and_a_question_answered_and_reopened(ada, bob
         hx.save_draft("Reopened")
     assert bob.json("show", question)["state"] == "open"
     assert bob.json("notes", f"{RETRY}:1-1")[0]["text"].startswith(TWELFTH)
+
+
+def test_a_rule_the_inbox_a_document_and_an_adoption(ada, bob):
+    Member(ada).remember("Refunds go to the first card", "--at", REFUND)
+    share(Member(ada), Member(bob))
+    documents.add(bob)
+    bob.hook(stdin={"hook_event_name": "UserPromptSubmit", "prompt": "decision: Invoices are kept"})
+    with Helix(bob) as hx:
+        hx.sync()
+        hx.press(*CHARGE_SELECTED)
+        hx.act("Record a rule for this folder", "It will apply to billing/.")
+        hx.insert("Okapis are named in logs")
+        hx.save_draft("Decision saved")
+        hx.press(f"{REFUND_LINE}G")
+        hx.act("Adopt “Refunds go", "Adopted")
+
+        hx.run("review", "Invoices are kept")
+        hx.enter("/Invoices")
+        hx.act("Accept and Share “Invoices", "Accepted")
+        hx.run("changes", "# What changed")
+        hx.run("documents", "This repository holds")
+        hx.enter("/Limits")
+        hx.act("Open the file of", "Never raise", " 7:1")
+    assert bob.json("show", "okapis")["applies_to"]["paths"] == ["billing/"]
+    assert bob.json("show", "first card")["owner"] == bob.name
+    assert bob.json("show", "invoices")["standing"]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.editors.neovim import neovim
+from tests.editors.neovim import PICK, neovim
 from tests.editors.scenery import (
     CAP,
     CAP_LENS,
@@ -13,8 +13,6 @@ from tests.editors.scenery import (
     UNPLACED,
     offline,
 )
-
-PICK = "Type number and <Enter>"
 
 
 @pytest.fixture(params=["nvim", "nvim-0.11"])

@@ -143,7 +143,7 @@ def test_completion_and_bad_commands(run, solo):
     names, briefs, free_text, messages = run(solo, script)
     assert names == ["replace", "reply"]
     assert (briefs, free_text) == (["all", "own", "team"], [])
-    assert "frobnicate is not one of accept, act, answer" in messages[0]
+    assert "frobnicate is not one of accept, act, adopt" in messages[0]
     assert "nothing was recorded" in messages[1]
 
 

@@ -5,22 +5,13 @@ import re
 import pytest
 
 from tests.editors.crowd import TWELFTH, a_dozen_notes
-from tests.editors.neovim import headless, neovim
+from tests.editors.neovim import PICK, SMALL, headless, neovim, pick, run, write
 from tests.editors.scenery import RETRY, SYNCED
 from tests.editors.waiting import until
 from tests.support.people import CHARGE, REFUND, Member
 from tests.support.world import files_holding
 
-SMALL = (80, 24)
-PICK = "Type number and <Enter>"
 KEEPS_EVERYTHING = "vim.o.swapfile, vim.o.undofile, vim.o.backup = true, true, true"
-
-
-def run(nvim, command, *then):
-    nvim.enter(command)
-    screen = nvim.sees(*then)
-    assert "Press ENTER" not in screen
-    return screen
 
 
 def undo(nvim, named, then):
@@ -28,19 +19,6 @@ def undo(nvim, named, then):
     nvim.sees(named)
     nvim.press("u")
     nvim.sees(then)
-
-
-def pick(nvim, command, row, then):
-    [number] = re.findall(rf"^(\d+): .*{re.escape(row)}", run(nvim, command, PICK), re.M)
-    return run(nvim, number, then)
-
-
-def write(nvim, text):
-    """In the buffer that has just opened."""
-    nvim.sees("-- INSERT --")
-    nvim.type(text)
-    nvim.press("Escape")
-    nvim.loses("-- INSERT --")
 
 
 def hand_over(writer, reader):

@@ -28,6 +28,7 @@ def for_client(project: Checkout, note: Note, first: Sequence[Action] = ()) -> J
         "title": titles.one_line_text(note),
         "age": labels.when(note) or "",
         "own": note.own,
+        "suggested": note.suggested,
         "target": code_position(project, note) or source,
         "source": source,
         "marks": list(map(one_line, labels.status_labels(note))),

@@ -12,6 +12,7 @@ from daimon_ls.lsp.protocol import log
 from daimon_ls.lsp.protocol.documents import Document
 from daimon_ls.lsp.render.notes import Rendered
 from daimon_ls.lsp.session import page_contents
+from daimon_ls.memory.inbox import waiting
 from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.read import lookup, pages
 from daimon_ls.memory.read.pages import PageSpec
@@ -131,6 +132,8 @@ class Pages:
         if key not in self._recent and (render := _renderers(self._specs()).get(name)):
             self._save(memory, name, render)
         item_id, author = self._recent.get(key, {}).get(line, ("", ""))
+        if suggestion := waiting.find(memory, item_id):
+            return waiting.as_note(memory, suggestion)
         notes = lookup.notes_by_id(memory, [item_id])  # for a reply, the note that it is under
         entries = (one for note in notes for one in (note, *note.thread))
         return next((one for one in entries if one.author == author and item_id in one.ids), None)
