@@ -186,7 +186,7 @@ return {
   edit = act('edit', 'Edit'),
   forget = act('forget', 'Forget'),
   keep = act('keep', 'Keep only', notes.in_review),
-  keepall = act('keepAll', 'Keep all that are like', notes.in_review),
+  keepall = act('keepAll', 'Keep all that repeat or contradict', notes.in_review),
   open = act('open', 'Open the file of'),
   pin = pin,
   quarantine = act('quarantine', 'Quarantine'),

@@ -62,6 +62,7 @@ local function show_document(_, params, context)
     page.open(path, client_of(context))
   else
     page.jump(path, type(params.selection) == 'table' and params.selection.start.line + 1 or 1)
+    vim.b.daimon_root = client_of(context).root_dir -- a draft lies outside its project
   end
   return { success = true }
 end

@@ -5,7 +5,7 @@ local WIDEST_TITLE, NARROWEST_TITLE = 100, 40
 local NUMBERING = 6 -- the columns that a picker takes for itself
 local STALE = { changed = 'code changed', lost = 'code gone', ['names-gone'] = 'code gone' }
 
-local function cut(text, width)
+function M.cut(text, width)
   if vim.fn.strdisplaywidth(text) <= width then
     return text
   end
@@ -39,7 +39,7 @@ local function describe(note, with_place)
     local about = ('  (%s)'):format(table.concat(facts, ' · ', 1, count))
     local room = vim.o.columns - NUMBERING - vim.fn.strdisplaywidth(about)
     if room >= least or count == 1 then
-      return cut(title, math.max(least, math.min(WIDEST_TITLE, room))) .. about
+      return M.cut(title, math.max(least, math.min(WIDEST_TITLE, room))) .. about
     end
   end
 end
@@ -70,7 +70,7 @@ function M.note(notes, prompt, on_choice, are_together)
 end
 
 function M.offer(note, offers, on_choice)
-  M.choose(offers, cut(note.title, vim.o.columns - NUMBERING), function(offer)
+  M.choose(offers, M.cut(note.title, vim.o.columns - NUMBERING), function(offer)
     return offer.title
   end, on_choice)
 end

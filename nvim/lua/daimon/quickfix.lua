@@ -4,6 +4,8 @@ local message = require('daimon.message')
 
 local M = {}
 
+local WIDEST_MARK = 24
+
 --- Returns a note's entry, which leads to `place` or else to the note's code.
 --- If its code is gone, the entry leads to its file, if that exists.
 local function entry(root, note, text, place)
@@ -50,8 +52,10 @@ local sources = {
   documents = function(list, on_items)
     client.call(list.root, 'documents', { show = false }, function(found)
       local items = vim.tbl_map(function(note)
-        local marks = #note.marks > 0 and ('[%s] '):format(table.concat(note.marks, ', ')) or ''
-        return entry(list.root, note, marks .. note.title, note.source)
+        local marks = vim.tbl_map(function(mark)
+          return ('[%s] '):format(require('daimon.picker').cut(mark, WIDEST_MARK))
+        end, note.marks)
+        return entry(list.root, note, table.concat(marks) .. note.title, note.source)
       end, found.notes)
       on_items(items, found.summary)
     end)
@@ -96,6 +100,7 @@ local function open(list, title, if_empty, on_shown)
     end
     vim.cmd('botright copen')
     vim.wo[0][0].wrap = list.source == 'inbox' -- accepting shares the text, so all of it shows
+    vim.wo[0][0].linebreak = true
     if summary then
       message.show(summary)
     end
