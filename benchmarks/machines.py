@@ -21,16 +21,23 @@ class Run(NamedTuple):
 
 
 class Team:
+    """A team that is generated in `root`, unless it is already there."""
+
     def __init__(self, root, authors, checkpoints, standing=0):
         sizes = ["--authors", str(authors), "--checkpoints", str(checkpoints)]
         sizes += ["--standing", str(standing)]
         script = Path(__file__).with_name("make_team.py")
         self.root = root
-        self.summary = json.loads(
-            subprocess.check_output([sys.executable, script, root / "team", *sizes])
-        )
+        if not (summary := root / "team.json").exists():
+            root.mkdir(parents=True, exist_ok=True)
+            printed = subprocess.check_output([sys.executable, script, root / "team", *sizes])
+            summary.write_bytes(printed)
+        self.summary = json.loads(summary.read_bytes())
         self.remote, self.project = self.summary["remote"], self.summary["project"]
         self._pushed = 0
+
+    def days_ago(self, days):
+        return time.strftime("%FT%TZ", time.gmtime(self.summary["now"] - days * 86_400))
 
     def push_one(self):
         """Push a teammate's checkpoint of the usual size, and return a word that only it holds."""
@@ -61,9 +68,10 @@ class Team:
 class Tool:
     """A program in a scratch HOME. Every command is timed as a whole process."""
 
-    def __init__(self, team, program):
+    def __init__(self, team, program, home=None):
         self.team, self.program = team, program
-        self.home = Path(tempfile.mkdtemp(prefix=f"{program}-", dir=team.root))
+        self.home = home or Path(tempfile.mkdtemp(prefix=f"{program}-", dir=team.root))
+        self.home.mkdir(exist_ok=True)
         (self.home / ".gitconfig").write_text("[user]\nname = Reader\nemail = r@example.invalid\n")
         self.env = {"HOME": str(self.home), "PATH": os.environ["PATH"], "LANG": "C.UTF-8"}
         self.env.update(DAIMON_TEAM="1", DAIMON_PLAIN="1", DAIMON_LS_AUTOSYNC="0")
