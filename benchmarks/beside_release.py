@@ -101,7 +101,11 @@ def brief(tool):
 def measure(folder, runs):
     now, release = prepared(folder)
     print(heading("ed4558a", "Now"))
-    rows = {"`recall`": recall, "The hook, on a file with notes": read_file, "`brief --team`": brief}
+    rows = {
+        "`recall`": recall,
+        "The hook, on a file with notes": read_file,
+        "`brief --team`": brief,
+    }
     for label, row in rows.items():
         print(compare(label, partial(row, release), partial(row, now), runs), flush=True)
     python = partial(Tool(now.team, sys.executable, now.home).run, "-c", "pass")

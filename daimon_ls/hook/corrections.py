@@ -37,10 +37,10 @@ def since_given(settings: Settings, session: Session) -> list[str]:
     """Return a line for each note that is no longer as the agent was told."""
     given = session.kept()
     roots = sorted({root for entry in given for root in entry["roots"]})
-    # The cache is made anew after any change to notes, so while it lasts one look is enough.
-    caches = [files_with_notes.read_current(settings, Path(root)).get("made") for root in roots]
-    looked = f"looked for changes {caches}"
-    if not given or (all(caches) and not session.count_unknown([looked])):
+    # While no note or document changes, one look is enough.
+    versions = [files_with_notes.version(settings, Path(root)) for root in roots]
+    looked = f"looked for changes {versions}"
+    if not given or (all(versions) and not session.count_unknown([looked])):
         return []
     changed = _changed(settings, roots, given)
     if len(changed) <= _MOST:

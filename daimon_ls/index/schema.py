@@ -3,6 +3,7 @@
 import unicodedata
 from pathlib import Path
 
+from daimon_ls.model.printable import encodable
 from daimon_ls.model.times import DAY
 from daimon_ls.system.sqlite import Cache, Connection
 
@@ -81,6 +82,12 @@ class Index(Cache):
         """Delete the indexes of other Python versions, which could keep forgotten text."""
         for sibling in set(self.path.parent.glob(self._family)) - {self.path}:
             Cache(sibling, "", "").discard()
+
+    def has_trigger_in(self, text: str) -> bool | None:
+        """Tell whether the text holds any note's trigger. Return None if no note has one."""
+        query = "SELECT max(instr(?, key)) FROM scopes WHERE kind = 'when'"
+        position = self.all(query, (encodable(text),))[0][0]
+        return None if position is None else position > 0
 
     def meta(self, name: str) -> int:
         return int(self.all("SELECT value FROM meta WHERE name = ?", (name,))[0][0])

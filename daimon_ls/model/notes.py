@@ -26,6 +26,7 @@ ROLES = {  # each link that puts a note under another, and what people call that
 }
 REPOSITORY = "."  # among a note's paths, the whole repository
 DOCUMENT = "DOCUMENT"  # the person in a document's key; no real person's key has capitals
+DOCUMENT_ID_START = "d-"
 WILDCARD = re.compile(r"[*?\[]|^!")
 
 

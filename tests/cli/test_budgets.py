@@ -74,7 +74,7 @@ def test_version_and_help(solo):
 def test_reading_and_writing(reader):
     nothing = cost_of(reader, "recall", "zebra")
     assert nothing.printed == "no matches\n"
-    nothing.check(modules=117, git=2)
+    nothing.check(modules=119, git=2)
 
     reader.git("pack-refs", "--all", cwd=reader.clone)  # as git's housekeeping does
     found = cost_of(reader, "recall", "retries")

@@ -8,7 +8,7 @@ from mcp import types
 
 from daimon_ls import settings
 from daimon_ls.memory.change import files_with_notes, for_agents
-from tests.hook.test_hook import FILE, payloads
+from tests.hook.test_hook import FILE, call, payloads
 from tests.support.agent import agent_of
 from tests.support.documents import CAP, NESTED, add, record
 
@@ -77,3 +77,25 @@ async def test_mcp_answers(solo):
         add(solo, {CAP: record("2. Cap", "`charge_card` tries twice.")}, commit=False)
         shown = await agent.ask("show", id=cap["item_id"])
         assert "tries twice" in shown and "It tries five times" in shown
+
+
+def test_a_changed_record_reaches_a_file_that_had_no_notes(solo, become):
+    add(solo, {CAP: record("2. Cap", "Nothing is named here.")})
+    become(solo)
+    time.sleep(0.05)  # a newer file never counts as unchanged
+    for_agents.update_files_with_notes(None, str(solo.project), [FILE])
+    assert told(solo, "gemini") == ""
+    add(solo, {CAP: record("2. Cap", "`charge_card` is named now.")}, commit=False)
+    assert "is named now" in told(solo)
+
+
+@pytest.mark.parametrize("new", ["21", "float(21)"])
+def test_an_edit_of_a_file_without_notes_opens_them_only_for_a_trigger(solo, become, new):
+    add(solo, {"tax.py": "def vat_rate():\n    return 20\n"})
+    solo.run("remember", "Money is never a float", "--at", ".", "--when", "float(")
+    become(solo)
+    for_agents.update_files_with_notes(None, str(solo.project), ["tax.py"])
+    add(solo, {"tax.py": f"def vat_rate():\n    return {new}\n"}, commit=False)
+    edit = {"file_path": str(solo.project / "tax.py"), "old_string": "20", "new_string": new}
+    done = solo.hook(stdin=call(solo, "Edit", **edit), env={"PYTHONPROFILEIMPORTTIME": "1"})
+    assert ("never a float" in done.stdout) == ("for_agents" in done.stderr) == ("float" in new)

@@ -74,11 +74,8 @@ class FileNames:
     def __init__(self, paths: Iterable[str]) -> None:
         self.paths = sorted(paths)
         self._by_name: dict[str, list[str]] = defaultdict(list)
-        self._by_stem: dict[str, list[str]] = defaultdict(list)
         for path in self.paths:
-            name = path.rpartition("/")[2]
-            self._by_name[name].append(path)
-            self._by_stem[name.rpartition(".")[0] or name].append(path)
+            self._by_name[path.rpartition("/")[2]].append(path)
         self._phrases = functools.cache(self._find_phrases)
 
     def ending_with(self, written: str) -> list[str]:
@@ -103,6 +100,13 @@ class FileNames:
             for phrase, path in self._phrases(word[:_SHORTEST_WORD]).get(word, ())
             if tuple(words[at : at + len(phrase)]) == phrase
         ]
+
+    @functools.cached_property
+    def _by_stem(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = defaultdict(list)
+        for path in self.paths:
+            found[stem(path)].append(path)
+        return found
 
     @functools.cached_property
     def _by_initials(self) -> dict[str, list[str]]:

@@ -9,7 +9,7 @@ from daimon_ls.code.documents.document import Document, DocumentText
 from daimon_ls.code.documents.entries import Entry, Reading
 from daimon_ls.code.documents.listing import Listing
 from daimon_ls.code.documents.relations import relate
-from daimon_ls.code.text.lines import UNSETTLED, file_signature
+from daimon_ls.code.text.lines import UNSETTLED
 
 _BATCH = 200  # files in one transaction, so that an interrupted first reading is not lost
 _KEPT_TEXTS = 500
@@ -21,35 +21,34 @@ class Contents:
     def __init__(self, root: Path, cache_dir: Path, listing: Listing) -> None:
         self._root, self._listing = root, listing
         self.store = store.DocumentStore(root, cache_dir)
-        self._stored: dict[str, tuple[str, str]] = {}
-        self._saved: dict[str, Reading] = {}
+        self._version: str | None = None  # of the files on disk
+        self._saved: dict[str, Reading] | None = None  # loaded only when it is needed
         self._buffers: dict[str, SourceText] = {}
         self._unsaved: dict[str, tuple[Reading, list[DocumentText]]] = {}
         self._texts: dict[str, DocumentText] = {}
-        self.readings: dict[str, Reading] = {}
+        self.faults: dict[str, str] = {}  # why each huge or broken file was not read
         self.documents: list[Document] = []
 
     def read_disk(self) -> None:
         """Read the files that differ from what the cache has."""
-        root, record_folders = str(self._root), " ".join(self._listing.record_folders)
-        stored = self.store.files()
-        present, stale = set(), {}
-        for path in self._listing.files:
-            if (signature := file_signature(f"{root}/{path}")) is None:
-                continue
-            present.add(path)
-            is_settled = signature != UNSETTLED
-            signature = f"{signature} {record_folders}" if is_settled else UNSETTLED
-            if not is_settled or stored.get(path, " ")[0] != signature:
-                stale[path] = signature
-        if stale or len(stored) != len(present):
-            self._store(stale, stored.keys() - present)
-            stored = {path: row for path, row in self.store.files().items() if path in present}
-        if stored != self._stored:
-            self._stored = stored
-            readings = store.decode([reading for _, reading in stored.values()])
-            self._saved = dict(zip(stored, readings, strict=True))
-            self._relate()
+        signatures = self._listing.signatures()
+        version = self._listing.version(signatures)
+        if not self.store.has_related(version):
+            self._saved = self._read_changed(signatures)
+            if version:
+                self.store.keep_related(version, self._compare(self._saved))
+        elif version == self._version:
+            return
+        else:
+            self._saved = None
+        self._version = version
+        self._relate()
+
+    def readings(self) -> dict[str, Reading]:
+        """Return what each file says by itself."""
+        if self._saved is None:
+            self._saved = store.decode(self.store.files())
+        return self._saved | {path: found[0] for path, found in self._unsaved.items()}
 
     def read_buffers(self, buffers: Mapping[str, SourceText]) -> None:
         """Use the text of open buffers in place of their files."""
@@ -106,8 +105,31 @@ class Contents:
         return text
 
     def _relate(self) -> None:
-        self.readings = self._saved | {path: found[0] for path, found in self._unsaved.items()}
-        self.documents = relate(self.readings, self._listing.files, self._load_text)
+        """Compare the files with each other, unless the cache has the result."""
+        known = None if self._unsaved else self.store.related(self._version, self._load_text)
+        self.documents, self.faults = known or self._compare(self.readings())
+
+    def _compare(self, readings: dict[str, Reading]) -> store.Related:
+        faults = {
+            path: one.why_not_read
+            for path, one in readings.items()
+            if one.is_fault and one.why_not_read
+        }
+        return relate(readings, self._listing.files, self._load_text), faults
+
+    def _read_changed(self, signatures: dict[str, str]) -> dict[str, Reading]:
+        """Bring the cache up to date with the files that have these signatures, and return them."""
+        stored, record_folders = self.store.files(), " ".join(self._listing.record_folders)
+        stale = {}
+        for path, signature in signatures.items():
+            if signature == UNSETTLED:
+                stale[path] = UNSETTLED
+            elif stored.get(path, " ")[0] != (wanted := f"{signature} {record_folders}"):
+                stale[path] = wanted
+        if stale or stored.keys() != signatures.keys():
+            self._store(stale, stored.keys() - signatures.keys())
+            stored = {path: row for path, row in self.store.files().items() if path in signatures}
+        return store.decode(stored)
 
     def _store(self, stale: dict[str, str], gone: Collection[str]) -> None:
         from daimon_ls.code.documents import places, reading

@@ -24,6 +24,7 @@ class Document(NamedTuple):
     Every text in it is redacted. Paths are relative to the checkout, with forward slashes.
     """
 
+    item_id: str  # depends on the path, and on no text but a heading
     path: str
     line: int  # counted from 1
     end_line: int  # the last line, included

@@ -45,13 +45,27 @@ class Library:
             return
         with self._lock:
             had_files = self._listing.refresh(thorough, near)
-            if self._contents is None and (had_files or self._listing.files):
-                from daimon_ls.code.documents.contents import Contents
-
-                self._contents = Contents(self._root, self._cache_dir, self._listing)
-            if self._contents:
-                self._contents.read_disk()
+            if self._contents or had_files or self._listing.files:
+                self._read_contents()
             self._has_read, self._edits = True, None
+
+    def _read_contents(self) -> None:
+        from daimon_ls.code.documents.contents import Contents
+
+        self._contents = self._contents or Contents(self._root, self._cache_dir, self._listing)
+        self._contents.read_disk()
+
+    def version_on_disk(self, *, thorough: bool = False, near: Collection[str] = ()) -> str | None:
+        """Return a digest of the documents' files without reading them, or None if one is too new.
+
+        Unlike `version`, it is the same in every process.
+        """
+        if not self._is_on:
+            return "off"
+        with self._lock:
+            if self._listing.refresh(thorough, near) and not self._listing.files:
+                self._read_contents()  # which takes the last documents out of the cache
+            return self._listing.version(self._listing.signatures())
 
     @property
     def version(self) -> int:
@@ -74,7 +88,7 @@ class Library:
         self._update()
         if not self._is_on:
             return []
-        readings = self._contents.readings if self._contents else {}
+        readings = self._contents.readings() if self._contents else {}
         causes = {path: one.why_not_read for path, one in readings.items() if not one.is_fault}
         causes |= self._listing.left_out
         return [Skipped(path, cause) for path, cause in sorted(causes.items()) if cause]
@@ -118,9 +132,7 @@ class Library:
             if contents := self._contents:
                 contents.read_buffers(self._sources.buffers() if self._sources else {})
                 documents = contents.documents
-                for path, reading in contents.readings.items():
-                    if reading.is_fault and reading.why_not_read:
-                        causes[path] = reading.why_not_read
+                causes |= contents.faults
             skipped = [Skipped(*one) for one in sorted(causes.items())]
             if (documents, skipped) != (self._documents, self._skipped):
                 self._documents, self._skipped = documents, skipped

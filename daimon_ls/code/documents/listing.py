@@ -3,10 +3,12 @@
 import time
 from collections.abc import Collection
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from daimon_ls.code.documents.file_times import changed_at, size_of
+from daimon_ls.code.text.lines import UNSETTLED, file_signature
 from daimon_ls.model.keys import digest
 from daimon_ls.system.state_files import StateFile
 
@@ -51,6 +53,20 @@ class Listing:
     def bad_links(self) -> dict[str, str]:
         """Return each link that is not followed, with the cause."""
         return dict.fromkeys(self._state["bad_links"], _BAD_LINK)
+
+    def signatures(self) -> dict[str, str]:
+        """Return the signature of each listed file that is there."""
+        root = str(self._root)
+        return {
+            p: found for p in self.files if (found := file_signature(f"{root}/{p}")) is not None
+        }
+
+    def version(self, signatures: dict[str, str]) -> str | None:
+        """Return a digest that changes with any document, or None if a file is too new to tell."""
+        if UNSETTLED in signatures.values():
+            return None
+        texts = chain(self.record_folders, signatures, signatures.values(), self.files.values())
+        return digest("\0".join(texts))
 
     def refresh(self, thorough: bool, near: Collection[str]) -> bool:
         """Bring the list up to date. Return whether it held any file before."""

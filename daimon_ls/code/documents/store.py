@@ -2,20 +2,23 @@
 
 import json
 import os
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from daimon_ls.code.documents.document import DocumentText
+from daimon_ls.code.documents.document import Document, DocumentText
 from daimon_ls.code.documents.entries import Entry, Reading
 from daimon_ls.code.mentions.parse import mention_keys
 from daimon_ls.code.text.hashes import digest
 from daimon_ls.model.search.terms import terms_of
 from daimon_ls.system.sqlite import Cache, Connection
 
-_CACHE_VERSION = "4"  # raise when the readers, redaction, search terms or mention keys change
+_CACHE_VERSION = (
+    "4"  # raise when readers, relations, redaction, search terms or mention keys change
+)
 _SCHEMA = """
 CREATE TABLE files (path TEXT PRIMARY KEY, signature TEXT, reading TEXT) WITHOUT ROWID;
+CREATE TABLE related (version TEXT, documents TEXT, faults TEXT);
 CREATE TABLE texts (id INTEGER PRIMARY KEY, path TEXT, fingerprint TEXT);
 CREATE INDEX texts_by_path ON texts (path);
 CREATE INDEX texts_by_fingerprint ON texts (fingerprint);
@@ -26,6 +29,8 @@ CREATE VIRTUAL TABLE terms USING fts5 (
     words, detail=none, columnsize=0, tokenize="ascii tokenchars '+#'");
 CREATE VIRTUAL TABLE vocabulary USING fts5vocab (terms, row);
 """
+
+Related = tuple[list[Document], dict[str, str]]  # and why each huge or broken file was not read
 
 
 class StoredFile(NamedTuple):
@@ -47,8 +52,35 @@ class DocumentStore:
 
     def files(self) -> dict[str, tuple[str, str]]:
         """Return each file's signature, and its reading in the form that `decode` takes."""
-        self._cache.follow_replacement()
         return {row[0]: row[1:] for row in self._rows("SELECT * FROM files")}
+
+    def has_related(self, version: str | None) -> bool:
+        """Tell whether the cache has all the files in that version, with how they are related."""
+        self._cache.follow_replacement()
+        return bool(self._rows("SELECT 1 FROM related WHERE version = ?", version))
+
+    def related(
+        self, version: str | None, load_text: Callable[[str], DocumentText]
+    ) -> Related | None:
+        """Return what `keep_related` stored for that version, if it is still there."""
+        query = "SELECT documents, faults FROM related WHERE version = ?"
+        for documents, faults in self._rows(query, version):
+            return [_document(one, load_text) for one in json.loads(documents)], json.loads(faults)
+        return None
+
+    def keep_related(self, version: str, related: Related) -> None:
+        """Store the documents and faults of all the files, until one of the files changes."""
+        documents, faults = related
+        row = version, json.dumps([one[:-1] for one in documents]), json.dumps(faults)
+
+        def write() -> None:
+            with self._cache.transaction() as db:
+                # A cache that was deleted meanwhile has lost the texts of these documents.
+                if not documents or db.execute("SELECT 1 FROM texts LIMIT 1").fetchall():
+                    db.execute("DELETE FROM related")
+                    db.execute("INSERT INTO related VALUES (?, ?, ?)", row)
+
+        self._cache.run(write)
 
     def text(self, fingerprint: str) -> DocumentText | None:
         query = """SELECT decision, reason, body, mentions FROM texts JOIN contents USING (id)
@@ -84,6 +116,7 @@ class DocumentStore:
 
         def write() -> None:
             with self._cache.transaction() as db:
+                db.execute("DELETE FROM related")
                 for path in outdated:
                     _delete(db, path)
                 for file in changed:
@@ -95,18 +128,26 @@ class DocumentStore:
         return self._cache.run(lambda: self._cache.all(query, values))
 
 
-def decode(stored: list[str]) -> list[Reading]:
+def decode(stored: dict[str, tuple[str, str]]) -> dict[str, Reading]:
     """Return the readings that `DocumentStore.files` gave as text."""
-    return [
+    decoded = json.loads(f"[{','.join(reading for _, reading in stored.values())}]")
+    readings = (
         Reading(tuple(map(_entry, entries)), tuple(hosts), tuple(imports), why_not_read, is_fault)
-        for entries, hosts, imports, why_not_read, is_fault in json.loads(f"[{','.join(stored)}]")
-    ]
+        for entries, hosts, imports, why_not_read, is_fault in decoded
+    )
+    return dict(zip(stored, readings, strict=True))
 
 
 def _entry(values: list[Any]) -> Entry:
     for at in (6, 7, 9, 10, 11):  # the fields that JSON has turned into lists
         values[at] = tuple(values[at])
     return Entry._make(values)
+
+
+def _document(values: list[Any], load_text: Callable[[str], DocumentText]) -> Document:
+    for at in (8, 9, 11):  # the fields that JSON has turned into lists
+        values[at] = tuple(values[at])
+    return Document._make([*values, load_text])
 
 
 def keys_in(text: DocumentText) -> set[str]:

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from daimon_ls import __version__
+from daimon_ls.code.documents.library import Library
 from daimon_ls.code.text.lines import read_text, to_bytes, unify_newlines
 from daimon_ls.model.keys import digest
 from daimon_ls.model.touches import Touch
@@ -21,7 +22,6 @@ from daimon_ls.system import files
 from daimon_ls.system.state_files import StateFile
 
 _VALID_SECONDS = 600  # an edit to one file can move a note to another
-BESIDE_CODE = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")  # the documents that can be in any folder
 
 ByProject = dict[Path, list[Touch]]  # with paths relative to the project
 
@@ -47,7 +47,10 @@ def text_hash(text: str) -> int:
 
 
 def read_current(settings: Settings, root: Path) -> dict[str, Any]:
-    """Return the project's cache, or an empty one if it is missing or out of date."""
+    """Return the project's cache, or an empty one if it is missing or out of date.
+
+    Documents take longer to check, so a caller that relies on them compares `documents` itself.
+    """
     record = state_file(settings, root).read()
     is_recent = 0 <= time.time() - record.get("made", 0) < _VALID_SECONDS
     if not is_recent or record["terms"] != settings_digest(settings):
@@ -57,6 +60,13 @@ def read_current(settings: Settings, root: Path) -> dict[str, Any]:
         if all(file_signature(path) == was for path, was in record["watched"].items())
         else {}
     )
+
+
+def version(settings: Settings, root: Path) -> str | None:
+    """Return a value that changes with any note or document, or None if that cannot be told."""
+    made = read_current(settings, root).get("made")
+    documents = Library(root, settings).version_on_disk() if made else None
+    return f"{made} {documents}" if documents else None
 
 
 def start_update(settings: Settings, root: Path, near: list[str]) -> None:
@@ -80,25 +90,15 @@ def files_that_may_have_notes(
     unknown: dict[Path, list[str]] = {}
     for root, in_project in _by_project(folders, touches).items():
         record = read_current(settings, root)
-        if record and _has_new_rule(root, in_project, record["made"]):
-            with suppress(OSError):
-                state_file(settings, root).path.unlink()
-            record = {}
-        if record.get("empty"):
-            continue
-        for touch in in_project:
-            text = unify_newlines(read_text(root, touch.path) or "")
-            known, has_notes = record.get("files", {}).get(touch.path, (None, True))
-            before = touch.before(text) if touch.lines or touch.edits else None
-            # Where a change cannot be undone, any other cached text must be from before it.
-            saw_it_before = (
-                text_hash(text) != known if before is None else text_hash(before) == known
-            )
-            may_trigger = record.get("triggers") and not touch.lines
-            if has_notes or may_trigger or not saw_it_before:
-                wanted.setdefault(root, []).append(touch)
-            if text_hash(text) != known:
-                unknown.setdefault(root, []).append(touch.path)
+        may_have_notes, changed = _look_up(settings, root, record, in_project)
+        if may_have_notes != in_project and not _has_same_documents(
+            settings, root, record, in_project
+        ):
+            may_have_notes, changed = _look_up(settings, root, {}, in_project)
+        if may_have_notes:
+            wanted[root] = may_have_notes
+        if changed:
+            unknown[root] = changed
     try:
         yield wanted
     finally:
@@ -106,14 +106,38 @@ def files_that_may_have_notes(
             start_update(settings, root, paths)
 
 
-def _has_new_rule(root: Path, touches: list[Touch], since: float) -> bool:
-    """Tell whether a folder above one of the files has been given instructions since that time."""
-    for folder in {folder for touch in touches for folder in Path(touch.path).parents}:
-        for name in BESIDE_CODE:
-            with suppress(OSError):
-                if since <= os.stat(root / folder / name).st_ctime <= time.time():
-                    return True
-    return False
+def _look_up(
+    settings: Settings, root: Path, record: dict[str, Any], touches: list[Touch]
+) -> tuple[list[Touch], list[str]]:
+    """Return the touches that may bring up a note, and the files whose text the cache lacks."""
+    wanted, unknown = [], []
+    for touch in () if record.get("empty") else touches:
+        text = unify_newlines(read_text(root, touch.path) or "")
+        known, has_notes = record.get("files", {}).get(touch.path, (None, True))
+        before = touch.before(text) if touch.lines or touch.edits else None
+        # Where a change cannot be undone, any other cached text must be from before it.
+        saw_it_before = text_hash(text) != known if before is None else text_hash(before) == known
+        may_trigger = record.get("triggers") and not touch.lines
+        if has_notes or not saw_it_before or (may_trigger and _may_hold_trigger(settings, text)):
+            wanted.append(touch)
+        if text_hash(text) != known:
+            unknown.append(touch.path)
+    return wanted, unknown
+
+
+def _has_same_documents(
+    settings: Settings, root: Path, record: dict[str, Any], touches: list[Touch]
+) -> bool:
+    now = Library(root, settings).version_on_disk(near=[touch.path for touch in touches])
+    return now is not None and now == record.get("documents")
+
+
+def _may_hold_trigger(settings: Settings, text: str) -> bool:
+    """Ask the index, since this cache holds no text. One without triggers has been deleted."""
+    from daimon_ls.index.schema import Index
+
+    index = Index(settings.cache_dir / "index", settings.stores_id)
+    return index.run(lambda: index.has_trigger_in(text)) is not False
 
 
 def _by_project(folders: list[str], touches: list[Touch]) -> ByProject:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from daimon_ls.code.mentions.parse import mention_keys
 from daimon_ls.code.syntax.difference import Difference
-from daimon_ls.code.text import patterns, versions
+from daimon_ls.code.text import versions
 from daimon_ls.code.text.lines import read_text, unify_newlines
 from daimon_ls.memory.change import files_with_notes, sessions, touched, triggers
 from daimon_ls.memory.memory import Memory
@@ -33,19 +33,6 @@ _PLACING_SECONDS = 2  # for current work
 _COUNTING_SECONDS = 0.3  # for older working notes
 _GRACE_SECONDS = 0.2
 _UPDATE_SECONDS = 3  # of processor time; the next update goes on from the file that asks for it
-_USUAL_PLACES = (
-    ".adr-dir",
-    "adr",
-    "decisions",
-    "doc",
-    "docs",
-    "doc/adr",
-    "docs/adr",
-    "docs/decisions",
-    ".claude/rules",
-    ".cursor/rules",
-    ".github/instructions",
-)
 
 _Ids = Callable[[Memory], Container[str]]
 
@@ -238,14 +225,18 @@ def update_files_with_notes(parent: Parent, root: str, near: list[str]) -> None:
     record = files_with_notes.state_file(memory.settings, memory.project.root)
     with suppress(TimeoutError), files.locked(record.path.with_suffix(".lock"), 0):
         sessions.remove_old(memory.settings)
-        found = files_with_notes.read_current(memory.settings, memory.project.root) or {
-            "made": time.time(),
-            "terms": files_with_notes.settings_digest(memory.settings),
-            "watched": _signatures(_sources(memory)),
-            "files": {},
-        }
-        memory.library.refresh(thorough=True)
-        found["watched"] = _signatures(_document_sources(memory)) | found["watched"]
+        documents = memory.library.version_on_disk(thorough=True)
+        found = files_with_notes.read_current(memory.settings, memory.project.root)
+        if not (documents and documents == found.get("documents")):
+            found = {
+                "made": time.time(),
+                "terms": files_with_notes.settings_digest(memory.settings),
+                "watched": {
+                    path: files_with_notes.file_signature(path) for path in _sources(memory)
+                },
+                "documents": documents,
+                "files": {},
+            }
         found["empty"] = memory.refresh().is_empty
         found["triggers"] = triggers.has_triggers(memory)
         if not found["empty"]:
@@ -253,25 +244,6 @@ def update_files_with_notes(parent: Parent, root: str, near: list[str]) -> None:
             unseen = set(memory.placer.code.files()) - found["files"].keys()
             found["files"].update(_looked_at(memory, near, unseen))
         record.write(found)
-
-
-def _signatures(paths: Iterator[str]) -> dict[str, str]:
-    return {path: files_with_notes.file_signature(path) for path in paths}
-
-
-def _document_sources(memory: Memory) -> Iterator[str]:
-    """Yield the documents' files, and the folders in which a new one is likely to appear.
-
-    A folder of code is left out, since many editors change it whenever they save a file.
-    """
-    documents = memory.library.documents()
-    paths = {path for one in documents for path in (one.path, *one.copies)}
-    paths.update(one.path for one in memory.library.skipped())
-    apart = (path for path in paths if not path.endswith(files_with_notes.BESIDE_CODE))
-    folders = {folder for path in apart for folder in patterns.folders_of(path)[-2:]}
-    if memory.settings.documents:
-        folders.update(_USUAL_PLACES, memory.settings.record_folders)
-    yield from (os.path.join(memory.project.root, path) for path in paths | folders)
 
 
 def _sources(memory: Memory) -> Iterator[str]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Callable, Collection, Container, Iterable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeVar
@@ -15,7 +14,14 @@ from daimon_ls.memory.snapshot.sources import Person, Sources
 from daimon_ls.model.events import Replaced, Stated
 from daimon_ls.model.fold import Closing, fold
 from daimon_ls.model.keys import digest, value_key
-from daimon_ls.model.notes import DOCUMENT, AppliesTo, DocumentPart, Note, NoteKey
+from daimon_ls.model.notes import (
+    DOCUMENT,
+    DOCUMENT_ID_START,
+    AppliesTo,
+    DocumentPart,
+    Note,
+    NoteKey,
+)
 from daimon_ls.model.search.terms import spellings
 from daimon_ls.model.times import parse_time
 
@@ -25,7 +31,6 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-ID_START = "d-"
 _NAME_IN_LINKS = "a document"  # a file's name often repeats its title, and so is not shared
 _ABSENT = "[a document that this checkout does not have]"
 
@@ -74,26 +79,11 @@ class DocumentNotes:
 
     @cached_property
     def _by_id(self) -> dict[str, Document]:
-        """Map each id to its document. An id depends on the path and on no text but a heading."""
-        in_file = Counter(document.path for document in self.listed)
-        seen: Counter[str] = Counter()
-        found = {}
-        for document in self.listed:
-            name = document.path
-            if document.kind == "passage" or in_file[name] > 1:
-                name += f"\0{document.title}"
-                seen[name] += 1
-                name += f"\0{seen[name]}"
-            found[ID_START + digest(name, 12)] = document
-        return found
-
-    @cached_property
-    def _ids(self) -> dict[tuple[str, int], str]:
-        return {(one.path, one.line): item_id for item_id, one in self._by_id.items()}
+        return {document.item_id: document for document in self.listed}
 
     @cached_property
     def _linked(self) -> set[str]:
-        return queries.link_targets_starting(self._loader.index, ID_START)
+        return queries.link_targets_starting(self._loader.index, DOCUMENT_ID_START)
 
     def digest(self) -> str:
         """Return a digest of what the files say, and of the states that stored notes give them."""
@@ -105,14 +95,14 @@ class DocumentNotes:
         return self._by_id.keys()
 
     def ids_starting(self, start: str) -> set[str]:
-        if not start.startswith(ID_START):
+        if not start.startswith(DOCUMENT_ID_START):
             return set()
         absent = (one for one in self._linked if one.startswith(start) and self.by_ids([one]))
         return {*absent, *(one for one in self._by_id if one.startswith(start))}
 
     def by_ids(self, ids: Iterable[str]) -> list[Note]:
         """Return those documents. One that is absent has a stand-in, if people replied to it."""
-        wanted = [item_id for item_id in ids if item_id.startswith(ID_START)]
+        wanted = [item_id for item_id in ids if item_id.startswith(DOCUMENT_ID_START)]
         for item_id in wanted:
             if item_id not in self._notes:
                 self._notes[item_id] = self._note(item_id)
@@ -123,9 +113,8 @@ class DocumentNotes:
     ) -> Iterator[Note]:
         """Yield the note of each document, unless it is withheld. `only` limits them by id."""
         for document in documents:
-            item_id = self._ids.get((document.path, document.line), "")
-            if only is None or item_id in only:
-                yield from self.by_ids([item_id])
+            if only is None or document.item_id in only:
+                yield from self.by_ids([document.item_id])
 
     def ask(self, question: Callable[[Library], Iterable[T]]) -> Iterable[T]:
         """Return what the library finds, or nothing if the checkout has no documents."""
