@@ -9,6 +9,7 @@ from typing import Any
 
 from daimon_ls.code.catalog.buffers import Sources
 from daimon_ls.code.catalog.names import Names
+from daimon_ls.code.catalog.pin_spots import PinSpots
 from daimon_ls.code.catalog.scan import scan
 from daimon_ls.code.catalog.store import Catalog
 from daimon_ls.code.history.history import HistoryCache
@@ -33,6 +34,7 @@ class CodeIndex:
         self.sources = Sources(self.root)
         self.catalog = Catalog(self.root, cache_dir)
         self.history = HistoryCache(self.root, cache_dir)
+        self.pin_spots = PinSpots(self.root, cache_dir)
         self.memo: dict[object, Any] = {}  # where pins were last found
         self._lock = threading.RLock()
         self._names = Names(self.root, self.catalog, self.sources)
@@ -140,6 +142,7 @@ class CodeIndex:
         """Close the cache files. Any later call opens them again."""
         self.catalog.close()
         self.history.cache.close()
+        self.pin_spots.close()
 
     def _updated_names(self) -> Names:
         """Bring the names up to date with the catalog and the open buffers, and return them."""

@@ -5,7 +5,7 @@ The order in which the events are given does not matter.
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 from daimon_ls.model import revisions
 from daimon_ls.model.events import (
@@ -70,19 +70,20 @@ class NoteState(NamedTuple):
         return self.renewed < oldest and not (self.standing and self.closing is None)
 
 
-class _ByType:
-    def __init__(self, events: Iterable[Event]) -> None:
-        self._lists: defaultdict[type, list[Any]] = defaultdict(list)
-        for event in events:
-            self._lists[type(event)].append(event)
+class _ByType(Protocol):
+    def __getitem__(self, event_type: type[E], /) -> Sequence[E]: ...
 
-    def __getitem__(self, event_type: type[E]) -> Sequence[E]:
-        return self._lists.get(event_type, ())
+
+def _by_type(events: Iterable[Event]) -> _ByType:
+    found: defaultdict[Any, list[Any]] = defaultdict(list)
+    for event in events:
+        found[type(event)].append(event)
+    return found
 
 
 def fold(events: Iterable[Event]) -> NoteState:
     """Return the state of the note that these events happened to. One must be a `Stated`."""
-    of = _ByType(events)
+    of = _by_type(events)
     copies = of[Stated]
     revision = revisions.present(copies, of[Edited])
     kind, item_id = revision.copy.kind, revision.copy.item_id
@@ -152,18 +153,22 @@ def is_unrecorded(events: Iterable[Event]) -> bool:
 
     An earlier version shows such a note as retired, and a teammate may reopen it there.
     """
-    of = _ByType(events)
+    of = _by_type(events)
     reopened = max((one.at for one in _not_undone(of, Reopened) if one.is_binding), default=0.0)
     return any(one.at > reopened for one in of[Unrecorded])
 
 
 def _not_undone(of: _ByType, row_type: type[R]) -> list[R]:
+    if not of[row_type]:
+        return []
     undone = {(one.by, one.row_at) for one in of[Undid]}
     return [row for row in of[row_type] if (row.by, row.at) not in undone]
 
 
 def is_current(copies: Sequence[Stated]) -> bool:
     """Tell whether the last checkpoint that holds this text is still its author's latest."""
+    if len(copies) == 1:
+        return copies[0].is_latest
     last = max(copy.held for copy in copies)
     return all(copy.is_latest for copy in copies if copy.held == last)
 
@@ -216,6 +221,8 @@ def _adoptions(adopted: Sequence[Adopted], undone: Sequence[Unconfirmed]) -> lis
 
 def _resolution(rows: Sequence[Resolved], kind: str, item_id: str, since: float) -> Closing | None:
     """Return the last ledger row that closes the note, if it came after any reopening."""
+    if not rows:
+        return None
     counted = [
         row
         for row in rows
@@ -268,9 +275,11 @@ def _withdrawal(
     reopenings: Sequence[QuestionReopened], own_links: Sequence[Linked], since: float
 ) -> Closing | None:
     """Return the retirement of an answer whose question was reopened after it was given."""
-    last = max(reopenings, default=None)
+    if not reopenings:
+        return None
+    last = max(reopenings)
     answered = [link.at for link in own_links if link.link_type == "answers"]
-    if last is None or last.at <= max([since, *answered]):
+    if last.at <= max([since, *answered]):
         return None
     return Closing("retired", last.by, last.at)
 
@@ -294,6 +303,8 @@ def _thread(
     standing: bool,
     since: float,
 ) -> tuple[tuple[NoteKey, str], ...]:
+    if not (replies or links):
+        return ()
     entries = [(reply.at, reply.note, reply.role) for reply in replies]
     is_retired = closing is not None and closing.state == "retired"
     for link in links:

@@ -1,5 +1,6 @@
 """Decides which names are one person. Folders cannot, since two names can give one folder."""
 
+import functools
 import unicodedata
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -16,6 +17,7 @@ class Rename(NamedTuple):
     now: str
 
 
+@functools.lru_cache(maxsize=4096)
 def person_key(name: str) -> str:
     """Return a key that is equal for names that differ only in case, spacing or Unicode form."""
     return " ".join(unicodedata.normalize("NFC", name.casefold()).split())

@@ -79,11 +79,11 @@ def test_reading_and_writing(reader):
     reader.git("pack-refs", "--all", cwd=reader.clone)  # as git's housekeeping does
     found = cost_of(reader, "recall", "retries")
     assert "billing/retry.py" in found.printed
-    found.check(modules=165, git=4)
+    found.check(modules=166, git=4)
 
     brief = cost_of(reader, "brief", "--team")
     assert "Cap retries" in brief.printed
-    brief.check(modules=169, git=4)
+    brief.check(modules=170, git=4)
 
     written = cost_of(reader, "remember", "Refunds are final")
     assert "recorded" in written.printed
@@ -95,7 +95,7 @@ def test_the_hook(reader):
     event = {"hook_event_name": "PostToolUse", "tool_name": "Read", "tool_input": read}
     answer = cost_of(reader, "hook", stdin=json.dumps({**event, "session_id": "one"}))
     assert "Cap retries" in answer.printed
-    answer.check(modules=168, git=11)
+    answer.check(modules=169, git=11)
 
 
 def test_syncing(reader, ada):

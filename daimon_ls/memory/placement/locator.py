@@ -92,8 +92,10 @@ class Locator:
         if spot is None:
             return None
         found = Location(spot.path, spot.start, spot.end, via, spot.drift)
+        if spot.drift == "none":
+            return found
         place = format.from_json(note.pin) if via == "pin" else anchor_from_json(note.anchor)
-        if spot.drift == "none" or place is None:
+        if place is None:
             return found
         if isinstance(place, format.Pin) and (span := self._same_code(note, place, spot)):
             return Location(spot.path, *span, via)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Container, Generator, Iterable, Iterator
 from contextlib import closing, contextmanager, nullcontext
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from threading import Event, Lock
@@ -12,6 +13,7 @@ from daimon_ls.code.code_index import CodeIndex
 from daimon_ls.code.history import inferred, removals
 from daimon_ls.code.mentions.parse import member_key
 from daimon_ls.code.mentions.resolve import CodeLink
+from daimon_ls.code.pins.locate import cached_spot
 from daimon_ls.code.syntax.definitions import Definition
 from daimon_ls.memory.placement import documents
 from daimon_ls.memory.placement.current_work import CurrentWork
@@ -24,7 +26,7 @@ from daimon_ls.memory.snapshot.snapshot import Snapshot
 from daimon_ls.model import urls
 from daimon_ls.model.formats.work import path_hash
 from daimon_ls.model.keys import digest
-from daimon_ls.model.notes import Location, Note, as_code_ref, pins_in
+from daimon_ls.model.notes import Json, Location, Note, as_code_ref, pins_in
 from daimon_ls.model.order import is_shown_unasked
 from daimon_ls.model.touches import END
 
@@ -66,6 +68,7 @@ class _Pins(NamedTuple):
     notes: list[Note]
     keys: list[str]
     made_in: list[str | None]
+    only_for: set[str] | None  # notes that cannot be in one of these files may be missing
 
 
 def span(where: Location | None) -> tuple[int, int]:
@@ -186,14 +189,28 @@ class Placer:
         """Return each open pinned note, once for each of its pins."""
         return self._pins(snapshot).notes
 
-    def _pins(self, snapshot: Snapshot) -> _Pins:
-        cached = self._pinned
-        if cached is None or cached.snapshot is not snapshot:
-            found = snapshot.select(selections.pinned)
+    def _pins(self, snapshot: Snapshot, path: str | None = None) -> _Pins:
+        """Return the pinned notes, or at least those that may be in that file.
+
+        Most commands ask for one file only, and are spared reading the others' notes.
+        """
+        cached = self._pinned if self._pinned and self._pinned.snapshot is snapshot else None
+        if cached is None or not (cached.only_for is None or path in cached.only_for):
+            only_for = None
+            if path and not (cached or self.code.history.on_question):  # an editor needs them all
+                only_for = {path, *self.code.sources.buffers()}
+            is_ruled_out = partial(self._is_outside, only_for) if only_for else None
+            found = snapshot.select(selections.pinned, is_ruled_out)
             notes = [one for note in found if note.is_open for one in once_per_pin(note)]
             made_in = [(n.pin or {}).get("path") or (n.anchor or {}).get("file") for n in notes]
-            cached = self._pinned = _Pins(snapshot, notes, list(map(_pin_key, notes)), made_in)
+            keys = list(map(_pin_key, notes))
+            cached = self._pinned = _Pins(snapshot, notes, keys, made_in, only_for)
         return cached
+
+    def _is_outside(self, paths: Container[str], code_ref: Json) -> bool:
+        """Tell whether each pin is known to be still in its own file, and that is none of those."""
+        spots = (cached_spot(self.code, as_code_ref([pin])) for pin in pins_in(code_ref))
+        return all(spot and spot.path not in paths for spot in spots)
 
     def pins_in(
         self, snapshot: Snapshot, path: str, only: Container[str] | None = None
@@ -202,7 +219,7 @@ class Placer:
 
         Looks only at pins that were made in this file, last found there, or lost.
         """
-        pins = self._pins(snapshot)
+        pins = self._pins(snapshot, path)
         for note, key, made_in in zip(pins.notes, pins.keys, pins.made_in, strict=True):
             if only is not None and note.item_id not in only:
                 continue

@@ -3,7 +3,7 @@
 Each finds candidate rows in the index, and has the loader turn them into notes.
 """
 
-from collections.abc import Collection, Container, Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Container, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from itertools import chain, islice
 from typing import NamedTuple
@@ -14,7 +14,7 @@ from daimon_ls.index.schema import NEVER_LAPSES
 from daimon_ls.memory.snapshot.loader import Loader
 from daimon_ls.memory.snapshot.sources import Person
 from daimon_ls.model.formats.replies import REPLY_ROLES, person_id
-from daimon_ls.model.notes import DOCUMENT, KINDS, QUESTIONS, Note, NoteKey
+from daimon_ls.model.notes import DOCUMENT, KINDS, QUESTIONS, Json, Note, NoteKey
 
 _PHRASE_ROWS = 5_000  # a file whose name is this common in prose gains nothing from more
 
@@ -53,11 +53,28 @@ def standing(loader: Loader) -> list[Note]:
     return [note for note in found if note.standing]
 
 
-def pinned(loader: Loader) -> Iterator[Note]:
-    """Yield the notes that have a pin or an anchor, or had one until a confirmation."""
-    confirmed = map(loader.confirmed_rows, loader.sources.people.values())
-    rows = chain(queries.pinned(loader.index, loader.sources), *confirmed)
-    found = loader.notes(rows, any_revision=True)
+def pinned(loader: Loader, is_ruled_out: Callable[[Json], bool] | None = None) -> Iterator[Note]:
+    """Yield the notes that have a pin or an anchor, or had one until a confirmation.
+
+    A note may be left out if `is_ruled_out` says so of each `code_ref` that it has ever had.
+    """
+    confirmed = [
+        row for one in loader.sources.people.values() for row in loader.confirmed_rows(one)
+    ]
+    rows = queries.pinned(loader.index, loader.sources)
+    if is_ruled_out:
+        stored = queries.pins(loader.index, (row.id for row in rows))
+        ruled_out = {
+            number
+            for number, places in stored.items()
+            if "pin" in places and "anchor" not in places and is_ruled_out(places["pin"].value)
+        }
+        ids = [row.item_id for row in rows if row.id not in ruled_out]
+        related = loader.reader.chains.related(ids + [row.item_id for row in confirmed])
+        # Of two notes that say the same only the first is shown, so both must be read.
+        texts = {row.value_key for row in (*rows, *confirmed) if row.item_id in related}
+        rows = [row for row in rows if row.value_key in texts]
+    found = loader.notes(rows + confirmed, any_revision=True)
     return (note for note in found if note.pin or note.anchor or note.before_confirmation)
 
 
