@@ -5,7 +5,8 @@ import asyncio
 import pytest
 
 from tests.lsp.editor import HELIX, marked
-from tests.support.people import CHARGE, REFUND, Member
+from tests.support.people import CHARGE, REFUND, TEAM_OFF, Member
+from tests.support.world import files_holding
 
 CAP, ASKED = "Cap retries at three for every card", "Who pays the gateway's fee?"
 KEPT = ("text", "because", "author", "owner", "state", "settled_by", "superseded_by", "answer")
@@ -173,3 +174,46 @@ async def test_a_note_too_short_to_quarantine_says_so_first_and_offers_retire(so
     assert (editor.prompts, editor.dialogs) == ([], []) and "too short" in editor.said[-1]
     await editor.press("Retire")
     assert solo.json("show", own)["state"] == "retired"
+
+
+def agent_notes(machine, **item):
+    Member(machine).agent_writes(decisions=[{"text": CAP, **item}, "Use UTC in logs"])
+    return machine.json("show", "Cap retries")["item_id"]
+
+
+async def test_a_working_note_that_an_undone_remember_repeated_comes_back(ada, bob, start):
+    agent_notes(bob, because="the gateway bans us")
+    exchange(bob, ada)
+    editor, before = await start(bob), (recalled(bob), recalled(ada))
+    for _ in range(2):
+        await editor.command("remember", text=CAP, because="a mistake", at=REFUND)
+        assert bob.json("show", "Cap retries")["standing"]
+        assert await editor.command("undo"), editor.said[-1]
+        exchange(bob, ada)
+        assert (recalled(bob), recalled(ada)) == before
+        for machine in (bob, ada):
+            note = machine.json("show", "Cap retries")
+            assert note["agent"] and not note["standing"]
+    agent_notes(bob, because="the gateway bans us")
+    assert recalled(bob) == before[0]
+
+
+async def test_a_working_note_comes_back_no_more_shared_or_open_than_it_was(ada, bob, start):
+    Member(bob, env=TEAM_OFF).agent_writes(decisions=[{"text": CAP, "because": "a private reason"}])
+    Member(bob)("resolve", bob.json("show", "Cap retries")["item_id"])
+    editor = await start(bob)
+    await editor.command("remember", text=CAP, because="a mistake")
+    assert await editor.command("undo"), editor.said[-1]
+    exchange(bob, ada)
+    [note] = bob.json("recall", "retries every card")
+    assert (note["because"], note["state"]) == ("a private reason", "resolved")
+    assert not files_holding("a private reason", ada.home)
+
+
+async def test_undo_does_not_cost_a_working_note_its_replies(solo, start):
+    solo.run("reply", agent_notes(solo), "Why three?")
+    editor = await start(solo)
+    await editor.command("remember", text=CAP)
+    assert await editor.command("undo") is None
+    assert "would lose its replies" in editor.said[-1]
+    assert solo.json("show", "Cap retries")["replies"]

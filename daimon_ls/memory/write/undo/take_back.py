@@ -9,6 +9,7 @@ from daimon_ls.memory.write import quarantine
 from daimon_ls.memory.write.acts import confirm, edit, resolutions, suggestions
 from daimon_ls.memory.write.outcome import Outcome, together
 from daimon_ls.memory.write.transaction import Transaction, recording
+from daimon_ls.memory.write.undo import working_note
 from daimon_ls.memory.write.undo.changes import Changes, NoteChange, Seen, recorded, seen
 from daimon_ls.model import labels
 from daimon_ls.model.errors import Refused
@@ -81,6 +82,8 @@ def _change_since(snapshot: Snapshot, change: NoteChange) -> str | None:
     later = [entry for entry in note.thread if entry.identity not in known]
     if change.is_new and later:
         return f"{labels.byline(later[-1])} has written under the note since"
+    if change.is_new and change.before and change.before.note.thread:
+        return "the working note that it repeated would lose its replies"
     return None
 
 
@@ -125,6 +128,9 @@ def _reverse_notes(transaction: Transaction, changed: list[NoteChange]) -> list[
     if changed:
         item_id = now(changed[0]).item_id
         done.append(transaction.commit(Outcome(item_id, f"undid that on {item_id}")))
+    for change in changed:
+        if change.is_new and change.before:
+            working_note.record_again(transaction, change.before.note)
     # An act that repeated an earlier answer, reason or replacement has renewed that note's link.
     for change, before in kept:
         if change.is_closed_or_reopened and now(change).is_settled != before.note.is_settled:
