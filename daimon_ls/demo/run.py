@@ -6,6 +6,7 @@ import shlex
 import sys
 import tempfile
 from collections.abc import Callable
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
@@ -98,11 +99,9 @@ def _report_lines(
 ) -> list[list[tuple[str, str]]]:
     source = file.read_text(encoding="utf-8").splitlines()
     lenses: list[list[tuple[str, str]]] = []
-    for line, title in seen.lenses:
-        lenses += [
-            [(f"       {title}", "cyan")],
-            [(f"  {line:3}  ", "dim"), (source[line - 1], "")],
-        ]
+    for line, on_it in groupby(seen.lenses, key=lambda lens: lens[0]):
+        lenses += [[(f"       {title}", "cyan")] for _, title in on_it]
+        lenses.append([(f"  {line:3}  ", "dim"), (source[line - 1], "")])
 
     edits: list[list[tuple[str, str]]] = []
     for line, message in seen.diagnostics:

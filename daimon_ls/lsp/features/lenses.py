@@ -26,16 +26,17 @@ async def _labels(
         sent = [{"uri": uri, **arguments}]
         labels.append((line, types.Command(title=title, command=command, arguments=sent)))
 
-    if found.visitors:
-        authors = [visitor.author for visitor in found.visitors]
-        add(0, titles.visitors_title(found.visitors), "daimon.brief", authors=authors)
-    if found.older:
-        add(0, plural(found.older, OLDER_WORK), "daimon.showNotes", older=True)
     for place in found.places:
         if mode == "all" or place.whole_file:
             title = titles.place_title(place, in_terminal=not workspace.editor.can.vs_code)
             add(place.line - 1, title, "daimon.showNotes", line=place.line - 1)
-    return labels
+    # These come last, since a narrow editor cuts off the end of the first line's lenses.
+    if found.older:
+        add(0, plural(found.older, OLDER_WORK), "daimon.showNotes", older=True)
+    if found.visitors:
+        authors = [visitor.author for visitor in found.visitors]
+        add(0, titles.visitors_title(found.visitors), "daimon.brief", authors=authors)
+    return sorted(labels, key=lambda label: label[0])
 
 
 async def lenses(workspace: Workspace, params: types.CodeLensParams) -> list[types.CodeLens] | None:

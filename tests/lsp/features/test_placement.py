@@ -147,7 +147,7 @@ async def test_teammates_at_the_top_of_a_file_and_by_name(ada, bob, start):
     bob.plant("Cleo Park", stale)
     editor = await start(bob)
 
-    top, older, own = await eventually(editor.lens_results, lambda found: len(found) == 3)
+    older, top, own = await eventually(editor.lens_results, lambda found: len(found) == 3)
 
     assert top.range.start.line == older.range.start.line == 0 < own.range.start.line
     assert older.command.title == "1 older working note"
@@ -160,7 +160,11 @@ async def test_teammates_at_the_top_of_a_file_and_by_name(ada, bob, start):
     assert await editor.hover("# TODO(nob$0ody)\n", "todo.py") is None
 
     editor.configure(lenses="top")
-    assert await editor.lens_results() == [top, older]
+    assert await editor.lens_results() == [older, top]
+
+    bob.run("remember", "Amounts are whole cents", "--at", "billing/")
+    first, *rest = await eventually(editor.lens_results, lambda found: len(found) == 3)
+    assert "whole cents" in first.command.title and rest == [older, top]
 
 
 @pytest.mark.portable
