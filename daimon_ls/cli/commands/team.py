@@ -141,7 +141,7 @@ def _offer_backfill(memory: "Memory", offers: list["BackfillPlan"], output: Outp
 def _preview(offers: list["BackfillPlan"], output: Output) -> None:
     for offer in offers:
         if offer.summary:
-            output.say(f"{offer.summary} would go to {offer.sidecar}, where every member can read:")
+            output.say(f"{offer.summary} would go to {offer.address}, where every member can read:")
             output.say(*(f"  {line}" for line in offer.preview()))
         output.say(*offer.caveats())
 

@@ -1,7 +1,7 @@
 """One call of a command: its checked arguments, and how it asks for text and reports failure."""
 
 from collections.abc import Awaitable, Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 from daimon_ls.lsp.protocol import log
@@ -9,16 +9,20 @@ from daimon_ls.lsp.protocol.action import Action
 from daimon_ls.lsp.protocol.client import Editor
 from daimon_ls.lsp.protocol.form import Form, Typed
 from daimon_ls.lsp.render import messages
+from daimon_ls.lsp.session import sharing
 from daimon_ls.lsp.session.checkout import Checkout
 from daimon_ls.lsp.session.workspace import Workspace
 from daimon_ls.memory.read import lookup
-from daimon_ls.model.errors import BadInput, NotPublished, is_foreseen
+from daimon_ls.model.errors import BadInput, NotPublished, Refused, is_foreseen
 from daimon_ls.model.notes import Json
 
 T = TypeVar("T")
 Use = Callable[[Typed], Awaitable[Json | None]]
 
 _TYPE_NAMES = {str: "text", bool: "true or false", int: "a whole number", list: "a list"}
+_NOW_SHARED = (
+    "that is not saved yet: sharing has started since you began, so your team will read it"
+)
 
 
 class EditAgain(Exception):
@@ -107,15 +111,34 @@ class Call:
         text = self.get(key, str)
         if text is not None and not self.flag("typed", False):
             return await use(Typed(text, private=bool(form.private)))
+        is_promised = text is None and await self._promises_to_keep_it_here(form)
+
+        async def use_as_promised(typed: Typed) -> Json | None:
+            nonlocal form, is_promised
+            if is_promised and not typed.private and not await self._obstacle():
+                form, is_promised = replace(form, readers=messages.readers(None)), False
+                raise Refused(_NOW_SHARED)
+            return await use(typed)
+
         if text is None and not self.editor.can.prompts:
-            return self._draft(form, use)
+            return self._draft(form, use_as_promised)
         typed = form.filled(text) or await self.editor.prompt(form)
         while typed:
-            is_taken, done = await self._attempt(use, typed)
+            is_taken, done = await self._attempt(use_as_promised, typed)
             if is_taken:
                 return done
             typed = await self.editor.prompt(form.holding(typed))
         return None
+
+    async def _obstacle(self) -> messages.Obstacle | None:
+        """Return why new notes stay on this machine, or None if the team gets them."""
+        self.workspace.reload_settings()
+        return await self.project.read(sharing.for_new_notes)
+
+    async def _promises_to_keep_it_here(self, form: Form) -> bool:
+        """Tell whether the form says that the text stays here because nothing is shared yet."""
+        obstacle = await self._obstacle() if form.readers else None
+        return obstacle is not None and form.readers == messages.readers(obstacle)
 
     def _draft(self, form: Form, use: Use) -> Json:
         async def accept(typed: Typed) -> bool:

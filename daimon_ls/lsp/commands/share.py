@@ -76,10 +76,12 @@ async def backfill(call: Call) -> Json | None:
         return {"published": 0, "message": call.tell(" ".join(["Nothing is held back.", *caveats]))}
     if not (preview := await _previewed(call, page_contents.held_back_lines(offers))):
         return None
-    teams = " and ".join(offer.sidecar for offer in offers)
+    teams = " and ".join(offer.address for offer in offers)
     chosen = await call.editor.choose(
         f"Share {plural(count, 'note')} with the team?",
-        "\n\n".join([f"Every member of {teams} will be able to read:", preview, *caveats]),
+        "\n\n".join(
+            [f"Every member of the team at {teams} will be able to read:", preview, *caveats]
+        ),
         [_SHARE, _KEEP],
         instead="daimon-ls team backfill",
     )
@@ -105,9 +107,9 @@ async def _previewed(call: Call, lines: list[str]) -> str | None:
     if len(lines) <= _LINES_IN_A_DIALOG and max(map(len, lines)) <= _WIDTH_IN_A_DIALOG:
         return "\n".join(lines)
     if call.workspace.previewed == (seen := digest(ascii(lines))):
-        return "all that is on the page “Held back”."
+        return "Everything on the page “Held back”."
     await open_page(call, page_contents.HELD_BACK)
     call.workspace.previewed = seen
     again = Action("backfill", "Share or Keep…", "backfill", {})
-    call.tell("Read what would be shared, then ask again to decide.", [again])
+    call.tell("Read the page “Held back”, and then share those notes or keep them here.", [again])
     return None

@@ -42,9 +42,9 @@ async def _how_it_went(call: Call, status: Json, done: Json) -> tuple[str, list[
         return f"Offline.{queued} Sync will try again.", []
     news = f"{plural(done['received'], 'update')} came in" if done.get("received") else ""
     sent = "Shared your notes" if done.get("pushed") else ""
-    went = ", and ".join(filter(None, [sent, news]))
     if obstacle := await call.project.read(sharing.obstacle):
-        return f"{went or 'Synced'}, but {obstacle.reason}.", [obstacle.remedy]
+        return f"{news or 'Synced'}, but {obstacle.reason}.", [obstacle.remedy]
+    went = ", and ".join(filter(None, [sent, news]))
     return f"{went or 'Up to date'}.", []
 
 

@@ -49,7 +49,8 @@ async def _check_and_commit(call: Call, name: str) -> Json | None:
     draft = await project.run(pool, edit_scope.begin, name)
     if (text := await pool(edit_scope.changed_text, draft)) is None:
         return {"committed": False, "message": call.tell("The team's list is unchanged.")}
-    detail = "\n".join(map(message_line, await pool(draft.difference, text)))
+    lines = await pool(draft.difference, text)
+    detail = "\n".join(message_line(line) for line in lines if not line.startswith("@@"))
     question = "Commit this change to the team's list?"
     if not await call.editor.confirm(question, detail, "Commit", instead=_INSTEAD):
         return None

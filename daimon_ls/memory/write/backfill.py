@@ -22,7 +22,7 @@ from daimon_ls.model.path_names import author_slug
 from daimon_ls.model.printable import plural
 from daimon_ls.model.redaction import redact_json
 from daimon_ls.store import checkpoints, layout
-from daimon_ls.team.scope import config, writes
+from daimon_ls.team.scope import clones, config, writes
 from daimon_ls.team.scope.project import reused_buckets
 from daimon_ls.team.scope.writes import Route
 from daimon_ls.team.sync import pushed
@@ -40,8 +40,8 @@ class BackfillPlan:
     acts: list[tuple[str, str]]  # what the user did to notes that the sidecar has, and their ids
 
     @property
-    def sidecar(self) -> str:
-        return self.route.sidecar.name
+    def address(self) -> str:
+        return clones.address_of(self.route.sidecar)
 
     def note_ids(self, names: Collection[str] | None = None) -> set[str]:
         """Return the ids of the notes that it adds, in all its checkpoints or in those named."""

@@ -35,11 +35,43 @@ async def test_sharing_is_turned_on_and_earlier_notes_are_previewed(world, ada, 
 
     await editor.press("Preview and Share…")
     assert f"decision: {EARLY}\n  because: why not" in editor.dialogs[-1]
+    assert f"the team at {world.remote} will" in editor.dialogs[-1]
     assert editor.said[-1] == "Queued 1 note for the team."
     await shows(editor)
     assert (await editor.command("sync"))["message"] == "Shared your notes."
     ada.sync()
     assert ada.recall("joined") == [EARLY]
+
+
+async def test_a_sync_does_not_say_that_notes_were_shared_while_all_are_held_back(
+    world, ada, start
+):
+    bob = world.machine("Bob Stone", origin="git@forge.invalid:acme/other.git")
+    bob.run("team", "init", str(world.remote))
+    bob.run("remember", EARLY)
+    editor = await start(bob, offers=True)
+    editor.agrees = True
+    draft = path_of((await editor.command("editTeam"))["draft"])
+    draft.write_text(draft.read_text().replace('# "git@', '"git@'))
+    await eventually(lambda: editor.said[-1] == "Synced, but 1 note is not shared.")
+
+
+async def test_a_box_that_promised_to_keep_a_note_here_asks_again_once_sharing_is_on(
+    world, ada, start
+):
+    bob = world.member("Bob Stone", team=False)
+    editor = await start(bob, offers=True)
+
+    class SharingStartsWhileTyping(list):
+        def pop(self, at):
+            (bob.home / ".daimon" / "env").write_text("DAIMON_TEAM=1\n")
+            return super().pop(at)
+
+    editor.typed = SharingStartsWhileTyping([EARLY])
+    assert await editor.command("remember") is None and bob.recall("joined") == []
+    first, second = editor.prompts
+    assert first.note.readers.startswith("Only on this machine")
+    assert (second.note.readers, second.value) == ("Your team will read this.", EARLY)
 
 
 async def test_a_long_preview_is_read_first_and_a_forget_leaves_it(world, ada, start):
@@ -88,6 +120,7 @@ async def test_a_project_is_added_to_the_teams_list_by_saving_a_draft(world, ada
     draft.write_text(offered.replace('# "git@', '"git@'))
     await shows(editor)
     assert re.search(r'\+ +"git@forge.invalid:acme/other.git",', editor.dialogs[-1])
+    assert "@@" not in editor.dialogs[-1]
     await eventually(lambda: ada.sync() and "other.git" in (ada.clone / LIST).read_text())
 
 
