@@ -129,7 +129,10 @@ async def report_outcome(
     if outcome.overlaps:
         first, count = outcome.overlaps[0], len(outcome.overlaps)
         how = "says nearly the same" if first.why == "duplicate" else "is already on that code"
-        message += f" The {titles.kind_and_author(first.note)} {how}"
+        if first.note.own:
+            message += f" An earlier {first.note.kind} of yours {how}"
+        else:
+            message += f" The {titles.kind_and_author(first.note)} {how}"
         message += f", and {count - 1} more overlap it." if count > 1 else "."
         which = {"id": first.note.item_id, "author": first.note.author}
         actions.append(Action("show", "Show It", "show", which | {"show": True}))

@@ -58,13 +58,21 @@ async def remember(call: Call) -> Json | None:
 
     async def record_it(typed: Typed) -> Json:
         private, replaced = is_private or typed.private, named
-        if not named and kind != "topic" and call.is_typed("text"):
+        shows_duplicates = not named and kind != "topic" and call.is_typed("text")
+        if shows_duplicates:
             replaced = await duplicates.note_to_replace(call, typed, kind, private=private)
         opened = call.workspace.documents.get(selection.file) if selection else None
+
+        def record_and_report(memory: Memory) -> Outcome:
+            outcome = record(typed, opened, replaced, memory)
+            if shows_duplicates:  # the user has just chosen to save theirs too
+                outcome.overlaps = [one for one in outcome.overlaps if one.why != "duplicate"]
+            return outcome
+
         return await write(
             call,
             f"{kind.capitalize()} {'replaced' if replaced else 'saved'}",
-            partial(record, typed, opened, replaced),
+            record_and_report,
             "the replacement" if replaced else what,
             private=private,
         )

@@ -116,4 +116,4 @@ def describe(memory: Memory, one: Suggestion) -> str:
         parts.append(f"it would replace {old.author}'s {old.item_id}, “{old.text}”")
     elif near := closest_standing(memory, one):
         parts.append(f"it may replace {near.item_id}, “{near.text}”, which stays until retired")
-    return "; ".join([*parts, "confirming shares it as your note"])
+    return "; ".join([*parts, "accepting shares it as your note"])

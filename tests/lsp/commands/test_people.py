@@ -2,7 +2,7 @@
 
 from daimon_ls.model.times import DAY
 from tests.lsp.editor import HELIX, RETRY, eventually, path_of, selecting
-from tests.support.people import Member, share
+from tests.support.people import CHARGE, Member, share
 
 CAP = "Cap retries at three"
 
@@ -48,7 +48,7 @@ async def test_a_duplicate_is_shown_before_saving_and_settled_in_review(ada, bob
     await editor.command("undo")
 
     editor.typed, editor.agrees = ["Retries: cap them at three"], "Save Mine Too"
-    await editor.command("remember")
+    assert "nearly the same" not in (await editor.command("remember"))["message"]
     [pair] = await part(editor, "review")
     assert await part(editor, "decisions") == []
     await editor.take(pair["offers"][0])
@@ -89,6 +89,9 @@ async def test_acts_about_people(ada, bob, start):
     assert bob.json("show", "Why three")["to"] == ["Ada Lovelace"]
     done = await editor.command("remember", text="Retries are capped at 3")
     assert "says nearly the same" in done["message"]
+    await editor.command("remember", text="Why is it three?", kind="question", at=CHARGE)
+    again = await editor.command("remember", text="Log each attempt", at=CHARGE)
+    assert "An earlier question of yours is already on that code" in again["message"]
     await editor.command("keep", id=cap)
     assert bob.json("show", done["item_id"])["state"] == "retired"
     await editor.command("adopt", id=cap)
