@@ -41,9 +41,11 @@ def as_thread(project: Checkout, note: Note) -> Json:
     """Return the note with `comments`, which hold the note itself and then its replies."""
 
     def comment(entry: Note) -> Json:
+        # A document's author is its file's name, which a long path would push out of sight.
+        byline = entry.author if entry.is_document else labels.byline(entry)
         return {
             **for_client(project, entry),
-            "byline": one_line(labels.byline(entry), markdown.NAME_WIDTH),
+            "byline": one_line(byline, markdown.NAME_WIDTH),
             "label": titles.comment_label(entry),
             "markdown": markdown.comment(entry),
         }

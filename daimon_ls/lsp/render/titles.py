@@ -52,6 +52,8 @@ def _flags(note: Note) -> list[str]:
 def _headline(note: Note, width: int) -> str:
     flags = ", ".join(_flags(note))
     kind = kind_label(note) if note.document else note.kind
+    if note.document:  # its text is Markdown, which a lens does not draw
+        note = note._replace(text=note.text.replace("`", ""))
     return f"{kind.capitalize()}{flags and f' ({flags})'}: {one_line_text(note, width)}"
 
 

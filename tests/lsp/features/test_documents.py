@@ -27,6 +27,9 @@ async def test_lenses_and_hovers(editor):
     (_, top), (_, cap), (_, queue) = await editor.lenses()
     assert top == "Rule: Money: Amounts are whole cents. — money.md"
     assert cap.startswith("Decision record: Cap retries") and cap.endswith("2024-03-01")
+    assert "`" not in cap + queue
+    [thread] = await editor.command("threads", uri=editor.uri(RETRY), line=3)
+    assert thread["comments"][0]["byline"] == CAP.rpartition("/")[2]
     assert queue.startswith("Decision record (proposed): Queue refunds")
     assert len(await editor.lens_results()) == 3
     assert "without asking finance" in await editor.hover(marked("MAX_ATTEMPTS):"))
