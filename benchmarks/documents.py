@@ -1,99 +1,120 @@
-"""Measure what reading a checkout's documents costs, in CPU time."""
+"""Time warm commands with documents off and on, in a checkout that has none and in one with 1,200.
+
+Run it as `python -m benchmarks.documents`.
+"""
 
 import argparse
-import os
+import compileall
+import json
 import random
-import resource
-import statistics
-import string
-import subprocess
-import sys
+import shutil
 import tempfile
 import time
+import uuid
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-from daimon_ls import settings
-from daimon_ls.code.code_index import CodeIndex
-from daimon_ls.code.documents.library import Library
+from benchmarks.machines import timed
+from benchmarks.turns import compare, heading
+from tests.support.documents import add, record
+from tests.support.releases import CURRENT, ROOT
+from tests.support.world import RETRY_PY, World, checkpoint
 
-SOURCE_FILES, RECORDS, RULES = 2000, 1000, 200
-COMMANDS = (("recall", "invoice"), ("notes", "src/area7/module7.py"), ("brief",))
+FILES, RECORDS, RULES = 2000, 1000, 200
+FILE = "billing/retry.py"
+NOTES = "charge_card is idempotent", "The gateway is slow"
+WITH_NOTES = {
+    "`recall`, a word of one note": ("recall", "idempotent"),
+    "`recall`, a word of one note and of every record": ("recall", "gateway"),
+    "`notes` on a file": ("notes", FILE),
+    "`brief --team`": ("brief", "--team"),
+    "`diff`": ("diff",),
+    "The hook, with notes to give": ("hook",),
+}
+WITHOUT_NOTES = {
+    "No notes: `recall`, no match": ("recall", "zebra"),
+    "No notes: `recall`, a word of every record": ("recall", "gateway"),
+    "No notes: `brief`": ("brief",),
+}
 
 
-def write(root: Path, path: str, text: str) -> None:
-    (root / path).parent.mkdir(parents=True, exist_ok=True)
-    (root / path).write_text(text)
+def sources():
+    for n in range(FILES):
+        body = "".join(f"def step_{n}_{k}(order):\n    return order + {k}\n\n\n" for k in range(20))
+        yield f"p{n % RULES}/module_{n}.py", body
 
 
-def write_source(root: Path) -> None:
-    for n in range(SOURCE_FILES):
-        steps = (
-            f"def step_{n}_{k}(order):\n    total = order.price * {k}\n    return total + {n}\n\n\n"
-            for k in range(40)
-        )
-        write(root, f"src/area{n % 400}/module{n}.py", "".join(steps))
-
-
-def write_documents(root: Path) -> None:
-    chance = random.Random(0)
-    words = ["".join(chance.choices(string.ascii_lowercase, k=6)) for _ in range(5000)]
-    words[0] = "invoices"  # which about 70 of the documents will hold
-
-    def prose() -> str:
-        return " ".join(chance.choices(words, k=110)) + "."
-
+def documents():
+    """Yield records of about 300 words, each on one function, and a rule for each folder."""
+    chance = random.Random(1)
+    words = ["".join(chance.choices("abcdefghilmnoprstu", k=7)) for _ in range(3000)]
     for n in range(RECORDS):
-        sections = f"## Context\n\n{prose()}\n\n## Decision\n\nCall `step_{n}_1`. {prose()}\n\n"
-        text = f"# {n}. Choice {n}\n\n## Status\n\nAccepted\n\n{sections}## Consequences\n\n"
-        write(root, f"docs/adr/{n:04}-choice.md", text + prose())
+        name = "charge_card" if n < 3 else f"step_{n}_0"
+        decision = f"`{name}` calls the gateway. {' '.join(chance.choices(words, k=40))}."
+        context = " ".join(chance.choices(words, k=250))
+        yield f"docs/adr/{n:04}-choice.md", record(f"{n}. Choice {n}", decision, context=context)
     for n in range(RULES):
-        text = f"---\nglobs: src/area{n}/**/*.py\n---\n# Rule {n}\n\n{prose()}\n\n{prose()}"
-        write(root, f".cursor/rules/rule{n}.mdc", text)
+        folder, text = f"p{n}" if n else "billing", " ".join(chance.choices(words, k=200))
+        head = f"---\nglobs: {folder}/**/*.py\n---"
+        yield f".cursor/rules/r{n}.mdc", f"{head}\n# Rule {n}\n\n{text}\n"
 
 
-def command_seconds(home: Path, root: Path, args: tuple[str, ...], switch: str) -> float:
-    env = {"PATH": os.environ["PATH"], "HOME": str(home), "DAIMON_LS_DOCUMENTS": switch}
-    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    command = [sys.executable, "-P", "-m", "daimon_ls", *args]
-    subprocess.run(command, cwd=root, env=env, capture_output=True, check=True)
-    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+def run(machine, words, is_on):
+    """Run a command. Each side has its own cache, or each hook would find the other's outdated."""
+    call = {"tool_name": "Read", "tool_input": {"file_path": str(machine.project / FILE)}}
+    event = {"hook_event_name": "PostToolUse", "session_id": str(uuid.uuid4()), **call}
+    env = {"DAIMON_LS_DOCUMENTS": str(int(is_on))}
+    env["DAIMON_LS_CACHE_DIR"] = str(machine.home / f"cache-{is_on}")
+    stdin = json.dumps(event) if words == ("hook",) else ""
+    done = timed([CURRENT, *words], machine.project, machine.env | env, stdin)
+    if not done.output.strip():
+        raise SystemExit(f"{words} gave no answer")
+    return done
 
 
-def compare(label: str, home: Path, root: Path, runs: int) -> None:
-    """Print each command's median with documents turned off and on, after a run that warms up."""
-    subprocess.run(["git", "add", "."], cwd=root, check=True)
-    for args in COMMANDS:
-        turns = [[command_seconds(home, root, args, s) for s in "01"] for _ in range(runs + 1)]
-        off, on = map(statistics.median, zip(*turns[1:], strict=True))
-        print(
-            f"| {label} | `{args[0]}` | {off * 1000:.0f} ms | {on * 1000:.0f} ms | {on / off:.2f} |"
-        )
+def commit(machine, files):
+    """Commit the files, and leave one edit for `diff` to find."""
+    add(machine, {**files, FILE: RETRY_PY})
+    (machine.project / FILE).write_text(RETRY_PY.replace("False", "None"))
+    time.sleep(2)  # a file that is newer than this may be read again by each command
 
 
-def first_reading(root: Path, cache: Path) -> None:
-    """Print how long the source files take, and then the documents, which it writes."""
-    started = time.process_time()
-    CodeIndex(root, cache).refresh()
-    print(f"First reading of the source files: {time.process_time() - started:.1f} s")
-    write_documents(root)
-    started = time.process_time()
-    found = Library(root, settings.load({"DAIMON_LS_CACHE_DIR": str(cache)})).documents()
-    print(f"First reading of {len(found)} documents: {time.process_time() - started:.1f} s")
+def print_table(machine, title, runs):
+    """Print the rows with notes, and then those of the same machine without its team."""
+    print(f"\n{title}\n\n{heading('Off', 'On')}")
+    without_notes = replace(
+        machine, env=machine.env | {"DAIMON_TEAM_DIR": str(machine.home / "no-team")}
+    )
+    for side, commands in ((machine, WITH_NOTES), (without_notes, WITHOUT_NOTES)):
+        for label, words in commands.items():
+            off, on = (partial(run, side, words, is_on) for is_on in (False, True))
+            print(compare(label, off, on, runs), flush=True)
 
 
-def main() -> None:
+def measure(world, runs):
+    machine = world.member("Ada")
+    machine.plant("Cy", checkpoint(decisions=[{"text": t, "remembered": True} for t in NOTES]))
+    commit(machine, dict(sources()))
+    run(machine, ("notes", FILE), False)
+    code = run(machine, ("notes", FILE), True).cpu
+    print_table(machine, "No documents", runs)
+    commit(machine, dict(documents()))
+    first = run(machine, ("recall", "zebra"), True).cpu
+    print_table(machine, f"{RECORDS:,} records and {RULES} rules", runs)
+    print(f"\nFirst reading: the source files {code:.1f} s, the documents {first:.1f} s")
+
+
+def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=9)
     runs = parser.parse_args().runs
-    with tempfile.TemporaryDirectory() as scratch:
-        home, root = Path(scratch, "home"), Path(scratch, "project")
-        home.mkdir()
-        os.environ["HOME"] = str(home)
-        write_source(root)
-        subprocess.run(["git", "init", "--quiet"], cwd=root, check=True)
-        compare("None", home, root, runs)
-        first_reading(root, Path(scratch, "cache"))
-        compare("1,200", home, root, runs)
+    compileall.compile_dir(ROOT / "daimon_ls", quiet=1)
+    scratch = Path(tempfile.mkdtemp())
+    try:
+        measure(World(scratch), runs)
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)  # a hook's detached process may still write
 
 
 if __name__ == "__main__":

@@ -20,6 +20,28 @@ class Run(NamedTuple):
     cpu: float  # seconds, with those of its children
 
 
+def timed(command, cwd, env, stdin=""):
+    """Run a command, which must succeed, and return what it printed and what it cost."""
+    began = time.perf_counter()
+    with subprocess.Popen(
+        command,
+        cwd=cwd,
+        env=env,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        text=True,
+    ) as process:
+        process.stdin.write(stdin)
+        process.stdin.close()
+        output = process.stdout.read()
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode:
+        raise SystemExit(f"{' '.join(map(str, command))} exited {process.returncode}")
+    cpu = usage.ru_utime + usage.ru_stime
+    return Run(time.perf_counter() - began, usage.ru_maxrss / 1024, output, cpu)
+
+
 class Team:
     """A team that is generated in `root`, unless it is already there."""
 
@@ -77,24 +99,7 @@ class Tool:
         self.env.update(DAIMON_TEAM="1", DAIMON_PLAIN="1", DAIMON_LS_AUTOSYNC="0")
 
     def run(self, *args, stdin=""):
-        began = time.perf_counter()
-        with subprocess.Popen(
-            [BIN / self.program, *args],
-            cwd=self.team.project,
-            env=self.env,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            text=True,
-        ) as process:
-            process.stdin.write(stdin)
-            process.stdin.close()
-            output = process.stdout.read()
-            _, status, usage = os.wait4(process.pid, 0)
-            process.returncode = os.waitstatus_to_exitcode(status)
-        if process.returncode:
-            raise SystemExit(f"{self.program} {' '.join(args)} exited {process.returncode}")
-        cpu = usage.ru_utime + usage.ru_stime
-        return Run(time.perf_counter() - began, usage.ru_maxrss / 1024, output, cpu)
+        return timed([BIN / self.program, *args], self.team.project, self.env, stdin)
 
     def recall(self, word, *options):
         # Without the flag, daimon finds nothing from teammates whose checkout has another path.

@@ -7,7 +7,6 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, TextIO
 
@@ -50,9 +49,9 @@ def _progress_bar(title: str) -> Iterator[Callable[[int, int], None]]:
         yield lambda done, total: bar.update(task, completed=done, total=total, refresh=True)
 
 
-@dataclass
 class Output:
-    wants_json: bool = False
+    def __init__(self, wants_json: bool = False) -> None:
+        self.wants_json = wants_json
 
     @cached_property
     def is_in_ci(self) -> bool:

@@ -4,7 +4,6 @@ import os
 import time
 import zlib
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from daimon_ls.index.schema import Index
@@ -27,15 +26,14 @@ class _Known(NamedTuple):
     size: int
 
 
-@dataclass
 class Listing:
     """A folder whose files must be read, or whose signature must be recorded."""
 
-    folder: Folder
-    signature: int | None
-    files: dict[str, int]  # the signature of each checkpoint
-    new: list[str] = field(default_factory=list)
-    rebuild: bool = False  # a file was changed or removed, so the folder is read again
+    def __init__(self, folder: Folder, signature: int | None, files: dict[str, int]) -> None:
+        self.folder, self.signature = folder, signature
+        self.files = files  # the signature of each checkpoint
+        self.new: list[str] = []
+        self.rebuild = False  # a file was changed or removed, so the folder is read again
 
     @property
     def fingerprint(self) -> int:

@@ -30,7 +30,7 @@ from daimon_ls.team.scope import own_names
 from daimon_ls.team.scope.git_checkout import email_in, top_of
 from daimon_ls.team.scope.project import FROM_GIT, Project, author_of, identify
 from daimon_ls.team.scope.reads import read_scope
-from daimon_ls.team.sync.state import last_sync
+from daimon_ls.team.sync.state_paths import last_sync
 
 if TYPE_CHECKING:
     from daimon_ls.code.documents.library import Library

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 from daimon_ls.model.keys import digest, full_text_key
@@ -345,17 +344,16 @@ class Overlap(NamedTuple):
     why: Literal["duplicate", "same-code"]
 
 
-@dataclass
 class Place:
     """One lens: a definition, a pinned range, or (with `whole_file`) the top of a file."""
 
-    start: int
-    end: int
-    line: int  # where the lens sits: the name of a definition, or the first pinned line
-    symbol: str | None
-    notes: list[Note]  # most relevant first; may hold fewer than `count`
-    count: int
-    whole_file: bool = False
+    def __init__(
+        self, start: int, end: int, line: int, symbol: str | None, whole_file: bool
+    ) -> None:
+        self.start, self.end, self.symbol, self.whole_file = start, end, symbol, whole_file
+        self.line = line  # where the lens sits: the name of a definition, or the first pinned line
+        self.notes: list[Note] = []  # most relevant first; may hold fewer than `count`
+        self.count = 0
 
 
 class RecentAuthor(NamedTuple):

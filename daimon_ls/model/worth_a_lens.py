@@ -6,31 +6,30 @@ from daimon_ls.model.notes import Note
 from daimon_ls.model.search import languages
 
 _SHORT = 60  # characters: a statement that a lens shows whole
-_CLAUSE_END = re.compile(r"[,;] | [-–—] | (?:because|since|so|as|when|if|after|that|which) ")
-_PAST_CHANGE = re.compile(
+_CLAUSE_END = r"[,;] | [-–—] | (?:because|since|so|as|when|if|after|that|which) "
+_PAST_CHANGE = (
     r"^(?:Added|Created|Implemented|Renamed|Moved|Removed|Updated|Fixed|Refactored|Extracted)\b"
     r"|\b(?:was|were|previously|originally|needed to|caused|produced|added to)\b"
 )
-_AFTER_THE_CHANGE = re.compile(r"(?:[,;.]| [-–—]) (?:now|updated)\b", re.IGNORECASE)
-_PROGRESS = re.compile(
-    r"\b(?:(?:task|step|phase) \d|in progress|(?:to be|not yet) implemented|uncommitted|unstaged)",
-    re.IGNORECASE,
+_AFTER_THE_CHANGE = r"(?i)(?:[,;.]| [-–—]) (?:now|updated)\b"
+_PROGRESS = (
+    r"(?i)\b(?:(?:task|step|phase) \d|in progress|(?:to be|not yet) implemented"
+    r"|uncommitted|unstaged)"
 )
-_FAULT = re.compile(
-    r"\b(?:bug|caus(?:es|ed|ing)|wrong|incorrect(?:ly)?|broken|missing|needs?|should|fix(?:ed)?)\b",
-    re.IGNORECASE,
+_FAULT = (
+    r"(?i)\b(?:bug|caus(?:es|ed|ing)|wrong|incorrect(?:ly)?|broken|missing"
+    r"|needs?|should|fix(?:ed)?)\b"
 )
-_RULE_OR_REASON = re.compile(
-    r"^(?:use|keep|prefer|chose|decided)\b"
-    r"|\b(?:must|never|cannot|can't|do not|don't|avoid|rather than|because|so that|risky?)\b",
-    re.IGNORECASE,
+_RULE_OR_REASON = (
+    r"(?i)^(?:use|keep|prefer|chose|decided)\b"
+    r"|\b(?:must|never|cannot|can't|do not|don't|avoid|rather than|because|so that|risky?)\b"
 )
 
 
 def reports_a_change(note: Note) -> bool:
     """Tell whether a note says what was done, or how the code used to be."""
-    first_clause = _CLAUSE_END.split(note.text, maxsplit=1)[0]
-    found = _PAST_CHANGE.search(first_clause) or _AFTER_THE_CHANGE.search(note.text)
+    first_clause = re.split(_CLAUSE_END, note.text, maxsplit=1)[0]
+    found = re.search(_PAST_CHANGE, first_clause) or re.search(_AFTER_THE_CHANGE, note.text)
     return note.kind != "topic" and found is not None
 
 
@@ -41,8 +40,8 @@ def stands_out_in_a_summary(note: Note) -> bool:
     unfixed is among its questions. A statement in another language than English is kept.
     """
     if note.kind not in ("decision", "belief"):
-        return note.kind == "topic" or not _PROGRESS.search(note.text)
+        return note.kind == "topic" or not re.search(_PROGRESS, note.text)
     if note.because or note.quote or not languages.could_be_english(note.text.lower().split()):
         return True
-    is_pointed = len(note.text) <= _SHORT or _RULE_OR_REASON.search(note.text) is not None
-    return is_pointed and not _FAULT.search(note.text)
+    is_pointed = len(note.text) <= _SHORT or re.search(_RULE_OR_REASON, note.text) is not None
+    return is_pointed and not re.search(_FAULT, note.text)

@@ -20,8 +20,7 @@ log = open(sys.argv.pop(1), "w", buffering=1, encoding="utf-8")
 
 class ImportLogger:
     def find_spec(name, path=None, target=None):
-        if name.split(".")[0] == "daimon_ls":
-            print("module", name, file=log)
+        print("module" if name.split(".")[0] == "daimon_ls" else "library", name, file=log)
 
 def log_git(event, details):
     if event == "subprocess.Popen" and os.path.basename(details[1][0]) == "git":
@@ -33,13 +32,18 @@ from daimon_ls.cli.entry import main
 sys.exit(main())
 """
 
+# Each of these adds several percent to a short command.
+_SLOW_TO_IMPORT = "dataclasses", "inspect", "filelock", "rich", "tree_sitter", "pathspec"
+
 
 class Cost(NamedTuple):
     printed: str
     modules: list[str]
     git: list[str]
+    libraries: set[str]
 
-    def check(self, *, modules, git):
+    def check(self, *, modules, git, without=()):
+        assert not self.libraries.intersection(without)
         assert 0 < len(self.modules) <= modules, "\n".join(self.modules)
         assert len(self.git) <= git, "\n".join(self.git)
 
@@ -49,7 +53,8 @@ def cost_of(machine, *args, **options):
     done = machine.call(sys.executable, "-P", "-c", _OBSERVED_PROGRAM, log, *args, **options)
     rows = [line.split(" ", 1) for line in log.read_text(encoding="utf-8").splitlines()]
     modules = [name for kind, name in rows if kind == "module"]
-    return Cost(done.stdout, modules, [words for kind, words in rows if kind == "git"])
+    git = [words for kind, words in rows if kind == "git"]
+    return Cost(done.stdout, modules, git, {name for kind, name in rows if kind == "library"})
 
 
 @pytest.fixture
@@ -74,20 +79,20 @@ def test_version_and_help(solo):
 def test_reading_and_writing(reader):
     nothing = cost_of(reader, "recall", "zebra")
     assert nothing.printed == "no matches\n"
-    nothing.check(modules=119, git=2)
+    nothing.check(modules=119, git=2, without=_SLOW_TO_IMPORT)
 
     reader.git("pack-refs", "--all", cwd=reader.clone)  # as git's housekeeping does
     found = cost_of(reader, "recall", "retries")
     assert "billing/retry.py" in found.printed
-    found.check(modules=166, git=4)
+    found.check(modules=166, git=3, without=_SLOW_TO_IMPORT)
 
     brief = cost_of(reader, "brief", "--team")
     assert "Cap retries" in brief.printed
-    brief.check(modules=170, git=4)
+    brief.check(modules=170, git=3)
 
     written = cost_of(reader, "remember", "Refunds are final")
     assert "recorded" in written.printed
-    written.check(modules=162, git=10)
+    written.check(modules=160, git=10)
 
 
 def test_the_hook(reader):
@@ -95,7 +100,13 @@ def test_the_hook(reader):
     event = {"hook_event_name": "PostToolUse", "tool_name": "Read", "tool_input": read}
     answer = cost_of(reader, "hook", stdin=json.dumps({**event, "session_id": "one"}))
     assert "Cap retries" in answer.printed
-    answer.check(modules=169, git=11)
+    answer.check(modules=168, git=10, without=["argparse"])
+
+
+def test_the_hook_for_another_tool(solo):
+    event = {"hook_event_name": "PostToolUse", "tool_name": "WebSearch", "tool_input": {}}
+    answer = cost_of(solo, "hook", stdin=json.dumps(event))
+    answer.check(modules=9, git=0, without=("pathlib", "subprocess", "sqlite3"))
 
 
 def test_syncing(reader, ada):
@@ -103,12 +114,12 @@ def test_syncing(reader, ada):
     ada.sync()
     one = cost_of(reader, "team", "sync")
     assert "1 checkpoint received" in one.printed
-    one.check(modules=135, git=15)
+    one.check(modules=136, git=15)
     assert "daimon_ls.memory.write.forgetting.tombstones" not in one.modules
 
     idle = cost_of(reader, "team", "sync")
     assert "up to date" in idle.printed
-    idle.check(modules=70, git=6)
+    idle.check(modules=71, git=6)
 
 
 def test_an_idle_sync_still_indexes_what_another_tool_pulled(reader, ada):

@@ -13,18 +13,17 @@ _SHAPE = bytes.maketrans(
     b"a" * 26 + b"A" * 26 + b"a" * 10 + b"______" + b"a" * 128,
 )
 _URL = re.compile(r"\w://|\w@\w")
-_LINE_FRAGMENT = re.compile(r"#L\d[-L\d]*")
+_LINE_FRAGMENT = r"#L\d[-L\d]*"
 _TOKEN = re.compile(r"(`?)(\.?[\w$]+(?:(?:[./\\#-]|::|->|/\.|\(\)\.)[\w$]+)*)([?!]?[`(]?)", re.A)
-_WIDE_TOKEN = re.compile(_TOKEN.pattern)
 # These scripts put no space between a word and a name.
-_UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]+")
+_UNSPACED = "[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]+"
 _SEPARATOR = re.compile(r"(?:\(\))?\.|::|#|->")
 _IDENTIFIER = re.compile(r"[\w$]+")
 # Web frameworks name files after routes: `app/(shop)/[id]/page.tsx`, `cart/+page.server.ts`.
 _ROUTE_CHARACTERS = frozenset("[(+@")
 _SEGMENT = r"(?:[\w$.+@-]|\[\[?[\w.=-]+\]\]?)++"
-_ROUTE = re.compile(rf"(?<![\w$.-])(?:(?:\([\w.-]+\))?(?:{_SEGMENT})?/)*+{_SEGMENT}")
-_IN_A_ROUTE = re.compile(r"(?:(?:^|/)[\[(+]|/@|\]/).*\w\]*\.[a-z]{1,6}$")
+_ROUTE = rf"(?<![\w$.-])(?:(?:\([\w.-]+\))?(?:{_SEGMENT})?/)*+{_SEGMENT}"
+_IN_A_ROUTE = r"(?:(?:^|/)[\[(+]|/@|\]/).*\w\]*\.[a-z]{1,6}$"
 _FILE_NAME = re.compile(r"[\w\]]\.[a-z]{1,6}$")
 _MAX_LENGTH = 300
 
@@ -44,7 +43,7 @@ def find_mentions(text: str) -> list[Mention]:
         return []
     token = _TOKEN
     if not text.isascii():
-        text, token = _UNSPACED.sub(" ", text), _WIDE_TOKEN
+        text, token = re.sub(_UNSPACED, " ", text), re.compile(_TOKEN.pattern)  # without re.A
     found: list[Mention] = []
     for word in text.split():
         if word.isalpha() and (word.islower() or word.istitle()):
@@ -52,7 +51,7 @@ def find_mentions(text: str) -> list[Mention]:
         if len(word) > _MAX_LENGTH or ((":" in word or "@" in word) and _URL.search(word)):
             continue
         if "#L" in word:
-            word = _LINE_FRAGMENT.sub("", word)
+            word = re.sub(_LINE_FRAGMENT, "", word)
         if route := _route_in(word):
             found.append(Mention(route, (), False))
             continue
@@ -68,8 +67,8 @@ def _route_in(word: str) -> str | None:
     """Return the path in a word that names a web framework's route file, if any."""
     if "." not in word or _ROUTE_CHARACTERS.isdisjoint(word):
         return None
-    paths = (path.rstrip(".") for path in _ROUTE.findall(word))
-    return next(filter(_IN_A_ROUTE.search, paths), None)
+    paths = (path.rstrip(".") for path in re.findall(_ROUTE, word))
+    return next((path for path in paths if re.search(_IN_A_ROUTE, path)), None)
 
 
 def _add(found: list[Mention], written: str, marked: bool) -> None:

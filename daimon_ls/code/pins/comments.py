@@ -15,13 +15,12 @@ from daimon_ls.code.text.locations import Spot
 NO_CODE = "0"  # the `code` of a pin on comments alone, which no lines match
 
 _MAY_START_A_COMMENT = re.compile(rb"//|/\*|#|--|=begin")
-_WHOLE_LINE_COMMENT = re.compile(rb"^[ \t]*(?:#(?= |$)|// |-- ).*", re.MULTILINE)
+_WHOLE_LINE_COMMENT = rb"(?m)^[ \t]*(?:#(?= |$)|// |-- ).*"
 # These are written as comments, but change what is built or run.
 _INSTRUCTION = re.compile(rb"#!|//go:|// \+build|//export |/// <reference|# frozen_string_literal")
-_LINT_DIRECTIVE = re.compile(
-    rb"^[ \t]*(?:#!?\[(?:allow|expect|warn)\(.*\)\]|@Suppress(?:Warnings|Lint)?\([^()\n]*\)"
-    rb"|#pragma (?:warning|(?:GCC|clang) diagnostic)\b.*)[ \t]*$",
-    re.MULTILINE,
+_LINT_DIRECTIVE = (
+    rb"(?m)^[ \t]*(?:#!?\[(?:allow|expect|warn)\(.*\)\]|@Suppress(?:Warnings|Lint)?\([^()\n]*\)"
+    rb"|#pragma (?:warning|(?:GCC|clang) diagnostic)\b.*)[ \t]*$"
 )
 
 
@@ -33,7 +32,7 @@ class CodeLine(NamedTuple):
 def code_lines(source: SourceText, start: int = 1, end: int | None = None) -> list[CodeLine]:
     """Return the lines in that range that hold code."""
     if CodeLine not in source.derived:
-        bare = _LINT_DIRECTIVE.sub(b"", _without_comments(source)).decode(errors="replace")
+        bare = re.sub(_LINT_DIRECTIVE, b"", _without_comments(source)).decode(errors="replace")
         lines = enumerate(hashes.normal_lines(bare), 1)
         source.derived[CodeLine] = [CodeLine(number, text) for number, text in lines if text]
     every: list[CodeLine] = source.derived[CodeLine]
@@ -82,7 +81,7 @@ def _without_comments(source: SourceText) -> bytes:
     text = to_bytes(unify_newlines(source.text))
     grammar = languages.grammar_for(source.path, source.text)
     if grammar is None:
-        return text if is_prose(source.path) else _WHOLE_LINE_COMMENT.sub(b"", text)
+        return text if is_prose(source.path) else re.sub(_WHOLE_LINE_COMMENT, b"", text)
     from tree_sitter import Parser
 
     root = Parser(languages.load(grammar)[0]).parse(text).root_node

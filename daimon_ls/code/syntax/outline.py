@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -22,11 +21,14 @@ class _Parse(NamedTuple):
     usual_errors: int
 
 
-@dataclass(frozen=True)
 class Outline:
-    definitions: tuple[Definition, ...] = ()
-    clean: bool = True
-    parse: _Parse | None = field(default=None, repr=False, compare=False)
+    def __init__(
+        self,
+        definitions: tuple[Definition, ...] = (),
+        clean: bool = True,
+        parse: _Parse | None = None,
+    ) -> None:
+        self.definitions, self.clean, self.parse = definitions, clean, parse
 
     @cached_property
     def by_name(self) -> dict[str, Definition]:

@@ -25,7 +25,7 @@ _SETTINGS = (
     *("core.safecrlf=false", "grep.fullName=true"),
 )
 _DESCRIBED = re.compile(rb"([0-9a-f]+) (\w+) (\d+)")
-_FILE_PATCH = re.compile(r"^--- (.*?)\t?\n\+\+\+ (.*?)\t?\n(@@.*\n(?:[-+@\\].*\n)*)", re.MULTILINE)
+_FILE_PATCH = r"(?m)^--- (.*?)\t?\n\+\+\+ (.*?)\t?\n(@@.*\n(?:[-+@\\].*\n)*)"
 
 
 class PathChange(NamedTuple):
@@ -58,7 +58,7 @@ def blob_id(named: str) -> str:
 
 def patches(diff: str) -> Iterator[Patch]:
     """Yield the removed and added lines of each file in a diff."""
-    for old_path, path, hunks in _FILE_PATCH.findall(diff):
+    for old_path, path, hunks in re.findall(_FILE_PATCH, diff):
         removed, added = (re.findall(f"\n{sign}(.*)", hunks) for sign in ("-", r"\+"))
         yield Patch(old_path, path, removed, added)
 
@@ -129,6 +129,13 @@ class LocalGit:
         if reason.startswith("usage:"):
             reason = "it cannot compare those revisions"
         raise BadInput(f"git: {reason}")
+
+    def files(self) -> list[str]:
+        """Return the files that git tracks or does not ignore, or none if it fails."""
+        options = "-z", "--cached", "--others", "--exclude-standard"
+        done = self._run(("ls-files", *options), with_filters=True)  # it reads no file's content
+        listed = os.fsdecode(done.out) if done.code == 0 else ""
+        return [path for path in listed.split("\0") if path]
 
     def status(self) -> CheckoutStatus:
         options = "--porcelain=v2 -z --branch --no-ahead-behind -uall --ignore-submodules --renames"

@@ -5,7 +5,6 @@ import threading
 import time
 from collections.abc import Callable, Container, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -90,9 +89,9 @@ class Found(NamedTuple):
     was_cut: bool  # time ran out, so there may be more
 
 
-@dataclass
 class _AllBut:
-    left_out: set[str]
+    def __init__(self, left_out: set[str]) -> None:
+        self.left_out = left_out
 
     def __contains__(self, item_id: object) -> bool:
         return item_id not in self.left_out

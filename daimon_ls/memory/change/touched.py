@@ -6,7 +6,6 @@ import time
 from collections import Counter
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
 
 from daimon_ls.code.mentions.resolve import CodeLink
 from daimon_ls.code.text import versions
@@ -22,12 +21,11 @@ from daimon_ls.model.touches import END
 Wanted = Callable[[int, int], object]  # true for the first and last line of code that matters
 
 
-@dataclass
 class Limit:
     """A deadline for a caller that cannot wait for a file with thousands of working notes."""
 
-    ends: float
-    was_reached: bool = False
+    def __init__(self, ends: float) -> None:
+        self.ends, self.was_reached = ends, False
 
 
 def by_diff(

@@ -5,7 +5,6 @@ import time
 from bisect import insort
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 
 from daimon_ls.memory.snapshot.snapshot import Snapshot
 from daimon_ls.model.notes import Note, NoteKey
@@ -17,19 +16,19 @@ _VALID_SECONDS = 3600
 _NOTES_PER_SYMBOL = 3  # as many as a hover or a menu shows
 
 
-@dataclass
 class Mentions:
     """The open notes on a file by symbol, where None stands for the file itself."""
 
-    snapshot: Snapshot
-    version: int  # the code index's version
-    best: dict[str | None, list[Note]] = field(default_factory=dict)
-    ids: dict[str | None, list[NoteKey]] = field(default_factory=dict)
-    older: set[NoteKey] = field(default_factory=set)  # working notes that are not current work
-    with_lens: Counter[str | None] = field(default_factory=Counter)
-    latest: dict[tuple[str | None, str], float] = field(default_factory=dict)  # by teammate
-    seconds: float = math.inf  # how long placing them took
-    made: float = field(default_factory=lambda: time.time())
+    def __init__(self, snapshot: Snapshot, version: int) -> None:
+        self.snapshot = snapshot
+        self.version = version  # the code index's version
+        self.best: dict[str | None, list[Note]] = {}
+        self.ids: dict[str | None, list[NoteKey]] = {}
+        self.older: set[NoteKey] = set()  # working notes that are not current work
+        self.with_lens: Counter[str | None] = Counter()
+        self.latest: dict[tuple[str | None, str], float] = {}  # by teammate
+        self.seconds = math.inf  # how long placing them took
+        self.made = time.time()
 
     def is_valid(self, snapshot: Snapshot, version: int) -> bool:
         """Tell whether nothing has changed. Time counts too, since current work grows old."""

@@ -138,7 +138,7 @@ def file_notes(memory: Memory, path: str) -> FileNotes:
         whole_file = where.via == "mention" and symbol is None
         start, end = where.start or 1, where.end or 1
         place = places.setdefault(
-            0 if whole_file else line, Place(start, end, line, symbol, [], 0, whole_file)
+            0 if whole_file else line, Place(start, end, line, symbol, whole_file)
         )
         place.start, place.end = min(place.start, start), max(place.end, end)
         notes = [note._replace(location=where) for note in notes]
@@ -152,7 +152,7 @@ def file_notes(memory: Memory, path: str) -> FileNotes:
             add(line, symbol, where, shown, mentions.with_lens[symbol])
     older |= {n.identity for n in placer.scopes.on_file(snapshot, path) if n.is_older_work}
     if broad := _with_a_lens(placer.scopes.on_file(snapshot, path)):
-        top = places.setdefault(0, Place(1, 1, 1, None, [], 0, whole_file=True))
+        top = places.setdefault(0, Place(1, 1, 1, None, whole_file=True))
         top.notes = best_first([*top.notes, *broad[:_BROAD_IN_A_PLACE]])
         top.count += len(broad)
     for note, where in pins:

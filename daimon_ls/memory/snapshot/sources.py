@@ -5,7 +5,6 @@ A source is what one author wrote from one checkout into one folder.
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
 from typing import NamedTuple
@@ -24,19 +23,20 @@ from daimon_ls.store.layout import Folder
 from daimon_ls.team.scope.reads import ReadScope
 
 
-@dataclass(eq=False)
 class Person:
     """One author in one project, whose notes may lie in several folders."""
 
-    key: str
-    project: str | None
-    project_key: str  # empty for this project, as in `NoteKey`
-    is_borrowed: bool = False  # of another project, of which only a few notes are read
-    name: str = ""
-    newest: float = 0.0  # the order of their last checkpoint
-    updated: float = 0.0
-    folders: set[str] = field(default_factory=set)
-    source_ids: list[int] = field(default_factory=list)
+    def __init__(
+        self, key: str, project: str | None, project_key: str, is_borrowed: bool = False
+    ) -> None:
+        self.key, self.project = key, project
+        self.project_key = project_key  # empty for this project, as in `NoteKey`
+        self.is_borrowed = is_borrowed  # of another project, of which only a few notes are read
+        self.name = ""
+        self.newest = 0.0  # the order of their last checkpoint
+        self.updated = 0.0
+        self.folders: set[str] = set()
+        self.source_ids: list[int] = []
 
 
 class Writer(NamedTuple):

@@ -5,7 +5,6 @@ The constants were tuned with `benchmarks/search.py`.
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 from daimon_ls.model.notes import Note
 from daimon_ls.model.search.ranking import Field, Term
@@ -27,12 +26,12 @@ _UNRELATED, _ALONE, _ON_TOPIC, _CLOSE = 0.25, 0.3, 0.35, 0.5  # cosines
 _CLEAR_LEAD, _RIVAL = 0.1, 3  # the lead over the standing note that many places behind the first
 
 
-@dataclass(slots=True)
 class Candidate:
-    note: Note
-    score: float = 0.0  # by its words
-    share: float = 0.0  # how much of the query's weight it holds
-    cosine: float | None = None
+    def __init__(self, note: Note, score: float = 0.0, share: float = 0.0) -> None:
+        self.note = note
+        self.score = score  # by its words
+        self.share = share  # how much of the query's weight it holds
+        self.cosine: float | None = None
 
 
 def rarity(term: Term, notes: int) -> float:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -16,14 +15,14 @@ from daimon_ls.system import files
 FILE_NAME = "daimon-team.toml"
 
 
-@dataclass
 class Config:
     """What a team's scope file says. Its URLs are kept without credentials."""
 
-    scope: list[str] = field(default_factory=list)
-    projects: dict[str, list[str]] = field(default_factory=dict)
-    problems: list[Problem] = field(default_factory=list)
-    broken: bool = False  # nothing could be read from it
+    def __init__(self, unreadable: Problem | None = None) -> None:
+        self.scope: list[str] = []
+        self.projects: dict[str, list[str]] = {}
+        self.problems = [unreadable] if unreadable else []
+        self.broken = unreadable is not None  # nothing could be read from it
 
     def repository_urls(self) -> list[str]:
         """Return the URL of every repository that the team's scope admits."""
@@ -50,11 +49,9 @@ def load(clone: Path) -> Config:
     except FileNotFoundError:
         return Config()
     except OSError as error:
-        return Config(problems=[Problem(str(path), str(error.strerror))], broken=True)
+        return Config(unreadable=Problem(str(path), str(error.strerror)))
     if len(data) > limits.CONFIG_BYTES:
-        return Config(
-            problems=[Problem(str(path), limits.too_large(limits.CONFIG_BYTES))], broken=True
-        )
+        return Config(unreadable=Problem(str(path), limits.too_large(limits.CONFIG_BYTES)))
     return parse(files.as_text(data), str(path))
 
 
@@ -66,9 +63,9 @@ def parse(text: str, path: str) -> Config:
         document = tomli.loads(text)
     except tomli.TOMLDecodeError as error:
         problem = Problem(path, f"not valid TOML: {redact(error.msg)}", error.lineno)
-        return Config(problems=[problem], broken=True)
+        return Config(unreadable=problem)
     except (ValueError, RecursionError):
-        return Config(problems=[Problem(path, "not valid TOML")], broken=True)
+        return Config(unreadable=Problem(path, "not valid TOML"))
     return _Checker(text, path).check(document)
 
 

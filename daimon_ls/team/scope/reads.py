@@ -104,7 +104,9 @@ def _past_mappings(settings: Settings, clone: Path) -> config.Config:
                 projects[path] = sorted({*projects.get(path, ()), *repos})
         with suppress(OSError):
             cache.write({"head": head, "projects": projects})
-    return config.Config(projects=projects)
+    past = config.Config()
+    past.projects = projects
+    return past
 
 
 def _config_versions(clone: Path, commits: str) -> list[str] | None:

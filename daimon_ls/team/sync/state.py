@@ -12,7 +12,7 @@ from daimon_ls.model.times import DAY
 from daimon_ls.settings import Settings
 from daimon_ls.system import files
 from daimon_ls.system.state_files import StateFile, strings
-from daimon_ls.team.scope import clones
+from daimon_ls.team.sync.state_paths import directory, state_file
 
 FRESH, OFFLINE, REWRITTEN, FAILED = "fresh", "offline", "rewritten", "failed"
 DENIED, REFUSED = "credentials refused", "refused"
@@ -63,17 +63,8 @@ def just_cloned(clone: Path) -> SyncState:
     return SyncState(str(clone), outcome=FRESH, last_sync=time.time(), last_packed=time.time())
 
 
-def directory(settings: Settings) -> Path:
-    """Return the folder of sync state. The server watches it for changes of status."""
-    return settings.state_dir / "sync"
-
-
-def _file(settings: Settings, clone: Path) -> StateFile:
-    return StateFile(directory(settings) / f"{digest(str(clone))}.json", durable=False)
-
-
 def load(settings: Settings, clone: Path) -> SyncState:
-    record = _file(settings, clone).read()
+    record = state_file(settings, clone).read()
     try:
         return SyncState(
             str(clone),
@@ -90,16 +81,10 @@ def load(settings: Settings, clone: Path) -> SyncState:
         return SyncState(str(clone))
 
 
-def last_sync(settings: Settings) -> float | None:
-    """Return the oldest last sync of any clone: 0 if one never synced, and None with no team."""
-    times = (load(settings, clone).last_sync or 0 for clone in clones.all_clones(settings))
-    return min(times, default=None)
-
-
 def save(settings: Settings, state: SyncState) -> None:
     """Write the state under the pass lock. A failure to write never stops a sync."""
     with suppress(OSError):
-        _file(settings, Path(state.clone)).write(asdict(state))
+        state_file(settings, Path(state.clone)).write(asdict(state))
 
 
 def _queue_file(settings: Settings, clone: Path) -> StateFile:

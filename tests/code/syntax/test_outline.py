@@ -121,7 +121,8 @@ def test_any_edits_once_undone_leave_the_same_outline(edits):
         assert all(
             1 <= d.start <= d.line <= d.end <= text.count("\n") + 1 for d in found.definitions
         )
-    assert outline("a.py", TWO, found) == outline("a.py", TWO)
+    mended = outline("a.py", TWO, found)
+    assert mended.clean and mended.definitions == outline("a.py", TWO).definitions
 
 
 def test_only_an_editors_line_breaks_count():
