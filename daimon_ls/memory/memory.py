@@ -84,7 +84,12 @@ class Memory:
         from daimon_ls.code.documents.library import Library
 
         sources = self.placer.code.sources if self.actor.kind == "editor" else None
-        return Library(self.project.root, self.settings, sources)
+        return Library(self.project.root, self.settings, sources, self._newest_paths)
+
+    def _newest_paths(self) -> dict[str, str]:
+        from daimon_ls.code.history import removals
+
+        return self.placer.code.history.ask(removals.newest_paths) or {}
 
     def holding(self, path: str | Path, cwd: Path | None = None) -> Memory:
         """Return the memory of the innermost repository that holds a file, perhaps this one."""

@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -22,7 +22,14 @@ class Library:
     first use, and after that only in `refresh`.
     """
 
-    def __init__(self, root: Path, settings: Settings, sources: "Sources | None" = None) -> None:
+    def __init__(
+        self,
+        root: Path,
+        settings: Settings,
+        sources: "Sources | None" = None,
+        newest_paths: Callable[[], Mapping[str, str]] = dict,
+    ) -> None:
+        self.newest_paths = newest_paths  # where the files that git saw renamed are now
         self._root = Path(os.path.realpath(root))
         self._is_on, self._sources = settings.documents, sources
         self._cache_dir = settings.cache_dir / "documents"

@@ -12,7 +12,7 @@ from daimon_ls.code.text.lines import UNSETTLED, file_signature
 from daimon_ls.model.keys import digest
 from daimon_ls.system.state_files import StateFile
 
-_RULES = 3  # raise when other files count as documents
+_RULES = 4  # raise when other files count as documents
 _MOST_RESCANS = 8
 _NESTED_NAMES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
 _BAD_LINK = "is a link to a file that is ignored, missing or outside the repository"

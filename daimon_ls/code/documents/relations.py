@@ -1,13 +1,11 @@
 """Compares the files with each other: which record replaces which, and which rules are copies."""
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
 from daimon_ls.code.documents.document import Document, DocumentText
 from daimon_ls.code.documents.entries import Entry, Reading
+from daimon_ls.code.documents.ids import ids_of
 from daimon_ls.code.text.patterns import folders_of
-from daimon_ls.model.keys import digest
-from daimon_ls.model.notes import DOCUMENT_ID_START
 
 _Key = tuple[str, int]  # a document's path and line
 
@@ -34,24 +32,11 @@ def relate(
         found.append((path, entry, successor, ()))
     found += [(*first, None, copies) for first, copies in _without_copies(others, readings)]
     found.sort(key=lambda one: (one[0], one[1].line))
-    ids = _ids([one[:2] for one in found])
+    ids = ids_of([(path, entry.kind, entry.title) for path, entry, _, _ in found])
     return [
         Document(item_id, path, *entry[:8], successor, copies, entry.fingerprint, load_text)
         for item_id, (path, entry, successor, copies) in zip(ids, found, strict=True)
     ]
-
-
-def _ids(entries: list[tuple[str, Entry]]) -> Iterator[str]:
-    """Yield an id for each entry, from its path. Where a file has several, its title counts too."""
-    in_file = Counter(path for path, _ in entries)
-    seen: Counter[str] = Counter()
-    for path, entry in entries:
-        name = path
-        if entry.kind == "passage" or in_file[path] > 1:
-            name += f"\0{entry.title}"
-            seen[name] += 1
-            name += f"\0{seen[name]}"
-        yield DOCUMENT_ID_START + digest(name, 12)
 
 
 def _successors(records: list[tuple[str, Entry]]) -> dict[_Key, str]:

@@ -14,7 +14,7 @@ from daimon_ls.model.search.terms import terms_of
 from daimon_ls.system.sqlite import Cache, Connection
 
 _CACHE_VERSION = (
-    "4"  # raise when readers, relations, redaction, search terms or mention keys change
+    "5"  # raise when readers, relations, redaction, search terms or mention keys change
 )
 _SCHEMA = """
 CREATE TABLE files (path TEXT PRIMARY KEY, signature TEXT, reading TEXT) WITHOUT ROWID;

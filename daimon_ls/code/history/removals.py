@@ -28,9 +28,14 @@ class Removal(NamedTuple):
     is_part_of_work: bool = False  # the change that the note describes may have removed it
 
 
+def newest_paths(past: Past) -> dict[str, str]:
+    """Map each renamed file's earlier path to its newest path."""
+    return {old: new for old, new in past.newest_paths.items() if new}
+
+
 def renamed_files(past: Past) -> dict[str, str]:
     """Map the hash of each renamed file's earlier path to the hash of its newest path."""
-    return {path_hash(old): path_hash(new) for old, new in past.newest_paths.items() if new}
+    return {path_hash(old): path_hash(new) for old, new in newest_paths(past).items()}
 
 
 class FormerNames(NamedTuple):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Container, Iterable, Iterator
+from collections.abc import Callable, Collection, Container, Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeVar
 
@@ -75,7 +75,11 @@ class DocumentNotes:
     def is_outdated(self) -> bool:
         """Tell whether the documents have changed since they were first asked for."""
         listing = vars(self).get("_listing")
-        return listing is not None and listing.library.version != listing.version
+        if listing is None:
+            return False
+        if listing.library.version != listing.version:
+            return True
+        return "_renames" in vars(self) and self._renames != listing.library.newest_paths()
 
     @cached_property
     def _by_id(self) -> dict[str, Document]:
@@ -84,6 +88,23 @@ class DocumentNotes:
     @cached_property
     def _linked(self) -> set[str]:
         return queries.link_targets_starting(self._loader.index, DOCUMENT_ID_START)
+
+    @cached_property
+    def _renames(self) -> Mapping[str, str]:
+        return self._listing.library.newest_paths() if self._listing else {}
+
+    @cached_property
+    def _moved(self) -> dict[str, str]:
+        """Map each linked id whose file was renamed to its document's present id.
+
+        Git's history is read only if a note links to an id that no document has.
+        """
+        if not (self._linked and self.listed and (absent := self._linked - self._by_id.keys())):
+            return {}
+        from daimon_ls.code.documents.ids import former_ids
+
+        former = former_ids(self.listed, self._renames)
+        return {old: former[old] for old in sorted(absent) if old in former}
 
     def digest(self) -> str:
         """Return a digest of what the files say, and of the states that stored notes give them."""
@@ -102,7 +123,8 @@ class DocumentNotes:
 
     def by_ids(self, ids: Iterable[str]) -> list[Note]:
         """Return those documents. One that is absent has a stand-in, if people replied to it."""
-        wanted = [item_id for item_id in ids if item_id.startswith(DOCUMENT_ID_START)]
+        asked = (item_id for item_id in ids if item_id.startswith(DOCUMENT_ID_START))
+        wanted = dict.fromkeys(self._moved.get(item_id, item_id) for item_id in asked)
         for item_id in wanted:
             if item_id not in self._notes:
                 self._notes[item_id] = self._note(item_id)
@@ -136,8 +158,9 @@ class DocumentNotes:
         )
         if document:
             note = self._as_written(note, document)
-        if item_id in self._linked:
-            note = self._as_answered(note)
+        earlier_ids = [old for old, new in self._moved.items() if new == item_id]
+        if item_id in self._linked or earlier_ids:
+            note = self._as_answered(note, [*earlier_ids, item_id])
         privacy_filter = self._loader.ledgers_of(Person(DOCUMENT, None, "")).privacy_filter
         is_shown = privacy_filter.visibility(note.kind, item_id, [note.value_key]) == "shown"
         return note if is_shown and (document or note.thread) else None
@@ -177,7 +200,7 @@ class DocumentNotes:
     def _first_in_file(self) -> dict[str, str]:
         return {one.path: item_id for item_id, one in reversed(self._by_id.items())}
 
-    def _as_answered(self, note: Note) -> Note:
+    def _as_answered(self, note: Note, ids: list[str]) -> Note:
         """Return the note with its thread, and closed if a person's note supersedes it.
 
         Its file still says that it stands, so it comes back when that other note is retired.
@@ -185,7 +208,8 @@ class DocumentNotes:
         loader, part = self._loader, note.document
         events = [
             event
-            for event in loader.reader.links_to_document(note.identity)
+            for item_id in ids
+            for event in loader.reader.links_to_document(NoteKey("", DOCUMENT, item_id))
             if not (isinstance(event, Replaced) and self._is_withdrawn(event))
         ]
         state = fold([Stated(note.item_id, typed=True), *events])

@@ -221,6 +221,29 @@ def test_a_note_supersedes_a_record_until_it_is_taken_back(team, undo):
     assert CAP in paths(bob("notes", FILE))
 
 
+@pytest.mark.parametrize("is_committed", [True, False])
+def test_answers_follow_a_document_whose_file_is_renamed(team, is_committed):
+    ada, bob = team
+    cap, section = (document(ada, path)["item_id"] for path in (CAP, "AGENTS.md"))
+    ada("reply", cap, "The gateway allows five now")
+    ada("reply", section, "Fridays are fine too")
+    new = ada.remember("Refunds are immediate", "--supersedes", document(ada, PROPOSED)["item_id"])
+    share(ada, bob)
+    bob.machine.git("mv", "docs/adr", "docs/decisions")
+    bob.machine.git("mv", "AGENTS.md", "CLAUDE.md")
+    if is_committed:
+        bob.machine.git("commit", "-qm", "Move the documents")
+    moved, replaced = (path.replace("adr", "decisions") for path in (CAP, PROPOSED))
+    assert document(bob, replaced)["superseded_by"] == new
+    assert document(bob, "CLAUDE.md")["replies"] == 1
+    assert paths(bob("recall", "allows five"))[0] == moved
+    bob("reply", document(bob, moved)["item_id"], "Only in Europe")
+    assert paths(bob("recall", "allows Europe")) == [moved]
+    assert bob("show", cap)["replies"] == document(bob, moved)["replies"] == 2
+    bob("reply", cap, "--undo")
+    assert document(bob, moved)["replies"] == 1
+
+
 def test_a_successor_takes_the_place_of_a_record_on_a_file(team):
     ada, bob = team
     path = "docs/adr/0004-one-module.md"
