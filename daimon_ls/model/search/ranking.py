@@ -138,6 +138,12 @@ def rank(note: Note, found: QueryMatch, now: float) -> Rank:
     return *tier, -score, -note.first_seen, note.item_id, note.author
 
 
+def _pieces(term: Term) -> tuple[str, ...]:
+    """Return texts of which a word that matches the term holds one, once it is folded."""
+    first = term.word.parts[0] if term.word.parts else term.word.literal
+    return first, *term.inflections, *(form for form, _ in term.foreign)
+
+
 def highlights(text: str, terms: list[Term]) -> list[tuple[int, int]]:
     """Return the spans of the text to highlight as the match."""
     spans = []
@@ -146,7 +152,10 @@ def highlights(text: str, terms: list[Term]) -> list[tuple[int, int]]:
         for term in terms
         for part in term.word.parts
     ]
+    pieces = {piece for term in (*parts, *terms) for piece in _pieces(term)}
     for token in re.finditer(rf"(?:[^\W_]|[{INDIC}])+", text):
+        if token[0].isascii() and not any(piece in token[0].lower() for piece in pieces):
+            continue  # most words are ruled out here, which saves preparing them
         if is_unspaced(token[0][0]) or is_unspaced(token[0][-1]):
             continue
         field = Field(token[0])
