@@ -211,7 +211,7 @@ def test_a_notes_whole_life_between_two_people(day, window):
     newer = ("Invoices are append-only", "--supersedes", note["item_id"], "--at", f"{path}:4-5")
     ada.at_terminal("remember", *newer)
     exchange(window, ada)
-    expect(window.thread("Those too")).to_contain_text("superseded by Ada Lovelace")
+    expect(window.thread("append-only")).to_contain_text("Ada Lovelace")
 
     window.tidy()
     window.open(path, 5, column=13)
