@@ -165,8 +165,10 @@ def test_a_change_is_reviewed_with_its_notes_on_both_sides(day, window):
     old, new = (window.page.locator(f".editor.{side}") for side in ("original", "modified"))
     for side, code, note in [(new, "charge", CAP), (old, "charge", CAP), (old, "refund", REFUNDS)]:
         until(partial(drawn_text, window.label_on(side, f"def {code}")), note)
-    deleted = window.label_on(old, "def refund")
-    deleted.hover(position={"x": 40, "y": 8})
+    expect(
+        old.locator(".glyph-margin-widgets [class*=TextEditorDecorationType]").last
+    ).to_be_visible()
+    old.get_by_text("refund_order").hover()
     window.page.locator(".monaco-hover:visible").get_by_text("Open the thread").click()
     expect(old.locator(".review-widget")).to_contain_text(REFUNDS)
 

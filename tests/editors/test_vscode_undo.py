@@ -44,6 +44,18 @@ def test_a_thread_shows_the_replacement_until_that_is_undone(day, window):
     assert day.bob.recall("minute") == []
 
 
+def test_a_note_stays_in_sight_while_it_is_edited_again_and_again(day, window):
+    (day.bob.project / "long.py").write_text("".join(f"step_{n} = {n}\n" for n in range(200)))
+    day.bob.run("remember", "Poll every three seconds", "--at", "long.py:12-12")
+    window.open("long.py", 12)
+    window.lens("Poll every").click()
+    for number in ("four", "five", "six"):
+        window.press_button(window.thread("Poll every"), "Edit…")
+        window.compose("Edit your", f"Poll every {number} seconds", "Next")
+        window.compose("Why?", "")
+        expect(window.lens(f"Poll every {number}")).to_be_in_viewport()
+
+
 def test_go_to_symbol_takes_a_question(window):
     window.palette("#why is shipping free", window.choice("Shipping is free"))
     window.is_at(RETRY, 1)

@@ -51,7 +51,7 @@ export class Composer implements vscode.Disposable {
       return await fill(thread, title, value, note);
     } finally {
       thread.dispose();
-      await leave(uri);
+      await leave(uri, line);
     }
   }
 }
@@ -140,7 +140,8 @@ function revealed(editor: vscode.TextEditor, line: number): [vscode.Uri, number]
   return [editor.document.uri, line];
 }
 
-async function leave(uri: vscode.Uri): Promise<void> {
+/** Closes the empty document, or goes back to the line, which the box may have scrolled away. */
+async function leave(uri: vscode.Uri, line: number): Promise<void> {
   const isOurs = ({ input }: vscode.Tab) =>
     input instanceof vscode.TabInputText && input.uri.toString() === uri.toString();
   if (uri.scheme === BLANK) {
@@ -148,5 +149,9 @@ async function leave(uri: vscode.Uri): Promise<void> {
     await vscode.window.tabGroups.close(tabs.filter(isOurs));
   } else {
     await vscode.commands.executeCommand("workbench.action.focusActiveEditorGroup");
+    const editor = vscode.window.activeTextEditor;
+    if (editor?.document.uri.toString() === uri.toString()) {
+      editor.revealRange(new vscode.Range(Math.max(line - 1, 0), 0, line, 0));
+    }
   }
 }

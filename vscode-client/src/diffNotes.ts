@@ -9,13 +9,7 @@ const OPEN = "daimon-ls.openInDiff";
 const PAUSE_MS = 500;
 
 export class DiffNotes implements vscode.Disposable {
-  private readonly style = vscode.window.createTextEditorDecorationType({
-    after: {
-      color: new vscode.ThemeColor("editorCodeLens.foreground"),
-      fontStyle: "italic",
-      margin: "0 0 0 2em",
-    },
-  });
+  private readonly style: vscode.TextEditorDecorationType;
   private readonly shown = new Map<string, Lens[]>(); // by document
   private readonly parts: vscode.Disposable;
   private timer: NodeJS.Timeout | undefined;
@@ -24,7 +18,18 @@ export class DiffNotes implements vscode.Disposable {
   constructor(
     private readonly server: Server,
     threads: Threads,
+    media: vscode.Uri,
   ) {
+    this.style = vscode.window.createTextEditorDecorationType({
+      // A side is narrow, so the end of a long line is out of sight.
+      gutterIconPath: vscode.Uri.joinPath(media, "note.svg"),
+      gutterIconSize: "contain",
+      after: {
+        color: new vscode.ThemeColor("editorCodeLens.foreground"),
+        fontStyle: "italic",
+        margin: "0 0 0 2em",
+      },
+    });
     const soon = () => {
       clearTimeout(this.timer);
       this.timer = setTimeout(() => void this.refresh(), PAUSE_MS);
@@ -89,7 +94,7 @@ function versionIn({ document, viewColumn }: vscode.TextEditor): object | undefi
 }
 
 function label(document: vscode.TextDocument, lens: Lens): vscode.DecorationOptions {
-  const { end } = document.lineAt(Math.min(lens.line, document.lineCount - 1)).range;
+  const { range } = document.lineAt(Math.min(lens.line, document.lineCount - 1));
   const notes = lens.notes
     .flatMap((note) => note.comments.slice(0, 1))
     // The server has escaped the Markdown, and it is untrusted, so it runs no command.
@@ -102,7 +107,7 @@ function label(document: vscode.TextDocument, lens: Lens): vscode.DecorationOpti
   );
   link.isTrusted = { enabledCommands: [OPEN] };
   return {
-    range: new vscode.Range(end, end),
+    range,
     hoverMessage: [link, ...notes],
     renderOptions: { after: { contentText: lens.title } },
   };

@@ -31,7 +31,7 @@ export function activate(context: vscode.ExtensionContext): void {
     composer,
     pages,
     threads,
-    new DiffNotes(server, threads),
+    new DiffNotes(server, threads, media),
     createStatusBar(server),
     createTeamView(server),
     registerCommands(server, threads, log, context.globalState),
