@@ -32,7 +32,7 @@ def thread(window, code):
 
 def team(window, code):
     window.open(*code)
-    expect(window.lenses.first).to_be_visible()
+    expect(window.lens(r"\+3 more")).to_be_visible()  # once the code is indexed
     window.show_team()
     expect(window.team_rows.first).to_be_visible()
     window.widen_side_bar(by=170)
