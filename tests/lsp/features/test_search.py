@@ -100,4 +100,6 @@ async def test_recall_answers_the_documented_keys(solo, start):
         "marks": [],
         "home": editor.uri(""),
         "target": {"uri": editor.uri(RETRY), "line": note["location"]["start"] - 1},
+        "source": None,
+        "suggested": False,
     }
