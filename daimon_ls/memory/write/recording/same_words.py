@@ -18,7 +18,7 @@ def choose_id(memory: Memory, document: Json, kind: str, item: Json) -> None:
     """Give the item the id of the note that it restates, or a new id if it is a note apart."""
     reason, pin = canonical(item.get("because") or ""), item.get("code_ref")
     is_answer, snapshot = bool(link_targets(item, "answers")), memory.snapshot()
-    if kind == "topic":
+    if kind == "topic" or "id" not in item:  # a contradiction that is a bare string has none
         return
     avoid_undone_id(memory, kind, item)
     if not (reason or pin or is_answer) or not (known := snapshot.by_id(item["id"], own=True)):
