@@ -115,6 +115,17 @@ def test_only_a_private_repository_gets_the_notes(shop):
     assert broken.code == 0 and "event file" in broken.log and CAP not in broken.text
 
 
+def test_a_public_job_names_nobody_whose_file_cannot_be_checked_out(ada, shop):
+    path = f"projects/acme/secret/authors/Ada-Lovelace/{'n' * 300}.json"  # no disk can hold it
+    blob = ada.git("rev-parse", "HEAD:daimon-team.toml", cwd=ada.clone)
+    ada.git("update-index", "--add", "--cacheinfo", f"100644,{blob},{path}", cwd=ada.clone)
+    ada.git("commit", "-qm", "Add a long name", cwd=ada.clone)
+    ada.git("push", "-q", "origin", "HEAD", cwd=ada.clone)
+    job = shop.github("public")
+    assert job.code == 0 and "touches 1 team note" in job.log
+    assert "Ada" not in job.text and "acme/secret" not in job.text
+
+
 def test_a_check_passes_once_the_note_is_confirmed(ada, shop):
     job = shop.github(check="true")
     assert (job.code, places(job)) == (3, [("error", FILE, "8", "8")])
