@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """Time `daimon-ls ci` beside joining and a first `recall`, in turns. Answers are checked."""
 
 import argparse
@@ -10,7 +9,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from machines import Team, Tool
+from benchmarks.machines import Team, Tool
 
 CHANGED_FILES = 30
 

@@ -7,9 +7,9 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-from machines import Team, Tool
+from benchmarks.machines import Team, Tool
 from playwright.sync_api import sync_playwright
-from team_acts import Acts
+from benchmarks.team_acts import Acts
 
 RUNS = 5
 # A timer that is set in an animation frame runs after that frame is painted.

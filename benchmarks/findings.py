@@ -15,7 +15,7 @@ from collections import Counter, defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
-from checkout import Checkout, git, percent, print_table, scratch_checkout
+from benchmarks.checkout import Checkout, git, percent, print_table, scratch_checkout
 
 from daimon_ls.code.syntax.outline import outline
 from daimon_ls.memory.memory import Memory

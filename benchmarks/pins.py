@@ -15,7 +15,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from checkout import Checkout, percent, print_table, scratch_checkout
+from benchmarks.checkout import Checkout, percent, print_table, scratch_checkout
 
 from daimon_ls.code.catalog.file_names import is_source
 from daimon_ls.code.pins.create import make_pin

@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """Show which commit messages of the given git repositories redaction would change."""
 
 import argparse

@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """Measure how often `recall` answers a question, on public data, and print a Markdown table."""
 
 import argparse
@@ -12,7 +11,7 @@ import tempfile
 import time
 from pathlib import Path
 
-import search_sets as sets
+from benchmarks import search_sets as sets
 
 from daimon_ls import settings
 from daimon_ls.memory.memory import Memory

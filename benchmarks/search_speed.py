@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """Measure the CPU time of one question, as a whole process, among 220,000 notes."""
 
 import argparse
@@ -12,7 +11,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from machines import BIN, Team
+from benchmarks.machines import BIN, Team
 
 QUESTIONS = 15
 _ONE_IN_THIRTY = r'"id": "\w-0[0-8]\w+",'

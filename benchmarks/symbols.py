@@ -13,7 +13,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from checkout import git, scratch_checkout
+from benchmarks.checkout import git, scratch_checkout
 
 from daimon_ls.code.code_index import CodeIndex
 from daimon_ls.code.mentions.parse import mention_keys

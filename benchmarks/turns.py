@@ -1,18 +1,26 @@
-"""Compares the CPU time of two commands that take turns, as a row of a Markdown table."""
+"""Compares two commands that take turns, as a row of a Markdown table."""
 
 import statistics
 
-_WARM_UP = 2  # runs, which fill the caches
+WARM_UP = 2  # runs, which fill the caches
 
 
 def heading(first, second):
-    return f"| | {first} | {second} | Ratio | Of the fastest runs |\n|---|---|---|---|---|"
+    return f"| | {first} | {second} | Ratio | Ratio of CPU time |\n|---|---|---|---|---|"
 
 
-def compare(label, first, second, runs):
-    """Return both medians, and the median of each pair's ratio. Each command returns a `Run`."""
-    pairs = [(first().cpu, second().cpu) for _ in range(_WARM_UP + runs)][_WARM_UP:]
-    firsts, seconds = zip(*pairs, strict=True)
-    times = (f"{1000 * statistics.median(side):.0f} ms" for side in (firsts, seconds))
-    ratios = statistics.median(two / one for one, two in pairs), min(seconds) / min(firsts)
-    return f"| {' | '.join([label, *times, *(f'{ratio:.2f}' for ratio in ratios)])} |"
+def duration(seconds):
+    return f"{seconds:.1f} s" if seconds >= 2 else f"{1000 * seconds:.{int(seconds < 0.02)}f} ms"
+
+
+def row(label, pairs):
+    """Return each side's median time, and the median of the pairs' ratios. A pair is two `Run`s."""
+    times = (statistics.median(run.seconds for run in side) for side in zip(*pairs, strict=True))
+    elapsed = statistics.median(two.seconds / one.seconds for one, two in pairs)
+    cpu = statistics.median(two.cpu / one.cpu for one, two in pairs)
+    return f"| {' | '.join([label, *map(duration, times), f'{elapsed:.2f}', f'{cpu:.2f}'])} |"
+
+
+def compare(label, first, second, runs, warm_up=WARM_UP):
+    """Run both commands in turn, and return their row. Each command returns a `Run`."""
+    return row(label, [(first(), second()) for _ in range(warm_up + runs)][warm_up:])

@@ -2,8 +2,8 @@
 
 import statistics
 
-from machines import Tool
-from team_acts import Acts
+from benchmarks.machines import Tool
+from benchmarks.team_acts import Acts
 
 RUNS = 15
 

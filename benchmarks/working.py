@@ -13,7 +13,7 @@ import sys
 import time
 from pathlib import Path
 
-from checkout import git, scratch_checkout
+from benchmarks.checkout import git, scratch_checkout
 
 from daimon_ls.code.catalog.file_names import is_source
 

@@ -166,11 +166,18 @@ def by_side_key(index: Index, in_sources: Iterable[int], key: str) -> list[Row]:
     return _rows_in(index, in_sources, "instr(side_keys, ?)", key)
 
 
-def held_at(index: Index, in_sources: Iterable[int], order: float) -> list[Row]:
-    """Return the notes whose last checkpoint has that order."""
+def held_at(index: Index, source: int, order: float, kinds: Iterable[str]) -> list[Row]:
+    """Return the source's notes of those kinds whose last checkpoint has that order."""
     joined = "FROM files f CROSS JOIN notes n ON n.file = f.id"
-    where = f"f.source IN {among(in_sources)} AND ordinal IN (?, ?)"
-    return _rows(index, f"{joined} WHERE {where}", *same_moment(order))
+    where = f"f.source = ? AND ordinal IN (?, ?) AND kind IN {among(map(KINDS.index, kinds))}"
+    return _rows(index, f"{joined} WHERE {where}", source, *same_moment(order))
+
+
+def with_full_checkpoints(index: Index, in_sources: Iterable[int]) -> set[int]:
+    """Return those of the sources that have a checkpoint with no room for some kind of note."""
+    is_full = "SELECT 1 FROM files INDEXED BY files_full WHERE source = value AND full_kinds"
+    query = f"SELECT value FROM json_each(?) WHERE EXISTS ({is_full})"
+    return {number for (number,) in index.all(query, (json.dumps(list(in_sources)),))}
 
 
 def next_was_full(index: Index, in_sources: Iterable[int], row: Row) -> bool:
@@ -202,10 +209,10 @@ def left_out(index: Index, in_sources: Iterable[int]) -> list[Row]:
 
 def never_lapsing(index: Index, in_sources: Iterable[int], least: int = NEVER_LAPSES) -> list[Row]:
     """Return the notes whose permanence is at least `least`, apart from replies."""
-    sources = among([-1, *in_sources])  # with an empty list, SQLite cannot use the index
-    where = f"""n.source IN {sources} AND permanence AND permanence >= ?
-                AND ifnull(role, 'answers') = 'answers'"""
-    return _rows(index, f"FROM notes n INDEXED BY notes_lasting {_FILE} WHERE {where}", least)
+    joined = f"FROM json_each(?) s CROSS JOIN notes n INDEXED BY notes_lasting {_FILE}"
+    where = """n.source = s.value AND permanence AND permanence >= ?
+               AND ifnull(role, 'answers') = 'answers'"""
+    return _rows(index, f"{joined} WHERE {where}", json.dumps(sorted(in_sources)), least)
 
 
 def typed_ids(index: Index, in_sources: Iterable[int]) -> list[str]:

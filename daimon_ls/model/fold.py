@@ -4,7 +4,7 @@ The order in which the events are given does not matter.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 from typing import Any, NamedTuple, Protocol, TypeVar
 
 from daimon_ls.model import revisions
@@ -34,6 +34,8 @@ from daimon_ls.model.revisions import Revision
 
 E = TypeVar("E", bound=Event)
 R = TypeVar("R", Resolved, Reopened)
+
+_FROM_CHECKPOINTS = {Stated, AuthorWrote, Overlooked}  # all other events are somebody's acts
 
 
 class Closing(NamedTuple):
@@ -73,6 +75,8 @@ class NoteState(NamedTuple):
 class _ByType(Protocol):
     def __getitem__(self, event_type: type[E], /) -> Sequence[E]: ...
 
+    def keys(self) -> Set[type]: ...
+
 
 def _by_type(events: Iterable[Event]) -> _ByType:
     found: defaultdict[Any, list[Any]] = defaultdict(list)
@@ -85,6 +89,8 @@ def fold(events: Iterable[Event]) -> NoteState:
     """Return the state of the note that these events happened to. One must be a `Stated`."""
     of = _by_type(events)
     copies = of[Stated]
+    if len(copies) == len(of[AuthorWrote]) == 1 and of.keys() <= _FROM_CHECKPOINTS:
+        return _without_acts(copies[0], of[AuthorWrote][0], is_overlooked=bool(of[Overlooked]))
     revision = revisions.present(copies, of[Edited])
     kind, item_id = revision.copy.kind, revision.copy.item_id
     present = [copy for copy in copies if copy.item_id == item_id]
@@ -114,11 +120,10 @@ def fold(events: Iterable[Event]) -> NoteState:
         or (_closing_by(replacements[0]) if replacements else None)
         or _withdrawal(of[QuestionReopened], of[Linked], since)
     )
-    if closing is None and kind == "topic" and author.topic_id != item_id:
-        closing = Closing("superseded")
-    if closing is None and kind in QUESTIONS and not (current or standing or of[Overlooked]):
-        is_held_on = since > author.order or any(copy.never_lapses for copy in present)
-        closing = None if is_held_on else Closing("lapsed")
+    if closing is None:
+        is_kept = current or standing or bool(of[Overlooked]) or since > author.order
+        is_kept = is_kept or any(copy.never_lapses for copy in present)
+        closing = _left_behind(revision.copy, author, is_kept)
 
     last_confirmed = max((one.when for one in confirmations), default=0.0)
     # A standing note is as recent as its owner's last checkpoint, or the last act that kept or
@@ -146,6 +151,26 @@ def fold(events: Iterable[Event]) -> NoteState:
         max(renewals),
         _last_event(of, author.order if closing and closing.state == "lapsed" else 0.0),
     )
+
+
+def _without_acts(copy: Stated, author: AuthorWrote, *, is_overlooked: bool) -> NoteState:
+    """Return what `fold` would for one copy that nobody has acted on, as most notes are, sooner."""
+    is_typed = copy.typed and copy.kind != "topic"
+    standing = is_typed and not copy.is_reply
+    is_kept = copy.is_latest or standing or is_overlooked or copy.never_lapses
+    closing = _left_behind(copy, author, is_kept)
+    renewed = max(0.0, copy.created, author.created if is_typed else 0.0)
+    last_event = author.order if closing and closing.state == "lapsed" else 0.0
+    dated = revisions.present([copy], ()), copy.first_seen, 0.0
+    nothing = (None, (), (), (), (), (), (), ())  # from `reopened` to `conflicts`
+    return NoteState(*dated, standing, copy.is_latest, closing, *nothing, renewed, last_event)
+
+
+def _left_behind(copy: Stated, author: AuthorWrote, is_kept: bool) -> Closing | None:
+    """Return how later checkpoints closed the note: by a new topic, or by leaving a question out."""
+    if copy.kind == "topic" and author.topic_id != copy.item_id:
+        return Closing("superseded")
+    return Closing("lapsed") if copy.kind in QUESTIONS and not is_kept else None
 
 
 def is_unrecorded(events: Iterable[Event]) -> bool:

@@ -3,6 +3,8 @@
 import json
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from functools import cached_property
+from operator import attrgetter
 from typing import NamedTuple
 
 from daimon_ls.index import queries
@@ -18,6 +20,9 @@ from daimon_ls.model.formats.replies import REPLY_ROLES
 from daimon_ls.model.formats.scrub import keys_of
 from daimon_ls.model.notes import QUESTIONS, NoteKey
 
+_NO_PINS: dict[str, StoredPin] = {}
+_ORDER = attrgetter("order")
+
 
 class StoredNote(NamedTuple):
     key: NoteKey
@@ -28,9 +33,10 @@ class StoredNote(NamedTuple):
     @property
     def is_for_other_projects(self) -> bool:
         """Tell whether what people do to it in other projects counts."""
-        return any(
-            copy.applies_to and copy.applies_to.value.get("projects") for copy in self.copies
-        )
+        for copy in self.copies:
+            if copy.applies_to and copy.applies_to.value.get("projects"):
+                return True
+        return False
 
 
 class EventReader:
@@ -49,19 +55,20 @@ class EventReader:
         """
         notes = self._stored(wanted)
         outgoing = queries.links_from(self._index, (row.id for one in notes for row in one.rows))
-        names = {
-            one.key: {*self.chains.ids(one.key), *(r.value_key for r in one.rows)} for one in notes
-        }
+        ids = [self.chains.ids(one.key) for one in notes]
+        names = {row.value_key for one in notes for row in one.rows}.union(*ids)
         incoming: defaultdict[str, list[LinkRow]] = defaultdict(list)
-        for link in queries.links_to(self._index, set[str]().union(*names.values())):
+        for link in queries.links_to(self._index, names):
             incoming[link.target].append(link)
-        for one in notes:
+        for one, its_ids in zip(notes, ids, strict=True):
             found: list[Event] = [*one.copies, *self.chains.edits(one.key)]
-            found += self._from_ledgers(one)
+            found += self._from_ledgers(one, its_ids)
             found += self._from_later_checkpoints(one)
-            found += (events.Linked(*link) for row in one.rows for link in outgoing.get(row.id, ()))
-            for name in names[one.key] & incoming.keys():
-                found += filter(None, (self._from_link(link, one) for link in incoming[name]))
+            for row in one.rows if outgoing else ():
+                found += (events.Linked(*link) for link in outgoing.get(row.id, ()))
+            if incoming:
+                for name in incoming.keys() & its_ids.union(row.value_key for row in one.rows):
+                    found += filter(None, (self._from_link(link, one) for link in incoming[name]))
             yield one, found
 
     def links_to_document(self, key: NoteKey) -> list[Event]:
@@ -77,19 +84,19 @@ class EventReader:
         rows: defaultdict[NoteKey, list[Row]] = defaultdict(list)
         missing: list[tuple[int, str]] = []
         for key, row in wanted.items():
-            numbers, ids = self._sources.author_of(key).source_ids, self.chains.ids(key)
-            adopters = self.chains.held_by_adopters(key)
-            if row and len(numbers) == len(ids) == 1 and not adopters:
+            numbers = self._sources.author_of(key).source_ids
+            if row and len(numbers) == 1 and not self.chains.edits(key):
                 rows[key].append(row)
             else:
+                ids = self.chains.ids(key)
                 missing += [(number, item_id) for number in numbers for item_id in ids]
-                missing += sorted(adopters)
+                missing += sorted(self.chains.held_by_adopters(key))
         for row in queries.by_source_and_id(self._index, missing):
             rows[self.key_of(row)].append(row)
         pins = queries.pins(self._index, (row.id for some in rows.values() for row in some))
         notes = []
         for key, some in rows.items():
-            copies = [self._stated(row, key, some, pins.get(row.id, {})) for row in some]
+            copies = [self._stated(row, key, some, pins.get(row.id, _NO_PINS)) for row in some]
             notes.append(StoredNote(key, self._sources.author_of(key), some, copies))
         return notes
 
@@ -101,7 +108,7 @@ class EventReader:
             item_id=row.item_id,
             kind=row.kind,
             text=row.text or "",
-            because=self.visible_fields(row)[0],
+            because=row.because and self.visible_fields(row)[0],
             first_seen=row.first_seen,
             created=row.created,
             held=row.order,
@@ -114,7 +121,7 @@ class EventReader:
             is_reply=row.role in REPLY_ROLES,
             pin=pins.get("pin"),
             anchor=pins.get("anchor"),
-            applies_to=self._visible_scope(row, pins.get("scope")),
+            applies_to=self._visible_scope(row, pins.get("scope")) if pins else None,
             versions=json.loads(row.versions) if row.versions else None,
             source=(source.folder.is_local, row.source),
         )
@@ -149,7 +156,8 @@ class EventReader:
 
     def _is_unrecorded(self, key: NoteKey) -> bool:
         author = self._sources.author_of(key)
-        return self._ledgers_of(author).is_unrecorded(author, self.chains.ids(key))
+        ledgers = self._ledgers_of(author)
+        return bool(ledgers.undone_ids) and ledgers.is_unrecorded(author, self.chains.ids(key))
 
     def visible_fields(self, row: Row) -> tuple[str | None, str | None]:
         """Return the row's `because` and `stated_by`, without either that is withheld."""
@@ -161,18 +169,22 @@ class EventReader:
 
     # What people did to it
 
-    def _from_ledgers(self, one: StoredNote) -> Iterator[Event]:
+    def _from_ledgers(self, one: StoredNote, ids: set[str]) -> list[Event]:
+        ledgers = self._ledgers_of(None if one.is_for_other_projects else one.person)
+        if ledgers.named_ids.isdisjoint(ids):
+            return []
+
         def has_such_a_note(who: str, item_id: str, by_then: float) -> bool:
             return self._has_note(one.key.project, who, item_id, by_then)
 
-        ids = self.chains.ids(one.key)
-        ledgers = self._ledgers_of(None if one.is_for_other_projects else one.person)
+        found = []
         for event in ledgers.events_of(one.person, ids, has_such_a_note):
             if isinstance(event, events.Adopted):
                 owner = self._sources.people.get((one.key.project, event.person))
-                yield event._replace(last_wrote=owner.updated) if owner else event
+                found.append(event._replace(last_wrote=owner.updated) if owner else event)
             else:
-                yield event
+                found.append(event)
+        return found
 
     def _from_link(self, link: LinkRow, one: StoredNote) -> Event | None:
         """Return what another note's link does to this one, if it is meant for this one.
@@ -224,20 +236,31 @@ class EventReader:
 
     # What its author's later checkpoints did to it
 
-    def _from_later_checkpoints(self, one: StoredNote) -> Iterator[Event]:
-        person, last = one.person, max(one.rows, key=lambda row: row.order)
-        topic_id = self.topic_id(person) if last.kind == "topic" else None
-        yield events.AuthorWrote(person.newest, person.updated, topic_id)
-        if last.kind in QUESTIONS and not fold.is_current(one.copies):
-            if (last.kind, last.value_key) in self._ledgers_of(person).released:
-                yield events.Overlooked("quarantined")
-            elif queries.next_was_full(self._index, self._sources.not_private(person), last):
-                yield events.Overlooked("no room")
+    def _from_later_checkpoints(self, one: StoredNote) -> list[Event]:
+        person, last = one.person, max(one.rows, key=_ORDER)
+        kind = last.kind
+        topic_id = self.topic_id(person) if kind == "topic" else None
+        found: list[Event] = [events.AuthorWrote(person.newest, person.updated, topic_id)]
+        if kind in QUESTIONS and not fold.is_current(one.copies):
+            if (kind, last.value_key) in self._ledgers_of(person).released:
+                found.append(events.Overlooked("quarantined"))
+            elif self._had_no_room(person, last):
+                found.append(events.Overlooked("no room"))
+        return found
+
+    def _had_no_room(self, person: Person, last: Row) -> bool:
+        if self._with_full_checkpoints.isdisjoint(person.source_ids):
+            return False
+        return queries.next_was_full(self._index, self._sources.not_private(person), last)
+
+    @cached_property
+    def _with_full_checkpoints(self) -> set[int]:
+        return queries.with_full_checkpoints(self._index, self._sources)
 
     def topic_id(self, person: Person) -> str | None:
         """Return the id of the topic that the person has now."""
         if person not in self._topics:
-            topics = [row for row in self.last_rows(person.source_ids) if row.kind == "topic"]
+            topics = self.last_rows(person.source_ids, ["topic"])
             stored = self._stored({self.key_of(row): row for row in topics})
             current = {one.key for one in stored if fold.is_current(one.copies)}
             newest = max(
@@ -248,10 +271,10 @@ class EventReader:
             self._topics[person] = newest.item_id if newest else None
         return self._topics[person]
 
-    def last_rows(self, numbers: Collection[int]) -> list[Row]:
-        """Return the rows of the last checkpoint from each machine that those sources are of."""
+    def last_rows(self, numbers: Collection[int], kinds: Collection[str]) -> list[Row]:
+        """Return the rows of those kinds in the last checkpoint from each of the sources' machines."""
         return [
             row
             for number in self._sources.latest(numbers)
-            for row in queries.held_at(self._index, [number], self._sources[number].newest)
+            for row in queries.held_at(self._index, number, self._sources[number].newest, kinds)
         ]

@@ -33,6 +33,8 @@ class LedgerState(NamedTuple):
     released: frozenset[tuple[str, str]]  # the kind and key of each quarantine that was lifted
     confirmations: dict[str, dict[str, list[Json]]]  # by the note's author, and then its id
     adopted: dict[str, set[tuple[str, str]]]  # by the adopter: the author and id of each note
+    named_ids: set[str]  # of every note that a resolution or a confirmation names
+    undone_ids: set[str]  # of those on which something was undone
 
     def events_of(
         self, author: Person, ids: Collection[str], has_note: HasNote
@@ -48,7 +50,7 @@ class LedgerState(NamedTuple):
 
     def is_unrecorded(self, author: Person, ids: Collection[str]) -> bool:
         """Tell whether that author undid recording their note, which has had those ids."""
-        has_an_undo = any(one.undoes for i in ids for _, one in self.resolutions.get(i, ()))
+        has_an_undo = not self.undone_ids.isdisjoint(ids)
         return has_an_undo and fold.is_unrecorded(self.events_of(author, ids, lambda *_: False))
 
     def _confirmation(self, row: Json) -> events.Event:
@@ -191,9 +193,10 @@ def read(
     for row in filter(confirmations.is_adoption, chain.from_iterable(confirmed)):
         note = people.key(row["whose"]), row["item_id"]
         adopted.setdefault(people.key(string(row, "author")), set()).add(note)
-    return LedgerState(
-        people, local, privacy_filter, resolutions, frozenset(released), by_note, adopted
-    )
+    named = set(resolutions).union(*by_note.values())
+    undone = {name for name, given in resolutions.items() if any(one.undoes for _, one in given)}
+    acts = resolutions, frozenset(released), by_note, adopted, named, undone
+    return LedgerState(people, local, privacy_filter, *acts)
 
 
 def _by_note(rows: Iterable[Json], people: People) -> dict[str, dict[str, list[Json]]]:

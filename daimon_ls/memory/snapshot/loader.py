@@ -38,6 +38,8 @@ class Folded(NamedTuple):
     @property
     def row(self) -> Row:
         """Return the newest row of the present text."""
+        if len(self.rows) == 1:
+            return self.rows[0]
         return self.rows[self.copies.index(self.state.revision.copy)]
 
 
@@ -102,7 +104,8 @@ class Loader:
 
     def fold_each(self, rows: Iterable[Row]) -> Iterator[tuple[Row, Folded]]:
         """Yield each row of the reader's sources with its note, which may be a withheld one."""
-        waiting, size = (row for row in rows if self.sources.holds(row)), _FIRST_BATCH
+        waiting = filter(self.sources.holds, rows)
+        size = _LARGEST_BATCH if isinstance(rows, list) else _FIRST_BATCH
         while batch := [(self.reader.key_of(row), row) for row in islice(waiting, size)]:
             found = self._fold(dict(batch))
             yield from ((row, found[key]) for key, row in batch if key in found)
@@ -129,7 +132,8 @@ class Loader:
         found = {key: known[key] for key in wanted if key in known}
         if missing := {key: row for key, row in wanted.items() if key not in found}:
             for stored, events in self.reader.read(missing):
-                events += self._question_reopened(stored.key, stored.rows[0])
+                if stored.rows[0].about:
+                    events += self._question_reopened(stored.key, stored.rows[0])
                 found[stored.key] = known[stored.key] = Folded(*stored, fold(events))
         return found
 
@@ -154,8 +158,8 @@ class Loader:
         if (note := self._notes.get(one.key)) is not None:
             return note
         note = self._without_thread(one)
-        if roles := dict(one.state.thread):
-            thread = self.thread(roles)
+        if one.state.thread:
+            thread = self.thread(dict(one.state.thread))
             entries = [e._replace(question=note) if e.role == "answers" else e for e in thread]
             note = note._replace(thread=tuple(entries))
         question = self._question(one.key, one.row) if note.answers else None
@@ -178,7 +182,7 @@ class Loader:
         state, row = one.state, one.row
         source, revision, closing = self.sources[row.source], state.revision, state.closing or _OPEN
         is_verbatim, is_reply = bool(row.flags & VERBATIM), row.role in REPLY_ROLES
-        last = self._last_row(one)
+        last = self._last_row(one) if len(one.rows) > 1 else row
         # After an adoption, its present text may be in the new owner's folder.
         authors = source if source.person is one.person else self.sources[one.person.source_ids[-1]]
         note = Note(

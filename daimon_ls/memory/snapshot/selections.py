@@ -209,7 +209,7 @@ def open_notes(
     lasting_rows += [row for one in people for row in loader.confirmed_rows(one, untyped=True)]
     rows = [row for row in lasting_rows if row.kind in kinds or row.permanence != NEVER_LAPSES]
     rows += loader.adopted_rows(person)
-    rows += [row for row in loader.reader.last_rows(numbers) if row.kind in kinds]
+    rows += loader.reader.last_rows(numbers, kinds)
     if every:
         rows += [row for row in queries.left_out(loader.index, numbers) if row.kind in kinds]
     rows.sort(key=lambda row: (-row.first_seen, -row.order, row.position, row.item_id))

@@ -67,7 +67,7 @@ class Stored:
         self.disk = disk
         self.local = ledgers.local  # with only the rows that bear on this project
         self.privacy_filter = ledgers.privacy_filter
-        self.resolutions = ledgers.resolutions
+        self.resolutions, self._undone_ids = ledgers.resolutions, ledgers.undone_ids
         self.indexed, self.people = indexed, people
         self.own_order = loader.sources.own_order  # of the user's last checkpoint in the project
         self._loader, self._index, self._sources = loader, loader.index, loader.sources
@@ -103,7 +103,7 @@ class Stored:
     def is_undone(self, item_id: str) -> bool:
         """Tell whether the user undid recording their note with that id."""
         ids = self._loader.reader.chains.related([item_id])
-        if not any(one.undoes for each in ids for _, one in self.resolutions.get(each, ())):
+        if self._undone_ids.isdisjoint(ids):
             return False
         found = self._loader.fold_ids([item_id], self._sources.own())
         return any(one.state.revision.copy.visibility == "undone" for one in found)

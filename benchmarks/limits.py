@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """Time each limited input at a hundredth, a tenth and nearly all of its limit."""
 
 import json
@@ -8,7 +7,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from machines import BIN
+from benchmarks.machines import BIN
 
 
 def document(texts):

@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """Time daimon-ls beside others on generated teams, check the answers, and print Markdown tables."""
 
 import argparse
@@ -14,7 +13,7 @@ import beside_git
 import change
 import server
 import with_acts
-from machines import Team, Tool
+from benchmarks.machines import Team, Tool
 
 
 class Size(NamedTuple):
