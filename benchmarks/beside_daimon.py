@@ -13,6 +13,7 @@ import beside_git
 import change
 import server
 import with_acts
+
 from benchmarks.machines import Team, Tool
 
 

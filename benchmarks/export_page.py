@@ -7,8 +7,9 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-from benchmarks.machines import Team, Tool
 from playwright.sync_api import sync_playwright
+
+from benchmarks.machines import Team, Tool
 from benchmarks.team_acts import Acts
 
 RUNS = 5

@@ -16,7 +16,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.checkout import Checkout, git, percent, print_table, scratch_checkout
-
 from daimon_ls.code.syntax.outline import outline
 from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.snapshot import selections

@@ -13,7 +13,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.checkout import Checkout, percent, print_table, scratch_checkout
-
 from daimon_ls.code.catalog.file_names import is_source
 
 TRAILER = re.compile(r"^(?:[\w-]+-(?:by|url|id)|refs?|fixes): .*$", re.IGNORECASE | re.MULTILINE)

@@ -16,7 +16,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.checkout import Checkout, percent, print_table, scratch_checkout
-
 from daimon_ls.code.catalog.file_names import is_source
 from daimon_ls.code.pins.create import make_pin
 from daimon_ls.code.pins.locate import locate_pin

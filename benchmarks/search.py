@@ -12,7 +12,6 @@ import time
 from pathlib import Path
 
 from benchmarks import search_sets as sets
-
 from daimon_ls import settings
 from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.read import recall

@@ -148,13 +148,15 @@ def lenses_after_edit(client, added):
 def definitions_with_notes(tool):
     """Return a probe for each definition in the large file that a note names, shuffled."""
     notes = json.loads(tool.run("notes", BIG_FILE, "--json").output)
-    named = {note["location"]["symbol"] for note in notes}
+    named = {
+        note["location"]["start"] - 1 for note in notes if note["location"]["via"] == "mention"
+    }
     lines = enumerate((tool.project / BIG_FILE).read_text().splitlines())
     found = ((at, re.match(r"(?:def|class) (\w+)", line)) for at, line in lines)
     probes = [
         {"file": BIG_FILE, "line": at, "character": name.start(1), "identifier": name[1]}
         for at, name in found
-        if name and name[1] in named
+        if name and at in named
     ]
     return random.Random(0).sample(probes, len(probes))
 
@@ -164,7 +166,9 @@ def warm_answers(workload, runs):
     summary, now = workload.team.summary, workload.now
     probes, queries = summary["positions"], list(summary["queries"].values())
     others = definitions_with_notes(now)
-    words = list(dict.fromkeys(p["identifier"].split("_")[0] for p in others if "_" in p["identifier"]))
+    words = list(
+        dict.fromkeys(p["identifier"].split("_")[0] for p in others if "_" in p["identifier"])
+    )
     prefixes = sorted({word[:2] for word in words})
 
     def again(questions):
@@ -188,7 +192,8 @@ def warm_answers(workload, runs):
             yield row(label, in_turns((release, ours), ask, questions))
         time.sleep(3)
         before, after = release.megabytes(), ours.megabytes()
-        yield f"| Memory after all that | {before:.0f} MB | {after:.0f} MB | {after / before:.2f} | | | |"
+        sizes = f"{before:.0f} MB | {after:.0f} MB | {after / before:.2f}"
+        yield f"| Memory after all that | {sizes} | | | |"
 
 
 def while_busy(workload, runs):

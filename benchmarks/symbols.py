@@ -14,7 +14,6 @@ from collections.abc import Callable
 from pathlib import Path
 
 from benchmarks.checkout import git, scratch_checkout
-
 from daimon_ls.code.code_index import CodeIndex
 from daimon_ls.code.mentions.parse import mention_keys
 from daimon_ls.code.pins.create import make_pin

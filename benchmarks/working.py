@@ -14,7 +14,6 @@ import time
 from pathlib import Path
 
 from benchmarks.checkout import git, scratch_checkout
-
 from daimon_ls.code.catalog.file_names import is_source
 
 HERE = Path(__file__).resolve().parents[1]

@@ -12,6 +12,7 @@ from daimon_ls.system import git, spawn
 _TASKS = {
     "prepare batches": "index.ingest.workers:serve",
     "index": "memory.read.keep_current:index_for",
+    "index other projects": "memory.read.first_index:index_other_projects",
     "vectors": "memory.meaning.vectors:make_for",
     "survey": "memory.change.for_agents:update_files_with_notes",
     "background sync": "memory.teams.sync:sync_in_background",

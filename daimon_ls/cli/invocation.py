@@ -37,15 +37,27 @@ def folder_of(args: Args) -> Path | None:
 
 
 def open_memory(
-    args: Args, output: Output, *, refresh: bool = True, thorough: bool = False
+    args: Args,
+    output: Output,
+    *,
+    refresh: bool = True,
+    thorough: bool = False,
+    others_later: bool = False,
 ) -> "Memory":
-    """Return the project's memory, by default with its index brought up to date."""
+    """Return the project's memory, by default with its index brought up to date.
+
+    With `others_later`, the first indexing of a large team's other projects is not waited for.
+    """
     from daimon_ls.memory.memory import Memory  # an idle sync does without it
 
     memory = Memory(load_settings(output), folder_of(args), actor_of(args))
     if refresh:
         with output.progress("Indexing notes") as progress:
-            memory.refresh(progress, thorough=thorough)
+            memory.refresh(progress, thorough=thorough, others_later=others_later)
+        if memory.awaits_other_projects:
+            from daimon_ls.memory.read import first_index
+
+            output.warn(first_index.start_on_other_projects(memory))
         if memory.snapshot().disk.renames:
             from daimon_ls.memory.write import renames
 
@@ -53,12 +65,14 @@ def open_memory(
     return memory
 
 
-def open_with_code(args: Args, output: Output, *, thorough: bool = False) -> "Memory":
+def open_with_code(
+    args: Args, output: Output, *, thorough: bool = False, others_later: bool = False
+) -> "Memory":
     """Return the project's memory with its code indexed too, to place notes on it.
 
     `thorough` also finds a document that git does not track yet, wherever it is.
     """
-    memory = open_memory(args, output)
+    memory = open_memory(args, output, others_later=others_later)
     if thorough:
         memory.library.refresh(thorough=True)
     if not memory.snapshot().is_empty:

@@ -17,6 +17,7 @@ from daimon_ls.code.mentions.choose import Linker, SearchKeys
 from daimon_ls.code.mentions.resolve import CodeLink
 from daimon_ls.code.syntax.outline import Outline
 from daimon_ls.code.text.lines import read_text
+from daimon_ls.code.text.local_git import LocalGit
 from daimon_ls.code.text.project_files import every_file
 from daimon_ls.model.notes import DocumentPart, Progress
 
@@ -33,7 +34,8 @@ class CodeIndex:
         self.root = Path(os.path.realpath(root))
         self.sources = Sources(self.root)
         self.catalog = Catalog(self.root, cache_dir)
-        self.history = HistoryCache(self.root, cache_dir)
+        self._git = LocalGit(self.root)
+        self.history = HistoryCache(self.root, self._git, cache_dir)
         self.pin_spots = PinSpots(self.root, cache_dir)
         self.memo: dict[object, Any] = {}  # where pins were last found
         self._lock = threading.RLock()
@@ -43,11 +45,12 @@ class CodeIndex:
 
     def refresh(self, *, seconds: float | None = None, progress: Progress | None = None) -> bool:
         """Read what changed on disk, for about `seconds` at most. Return whether it finished."""
-        complete = scan(self.root, self.catalog, seconds, progress)
+        status = self._git.status() if self.catalog.is_large() else None
+        complete = scan(self.root, self.catalog, status, seconds, progress)
         if not complete and seconds is None:  # the cache was deleted during the scan
-            complete = scan(self.root, self.catalog, seconds, progress)
+            complete = scan(self.root, self.catalog, status, seconds, progress)
         self._recheck_at = 0.0
-        self.history.look_again()
+        self.history.look_again(status)
         return complete
 
     @property
@@ -123,9 +126,9 @@ class CodeIndex:
         with self._lock:
             return self._linker.absent(text) if self._can_link() else {}
 
-    def files_by_hash(self) -> dict[str, str]:
+    def file_with_hash(self, hashed: str) -> str | None:
         with self._lock:
-            return self._linker.files_by_hash() if self._can_link() else {}
+            return self._names.files.with_hash(hashed) if self._can_link() else None
 
     def _can_link(self) -> bool:
         if time.monotonic() >= self._recheck_at:

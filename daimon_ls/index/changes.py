@@ -3,7 +3,7 @@
 import os
 import time
 import zlib
-from collections.abc import Iterable
+from pathlib import Path
 from typing import NamedTuple
 
 from daimon_ls.index.schema import Index
@@ -17,6 +17,15 @@ _SWEPT_FILES = 600
 # A directory can change again within one tick of its clock, so a fresh time proves nothing.
 _SETTLE_NS = 2_000_000_000
 _MASK = 2**62 - 1
+
+
+class Wanted(NamedTuple):
+    """What the index should hold."""
+
+    folders: list[Folder]
+    forgotten: frozenset[str]
+    is_partial: bool = False  # there are more folders, which are left as they are
+    thorough: bool = False  # look at every file, to find edits made in place
 
 
 class _Known(NamedTuple):
@@ -64,13 +73,13 @@ def list_files(folder: Folder) -> dict[str, int]:
         with os.scandir(folder.path) as entries:
             for entry in entries:
                 if layout.is_checkpoint(entry.name) and entry.name not in folder.skipped:
-                    signatures[entry.name] = _file_signature(entry)
+                    signatures[entry.name] = file_signature(entry)
     except OSError:
         return {}
     return signatures
 
 
-def _file_signature(entry: os.DirEntry[str]) -> int:
+def file_signature(entry: os.DirEntry[str] | Path) -> int:
     try:
         status = entry.stat(follow_symlinks=False)
     except OSError:
@@ -79,8 +88,13 @@ def _file_signature(entry: os.DirEntry[str]) -> int:
     return hash((name, *files.signature(status))) & _MASK
 
 
-def find(index: Index, folders: Iterable[Folder], *, thorough: bool) -> Changes:
-    rows = index.all("SELECT path, id, signature, fingerprint, size FROM folders")
+def find(index: Index, wanted: Wanted) -> Changes:
+    folders, select = wanted.folders, "SELECT path, id, signature, fingerprint, size FROM folders"
+    rows = (
+        index.for_paths(select, (f.path for f in folders))
+        if wanted.is_partial
+        else index.all(select)
+    )
     known = {os.fsdecode(path): _Known(*rest) for path, *rest in rows}
     troubled = {f for (f,) in index.all("SELECT folder FROM files WHERE problem IS NOT NULL")}
     dated = sorted(((_modified(f), f) for f in folders), key=lambda pair: pair[0], reverse=True)
@@ -88,7 +102,7 @@ def find(index: Index, folders: Iterable[Folder], *, thorough: bool) -> Changes:
     for modified, folder in dated:
         before = known.pop(str(folder.path), None)
         swept += before.size if before else 0
-        sweep = thorough or swept <= _SWEPT_FILES or (before and before.id in troubled)
+        sweep = wanted.thorough or swept <= _SWEPT_FILES or (before and before.id in troubled)
         if before and before.signature == modified and not (sweep or folder.skipped):
             continue
         if listing := _compare(index, folder, modified, before):

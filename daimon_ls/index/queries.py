@@ -96,20 +96,28 @@ def lazy_rows(index: Index, rest: str, *values: object) -> Rows:
         yield from map(Row._make, cursor)
 
 
-def sources(index: Index) -> list[SourceRow]:
-    found = index.all(
+def sources(index: Index, folders: Iterable[Path | str]) -> list[SourceRow]:
+    """Return the sources in those folders, in the order of their ids."""
+    found = index.for_paths(
         "SELECT s.id, path, author, deferred, bucket, checkout_name, origin, clone, place, newest,"
         " updated, stated,"
         " (SELECT json_group_array(source) FROM follows WHERE newest_us = s.newest_us)"
-        " FROM sources s JOIN folders f ON f.id = folder"
+        " FROM folders f CROSS JOIN sources s ON s.folder = f.id",
+        folders,
     )
-    return list(map(_source_row, found))
+    return list(map(_source_row, sorted(found, key=itemgetter(0))))
+
+
+def folders_of(index: Index, numbers: Iterable[int]) -> list[Path]:
+    joined = "json_each(?) CROSS JOIN sources s ON s.id = value CROSS JOIN folders f"
+    query = f"SELECT DISTINCT f.path FROM {joined} WHERE f.id = folder"
+    return [Path(os.fsdecode(path)) for (path,) in index.all(query, (json.dumps(list(numbers)),))]
 
 
 def _source_row(columns: Any) -> SourceRow:
     number, path, author, deferred, bucket, name, *repository = columns[:9]
     written = Provenance(bucket, name, Repository(*repository))
-    dates, followers = columns[9:12], json.loads(columns[12])
+    dates, followers = columns[9:12], json.loads(columns[12]) if columns[12] != "[]" else []
     row = number, os.fsdecode(path), author, deferred, written, *dates, followers
     return SourceRow._make(row)
 
@@ -228,11 +236,20 @@ def files_before(index: Index, created: float) -> int:
 
 
 def checkpoint_paths(index: Index, in_sources: Iterable[int], order: float) -> list[Path]:
+    return _checkpoints(index, in_sources, "ordinal IN (?, ?)", *same_moment(order))
+
+
+def checkpoints_since(index: Index, in_sources: Iterable[int], order: float) -> list[Path]:
+    return _checkpoints(index, in_sources, "ordinal >= ?", order)
+
+
+def _checkpoints(
+    index: Index, in_sources: Iterable[int], condition: str, *values: object
+) -> list[Path]:
     found = index.all(
         "SELECT path, name FROM files JOIN folders ON folders.id = folder"
-        f" WHERE source IN {among(in_sources)} AND ordinal IN (?, ?)"
-        " ORDER BY ordinal DESC, name DESC",
-        same_moment(order),
+        f" WHERE source IN {among(in_sources)} AND {condition} ORDER BY ordinal DESC, name DESC",
+        values,
     )
     return [Path(os.fsdecode(os.path.join(path, name))) for path, name in found]
 

@@ -1,7 +1,10 @@
 """The index's tables. It is only a cache: when they change, it is thrown away."""
 
+import os
 import unicodedata
+from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 from daimon_ls.model.printable import encodable
 from daimon_ls.model.times import DAY
@@ -10,6 +13,7 @@ from daimon_ls.system.sqlite import Cache, Connection
 VERBATIM, BY_AGENT, REDACTED = 1, 2, 4  # with REDACTED the second key is of the text as stored
 NEVER_LAPSES, TYPED = 1, 2  # values of `permanence`; a typed note never lapses either
 NO_SEARCH = "no search"  # a row of `meta` in an index that leaves out the words of notes
+_MOST_VALUES = 900  # in one statement, for an old SQLite
 _RULES = 9  # raise when redaction, keys, terms or mention keys change what a checkpoint becomes
 # A column that is joined to an id needs a type, or SQLite will not use its index.
 _SCHEMA = """
@@ -19,12 +23,14 @@ CREATE TABLE folders (id INTEGER PRIMARY KEY, path BLOB UNIQUE, signature, finge
 CREATE TABLE sources (
   id INTEGER PRIMARY KEY, folder INT, author, deferred, bucket, checkout_name, origin, clone, place,
   newest, newest_us INT, updated, stated);
+CREATE INDEX sources_by_folder ON sources (folder);
 CREATE TABLE follows (newest_us INT, source INT, PRIMARY KEY (newest_us, source)) WITHOUT ROWID;
 CREATE TABLE files (
   id INTEGER PRIMARY KEY, folder INT, name BLOB, signature, source INT, created, ordinal, session,
   problem, full_kinds);
 CREATE UNIQUE INDEX files_by_name ON files (folder, name);
 CREATE INDEX files_by_date ON files (source, ordinal, created);
+CREATE INDEX files_by_age ON files (created);
 CREATE INDEX files_full ON files (source) WHERE full_kinds;
 CREATE INDEX files_with_problems ON files (folder) WHERE problem IS NOT NULL;
 CREATE TABLE notes (
@@ -88,6 +94,14 @@ class Index(Cache):
         query = "SELECT max(instr(?, key)) FROM scopes WHERE kind = 'when'"
         position = self.all(query, (encodable(text),))[0][0]
         return None if position is None else position > 0
+
+    def for_paths(self, select: str, paths: Iterable[Path | str]) -> list[Any]:
+        """Return the rows of a query on `folders`, for only the folders with those paths."""
+        wanted, found = list(map(os.fsencode, paths)), []
+        for start in range(0, len(wanted), _MOST_VALUES):
+            some = wanted[start : start + _MOST_VALUES]
+            found += self.all(f"{select} WHERE path IN ({','.join('?' * len(some))})", some)
+        return found
 
     def meta(self, name: str) -> int:
         return int(self.all("SELECT value FROM meta WHERE name = ?", (name,))[0][0])

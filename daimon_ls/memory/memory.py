@@ -6,7 +6,7 @@ import copy
 import os
 import threading
 import time
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,28 +14,28 @@ from typing import TYPE_CHECKING
 from daimon_ls.index import refresh
 from daimon_ls.index.schema import Index
 from daimon_ls.memory.snapshot import page_files
+from daimon_ls.memory.snapshot.disk_reader import DiskReader
 from daimon_ls.memory.snapshot.disk_state import DiskState
+from daimon_ls.memory.snapshot.indexer import Indexer
 from daimon_ls.model.actor import SCRIPT, Actor
 from daimon_ls.model.errors import BadInput, Problem
-from daimon_ls.model.formats import names
 from daimon_ls.model.notes import Json, Progress
 from daimon_ls.model.path_names import author_slug
-from daimon_ls.model.people import folder_keys, person_key, same_people
 from daimon_ls.model.times import DAY
 from daimon_ls.settings import Settings
 from daimon_ls.settings import load as load_settings
-from daimon_ls.store import layout, ledgers
+from daimon_ls.store import layout
 from daimon_ls.system import files
 from daimon_ls.team.scope import own_names
 from daimon_ls.team.scope.git_checkout import email_in, top_of
 from daimon_ls.team.scope.project import FROM_GIT, Project, author_of, identify
-from daimon_ls.team.scope.reads import read_scope
 from daimon_ls.team.sync.state_paths import last_sync
 
 if TYPE_CHECKING:
     from daimon_ls.code.documents.library import Library
     from daimon_ls.memory.placement.placer import Placer
     from daimon_ls.memory.snapshot.snapshot import Snapshot
+    from daimon_ls.memory.snapshot.sources import People
 
 
 class Memory:
@@ -48,11 +48,11 @@ class Memory:
         self._identify(folder)
         self.journal_file = settings.journal_file
         self._index = Index(settings.cache_dir / "index", settings.stores_id)
-        self._ledgers = ledgers.Reader()
-        self._layout_problems: list[Problem] = []
+        self._disk_reader = DiskReader(settings)
         self._reading, self._indexing = threading.RLock(), threading.Lock()
         self._snapshot: Snapshot | None = None
         self._seen: object = None
+        self._whole: tuple[DiskState, DiskState] | None = None  # with projects skipped, and without
         self._is_team_view = False
         self.queued: dict[Path, bytes | None] = {}  # the files that a team view leaves out
         self.last_thorough = time.monotonic()  # when every file was last looked at
@@ -168,11 +168,24 @@ class Memory:
 
     def of_all_projects(self, assuming: list[Json] | None = None) -> Snapshot:
         """Return a snapshot of every project, perhaps as it would be with more tombstones."""
-        disk = self.snapshot().disk
+        disk = self._whole_disk()
         if assuming:
             bucket = self.settings.checkpoint_dir / self.project.bucket
             disk = disk._replace(ledgers=disk.ledgers.assuming(assuming, bucket))
         return self._new_snapshot(disk, all_projects=True)
+
+    def everybody(self) -> People:
+        """Return all who have written, also those who have only in other projects."""
+        return (self.of_all_projects() if self.snapshot().disk.skipped else self.snapshot()).people
+
+    def _whole_disk(self) -> DiskState:
+        """Return what the snapshot read from disk, with the projects that it skipped."""
+        if not (disk := self.snapshot().disk).skipped:
+            return disk
+        if self._whole is None or self._whole[0] is not disk:
+            with self._indexing:
+                self._whole = disk, self._indexer.update_all(disk)
+        return self._whole[1]
 
     def private_texts(self) -> list[str]:
         """Return the private texts of every project, only to keep an agent from repeating one."""
@@ -201,25 +214,11 @@ class Memory:
         refresh.ask_for_scrub(self._index)
         self.refresh()
 
-    def _read_disk(self) -> DiskState:
+    def _read_disk(self, *, whole: bool = False) -> DiskState:
         if self._snapshot and self.project.root.is_dir():  # its origin may have changed
             self._identify(self.project.root)
-        problems: list[Problem] = []
-        folders = layout.team_folders(self.settings.team_dir, problems)
         with self._reading:
-            self._layout_problems = problems
-            read = self._ledgers.read(self.settings.checkpoint_dir, folders)
-        page_files.empty_if_stale(self.settings, read)
-        stores = layout.local_folders(self.settings.checkpoint_dir)
-        stated = ((one.folder.author or "", row) for one in read.published for row in one.names)
-        renames = tuple(sorted({*names.agreed(stated), *own_names.renames(self.settings)}))
-        earlier = same_people(renames).get(person_key(self.author), ())
-        keys = folder_keys(self.author).union(*map(folder_keys, earlier))
-        spellings = {f.author for f in folders if f.author and person_key(f.author) in keys}
-        scope = read_scope(self.settings, self.project)
-        disk = DiskState(
-            [*stores, *folders], read, scope, frozenset({self.slug, *spellings}), renames
-        )
+            disk = self._disk_reader.read(self.project, self.author, self._index, whole=whole)
         if self.queued:
             from daimon_ls.memory.snapshot.without_queued import without_queued
 
@@ -246,32 +245,49 @@ class Memory:
                 from daimon_ls.team.scope.same_person import User, recognise
 
                 user = User(self.author, self.address_key())
-                if recognise(self.settings, user, earlier, disk.folders):
+                if recognise(self.settings, user, earlier):
                     return self._take_snapshot(self._read_disk())
         return self._snapshot
 
+    @property
+    def _indexer(self) -> Indexer:
+        return Indexer(self.settings, self._index, self._read_disk)
+
+    @property
+    def awaits_other_projects(self) -> bool:
+        """Tell whether the other projects of a large team have yet to be indexed a first time."""
+        return self._indexer.awaits_other_projects(self.snapshot().disk)
+
     def backlog(self, *, thorough: bool = False) -> int:
         """Estimate how many files a refresh would have to read."""
-        disk = self.snapshot().disk
-        return refresh.backlog(self._index, disk.folders, disk.forgotten, thorough=thorough)
+        return self._indexer.backlog(self.snapshot().disk, thorough=thorough)
 
-    def refresh(self, progress: Progress | None = None, *, thorough: bool = False) -> Snapshot:
-        """Bring the index up to date. `thorough` looks at every file, for edits made in place."""
+    def refresh(
+        self,
+        progress: Progress | None = None,
+        *,
+        thorough: bool = False,
+        others_later: bool = False,
+    ) -> Snapshot:
+        """Bring the index up to date. `thorough` looks at every file, for edits made in place.
+
+        With `others_later` it may return while `awaits_other_projects` is still true.
+        """
         if "library" in vars(self):  # or else its first use will read the disk
             self.library.refresh(thorough=thorough)
         with self._indexing:
             first, disk = self._snapshot, self._read_disk()
-            refresh.refresh(
-                self._index,
-                disk.folders,
-                disk.forgotten,
-                self.settings.team_dir,
-                thorough=thorough,
-                progress=progress,
+            disk = self._indexer.update(
+                disk, progress, thorough=thorough, others_later=others_later
             )
             with self._reading:
-                # Another thread may have read newer ledgers meanwhile.
-                return self._take_snapshot(disk if self._snapshot is first else self._read_disk())
+                if self._snapshot is not first:  # another thread may have read newer ledgers
+                    disk = self._read_disk(whole=thorough)
+                return self._take_snapshot(disk)
+
+    def keeping_indexed(self, path: Path) -> AbstractContextManager[None]:
+        """Return a context for rewriting a checkpoint in a way that does not alter its notes."""
+        return refresh.keeping_indexed(self._index, path)
 
     def problems(self) -> list[Problem]:
         """Return the files that could not be read, as of the last refresh."""
@@ -281,4 +297,4 @@ class Memory:
         )
         local = [problem for ledger in own for problem in ledger.problems]
         published = [problem for one in read.published for problem in one.problems]
-        return [*local, *published, *self._layout_problems, *refresh.problems(self._index)]
+        return [*local, *published, *self._disk_reader.problems, *refresh.problems(self._index)]

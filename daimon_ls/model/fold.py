@@ -56,16 +56,16 @@ class NoteState(NamedTuple):
     standing: bool
     current: bool  # no later checkpoint that knew it has left it out
     closing: Closing | None
-    reopened: Reopened | None  # the last time that somebody reopened it
-    confirmations: tuple[Confirmation, ...]  # oldest first
-    adoptions: tuple[Adoption, ...]  # oldest first; the last is by its owner
-    to: tuple[str, ...]  # the teammates whom it is addressed to
-    rivals: tuple[NoteKey, ...]  # two or more notes that replaced it unaware of each other
-    moves: tuple[tuple[int, Confirmed], ...]  # each confirmation that moved it, with its position
-    thread: tuple[tuple[NoteKey, str], ...]  # each note under it, and its role
-    conflicts: tuple[Conflict, ...]
     renewed: float  # retention counts from here
     last_event: float  # a new event must be dated after this, whatever the clock says
+    reopened: Reopened | None = None  # the last time that somebody reopened it
+    confirmations: tuple[Confirmation, ...] = ()  # oldest first
+    adoptions: tuple[Adoption, ...] = ()  # oldest first; the last is by its owner
+    to: tuple[str, ...] = ()  # the teammates whom it is addressed to
+    rivals: tuple[NoteKey, ...] = ()  # two or more notes that replaced it unaware of each other
+    moves: tuple[tuple[int, Confirmed], ...] = ()  # each confirmation that moved it, and its place
+    thread: tuple[tuple[NoteKey, str], ...] = ()  # each note under it, and its role
+    conflicts: tuple[Conflict, ...] = ()
 
     def has_aged_out(self, oldest: float) -> bool:
         """Tell whether retention hides it. An open standing note waits for a person instead."""
@@ -140,6 +140,8 @@ def fold(events: Iterable[Event]) -> NoteState:
         standing,
         current,
         closing,
+        max(renewals),
+        _last_event(of, author.order if closing and closing.state == "lapsed" else 0.0),
         reopened,
         confirmations,
         tuple(one.adoption for one in adopted),
@@ -148,8 +150,6 @@ def fold(events: Iterable[Event]) -> NoteState:
         _moves(confirmed, revision),
         _thread(of[Replied], links, closing, standing, since),
         tuple(one for one in revision.conflicts if one.when > last_confirmed),
-        max(renewals),
-        _last_event(of, author.order if closing and closing.state == "lapsed" else 0.0),
     )
 
 
@@ -161,13 +161,12 @@ def _without_acts(copy: Stated, author: AuthorWrote, *, is_overlooked: bool) -> 
     closing = _left_behind(copy, author, is_kept)
     renewed = max(0.0, copy.created, author.created if is_typed else 0.0)
     last_event = author.order if closing and closing.state == "lapsed" else 0.0
-    dated = revisions.present([copy], ()), copy.first_seen, 0.0
-    nothing = (None, (), (), (), (), (), (), ())  # from `reopened` to `conflicts`
-    return NoteState(*dated, standing, copy.is_latest, closing, *nothing, renewed, last_event)
+    read = revisions.present([copy], ()), copy.first_seen, 0.0, standing, copy.is_latest
+    return NoteState(*read, closing, renewed, last_event)
 
 
 def _left_behind(copy: Stated, author: AuthorWrote, is_kept: bool) -> Closing | None:
-    """Return how later checkpoints closed the note: by a new topic, or by leaving a question out."""
+    """Return how later checkpoints closed the note: by a new topic, or by dropping a question."""
     if copy.kind == "topic" and author.topic_id != copy.item_id:
         return Closing("superseded")
     return Closing("lapsed") if copy.kind in QUESTIONS and not is_kept else None

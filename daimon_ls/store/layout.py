@@ -2,12 +2,13 @@
 
 import errno
 import os
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Container, Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from daimon_ls.model.errors import Problem
-from daimon_ls.model.keys import digest
 from daimon_ls.model.path_names import AUTHORS, is_pointer
 from daimon_ls.model.people import person_key
 from daimon_ls.system import files
@@ -85,23 +86,65 @@ def directories(parent: Path) -> list[Path]:
     return [Path(entry.path) for entry in found if entry.is_dir() and entry.name[0] != "."]
 
 
-def author_folders(sidecar: Path, problems: list[Problem]) -> list[Folder]:
-    """Return every author's folder in one clone or in the mirror, in both layouts."""
-    folders = []
+def authors_directories(sidecar: Path, problems: list[Problem]) -> list[Folder]:
+    """Return the `authors` directory of each project in a sidecar, and that of the flat layout."""
+    found = []
     pending: list[tuple[Path, tuple[str, ...] | None]] = [(sidecar, None)]
     while pending:
         directory, segments = pending.pop()
         for name in _subdirectories(directory, problems):
             child = directory / name
             if name == AUTHORS and segments != ():
-                project = "/".join(segments) if segments else None
-                authors = _subdirectories(child, problems)
-                folders += [Folder(child / slug, sidecar.name, project, slug) for slug in authors]
+                found.append(Folder(child, sidecar.name, "/".join(segments) if segments else None))
             elif segments is None and name == PROJECTS:
                 pending.append((child, ()))
             elif segments is not None and name != AUTHORS:
                 pending.append((child, (*segments, name)))
-    return folders
+    return found
+
+
+def folders_in(authors: Folder, problems: list[Problem]) -> list[Folder]:
+    """Return the folder of each author in an `authors` directory."""
+    return [_child(authors, name) for name in _subdirectories(authors.path, problems)]
+
+
+def _child(authors: Folder, name: str) -> Folder:
+    return Folder(authors.path / name, authors.sidecar, authors.project, name)
+
+
+def folders_of_people(
+    directories: list[Folder], keys: Container[str], also: Iterable[Path] = ()
+) -> list[Folder]:
+    """Return the folders in those `authors` directories whose `person_key` is one of the keys.
+
+    It is quick even among tens of thousands. `also` names more folders to return.
+    """
+    names: dict[Folder, list[str]] = {}
+    for directory in directories:
+        with suppress(OSError):
+            names[directory] = os.listdir(directory.path)
+    wanted = {name for name in set[str]().union(*names.values()) if person_key(name) in keys}
+    more: defaultdict[Path, set[str]] = defaultdict(set)
+    for path in also:
+        more[path.parent].add(path.name)
+    found = (
+        _child(directory, name)
+        for directory, present in names.items()
+        for name in sorted((wanted | more[directory.path]).intersection(present))
+        if not name.startswith(".")
+    )
+    return [f for f in found if os.path.isdir(f.path) and not os.path.islink(f.path)]
+
+
+def author_folders(sidecar: Path, problems: list[Problem]) -> list[Folder]:
+    """Return every author's folder in one clone or in the mirror, in both layouts."""
+    return [f for one in authors_directories(sidecar, problems) for f in folders_in(one, problems)]
+
+
+def folders_named(sidecars: Iterable[Path], authors: Iterable[str]) -> list[Folder]:
+    """Return the folders that have one of those names, in any spelling and in any project."""
+    found = [one for sidecar in sidecars for one in authors_directories(sidecar, [])]
+    return folders_of_people(found, set(map(person_key, authors)))
 
 
 def team_folders(team_dir: Path, problems: list[Problem]) -> list[Folder]:
@@ -153,13 +196,3 @@ def signatures(directory: Path, names: Iterable[str]) -> tuple[object, ...]:
         except OSError:
             found.append((name, 0, 0, 0, 0))  # reading it will name the cause
     return tuple(found)
-
-
-def signature(checkpoint_dir: Path, team_dir: Path) -> str:
-    """Return a digest that changes when a checkpoint comes or goes, or a ledger is written."""
-    stores = [store.path for store in local_folders(checkpoint_dir)]
-    buckets = [bucket for store in stores for bucket in directories(store)]
-    shared = [folder.path for folder in team_folders(team_dir, [])]
-    found = [(path, signatures(path, (".", *LOCAL_LEDGERS))) for path in (*stores, *buckets)]
-    found += [(path, signatures(path, (".", *PUBLISHED_LEDGERS))) for path in shared]
-    return digest(ascii(found))

@@ -28,7 +28,7 @@ def register(commands: Commands) -> None:
 
 def _brief(args: Args, output: Output) -> None:
     since = query.required_since(args.since) if args.since is not None else None
-    memory = open_with_code(args, output)
+    memory = open_with_code(args, output, others_later=True)
     if args.standing:
         result = brief.standing(memory, since)
     else:

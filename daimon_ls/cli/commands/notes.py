@@ -27,7 +27,7 @@ def register(commands: Commands) -> None:
 
 
 def _notes(args: Args, output: Output) -> None:
-    memory = open_memory(args, output)
+    memory = open_memory(args, output, others_later=True)
     with output.progress("Reading code") as progress:
         file_notes.index_code(memory, progress=progress)
     if args.paths:

@@ -59,7 +59,7 @@ def _query(args: Args) -> queries.Query:
 
 def _recall(args: Args, output: Output) -> None:
     query = _query(args)
-    memory = open_memory(args, output)
+    memory = open_memory(args, output, others_later=not args.all_projects)
     found = recall.find(memory, query, limit=args.limit, all_projects=args.all_projects)
     with output.progress("Reading code") as progress:
         found = found._replace(notes=recall.read_code_and_locate(memory, found.notes, progress))

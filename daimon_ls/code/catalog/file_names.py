@@ -3,9 +3,11 @@
 import functools
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from typing import Protocol
 
 from daimon_ls.code.syntax.languages import grammar_for
+from daimon_ls.model.formats.work import path_hash
 
 Phrase = tuple[str, ...]
 
@@ -68,20 +70,59 @@ def phrase_of(path: str) -> Phrase:
     return words if is_distinctive and is_source(path) and not is_test(path) else ()
 
 
-class FileNames:
-    """A set of paths that can be searched by file name, stem or phrase."""
+def _first_word(path: str) -> str:
+    """Return the first word of the file's phrase, if its name starts with that, or else nothing."""
+    word = "".join(phrase_of(path)[:1])
+    return (
+        word if base_name(path).lstrip("_.-+$[").lower().startswith(word[:_SHORTEST_WORD]) else ""
+    )
 
-    def __init__(self, paths: Iterable[str]) -> None:
-        self.paths = sorted(paths)
-        self._by_name: dict[str, list[str]] = defaultdict(list)
-        for path in self.paths:
-            self._by_name[path.rpartition("/")[2]].append(path)
+
+# What a file can be looked up by. The catalog has a column for each.
+KEYS: dict[str, Callable[[str], str]] = {
+    "name": base_name,
+    "stem": stem,
+    "word": _first_word,
+    "hash": path_hash,
+}
+
+
+class StoredPaths(Protocol):
+    def paths(self) -> list[str]: ...
+    def paths_with(self, key: str, value: str) -> list[str]: ...
+    def first_words(self) -> set[str]: ...
+
+
+class FileNames:
+    """Paths that can be searched by file name, stem or phrase. `stored` are never all loaded."""
+
+    def __init__(self, paths: Iterable[str], stored: StoredPaths | None = None) -> None:
+        self._given, self._stored = list(paths), stored
+        self._given_by = functools.cache(self._group_given)
+        self._with = functools.cache(self._look_up)
         self._phrases = functools.cache(self._find_phrases)
+
+    @functools.cached_property
+    def paths(self) -> list[str]:
+        return sorted({*self._given, *(self._stored.paths() if self._stored else ())})
+
+    def _group_given(self, key: str) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = defaultdict(list)
+        for path in self._given:
+            found[KEYS[key](path)].append(path)
+        return found
+
+    def _look_up(self, key: str, value: str) -> list[str]:
+        stored = self._stored.paths_with(key, value) if self._stored else ()
+        return sorted({*stored, *self._given_by(key).get(value, ())})
+
+    def with_hash(self, hashed: str) -> str | None:
+        return max(self._with("hash", hashed), default=None)
 
     def ending_with(self, written: str) -> list[str]:
         """Return the files that a name, a partial path or an absolute path may mean."""
         written = written.removeprefix("./")
-        named = self._by_name.get(base_name(written), [])
+        named = self._with("name", base_name(written))
         if written in named and ("/" in written or not is_source(written)):
             return [written]
         inside = [path for path in named if f"/{path}".endswith(f"/{written}")]
@@ -89,39 +130,25 @@ class FileNames:
 
     def with_stem(self, name: str) -> list[str]:
         """Return the files with that stem, except documents."""
-        return [path for path in self._by_stem.get(name, ()) if not is_prose(path)]
+        return [path for path in self._with("stem", name) if not is_prose(path)]
 
     def spelled_by(self, words: list[str]) -> list[str]:
         """Return the files whose phrase occurs in these lower-case words."""
         return [
             path
             for at, word in enumerate(words)
-            if word[:_SHORTEST_WORD] in self._by_initials
-            for phrase, path in self._phrases(word[:_SHORTEST_WORD]).get(word, ())
+            if word in self._first_words
+            for phrase, path in self._phrases(word)
             if tuple(words[at : at + len(phrase)]) == phrase
         ]
 
     @functools.cached_property
-    def _by_stem(self) -> dict[str, list[str]]:
-        found: dict[str, list[str]] = defaultdict(list)
-        for path in self.paths:
-            found[stem(path)].append(path)
-        return found
+    def _first_words(self) -> set[str]:
+        return {*self._given_by("word"), *(self._stored.first_words() if self._stored else ())}
 
-    @functools.cached_property
-    def _by_initials(self) -> dict[str, list[str]]:
-        found: dict[str, list[str]] = defaultdict(list)
-        for name, paths in self._by_name.items():
-            found[name.lstrip("_.-+$[")[:_SHORTEST_WORD].lower()] += paths
-        return found
-
-    def _find_phrases(self, initials: str) -> dict[str, list[tuple[Phrase, str]]]:
-        """Return the unique phrases that begin with those letters, grouped by their first word."""
+    def _find_phrases(self, word: str) -> list[tuple[Phrase, str]]:
+        """Return the phrases that begin with that word and name only one file, with the file."""
         owners = defaultdict(list)
-        for path in self._by_initials[initials]:
+        for path in self._with("word", word):
             owners[phrase_of(path)].append(path)
-        by_first_word = defaultdict(list)
-        for phrase, paths in owners.items():
-            if phrase and len(paths) == 1:
-                by_first_word[phrase[0]].append((phrase, paths[0]))
-        return by_first_word
+        return [(phrase, paths[0]) for phrase, paths in owners.items() if len(paths) == 1]

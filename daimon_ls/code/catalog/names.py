@@ -61,7 +61,7 @@ class Names:
     @property
     def files(self) -> FileNames:
         if self._files is None:
-            self._files = FileNames({*self._catalog.paths(), *self._unsaved})
+            self._files = FileNames(self._unsaved, self._catalog)
         return self._files
 
     def sites(self, name: str) -> list[Site]:

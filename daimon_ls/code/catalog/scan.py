@@ -10,6 +10,7 @@ from daimon_ls.code.syntax.languages import grammar_for
 from daimon_ls.code.syntax.outline import Outline, outline
 from daimon_ls.code.text import hashes, project_files
 from daimon_ls.code.text.lines import UNSETTLED, file_signature, to_bytes
+from daimon_ls.code.text.local_git import CheckoutStatus
 from daimon_ls.model.notes import Progress
 
 _BATCH_SECONDS = 0.25
@@ -17,28 +18,61 @@ _CHUNK = 64
 _MOST_THREADS = 3
 
 
-def scan(root: Path, catalog: Catalog, seconds: float | None, progress: Progress | None) -> bool:
-    """Update the catalog, and return whether it finished. Each call reads at least one file."""
+def scan(
+    root: Path,
+    catalog: Catalog,
+    status: CheckoutStatus | None,
+    seconds: float | None,
+    progress: Progress | None,
+) -> bool:
+    """Update the catalog, and return whether it finished. Each call reads at least one file.
+
+    Given git's `status`, it looks only at the files that can have changed, if it can tell which.
+    """
     started = time.monotonic()
     was_ready = catalog.state().ready
-    known = catalog.signatures()
-    listed = {path: file_signature(f"{root}/{path}") for path in project_files.project_files(root)}
+    shortlist = None
+    if status:
+        from daimon_ls.code.catalog.shortlist import Shortlist
+
+        shortlist = Shortlist(root, catalog, status)
+    paths = shortlist.paths if shortlist else None
+    known = catalog.signatures(paths)
+    to_check = project_files.project_files(root) if paths is None else known
+    listed = {path: file_signature(f"{root}/{path}") for path in to_check}
     present = {path: found for path, found in listed.items() if found is not None}
     stale = [path for path, now in present.items() if now == UNSETTLED or known.get(path) != now]
     stale.sort(key=known.__contains__)
     gone = known.keys() - present.keys()
-    if was_ready and not stale and not gone:
-        return True
-    if gone:
-        catalog.store([], gone)
+    if stale or gone or not was_ready:
+        if gone:
+            catalog.store([], gone)
+        deadline = None if seconds is None else started + seconds
+        is_read = _read_all(
+            root, catalog, {path: present[path] for path in stale}, deadline, progress
+        )
+        if not (is_read and catalog.finish(len(present))):
+            return False
+    if shortlist:
+        shortlist.record(present, stale)
+    return True
 
+
+def _read_all(
+    root: Path,
+    catalog: Catalog,
+    stale: dict[str, str],
+    deadline: float | None,
+    progress: Progress | None,
+) -> bool:
+    """Store the files, which are given with their signatures. Return False if time ran out."""
     batch: list[ScannedFile] = []
     stored_at = time.monotonic()
-    entries = _in_parallel(lambda path: _read(root, catalog, path, present[path]), stale)
+    entries = _in_parallel(lambda path: _read(root, catalog, path, stale[path]), list(stale))
     for done, entry in enumerate(entries, 1):
         batch.append(entry)
         now = time.monotonic()
-        out_of_time = seconds is not None and now - started >= seconds
+        out_of_time = deadline is not None and now >= deadline
         if out_of_time or done == len(stale) or now - stored_at >= _BATCH_SECONDS:
             catalog.store(batch)
             batch, stored_at = [], time.monotonic()
@@ -47,7 +81,7 @@ def scan(root: Path, catalog: Catalog, seconds: float | None, progress: Progress
         if out_of_time and done < len(stale):
             entries.close()
             return False
-    return catalog.finish(len(present))
+    return True
 
 
 def names_of(found: Outline) -> list[Name]:

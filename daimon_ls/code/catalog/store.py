@@ -1,24 +1,33 @@
 """The catalog: a cache of each file's definitions, and of hashes of its words and lines."""
 
+import json
 import os
 from collections import Counter
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
+from daimon_ls.code.catalog.file_names import KEYS
 from daimon_ls.code.syntax import languages
 from daimon_ls.code.text.hashes import digest, word_hash
+from daimon_ls.model.printable import encodable
 from daimon_ls.system.sqlite import Cache, Connection
 
 T = TypeVar("T")
 
 _CACHE_VERSION = 5  # raise when the hashes or the reading of definitions change
+_MANY_FILES = 2000
 _SPARE_CONTENTS = 2000  # kept for files of other branches
 _SCHEMA = """
-CREATE TABLE state (ready INTEGER, names TEXT, texts TEXT);
-INSERT INTO state VALUES (0, '', '');
+CREATE TABLE state (ready INTEGER, names TEXT, texts TEXT, files INTEGER, checked TEXT);
+INSERT INTO state VALUES (0, '', '', 0, 'null');
 CREATE TABLE files (
-    path TEXT PRIMARY KEY, stamp TEXT, content INTEGER, shape TEXT) WITHOUT ROWID;
+    path TEXT PRIMARY KEY, stamp TEXT, content INTEGER, shape TEXT, name, stem, word, hash
+) WITHOUT ROWID;
+CREATE INDEX files_by_name ON files (name) WHERE content NOT NULL;
+CREATE INDEX files_by_stem ON files (stem) WHERE content NOT NULL;
+CREATE INDEX files_by_word ON files (word) WHERE content NOT NULL;
+CREATE INDEX files_by_hash ON files (hash) WHERE content NOT NULL;
 CREATE INDEX files_by_content ON files (content);
 CREATE TABLE contents (id INTEGER PRIMARY KEY, digest TEXT UNIQUE, shape TEXT);
 CREATE TABLE definitions (content INTEGER, name TEXT, qualified TEXT, kind TEXT);
@@ -77,11 +86,37 @@ class Catalog:
 
     def state(self) -> CatalogVersion:
         self._cache.follow_replacement()
-        ready, names, texts = self._rows("SELECT * FROM state")[0]
+        ready, names, texts = self._rows("SELECT ready, names, texts FROM state")[0]
         return CatalogVersion(bool(ready), names, texts)
 
-    def signatures(self) -> dict[str, str]:
-        return dict(self._rows("SELECT path, stamp FROM files"))
+    def is_large(self) -> bool:
+        """Tell whether asking git what has changed is quicker than looking at every file."""
+        return bool(self._rows("SELECT files FROM state")[0][0] >= _MANY_FILES)
+
+    def last_checked(self) -> Any:
+        return json.loads(self._rows("SELECT checked FROM state")[0][0])
+
+    def set_checked(self, checked: object) -> None:
+        if checked != self.last_checked():
+            self._write(
+                lambda db: db.execute("UPDATE state SET checked = ?", (json.dumps(checked),))
+            )
+
+    def signatures(self, paths: Iterable[str] | None = None) -> dict[str, str]:
+        """Return the signature of every file, or of those of the paths that the catalog has."""
+        if paths is None:
+            return dict(self._rows("SELECT path, stamp FROM files"))
+        query = "SELECT files.path, stamp FROM json_each(?) CROSS JOIN files ON files.path = value"
+        return dict(self._rows(query, json.dumps(list(paths))))
+
+    def paths_with(self, key: str, value: str) -> list[str]:
+        """Return the files that have that value for one of `file_names.KEYS`."""
+        query = f"SELECT path FROM files WHERE {key} = ? AND content NOT NULL"
+        return [path for (path,) in self._rows(query, encodable(value))]
+
+    def first_words(self) -> set[str]:
+        query = "SELECT DISTINCT word FROM files WHERE word > '' AND content NOT NULL"
+        return {word for (word,) in self._rows(query)}
 
     def paths(self) -> list[str]:
         return [path for (path,) in self._rows("SELECT path FROM files WHERE content NOT NULL")]
@@ -150,9 +185,9 @@ class Catalog:
         """End a refresh. Return False if rows are missing, as when the cache was just deleted."""
 
         def write(db: Connection) -> bool:
-            if db.execute("SELECT count(*) FROM files").fetchone()[0] < file_count:
+            if (stored := db.execute("SELECT count(*) FROM files").fetchone()[0]) < file_count:
                 return False
-            db.execute("UPDATE state SET ready = 1")
+            db.execute("UPDATE state SET ready = 1, files = ?", (stored,))
             _prune(db)
             return True
 
@@ -187,7 +222,8 @@ def _store(db: Connection, entry: ScannedFile) -> list[str]:
             return []  # pruned by another process; the next refresh reads it again
         row = _add_content(db, entry.digest, entry.content)
     new, old = row or (None, None), _file_row(db, entry.path)
-    db.execute("REPLACE INTO files VALUES (?, ?, ?, ?)", (entry.path, entry.signature, *new))
+    values = entry.path, entry.signature, *new, *(key(entry.path) for key in KEYS.values())
+    db.execute("REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?)", values)
     return [column for column, a, b in zip(("texts", "names"), old, new, strict=True) if a != b]
 
 

@@ -1,6 +1,7 @@
 """A cache of the answers that need git, so that an editor never has to wait for one."""
 
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,20 +10,20 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 from daimon_ls.code.history.log import Log, LogCache
 from daimon_ls.code.history.past import Past
 from daimon_ls.code.text.lines import file_signature
-from daimon_ls.code.text.local_git import LocalGit
+from daimon_ls.code.text.local_git import CheckoutStatus, LocalGit
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
-_TIMEOUT_SECONDS = 60
+_RECENT_SECONDS = 1
 _MOST_ANSWERS = 100_000
 
 
 class HistoryCache:
     """Calls functions of a `Past` and caches their results. It is thread-safe."""
 
-    def __init__(self, root: Path, cache_dir: Path) -> None:
-        self._root, self._git = root, LocalGit(root, _TIMEOUT_SECONDS)
+    def __init__(self, root: Path, git: LocalGit, cache_dir: Path) -> None:
+        self._root, self._git = root, git
         self.cache = LogCache(root, cache_dir)
         self.on_question: Callable[[], object] | None = None  # must lead to a `catch_up`
         self.version = 0  # changes with any answer that was given before
@@ -30,12 +31,14 @@ class HistoryCache:
         self._past: Past | None = None
         self._state: object = None
         self._looks, self._looked = 0, -1
+        self._given: tuple[CheckoutStatus | None, float] = None, 0.0  # and when it was
         # By function and arguments: the state that it was worked out in, and the answer.
         self._answers: dict[tuple[Any, ...], tuple[object, Any]] = {}
         self._is_behind = False
 
-    def look_again(self) -> None:
-        """Make the next question check whether the checkout has changed."""
+    def look_again(self, status: CheckoutStatus | None = None) -> None:
+        """Make the next question check whether the checkout has changed. `status` is fresh."""
+        self._given = status, time.monotonic()
         self._looks += 1
 
     @property
@@ -105,7 +108,10 @@ class HistoryCache:
         """Return the checkout's current history, or None if it has no git or no commits."""
         if self._looked != self._looks:
             self._looked = self._looks
-            status, refs = self._git.status(), self._git.ask("show-ref", "--head")
+            status, given_at = self._given
+            if status is None or time.monotonic() - given_at > _RECENT_SECONDS:
+                status = self._git.status()
+            refs = self._git.ask("show-ref", "--head")
             signatures = [
                 file_signature(f"{self._root}/{change.path}") or object()
                 for change in status.changes

@@ -1,5 +1,6 @@
 """Finds the present names of renamed files and folders, from a checkout's history."""
 
+from bisect import bisect_left
 from collections import Counter, defaultdict
 
 from daimon_ls.code.history.past import Moment, Past
@@ -9,7 +10,8 @@ from daimon_ls.code.text.patterns import folders_of, matches
 def tracked_files(past: Past) -> list[str]:
     """Return the files that git tracks and that are still there, in order."""
     deleted = {change.old_path for change in past.status.changes if not change.path}
-    return sorted(set(past.git.ask("ls-files", "-z").split("\0")) - deleted - {""})
+    listed = past.git.ask("ls-files", "-z", "--deduplicate").split("\0")[:-1]
+    return sorted(path for path in listed if path not in deleted)
 
 
 def present_names(past: Past) -> dict[str, str]:
@@ -21,14 +23,18 @@ def present_names(past: Past) -> dict[str, str]:
     if not renamed:
         return {}
     files = tracked_files(past)
-    parents = {path[: path.rfind("/") + 1] for path in files}
-    present = {*files, *(folder for parent in parents for folder in folders_of(parent))}
+
+    def is_present(name: str) -> bool:
+        at = bisect_left(files, name)
+        found = files[at] if at < len(files) else ""
+        return found.startswith(name) if name.endswith("/") else found == name
+
     votes: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for old, new in renamed.items():
-        for folder in set(folders_of(old)) - present:
-            if new.endswith(f"/{old[len(folder) :]}"):
+        for folder in folders_of(old):
+            if new.endswith(f"/{old[len(folder) :]}") and not is_present(folder):
                 votes[folder][new.removesuffix(old[len(folder) :])] += 1
-    moves = {old: new for old, new in renamed.items() if old not in present}
+    moves = {old: new for old, new in renamed.items() if not is_present(old)}
     return moves | {folder: found.most_common(1)[0][0] for folder, found in votes.items()}
 
 

@@ -3,7 +3,7 @@
 import re
 import string
 from collections.abc import Collection, Iterable
-from functools import cache, cached_property, lru_cache
+from functools import cached_property, lru_cache
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -25,7 +25,7 @@ from daimon_ls.code.mentions.sentence import LinkCandidate
 from daimon_ls.code.syntax.definitions import TYPES
 from daimon_ls.code.text import hashes
 from daimon_ls.code.text.hashes import is_code_shaped
-from daimon_ls.model.formats.work import MOST_NAMES, path_hash
+from daimon_ls.model.formats.work import MOST_NAMES
 from daimon_ls.model.notes import DocumentPart
 
 if TYPE_CHECKING:  # `fit` and `best_file` are imported on use, since a pinned note needs neither
@@ -55,7 +55,6 @@ class Linker:
         self._types: dict[str, CodeLink | None] = {}
         self._mentions = lru_cache(2)(find_mentions)  # `links` follows `absent`
         self._absent = lru_cache(_MEMO_SIZE)(lambda mention: absent_in(mention, names))
-        self.files_by_hash = cache(lambda: {path_hash(path): path for path in names.files.paths})
 
     @cached_property
     def _fit(self) -> "Fit":

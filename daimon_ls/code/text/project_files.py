@@ -10,7 +10,7 @@ from pathlib import Path
 from daimon_ls.code.text.lines import is_inside, read_text, split_lines
 from daimon_ls.code.text.local_git import LocalGit
 
-MAX_FILES = 50_000
+MAX_FILES = 200_000
 MAX_WALKED_ENTRIES = 20_000
 
 _FOREIGN_FOLDERS = frozenset(

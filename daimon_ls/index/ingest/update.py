@@ -7,14 +7,13 @@ from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 from daimon_ls.index import changes, vectors
-from daimon_ls.index.changes import Changes, Listing
+from daimon_ls.index.changes import Changes, Listing, Wanted
 from daimon_ls.index.ingest import load, workers
 from daimon_ls.index.ingest.batch import prepare
 from daimon_ls.index.ingest.load import CheckpointFile
 from daimon_ls.index.ingest.writer import Writer
 from daimon_ls.index.schema import Index, has_search
 from daimon_ls.model.notes import Progress
-from daimon_ls.store.layout import Folder
 from daimon_ls.system.sqlite import CACHE_KIB, Connection
 
 _FIRST_BATCH = 200  # small, so that the newest notes show at once
@@ -23,38 +22,31 @@ _STALLED_SECONDS = 30  # after this long with no progress, the other writer is t
 _BULK_CACHE_KIB = 32_000
 
 
-def apply(
-    index: Index,
-    folders: list[Folder],
-    forgotten: frozenset[str],
-    team_dir: Path,
-    *,
-    thorough: bool,
-    progress: Progress,
-) -> None:
-    with _write_lock(index, folders, progress):
-        _adopt_tombstones(index, forgotten)
-        found = changes.find(index, folders, thorough=thorough)
+def apply(index: Index, wanted: Wanted, team_dir: Path, progress: Progress) -> None:
+    with _write_lock(index, wanted, progress):
+        _adopt_tombstones(index, wanted.forgotten)
+        found = changes.find(index, wanted)
         _drop(index, found.vanished)
         with _bulk_mode(index, found.files_to_read):
-            _read(index, found, forgotten, team_dir, progress)
-        if index.meta("unscrubbed"):
+            _read(index, found, wanted.forgotten, team_dir, progress)
+        if index.meta("unscrubbed") and not wanted.is_partial:
             _scrub(index)
 
 
 @contextmanager
-def _write_lock(index: Index, folders: list[Folder], progress: Progress) -> Iterator[None]:
+def _write_lock(index: Index, wanted: Wanted, progress: Progress) -> Iterator[None]:
     with ExitStack() as stack:
-        total, left, deadline = 0, -1, 0.0
+        total, generation, deadline = 0, -1, 0.0
         while True:
             try:
                 stack.enter_context(index.writer_lock(timeout=0.5))
                 break
             except TimeoutError:  # another process is doing the same work: show how far it is
-                before, left = left, changes.find(index, folders, thorough=False).files_to_read
+                left = changes.find(index, wanted._replace(thorough=False)).files_to_read
                 total = max(total, left)
                 progress(total - left, total)
-                if left != before:
+                before, generation = generation, index.meta("generation")
+                if generation != before:
                     deadline = time.monotonic() + _STALLED_SECONDS
                 elif time.monotonic() > deadline:
                     raise

@@ -23,9 +23,9 @@ class Origins:
     def add(self, source: int, file: int, order: float, document: Json) -> None:
         if (record := work.work_of(document)) is None:
             return
+        created = checkpoint.true_created(document)
         for kind, item in checkpoint.items(document):
-            is_new = item.get("first_seen", document.get("created")) == document.get("created")
-            if is_new and "carried_from" not in item:
+            if item.get("first_seen", created) == created and "carried_from" not in item:
                 self.records[file] = record
                 item_id = checkpoint.id_of(kind, item)
                 self.stated.append((order, file, work.names_of(item), source, item_id))

@@ -4,6 +4,7 @@ import os
 import sys
 import threading
 from collections.abc import Callable, Iterator
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,6 +16,8 @@ from daimon_ls.system import disks
 
 _UNWATCHED_POLL_SECONDS = 5  # between guesses, where the system cannot watch
 _POLL_MILLISECONDS = 3000  # where watchfiles itself has to poll
+# Each uses one of the system's watches. Past this, what another tool pulls is found by polling.
+_MOST_DIRECTORIES = 4_000
 # These watch a whole tree at no extra cost. On Windows a watch on a subfolder would also stop
 # `team init` and `team rejoin` from renaming the clone around it.
 _WATCHES_TREES = sys.platform in ("win32", "darwin")
@@ -25,13 +28,19 @@ class DiskChange(NamedTuple):
     in_place: bool  # a file was rewritten under the same name, which its directory does not show
 
 
-def _directories(top: str) -> Iterator[str]:
+def _directories(top: str) -> list[str]:
+    """Return the directories to watch. Of very many authors' folders, none is watched."""
+    found = list(islice(_walk(top, with_authors=True), _MOST_DIRECTORIES + 1))
+    return found if len(found) <= _MOST_DIRECTORIES else list(_walk(top, with_authors=False))
+
+
+def _walk(top: str, *, with_authors: bool) -> Iterator[str]:
     for folder, children, _ in os.walk(top):
         children[:] = [child for child in children if child != ".git"]
         yield folder
         if folder != top and os.path.basename(folder) == AUTHORS:
             # These hold only files, and listing them all would slow the first answers.
-            yield from (os.path.join(folder, child) for child in children)
+            yield from (os.path.join(folder, child) for child in children if with_authors)
             children.clear()
 
 

@@ -249,12 +249,19 @@ def _sources(memory: Memory) -> Iterator[str]:
     """Yield the paths that change when notes do: folders, ledgers, and git's own state."""
     settings, project = memory.settings, memory.project
     stores = (folder.path for folder in layout.local_folders(settings.checkpoint_dir))
-    for top in (settings.team_dir, *stores):
+    disk = memory.snapshot().disk
+    skipped = {str(one.path) for one in disk.skipped}
+    kept = (folder.path for folder in disk.folders if str(folder.path.parent) in skipped)
+    for top in (settings.team_dir, *stores, *kept):
         yield str(top)
         for folder, folders, names in os.walk(top):
-            folders[:] = set(folders) - {".git"}
+            folders[:] = (
+                n for n in folders if n != ".git" and os.path.join(folder, n) not in skipped
+            )
             yield folder
             yield from (os.path.join(folder, n) for n in names if not layout.is_checkpoint(n))
+    for clone in {settings.team_dir / (one.sidecar or "") for one in disk.skipped}:
+        yield from map(str, (clone / ".git" / "index", *versions.head_files(clone)))
     if project.git.git_dir:
         yield from map(str, (project.git.git_dir / "config", *versions.head_files(project.root)))
 

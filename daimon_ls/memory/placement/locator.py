@@ -190,9 +190,9 @@ class Locator:
             files = inferred.files_around(theirs, note.first_seen) if theirs else ()
         if not files:
             return []
-        present = self._code.files_by_hash()
-        keys = [file.key for file in files]
-        if not present.keys() >= set(keys):
+        with_hash = self._code.file_with_hash
+        present = [with_hash(file.key) for file in files]
+        if not all(present):
             renamed = history.ask(removals.renamed_files) or {}
-            keys = [key if key in present else renamed.get(key, key) for key in keys]
-        return [present[key] for key in keys if key in present]
+            present = [with_hash(f.key) or with_hash(renamed.get(f.key, f.key)) for f in files]
+        return list(filter(None, present))

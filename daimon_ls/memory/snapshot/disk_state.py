@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from daimon_ls.index.changes import Wanted
 from daimon_ls.model.formats import names
 from daimon_ls.model.people import Rename
 from daimon_ls.store.layout import Folder
@@ -16,10 +17,16 @@ class DiskState(NamedTuple):
     own_slugs: frozenset[str]  # the names of the reader's folders, in every spelling
     renames: tuple[Rename, ...] = ()
     is_team_view: bool = False  # see `as_team_sees_it`
+    skipped: tuple[
+        Folder, ...
+    ] = ()  # other projects, of which `folders` has only what bears on this
 
     @property
     def forgotten(self) -> frozenset[str]:
         return self.ledgers.forgotten(self.own_slugs)
+
+    def to_index(self, *, thorough: bool = False) -> Wanted:
+        return Wanted(self.folders, self.forgotten, bool(self.skipped), thorough)
 
     @property
     def own_published(self) -> list[Published]:
@@ -47,4 +54,5 @@ class DiskState(NamedTuple):
             frozenset(),
             tuple(sorted(names.agreed(stated))),
             is_team_view=True,
+            skipped=self.skipped,
         )

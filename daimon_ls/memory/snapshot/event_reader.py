@@ -177,7 +177,7 @@ class EventReader:
         def has_such_a_note(who: str, item_id: str, by_then: float) -> bool:
             return self._has_note(one.key.project, who, item_id, by_then)
 
-        found = []
+        found: list[Event] = []
         for event in ledgers.events_of(one.person, ids, has_such_a_note):
             if isinstance(event, events.Adopted):
                 owner = self._sources.people.get((one.key.project, event.person))
@@ -272,7 +272,7 @@ class EventReader:
         return self._topics[person]
 
     def last_rows(self, numbers: Collection[int], kinds: Collection[str]) -> list[Row]:
-        """Return the rows of those kinds in the last checkpoint from each of the sources' machines."""
+        """Return those kinds of rows in the last checkpoint from each of the sources' machines."""
         return [
             row
             for number in self._sources.latest(numbers)

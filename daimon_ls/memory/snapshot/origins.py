@@ -9,5 +9,6 @@ from daimon_ls.model.notes import NoteKey
 
 def origins(loader: Loader, notes: Iterable[NoteKey]) -> dict[NoteKey, str]:
     """Return the origin that each note's checkpoint records, or an empty text."""
-    by_source = {row.id: row.written.repository.origin for row in queries.sources(loader.index)}
+    rows = queries.sources(loader.index, {source.folder.path for source in loader.sources.values()})
+    by_source = {row.id: row.written.repository.origin for row in rows}
     return {one.key: by_source.get(one.row.source, "") for one in loader.fold_keys(notes)}

@@ -1,5 +1,6 @@
 """Finds what a project reads from the other projects of its team: notes that are for it too."""
 
+from pathlib import Path
 from typing import NamedTuple
 
 from daimon_ls.index import queries
@@ -17,6 +18,14 @@ class Borrowed(NamedTuple):
 
     folders: frozenset[Folder] = frozenset()
     ids: frozenset[str] = frozenset()
+
+
+def folders_that_may_lend(index: Index) -> list[Path]:
+    """Return each folder that `borrowed` may need, whichever project asks."""
+    found = {(source, item_id) for source, item_id, _ in queries.for_projects(index)}
+    for _ in range(_LINK_STEPS if found else 0):
+        found.update(queries.linked_with(index, {item_id for _, item_id in found}))
+    return queries.folders_of(index, {source for source, _ in found})
 
 
 def borrowed(index: Index, indexed: list[tuple[SourceRow, Folder]], scope: ReadScope) -> Borrowed:

@@ -46,7 +46,7 @@ class Snapshot:
         self._index, self.disk, self._reader = index, disk, reader
         days = reader.retention_days
         folders = {str(folder.path): folder for folder in disk.folders}
-        indexed = [(s, folders[s.folder]) for s in queries.sources(index) if s.folder in folders]
+        indexed = [(row, folders[row.folder]) for row in queries.sources(index, folders)]
         self.people = People(reader.author, disk, indexed)
         self._ledgers = ledger_state.read(disk, self.people, in_project=True)
         borrowed = other_projects.Borrowed()

@@ -146,6 +146,10 @@ class Stored:
         orders = (self._sources[number].newest for number in self._sources.latest(own))
         return {order: queries.checkpoint_paths(self._index, own, order) for order in orders}
 
+    def shared_since(self, sidecar: str, order: float) -> list[Path]:
+        """Return the user's checkpoints in that sidecar from that moment on."""
+        return queries.checkpoints_since(self._index, self._sources.own(sidecar), order)
+
     def last_shared_in(self, sidecar: str, item_id: str) -> list[Path]:
         """Return the user's newest checkpoint in that sidecar that holds the note."""
         there = self._sources.own(sidecar)

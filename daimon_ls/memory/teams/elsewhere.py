@@ -24,7 +24,7 @@ def hints(memory: Memory) -> list[str]:
 def _hints_for_renamed_repository(memory: Memory) -> Iterator[str]:
     disk, origin = memory.snapshot().stored.disk, memory.project.origin or ""
     for clone in clones.all_clones(memory.settings):
-        team, there = config.load(clone), [f for f in disk.folders if f.sidecar == clone.name]
+        team, there = config.load(clone), layout.author_folders(clone, [])
         if not team.admits(origin) or any(map(disk.scope.holds, there)):
             continue
         places = Counter(folder.project for folder in there if folder.project)

@@ -39,8 +39,7 @@ class Member(NamedTuple):
 
 def members(memory: Memory) -> list[Member]:
     """Return the team's members, the one who wrote last first."""
-    snapshot = memory.snapshot()
-    people, notes = snapshot.people, snapshot.select(selections.standing)
+    people, notes = memory.everybody(), memory.snapshot().select(selections.standing)
     owned = [(people.key(note.owner), note) for note in notes if note.is_open and not note.private]
     counts = Counter(key for key, _ in owned)
     found = {

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -16,7 +17,7 @@ from daimon_ls.settings import load as load_settings
 from daimon_ls.store import layout
 from daimon_ls.system import git
 from daimon_ls.system.state_files import StateFile
-from daimon_ls.team.scope import authors, clones
+from daimon_ls.team.scope import authors, clones, folders
 from daimon_ls.team.scope.project import Project, author_of, identify
 from daimon_ls.team.sync import run, state
 from daimon_ls.team.sync.locks import pass_lock, pass_lock_unless_queued
@@ -82,8 +83,7 @@ def _index_if_changed(
 ) -> bool:
     """Index unless no file has changed since a sync last did. Tell whether more is to be pushed."""
     record = StateFile(settings.cache_dir / f"synced-{settings.stores_id}.json", durable=False)
-    stored = layout.signature(settings.checkpoint_dir, settings.team_dir)
-    current = [stored, author_of(settings, project)[0]]
+    current = [folders.signature(settings), author_of(settings, project)[0]]
     if record.read().get("indexed") == current:
         return False
     from daimon_ls.memory.memory import Memory
@@ -114,16 +114,16 @@ def sync_for(parent: "Parent", root: str) -> Json:
 
 def sync_in_background(parent: "Parent", root: str) -> None:
     """Sync in the detached process that `start_sync` starts."""
-    from daimon_ls.team.sync.background import start_sync
+    from daimon_ls.team.sync.background import start_sync, wait_for_a_pause
 
     git.end_with_process()
     settings = load_settings()
     try:
         project = identify(settings, Path(root) if Path(root).is_dir() else Path.cwd())
         _finish_interrupted(settings, project, SCRIPT)
-        ran = False
+        ran, wait = False, partial(wait_for_a_pause, settings)
         for clone in () if git_warnings(settings) else clones.all_clones(settings):
-            with suppress(OSError), pass_lock_unless_queued(clone) as is_next:
+            with suppress(OSError), pass_lock_unless_queued(clone, wait) as is_next:
                 if is_next:
                     run.run_pass(settings, clone, _own_authors(settings, project), typed=False)
                     ran = True

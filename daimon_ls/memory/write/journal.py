@@ -119,11 +119,22 @@ def _publish(memory: Memory, step: Json, result: Result) -> None:
             elif not path.exists():
                 files.write_atomic(path, checkpoint.encode(step["document"]), scratch=scratch)
                 result.added += 1
+            for earlier in step.get("move_back", ()):
+                _move_back(memory, Path(earlier), scratch)
     except (OSError, BadInput) as error:
         result.failures.append(f"{clones.address_of(sidecar)} ({explain(error)})")
     else:
         if sidecar.name not in result.sidecars:
             result.sidecars.append(sidecar.name)
+
+
+def _move_back(memory: Memory, path: Path, scratch: Path) -> None:
+    """Date a sidecar's copy in the second before, which changes nothing that the index holds."""
+    document = checkpoints.read_or_none(path)
+    if document and checkpoint.WRITTEN not in document:
+        with memory.keeping_indexed(path):
+            moved = checkpoint.encode(checkpoint.moved_back(document))
+            files.write_atomic(path, moved, scratch=scratch)
 
 
 def rows_missing_from(ledger: Path, rows: list[Json], unique_by: Sequence[str]) -> list[Json]:

@@ -67,7 +67,7 @@ def remember(
     if to:
         from daimon_ls.memory.write.recording import addressing
 
-        addressees = addressing.links_for(memory.snapshot(), to, private=private)
+        addressees = addressing.links_for(memory, to, private=private)
         item["links"] = [*item.get("links", ()), *addressees]
     write = one_note_write(memory, kind, item, Audience(private))
     write.notices += where.notices

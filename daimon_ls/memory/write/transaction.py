@@ -90,8 +90,13 @@ class Transaction:
         step = {"do": "append", "path": str(ledger), "rows": rows}
         self._local.append(step | {"root": str(root)} if root else step)
 
-    def publish_checkpoint(self, route: Route, author: str, name: str, document: Json) -> None:
-        self._publish(route, author, name, {"document": document})
+    def publish_checkpoint(
+        self, route: Route, author: str, name: str, document: Json, move_back: Iterable[Path] = ()
+    ) -> None:
+        """Add a checkpoint to a sidecar, and then move the dates of those others back."""
+        self._publish(
+            route, author, name, {"document": document, "move_back": [*map(str, move_back)]}
+        )
 
     def publish_rows(
         self, ledger: str, outgoing: Iterable[OutgoingRow], unique_by: tuple[str, ...]

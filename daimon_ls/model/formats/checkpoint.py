@@ -9,12 +9,13 @@ from daimon_ls.model.errors import BadInput
 from daimon_ls.model.keys import item_id, value_key
 from daimon_ls.model.notes import Json
 from daimon_ls.model.redaction import redact
-from daimon_ls.model.times import parse_time
+from daimon_ls.model.times import iso_time, parse_time
 
 FORMAT_VERSION = "D-019"
 WORKING, EPISTEMIC, TOPIC = "working_context", "epistemic_snapshot", "active_topic"
 FOLLOWS = "follows"  # the dates of the checkpoints that were newest when this one was written
 CARRY_DEFERRED = "carry_deferred"  # written while a damaged ledger hid every note
+WRITTEN = "written_us"  # the true date of a sidecar's copy that `moved_back` has changed
 _USUAL_ID_CHARS, _ID_CHARS = 14, 64
 
 
@@ -179,10 +180,29 @@ def value_keys(document: Json) -> set[str]:
 def created_at(document: Json) -> float | None:
     """Return the checkpoint's date. `created_us` orders the writes within one second."""
     created = parse_time(document.get("created"))
-    micros = document.get("created_us")
+    micros, written = document.get("created_us"), document.get(WRITTEN)
+    if created and type(written) is int and written // 1_000_000 == int(created) + 1:
+        created, micros = created + 1, written % 1_000_000
     if created and isinstance(micros, int) and 0 <= micros < 1_000_000:
         return int(created) + micros / 1e6
     return created
+
+
+def moved_back(document: Json) -> Json:
+    """Return our checkpoint with a date at the end of the second before, and its true one beside.
+
+    daimon then takes a later checkpoint of the same second for the newest. Earlier versions read
+    the new date too, so it keeps the order of the checkpoints that were moved.
+    """
+    written = in_microseconds(created_at(document) or 0)
+    second, micros = divmod(written, 1_000_000)
+    dates = {"created": iso_time(second - 1), "created_us": 999_000 + micros // 1_000}
+    return document | dates | {WRITTEN: written}
+
+
+def true_created(document: Json) -> object:
+    """Return `created` as it was written, which a new note's `first_seen` repeats."""
+    return iso_time(created_at(document) or 0) if WRITTEN in document else document.get("created")
 
 
 def in_microseconds(order: float) -> int:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from daimon_ls.model.formats.checkpoint import text_field
 from daimon_ls.model.path_names import AUTHORS, author_slug
-from daimon_ls.model.people import is_filed_under, person_key
+from daimon_ls.model.people import is_filed_under
 from daimon_ls.model.redaction import redact
 from daimon_ls.settings import Settings
 from daimon_ls.store import checkpoints, layout
@@ -33,9 +33,8 @@ def writers(settings: Settings) -> set[str]:
 def own_authors(settings: Settings, *names: str) -> set[str]:
     """Return the names of the user's author folders, in every spelling that a sidecar has."""
     slugs = writers(settings) | {author_slug(name) for name in (settings.author, *names) if name}
-    keys = set(map(person_key, slugs))
-    present = (folder.author or "" for folder in layout.team_folders(settings.team_dir, []))
-    return slugs | {name for name in present if person_key(name) in keys}
+    present = layout.folders_named(layout.directories(settings.team_dir), slugs)
+    return slugs | {folder.author or "" for folder in present}
 
 
 def name_of(folder: layout.Folder) -> str:
@@ -66,5 +65,5 @@ def is_ledger(path: str) -> bool:
 
 def own_directories(clone: Path, authors: Collection[str]) -> list[str]:
     """Return these authors' folders, as paths relative to the clone."""
-    folders = layout.author_folders(clone, [])
+    folders = layout.folders_named([clone], authors)
     return [f.path.relative_to(clone).as_posix() for f in folders if f.author in authors]

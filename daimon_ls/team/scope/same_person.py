@@ -17,14 +17,14 @@ class User(NamedTuple):
     address: str  # as `own_names.address_key` gives it
 
 
-def recognise(settings: Settings, user: User, earlier: list[str], folders: list[Folder]) -> bool:
+def recognise(settings: Settings, user: User, earlier: list[str]) -> bool:
     """Record a rename for each of those names that was the user's. Tell whether any was."""
     found = False
     for name in earlier:
         check = f"compared {name} with {user}"
         if own_names.is_done(settings, check):
             continue
-        if _was_theirs(settings, user.address, name, folders):
+        if _was_theirs(settings, user.address, name):
             with suppress(OSError):
                 own_names.record_rename(settings, name, user.name)
                 found = True
@@ -33,11 +33,12 @@ def recognise(settings: Settings, user: User, earlier: list[str], folders: list[
     return found
 
 
-def _was_theirs(settings: Settings, address: str, name: str, folders: list[Folder]) -> bool:
+def _was_theirs(settings: Settings, address: str, name: str) -> bool:
     """Tell whether the name went with that address, and nobody else has used it."""
     if address in ("", own_names.NO_IDENTITY):
         return False
     written_here = {path.name for path in layout.checkpoint_files(settings.checkpoint_dir)}
+    folders = layout.team_folders(settings.team_dir, [])
     added = [pair for folder in folders_of(folders, name) for pair in _added_by(folder)]
     if any(by != address and file not in written_here for file, by in added):
         return False

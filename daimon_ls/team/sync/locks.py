@@ -32,11 +32,12 @@ def pass_lock(clone: Path, on_wait: Callable[[], None] = lambda: None) -> Iterat
 
 
 @contextmanager
-def pass_lock_unless_queued(clone: Path) -> Iterator[bool]:
-    """Take the lock and yield True, or yield False if another background sync waits for it."""
+def pass_lock_unless_queued(clone: Path, wait: Callable[[], None]) -> Iterator[bool]:
+    """Call `wait`, take the lock and yield True. Yield False if another background sync waits."""
     with ExitStack() as held:
         with ExitStack() as waiting:
             if is_next := _try_lock(waiting, layout.scratch_dir(clone) / "next.lock"):
+                wait()
                 held.enter_context(pass_lock(clone))
         yield is_next
 

@@ -132,7 +132,7 @@ def mark_told(settings: Settings, clone: Path) -> None:
 def held_back(settings: Settings, authors: Collection[str]) -> int:
     """Count the user's checkpoints that only the local mirror holds."""
     mirrored, shared = set[str](), set[str]()
-    for folder in layout.team_folders(settings.team_dir, []):
+    for folder in layout.folders_named(layout.directories(settings.team_dir), authors):
         if folder.author in authors:
             names = mirrored if folder.sidecar == layout.MIRROR else shared
             names.update(path.name for path in layout.checkpoint_files(folder.path))

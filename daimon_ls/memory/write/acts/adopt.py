@@ -36,7 +36,7 @@ def adopt_from(memory: Memory, typed: str) -> Outcome:
         people = transaction.snapshot.people
         standing = [n for n in transaction.snapshot.select(selections.standing) if n.is_open]
         owners = {note.owner: note.owner for note in standing if not note.is_kept_by_user}
-        name = addressees.named(typed, owners | people.teammates_names())
+        name = addressees.named(typed, owners | memory.everybody().teammates_names())
         if not (notes := [n for n in standing if people.key(n.owner) == people.key(name)]):
             raise Refused(f"{one_line(name, 80)} has no open standing notes in this project")
         return _adopt(transaction, notes)

@@ -56,7 +56,7 @@ def under(
     """Return the write that puts the text under the note."""
     snapshot, links = transaction.snapshot, [link(role, note)]
     if to:
-        links += addressing.links_for(snapshot, to, private=note.private)
+        links += addressing.links_for(transaction.memory, to, private=note.private)
     if role == "retires":  # earlier versions know nothing of retiring, but do close on this link
         links.append(link("supersedes", note))
     if transaction.memory.actor.is_agent:  # the id that is added would disguise a private text

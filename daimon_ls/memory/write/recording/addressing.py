@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from daimon_ls.memory.snapshot.snapshot import Snapshot
+from daimon_ls.memory.memory import Memory
 from daimon_ls.model import addressees
 from daimon_ls.model.errors import Refused
 from daimon_ls.model.formats import checkpoint
@@ -10,17 +10,17 @@ from daimon_ls.model.formats.replies import link_to_person
 from daimon_ls.model.notes import Json
 
 
-def links_for(snapshot: Snapshot, typed: Sequence[str], *, private: bool) -> list[Json]:
+def links_for(memory: Memory, typed: Sequence[str], *, private: bool) -> list[Json]:
     """Return a link to each teammate given with `--to`. An unclear name raises BadInput."""
     if private:
         raise Refused("a private note reaches nobody, so it cannot be addressed to a teammate")
-    teammates = snapshot.people.teammates_names()
+    teammates = memory.everybody().teammates_names()
     return [link_to_person(addressees.named(name, teammates)) for name in typed]
 
 
-def link_mentions(snapshot: Snapshot, document: Json) -> list[str]:
+def link_mentions(memory: Memory, document: Json) -> list[str]:
     """Link each item to the teammates that it mentions. Return a notice for an unclear mention."""
-    notices, teammates = [], snapshot.people.teammates_names()
+    notices, teammates = [], memory.everybody().teammates_names()
     for kind, item in checkpoint.items(document):
         for names in addressees.mentioned(item["text"], teammates) if kind != "topic" else ():
             links = item.get("links") or []

@@ -13,7 +13,7 @@ from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.snapshot import selections
 from daimon_ls.memory.snapshot.snapshot import Snapshot
 from daimon_ls.memory.write.outcome import Outcome, redactions_counted
-from daimon_ls.memory.write.recording import agent_limits, pins, places, same_words, work
+from daimon_ls.memory.write.recording import agent_limits, dating, pins, places, same_words, work
 from daimon_ls.memory.write.recording.carry import CARRIED_KINDS, Carried, Previous
 from daimon_ls.memory.write.transaction import Transaction, require_enabled
 from daimon_ls.model.errors import BadInput, Refused
@@ -32,7 +32,7 @@ from daimon_ls.team.scope.project import FROM_GIT, branch_of
 from daimon_ls.team.scope.writes import Route
 
 _OURS_TO_SET = {"team_project", "redactions", "git_branch", CARRY_DEFERRED, FOLLOWS}
-_OURS_TO_SET |= {provenance.KEY, provenance.GRANTED_BY}
+_OURS_TO_SET |= {checkpoint.WRITTEN, provenance.KEY, provenance.GRANTED_BY}
 WAS_FORGOTTEN = "that text was forgotten, so it is not recorded again; reword it"
 EDIT = "edit"  # the source of a checkpoint whose note has exactly the reason and pins given
 _NOT_SHARED = "the team does not have that note as you do; daimon-ls team backfill shares both"
@@ -119,14 +119,17 @@ class CheckpointWrite:
         self._drop_withheld()
         path = self._claim_name()
         previous = Previous(transaction.snapshot)
-        self._set_metadata(previous, shared=bool(routes and routed.granted))
+        date = dating.next_date(self.memory, [r.sidecar for r in routes if r in routed.granted])
+        self._set_metadata(previous, date.when)
         self._link_to_earlier_notes(previous)
         carried = self._choose_carried(previous)
         whole = _with_carried_that_fit(self._stated_in(None), carried, _ROOM_FOR_PROJECT)
         transaction.store(path, whole, private=self.to.private)
         for route in routes:
             shared = self._copy_for(route, previous, carried)
-            transaction.publish_checkpoint(route, self.memory.slug, path.name, shared)
+            transaction.publish_checkpoint(
+                route, self.memory.slug, path.name, shared, date.to_move_back.get(route.sidecar, [])
+            )
         return self._outcome(
             path, _SHARED_LOGIN if is_login_unknown else self._why_held(routed, routes)
         )
@@ -223,10 +226,9 @@ class CheckpointWrite:
         store = self.settings.checkpoint_dir
         return (layout.private_store(store) if self.to.private else store) / name
 
-    def _set_metadata(self, previous: Previous, shared: bool) -> None:
+    def _set_metadata(self, previous: Previous, now: float) -> None:
         """Record who wrote the checkpoint, where, and after which others."""
         memory, document, snapshot = self.memory, self.document, self.memory.snapshot()
-        now = _time_after(snapshot.stored.own_order, whole_second=shared)
         document.update(
             format_version=checkpoint.FORMAT_VERSION,
             created=iso_time(now),
@@ -267,7 +269,7 @@ class CheckpointWrite:
         if is_mentioning and not self.to.private:
             from daimon_ls.memory.write.recording import addressing
 
-            self.notices += addressing.link_mentions(snapshot, self.document)
+            self.notices += addressing.link_mentions(self.memory, self.document)
         for _, item in checkpoint.items(self.document):
             for link in item.get("links") or ():
                 self._complete_link(link)
@@ -360,14 +362,6 @@ def _with_carried_that_fit(document: Json, carried: Carried, room: int) -> Json:
             raise BadInput(new_checkpoint.TOO_LARGE)
         carried = carried[:-1:2]
     return whole
-
-
-def _time_after(newest: float, *, whole_second: bool) -> float:
-    """Return the present time, or a later one than the author's last checkpoint has.
-
-    A teammate's daimon reads one checkpoint, and of two in one second it may take the older.
-    """
-    return max(time.time(), int(newest) + 1.001 if whole_second else newest + 0.001)
 
 
 def _check_name(author: str) -> None:

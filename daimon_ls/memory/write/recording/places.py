@@ -16,6 +16,7 @@ from daimon_ls.model.errors import BadInput
 from daimon_ls.model.formats import applies_to, checkpoint, new_checkpoint
 from daimon_ls.model.formats.scrub import without_items
 from daimon_ls.model.notes import REPOSITORY, WILDCARD, AppliesTo, Json, Note, as_code_ref
+from daimon_ls.store import layout
 from daimon_ls.team.scope import config, writes
 
 At = str | Sequence[str] | None  # one value of `--at`, or several
@@ -208,13 +209,13 @@ def _known_prefix(memory: Memory, written: str) -> str:
         raise BadInput(f"leave out --for, since no team gets these notes: {routed.held_because}")
     known: set[str | None] = set()
     for route in routed.granted:
-        team, folders = config.load(route.sidecar), memory.snapshot().disk.folders
+        team = config.load(route.sidecar)
         known |= {
             route.project,
             *team.projects,
             *(writes.path_of(u, team) for u in team.repository_urls()),
         }
-        known |= {folder.project for folder in folders if folder.sidecar == route.sidecar.name}
+        known |= {folder.project for folder in layout.authors_directories(route.sidecar, [])}
     projects = sorted(filter(None, known))
     prefix = written.strip().replace("\\", "/").removesuffix("/*").strip("/")
     if not any(applies_to.covers_project(prefix, project) for project in projects):
