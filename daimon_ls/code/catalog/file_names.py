@@ -80,7 +80,7 @@ def _first_word(path: str) -> str:
 
 # What a file can be looked up by. The catalog has a column for each.
 KEYS: dict[str, Callable[[str], str]] = {
-    "name": base_name,
+    "base": base_name,
     "stem": stem,
     "word": _first_word,
     "hash": path_hash,
@@ -122,7 +122,7 @@ class FileNames:
     def ending_with(self, written: str) -> list[str]:
         """Return the files that a name, a partial path or an absolute path may mean."""
         written = written.removeprefix("./")
-        named = self._with("name", base_name(written))
+        named = self._with("base", base_name(written))
         if written in named and ("/" in written or not is_source(written)):
             return [written]
         inside = [path for path in named if f"/{path}".endswith(f"/{written}")]

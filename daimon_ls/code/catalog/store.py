@@ -22,9 +22,9 @@ _SCHEMA = """
 CREATE TABLE state (ready INTEGER, names TEXT, texts TEXT, files INTEGER, checked TEXT);
 INSERT INTO state VALUES (0, '', '', 0, 'null');
 CREATE TABLE files (
-    path TEXT PRIMARY KEY, stamp TEXT, content INTEGER, shape TEXT, name, stem, word, hash
+    path TEXT PRIMARY KEY, stamp TEXT, content INTEGER, shape TEXT, base, stem, word, hash
 ) WITHOUT ROWID;
-CREATE INDEX files_by_name ON files (name) WHERE content NOT NULL;
+CREATE INDEX files_by_base ON files (base) WHERE content NOT NULL;
 CREATE INDEX files_by_stem ON files (stem) WHERE content NOT NULL;
 CREATE INDEX files_by_word ON files (word) WHERE content NOT NULL;
 CREATE INDEX files_by_hash ON files (hash) WHERE content NOT NULL;

@@ -1,5 +1,6 @@
 """Brings the index up to date. Every step commits, so that work resumes after a kill."""
 
+import gc
 import os
 import time
 from collections.abc import Iterator
@@ -56,12 +57,18 @@ def _write_lock(index: Index, wanted: Wanted, progress: Progress) -> Iterator[No
 
 @contextmanager
 def _bulk_mode(index: Index, files: int) -> Iterator[None]:
-    """Use a larger page cache while many files are read, and truncate the log afterwards."""
+    """While many files are read, use a larger page cache and collect no garbage."""
     if files <= _FIRST_BATCH:
         yield
         return
     index.connection.execute(f"PRAGMA cache_size = -{_BULK_CACHE_KIB}")
-    yield
+    was_collecting = gc.isenabled()
+    gc.disable()  # a batch has no cycles, and each collection would walk all of it
+    try:
+        yield
+    finally:
+        if was_collecting:
+            gc.enable()
     index.connection.execute(f"PRAGMA cache_size = -{CACHE_KIB}")
     index.connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 

@@ -19,7 +19,7 @@ from daimon_ls.system import files, git
 from daimon_ls.system.state_files import StateFile, strings
 from daimon_ls.team.scope import clones
 
-_LARGE_INDEX_BYTES = 200_000  # git's index has that size at about 1,300 checkpoints
+_LARGE_INDEX_BYTES = 200_000  # git's index has that size at about 2,000 checkpoints
 
 
 class Listed(NamedTuple):
