@@ -261,10 +261,24 @@ def mentioning(index: Index, in_sources: Iterable[int], key: str) -> Rows:
     return lazy_rows(index, f"{joined} WHERE {where} ORDER BY m.note", key)
 
 
-def mentioning_any(index: Index, in_sources: Iterable[int], keys: Iterable[str]) -> Rows:
-    named = "SELECT note FROM mentions WHERE key IN (SELECT value FROM json_each(?))"
-    where = f"n.id IN ({named}) AND +n.source IN {among(in_sources)}"
-    return lazy_rows(index, f"FROM notes n {_FILE} WHERE {where}", json.dumps(list(keys)))
+_MENTIONS = "mentions WHERE key IN (SELECT value FROM json_each(?))"
+
+
+def mentioning_any(
+    index: Index, in_sources: Iterable[int], keys: Iterable[str], item_ids: Iterable[str] | None
+) -> Rows:
+    """Yield the notes that have one of those mention keys, and one of the ids if any are given."""
+    where = f"n.id IN (SELECT note FROM {_MENTIONS}) AND +n.source IN {among(in_sources)}"
+    lists = [keys] if item_ids is None else [keys, item_ids]
+    if item_ids is not None:
+        where += " AND +item_id IN (SELECT value FROM json_each(?))"
+    values = (json.dumps(list(one)) for one in lists)
+    return lazy_rows(index, f"FROM notes n {_FILE} WHERE {where}", *values)
+
+
+def count_mentions(index: Index, keys: Iterable[str], most: int) -> int:
+    query = f"SELECT count(*) FROM (SELECT 1 FROM {_MENTIONS} LIMIT ?)"
+    return int(index.all(query, (json.dumps(list(keys)), most))[0][0])
 
 
 def matching(index: Index, condition: str, expression: str) -> Rows:

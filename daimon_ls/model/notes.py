@@ -367,6 +367,7 @@ class FileNotes(NamedTuple):
     places: list[Place]  # in line order
     visitors: list[RecentAuthor]  # newest first
     older: int = 0  # working notes that have no lens, as they are not current work
+    is_counting: bool = False  # `older` is not yet their full number
 
 
 def objection_digest(item_id: str) -> str:

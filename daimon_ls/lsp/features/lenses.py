@@ -31,7 +31,9 @@ async def _labels(
             title = titles.place_title(place, in_terminal=not workspace.editor.can.vs_code)
             add(place.line - 1, title, "daimon.showNotes", line=place.line - 1)
     # These come last, since a narrow editor cuts off the end of the first line's lenses.
-    if found.older:
+    if found.is_counting:
+        add(0, f"counting {OLDER_WORK}s…", "daimon.showNotes", older=True)
+    elif found.older:
         add(0, plural(found.older, OLDER_WORK), "daimon.showNotes", older=True)
     if found.visitors:
         authors = [visitor.author for visitor in found.visitors]

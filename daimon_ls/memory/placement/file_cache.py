@@ -25,6 +25,7 @@ class Mentions:
         self.best: dict[str | None, list[Note]] = {}
         self.ids: dict[str | None, list[NoteKey]] = {}
         self.older: set[NoteKey] = set()  # working notes that are not current work
+        self.lacks_older_work = False  # most of those have not been placed yet
         self.with_lens: Counter[str | None] = Counter()
         self.latest: dict[tuple[str | None, str], float] = {}  # by teammate
         self.seconds = math.inf  # how long placing them took
@@ -33,7 +34,8 @@ class Mentions:
     def is_valid(self, snapshot: Snapshot, version: int) -> bool:
         """Tell whether nothing has changed. Time counts too, since current work grows old."""
         is_recent = abs(time.time() - self.made) < _VALID_SECONDS
-        return self.snapshot is snapshot and self.version == version and is_recent
+        is_same = self.snapshot is snapshot and self.version == version
+        return is_same and is_recent and not self.lacks_older_work
 
 
 def gather(snapshot: Snapshot, version: int, placed: Iterable[tuple[Note, str | None]]) -> Mentions:

@@ -1,5 +1,7 @@
 """Which notes belong where in the project's code, cached for as long as that cannot change."""
 
+import math
+from collections import defaultdict
 from collections.abc import Callable, Collection, Container, Generator, Iterable, Iterator
 from contextlib import closing, contextmanager, nullcontext
 from functools import partial
@@ -31,6 +33,7 @@ from daimon_ls.model.order import is_shown_unasked
 from daimon_ls.model.touches import END
 
 _CACHED_FILES = 40
+_CROWDED = 1_000  # notes that name something in one file
 _TOO_SLOW_FOR_A_KEYSTROKE = 0.03
 
 
@@ -57,6 +60,10 @@ def _pin_key(note: Note) -> str:
     return f"{note.identity.person}\0{note.identity.first_id}\0{pin.get('path')}:{pin.get('start')}"
 
 
+def _made_in(note: Note) -> str | None:
+    return (note.pin or {}).get("path") or (note.anchor or {}).get("file")
+
+
 def _has_pin(note: Note) -> bool:
     return bool(note.pin or note.anchor or note.before_confirmation)
 
@@ -66,8 +73,8 @@ class _Pins(NamedTuple):
 
     snapshot: Snapshot
     notes: list[Note]
-    keys: list[str]
-    made_in: list[str | None]
+    by_key: dict[str, list[int]]  # the positions in `notes`, by `_pin_key`
+    by_file: dict[str | None, list[int]]  # the positions of those that were made in each file
     only_for: set[str] | None  # notes that cannot be in one of these files may be missing
 
 
@@ -100,6 +107,7 @@ class Placer:
         self._hovered: tuple[str, Event] | None = None  # the file, and the hover's end
         self._pinned: _Pins | None = None
         self._pin_paths: dict[str, str | None] = {}  # where each pin was last found
+        self._at_home: set[str] = set()  # the pins that were last found where they were made
         self._history_version = 0  # the history's version at the last `catch_up`
 
     @property
@@ -115,7 +123,9 @@ class Placer:
     def _pin_locations(self, note: Note) -> Iterator[Location]:
         for one in once_per_pin(note):
             where = self._locator.pin(one)
-            self._pin_paths[_pin_key(one)] = where.path if where and where.start else None
+            key, path = _pin_key(one), where.path if where and where.start else None
+            self._pin_paths[key] = path
+            (self._at_home.add if path and path == _made_in(one) else self._at_home.discard)(key)
             if where:
                 yield where
 
@@ -202,9 +212,11 @@ class Placer:
             is_ruled_out = partial(self._is_outside, only_for) if only_for else None
             found = snapshot.select(selections.pinned, is_ruled_out)
             notes = [one for note in found if note.is_open for one in once_per_pin(note)]
-            made_in = [(n.pin or {}).get("path") or (n.anchor or {}).get("file") for n in notes]
-            keys = list(map(_pin_key, notes))
-            cached = self._pinned = _Pins(snapshot, notes, keys, made_in, only_for)
+            cached = _Pins(snapshot, notes, defaultdict(list), defaultdict(list), only_for)
+            for at, note in enumerate(notes):
+                cached.by_key[_pin_key(note)].append(at)
+                cached.by_file[_made_in(note)].append(at)
+            self._pinned = cached
         return cached
 
     def _is_outside(self, paths: Container[str], code_ref: Json) -> bool:
@@ -220,10 +232,11 @@ class Placer:
         Looks only at pins that were made in this file, last found there, or lost.
         """
         pins = self._pins(snapshot, path)
-        for note, key, made_in in zip(pins.notes, pins.keys, pins.made_in, strict=True):
-            if only is not None and note.item_id not in only:
-                continue
-            if made_in == path or self._pin_paths.get(key) in (path, None):
+        away = pins.by_key.keys() - self._at_home
+        moved = (pins.by_key[key] for key in away if self._pin_paths.get(key) in (path, None))
+        for at in sorted(set(pins.by_file.get(path, ())).union(*moved)):
+            note = pins.notes[at]
+            if only is None or note.item_id in only:
                 where = self.pin_location(note)
                 if where and where.path == path and where.start is not None:
                     placed = self.at(note, where)
@@ -300,6 +313,7 @@ class Placer:
         """Return the notes that name the file's code.
 
         A slow file's old result is used until `catch_up`, unless something was withheld since.
+        A crowded file's first result leaves the older working notes to `catch_up`, and says so.
         """
         history = self.code.history
         if history.may_wait:
@@ -312,7 +326,23 @@ class Placer:
             is_slow = known and known.seconds > _TOO_SLOW_FOR_A_KEYSTROKE
             if known and is_slow and not snapshot.withholds_more_than(known.snapshot):
                 return known
+            if not (known or history.may_wait) and self._is_crowded(snapshot, path):
+                return self._without_older_work(snapshot, path, history.on_question)
             return self._current_mentions(snapshot, path)
+
+    def _is_crowded(self, snapshot: Snapshot, path: str) -> bool:
+        keys = self.code.wanted(path).keys
+        return snapshot.select(selections.are_mentioned_often, keys, _CROWDED)
+
+    def _without_older_work(
+        self, snapshot: Snapshot, path: str, ask_for_catch_up: Callable[[], object]
+    ) -> Mentions:
+        only = snapshot.select(selections.standing_ids) | self.current_work.candidate_ids(snapshot)
+        found = gather(snapshot, self.code.version, self.mentioning(snapshot, path, only=only))
+        found.lacks_older_work, found.seconds = True, math.inf
+        self._mentions[path] = found
+        ask_for_catch_up()
+        return found
 
     def _current_mentions(
         self, snapshot: Snapshot, path: str, *, is_awaited: bool = True
@@ -327,7 +357,9 @@ class Placer:
 
     def naming(self, snapshot: Snapshot, path: str, symbol: str | None) -> list[Note]:
         """Return all the notes on one symbol, of which `mentions` keeps only the best."""
-        keys = dict.fromkeys(self.mentions(snapshot, path).ids.get(symbol, ()))
+        if (found := self.mentions(snapshot, path)).lacks_older_work:
+            found = self._current_mentions(snapshot, path)
+        keys = dict.fromkeys(found.ids.get(symbol, ()))
         linked = (self.links(note, path) for note in snapshot.select(selections.by_keys, keys))
         named = (note for note, links in linked if CodeLink(path, symbol) in links)
         return [self.current_work.judged(snapshot, note, (path, symbol)) for note in named]

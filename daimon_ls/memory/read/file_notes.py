@@ -159,9 +159,8 @@ def file_notes(memory: Memory, path: str) -> FileNotes:
         add(*_lens_line(where, definitions), where, [note], 1)
     recent = [(at, who) for (s, who), at in mentions.latest.items() if not s or s in definitions]
     recent += [(at, who) for at, who, own in (_pinned_by(note) for note, _ in pins) if not own]
-    return FileNotes(
-        [places[line] for line in sorted(places)], _visitors(snapshot, recent), len(older)
-    )
+    in_order = [places[line] for line in sorted(places)]
+    return FileNotes(in_order, _visitors(snapshot, recent), len(older), mentions.lacks_older_work)
 
 
 def _pinned_by(note: Note) -> tuple[float, str, bool]:

@@ -102,7 +102,7 @@ def _on_lines(
             linked = placer.naming(snapshot, path, symbol) if every else found.best.get(symbol, [])
             notes += naming + [note._replace(location=where) for note in linked]
             placed.update(found.ids.get(symbol, ()))
-            capped = capped or has_more
+            capped = capped or has_more or (found.lacks_older_work and not every)
     notes = _distinct([*notes, *_pinned_on(memory, path, first, last)])
     return notes, capped, len(placed.difference(note.identity for note in notes))
 

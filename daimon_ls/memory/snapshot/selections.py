@@ -304,6 +304,11 @@ def mentioning(loader: Loader, key: str) -> Notes:
         yield from (note for note in _without_replies(loader, rows) if note.is_open)
 
 
+def are_mentioned_often(loader: Loader, keys: Iterable[str], times: int) -> bool:
+    """Tell whether notes of any state and project mention those names more than so many times."""
+    return queries.count_mentions(loader.index, keys, times + 1) > times
+
+
 def standing_mentioning(loader: Loader, key: str) -> Iterator[Note]:
     """Yield the open standing notes that mention that name, however many others are newer."""
     rows = loader.standing_rows
@@ -356,7 +361,8 @@ def for_file(loader: Loader, clues: FileClues, only: Container[str] | None = Non
     index, sources = loader.index, loader.sources
 
     def candidates() -> Rows:
-        yield from queries.mentioning_any(index, sources, clues.names)
+        ids = only if isinstance(only, set) else None
+        yield from queries.mentioning_any(index, sources, clues.names, ids)
         for phrase in clues.phrases:
             with closing(queries.spelling(index, sources, phrase)) as spelled:
                 yield from islice(spelled, _PHRASE_ROWS)

@@ -62,7 +62,13 @@ class Field:
         """Prepare a text. With `any_language`, one of unknown language may be in any."""
         self.text, self._any_language = text, any_language
         self.sequence = f" {parts_of(text)} "
-        self.terms = f" {terms_of(text)} "
+        self._terms = ""
+
+    @property
+    def terms(self) -> str:
+        """Return the text's search terms. Most matches are found without them."""
+        self._terms = self._terms or f" {terms_of(self.text)} "
+        return self._terms
 
     def quality(self, term: Term) -> float:
         """Return how closely the text matches a term, from as typed down to a prefix, or else 0."""
