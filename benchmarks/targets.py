@@ -30,6 +30,8 @@ READS = {
 
 def beside_release(workload, runs):
     tools = workload.release, workload.now
+    for tool in tools:
+        tool.run("team", "sync")
     time.sleep(_SETTLE_SECONDS)
     yield heading("ed4558a", "daimon-ls")
     for label, read in READS.items():

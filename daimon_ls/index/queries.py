@@ -288,6 +288,28 @@ def matching(index: Index, condition: str, expression: str) -> Rows:
     return lazy_rows(index, f"{joined} WHERE {where} ORDER BY search.rowid", expression)
 
 
+def typed_or_among(
+    index: Index, in_sources: Iterable[int], notes: list[int], condition: str, expression: str
+) -> Rows:
+    """Do as `matching` does, for the typed notes and the given ones. All match no expression.
+
+    Typed topics and replies are left out.
+    """
+    given = "SELECT value FROM json_each(?1)"
+    if not expression:
+        wanted = f"""SELECT id FROM notes INDEXED BY notes_lasting WHERE permanence
+            AND permanence = {TYPED} AND source IN {among([-1, *in_sources])} UNION ALL {given}"""
+    else:
+        wanted = "SELECT rowid FROM typed WHERE typed MATCH ?2"
+        if notes:
+            wanted += " UNION ALL SELECT rowid FROM search WHERE search MATCH ?2"
+            wanted += f" AND +rowid IN ({given})"
+    is_note = f"kind != {KINDS.index('topic')} AND ifnull(role, 'answers') = 'answers'"
+    where = f"({is_note} OR n.id IN ({given})) AND n.id IN ({wanted}) AND {condition}"
+    values = [json.dumps(notes), *filter(None, [expression])]
+    return lazy_rows(index, f"FROM notes n {_FILE} WHERE {where} ORDER BY n.id", *values)
+
+
 def spelling(index: Index, in_sources: Iterable[int], phrase: Iterable[str]) -> Rows:
     """Yield the notes that contain every word of the phrase."""
     if expression := " AND ".join(f'"{part}"' for part in parts_of(" ".join(phrase)).split()):

@@ -15,6 +15,7 @@ NEVER_LAPSES, TYPED = 1, 2  # values of `permanence`; a typed note never lapses 
 NO_SEARCH = "no search"  # a row of `meta` in an index that leaves out the words of notes
 _MOST_VALUES = 900  # in one statement, for an old SQLite
 _RULES = 9  # raise when redaction, keys, terms or mention keys change what a checkpoint becomes
+# `typed` repeats `search` for the notes that people typed, so that they are found at any age.
 # A column that is joined to an id needs a type, or SQLite will not use its index.
 _SCHEMA = """
 CREATE TABLE meta (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
@@ -56,6 +57,8 @@ CREATE INDEX origins_by_file ON origins (file);
 CREATE TABLE words (word TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE vectors (text_key TEXT PRIMARY KEY, model, vector);
 CREATE VIRTUAL TABLE search USING fts5 (
+  terms, content='', detail=none, columnsize=0, tokenize="ascii tokenchars '+#'");
+CREATE VIRTUAL TABLE typed USING fts5 (
   terms, content='', detail=none, columnsize=0, tokenize="ascii tokenchars '+#'");
 CREATE VIRTUAL TABLE search_terms USING fts5vocab (search, row);
 INSERT INTO meta VALUES ('generation', abs(random() / 2)), ('unscrubbed', 0);

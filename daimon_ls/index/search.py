@@ -119,11 +119,13 @@ def exceeds(index: Index, terms: list[Term], most: int) -> bool:
     return not expressions or _count(index, expressions[-1], most + 1) > most
 
 
-def with_all_among(index: Index, terms: list[Term], notes: set[int]) -> Iterator[set[int]]:
-    if not (expressions := _queries_for_all(terms)):
-        yield notes
-    for expression in expressions if notes else ():
-        yield notes.intersection(_matches(index, expression))
+def with_all_standing(
+    index: Index, query: Query, sources: Collection[int], terms: list[Term], also: Iterable[int]
+) -> Iterator[Rows]:
+    """Do as `with_all` does, for the typed notes and those in `also`, and whatever their dates."""
+    condition, also = _condition(query._replace(since=None), sources), list(also)
+    for expression in _queries_for_all(terms) or [""]:
+        yield queries.typed_or_among(index, sources, also, condition, expression)
 
 
 def _ids(index: Index, table: str, *values: object) -> list[int]:

@@ -53,7 +53,7 @@ class Linker:
         self._names, self._catalog, self._sources = names, catalog, sources
         self._meanings: dict[Mention, Meaning] = {}
         self._types: dict[str, CodeLink | None] = {}
-        self._mentions = lru_cache(2)(find_mentions)  # `links` follows `absent`
+        self._mentions = lru_cache(256)(find_mentions)  # `links` and later hovers ask again
         self._absent = lru_cache(_MEMO_SIZE)(lambda mention: absent_in(mention, names))
 
     @cached_property

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -21,6 +22,10 @@ class _Parse(NamedTuple):
     usual_errors: int
 
 
+def _line(numbered: tuple[int, Definition]) -> int:
+    return numbered[1].line
+
+
 class Outline:
     def __init__(
         self,
@@ -35,6 +40,15 @@ class Outline:
         """Return the definitions by qualified name, preferring the first that has a body."""
         ordered = sorted(self.definitions, key=lambda found: found.kind == "prototype")
         return {found.qualified: found for found in reversed(ordered)}
+
+    def named_on(self, first: int, last: int) -> list[Definition]:
+        """Return those of `by_name` whose name is on one of these lines, in its order."""
+        start, stop = (bisect_left(self._by_line, at, key=_line) for at in (first, last + 1))
+        return [found for _, found in sorted(self._by_line[start:stop])]
+
+    @cached_property
+    def _by_line(self) -> list[tuple[int, Definition]]:
+        return sorted(enumerate(self.by_name.values()), key=_line)
 
     def enclosing(self, start: int, end: int) -> Definition | None:
         """Return the innermost function or type that holds these lines."""

@@ -168,7 +168,8 @@ def _batches(files: list[CheckpointFile]) -> Iterator[list[CheckpointFile]]:
 def _scrub(index: Index) -> None:
     """Rewrite the full-text segments, free pages and log, where deleted text would linger."""
     with index.transaction() as db:
-        db.execute("INSERT INTO search (search) VALUES ('optimize')")
+        for table in ("search", "typed"):
+            db.execute(f"INSERT INTO {table} ({table}) VALUES ('optimize')")
         db.execute("DELETE FROM words")
         db.execute("INSERT INTO words SELECT term FROM search_terms")
         vectors.drop_orphans(db)

@@ -1,6 +1,7 @@
 """Adds batches to the index and removes folders from it, inside the caller's transaction."""
 
 import json
+from collections.abc import Iterable, Iterator
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -9,7 +10,7 @@ from daimon_ls.index.ingest import work
 from daimon_ls.index.ingest.batch import Batch, Findable, NoteRow
 from daimon_ls.index.ingest.merge import Link, Pin
 from daimon_ls.index.ingest.notes import NoteContent, scope_keys, searchable
-from daimon_ls.index.schema import has_search, ids_of_day
+from daimon_ls.index.schema import TYPED, has_search, ids_of_day
 from daimon_ls.model.formats.checkpoint import in_microseconds
 from daimon_ls.model.search.terms import terms_of
 from daimon_ls.system.sqlite import Connection
@@ -20,6 +21,7 @@ INSERT INTO sources VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (
   updated = max(updated, excluded.updated), stated = max(stated, excluded.stated)
 """
 _UPDATE = "UPDATE notes SET first_seen = ?, permanence = ?, file = ?, position = ? WHERE id = ?"
+_PERMANENCE = 6  # its place among the columns of `notes`
 
 
 class _Stored(NamedTuple):
@@ -66,6 +68,8 @@ class Writer:
                 note = stored.id if stored else self._allocate(first_seen)
                 if stored and (is_stated, content_from.order, content_from.name) < stored[-3:]:
                     self.db.execute(_UPDATE, (first_seen, permanence, file_id, position, note))
+                    if permanence == TYPED != stored.permanence:
+                        self._add_terms("typed", self._terms(self._texts("id = ?", note)))
                 else:
                     replaced += [note] if stored else ()
                     head = note, source, file_id, item_id, kind, first_seen, permanence, position
@@ -128,28 +132,37 @@ class Writer:
         )
 
     def _insert(self, new: list[_New]) -> None:
-        findable = [(note, found) for note, _, found in new if found]
-        terms = [(note, found[0]) for note, found in findable if self._has_search]
-        mentions = sorted((key, note) for note, found in findable for key in found[1])
+        findable = [(note, row, found) for note, row, found in new if found]
+        mentions = sorted((key, note) for note, _, found in findable for key in found[1])
         blanks = ", ".join("?" * (10 + len(NoteContent._fields)))
         self.db.executemany(f"INSERT INTO notes VALUES ({blanks})", map(itemgetter(1), new))
-        self.db.executemany("INSERT INTO search (rowid, terms) VALUES (?, ?)", terms)
+        self._add_terms("search", ((note, found[0]) for note, _, found in findable))
+        typed = ((note, found[0]) for note, row, found in findable if row[_PERMANENCE] == TYPED)
+        self._add_terms("typed", typed)
         self.db.executemany("INSERT INTO mentions VALUES (?, ?)", mentions)
 
+    def _add_terms(self, table: str, terms: Iterable[tuple[int, str]]) -> None:
+        if self._has_search:
+            self.db.executemany(f"INSERT INTO {table} (rowid, terms) VALUES (?, ?)", terms)
+
+    def _texts(self, where: str, value: int | str) -> list[Any]:
+        columns = "id, permanence, text, because, quote"
+        query = f"SELECT {columns} FROM notes WHERE {where} AND text IS NOT NULL ORDER BY id"
+        return self.db.execute(query, (value,)).fetchall()
+
+    def _terms(self, texts: Iterable[Any]) -> Iterator[tuple[int, str]]:
+        return ((note, terms_of(searchable(*fields))) for note, _, *fields in texts)
+
     def _remove_notes(self, where: str, value: int | str) -> None:
-        rows = self.db.execute(
-            f"SELECT id, text, because, quote FROM notes WHERE {where} AND text IS NOT NULL"
-            " ORDER BY id",
-            (value,),
-        ).fetchall()
-        # The full-text table keeps no content, so it must be told what it is deleting.
-        self.db.executemany(
-            "INSERT INTO search (search, rowid, terms) VALUES ('delete', ?, ?)",
-            ((note, terms_of(searchable(*fields))) for note, *fields in rows if self._has_search),
-        )
+        rows = self._texts(where, value)
+        typed = [row for row in rows if row[1] == TYPED]
+        # A full-text table keeps no content, so it must be told what it is deleting.
+        for table, some in (("search", rows), ("typed", typed)) if self._has_search else ():
+            delete = f"INSERT INTO {table} ({table}, rowid, terms) VALUES ('delete', ?, ?)"
+            self.db.executemany(delete, self._terms(some))
         self.db.executemany(
             "DELETE FROM mentions WHERE key = ? AND note = ?",
-            ((key, row[0]) for row in rows for key in mention_keys(row[1])),
+            ((key, row[0]) for row in rows for key in mention_keys(row[2])),
         )
         self.db.execute(f"DELETE FROM notes WHERE {where}", (value,))
 

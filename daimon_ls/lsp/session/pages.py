@@ -54,8 +54,8 @@ class Pages:
     def write_all(self, memory: Memory, specs: list[PageSpec], *, shown: bool) -> list[Page]:
         """Write and list the pages. Those that only a search leads to are not yet `shown`."""
         named = self._add(specs, shown=shown) if specs else []
-        renderers = _renderers(named)
-        return [self._save(memory, spec.name, renderers[spec.name]) for spec in named]
+        saved = self._save_all(memory, _renderers(named)) if named else {}
+        return [saved[spec.name] for spec in named]
 
     def write_report(self, memory: Memory, name: str, markdown: Rendered) -> Page:
         self._reports = {**self._reports, name: markdown}
@@ -101,21 +101,25 @@ class Pages:
             return specs
 
     def _save(self, memory: Memory, name: str, render: page_contents.Render) -> Page:
-        path = self._folder / name
-        link = partial(self._link, path.parent)
+        return self._save_all(memory, {name: render})[name]
 
-        entries: dict[int, Note] = {}
+    def _save_all(
+        self, memory: Memory, renderers: dict[str, page_contents.Render]
+    ) -> dict[str, Page]:
+        folder, saved = self._folder, {}
 
-        def markdown() -> str:
-            rendered = render(memory, link)
-            entries.update((lines.start, note) for lines, note in rendered.entries)
+        def markdown(name: str) -> str:
+            rendered = renderers[name](memory, partial(self._link, folder))
+            entries = {lines.start: note for lines, note in rendered.entries}
+            saved[name] = Page(folder / name, rendered.markdown, entries)
             self._recent = dict(
                 [*self._recent.items(), (_key(rendered.markdown), _by_line(rendered))][-_RECENT:]
             )
             return rendered.markdown
 
         with self._lock:
-            return Page(path, pages.save(memory, path, markdown), entries)
+            pages.save(memory, {folder / name: partial(markdown, name) for name in renderers})
+        return saved
 
     def read(self, memory: Memory, name: str) -> tuple[str, dict[int, Note]] | None:
         """Return the page's current text, and the note of the entry that starts on each line."""

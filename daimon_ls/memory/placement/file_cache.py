@@ -23,7 +23,7 @@ class Mentions:
         self.snapshot = snapshot
         self.version = version  # the code index's version
         self.best: dict[str | None, list[Note]] = {}
-        self.ids: dict[str | None, list[NoteKey]] = {}
+        self.ids: dict[str | None, dict[NoteKey, None]] = {}  # in order
         self.older: set[NoteKey] = set()  # working notes that are not current work
         self.lacks_older_work = False  # most of those have not been placed yet
         self.with_lens: Counter[str | None] = Counter()
@@ -46,7 +46,7 @@ def gather(snapshot: Snapshot, version: int, placed: Iterable[tuple[Note, str | 
         if len(best) < _NOTES_PER_SYMBOL or relevance(note) < relevance(best[-1]):
             insort(best, note, key=relevance)
             del best[_NOTES_PER_SYMBOL:]
-        found.ids.setdefault(symbol, []).append(note.identity)
+        found.ids.setdefault(symbol, {})[note.identity] = None
         if note.is_older_work:
             found.older.add(note.identity)
         elif note.gets_a_lens:

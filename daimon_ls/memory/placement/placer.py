@@ -359,7 +359,7 @@ class Placer:
         """Return all the notes on one symbol, of which `mentions` keeps only the best."""
         if (found := self.mentions(snapshot, path)).lacks_older_work:
             found = self._current_mentions(snapshot, path)
-        keys = dict.fromkeys(found.ids.get(symbol, ()))
+        keys = found.ids.get(symbol, {})
         linked = (self.links(note, path) for note in snapshot.select(selections.by_keys, keys))
         named = (note for note, links in linked if CodeLink(path, symbol) in links)
         return [self.current_work.judged(snapshot, note, (path, symbol)) for note in named]

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import closing
 from dataclasses import dataclass
 from itertools import islice
@@ -92,19 +92,19 @@ def _on_lines(
     A definition can have thousands. Without `every`, the best are read and the rest counted.
     """
     snapshot, placer = memory.snapshot(), memory.placer
-    notes, capped, definitions = [], False, placer.definitions(path)
-    placed: set[NoteKey] = set()
-    for symbol, definition in definitions.items():
-        if first <= definition.line <= last:
-            naming, has_more = _naming(memory, definition.name)
-            where = mention_location(path, symbol, definitions)
-            found = placer.mentions(snapshot, path)
-            linked = placer.naming(snapshot, path, symbol) if every else found.best.get(symbol, [])
-            notes += naming + [note._replace(location=where) for note in linked]
-            placed.update(found.ids.get(symbol, ()))
-            capped = capped or has_more or (found.lacks_older_work and not every)
+    notes, capped, outline = [], False, placer.code.outline(path)
+    placed: list[Collection[NoteKey]] = []
+    for definition in outline.named_on(first, last):
+        naming, has_more = _naming(memory, definition.name)
+        symbol, found = definition.qualified, placer.mentions(snapshot, path)
+        where = mention_location(path, symbol, outline.by_name)
+        linked = placer.naming(snapshot, path, symbol) if every else found.best.get(symbol, [])
+        notes += naming + [note._replace(location=where) for note in linked]
+        placed.append(found.ids.get(symbol, {}).keys())
+        capped = capped or has_more or (found.lacks_older_work and not every)
     notes = _distinct([*notes, *_pinned_on(memory, path, first, last)])
-    return notes, capped, len(placed.difference(note.identity for note in notes))
+    keys = placed[0] if len(placed) == 1 else set[NoteKey]().union(*placed)
+    return notes, capped, len(keys) - sum(note.identity in keys for note in notes)
 
 
 def notes_for_lines(
@@ -146,8 +146,8 @@ def _distinct(notes: Iterable[Note]) -> list[Note]:
 
 
 def _defined_at(memory: Memory, path: str, line: int, name: str) -> Definition | None:
-    definitions = memory.placer.definitions(path).values()
-    return next((d for d in definitions if d.line == line and d.name.rstrip("?!") == name), None)
+    definitions = memory.placer.code.outline(path).named_on(line, line)
+    return next((d for d in definitions if d.name.rstrip("?!") == name), None)
 
 
 def _pinned_on(memory: Memory, path: str, first: int, last: int) -> list[Note]:
@@ -160,15 +160,16 @@ def _naming(memory: Memory, name: str) -> tuple[list[Note], bool]:
     snapshot, capped = memory.snapshot(), False
     notes = list(memory.placer.documents_on(snapshot, name))
     for key in sorted(hover_keys(name.rstrip("?!"))):
-        with closing(snapshot.select(selections.mentioning, key)) as filed:
-            newest = list(islice(filed, _NEWEST))
-            notes += memory.placer.shown(snapshot, newest)
-            if len(newest) == _NEWEST:
-                capped = True
-                older = memory.placer.shown(snapshot, islice(filed, _LOOKED_AT))
-                notes += islice(older, max(0, _NEWEST - len(notes)))
-                standing = islice(snapshot.select(selections.standing_mentioning, key), _NEWEST)
-                notes += memory.placer.shown(snapshot, standing)
+        newest = snapshot.select_once(selections.newest_mentioning, key, _NEWEST)
+        notes += memory.placer.shown(snapshot, newest)
+        if len(newest) == _NEWEST:
+            capped = True
+            if len(notes) < _NEWEST:
+                with closing(snapshot.select(selections.mentioning, key)) as filed:
+                    older = islice(filed, _NEWEST, _NEWEST + _LOOKED_AT)
+                    notes += islice(memory.placer.shown(snapshot, older), _NEWEST - len(notes))
+            standing = snapshot.select_once(selections.standing_mentioning, key, _NEWEST)
+            notes += memory.placer.shown(snapshot, standing)
     return notes, capped
 
 

@@ -44,10 +44,9 @@ def _written_by(snapshot: Snapshot, notes: list[Note], author: str | None) -> li
     """Return the notes of the person with that name, or if there is none, with that part of one."""
     if author is None:
         return notes
-    names = {snapshot.people.me, *(person.key for person in snapshot.teammates())}
     wanted = snapshot.people.key(author)
     exact = [n for n in notes if wanted in (snapshot.people.key(n.author), n.identity.person)]
-    if exact or wanted in names:
+    if exact or wanted in (snapshot.people.me, *(one.key for one in snapshot.teammates())):
         return exact
     return [note for note in notes if query.names_author(author, note.author)]
 

@@ -29,6 +29,7 @@ from daimon_ls.system.state_files import StateFile
 needs_filling = page_files.is_empty
 
 _KEPT_FILES = 200  # for each checkout
+_SPARE_FILES = 50  # so that the oldest need not be looked for at each new page
 _MOST_SHOWN = 100
 _MOST_OFFERED = 10
 
@@ -75,24 +76,25 @@ def replace_missing(pages: list[Path]) -> bool:
     return bool(missing)
 
 
-def save(memory: Memory, page: Path, render: Callable[[], str]) -> str:
-    """Write what `render` returns to a page in a `folder`, and return it."""
+def save(memory: Memory, renderers: dict[Path, Callable[[], str]]) -> None:
+    """Write what each function returns to its page in a `folder`."""
     settings = memory.settings
-    if is_stale(settings, memory.snapshot().stored.disk.ledgers):
+    if is_stale(settings, memory.snapshot().disk.ledgers):
         memory.reread()  # another process knows of something withheld that we do not
-    ledgers = memory.snapshot().stored.disk.ledgers  # taken first, so never newer than the text
-    text = render()
+    ledgers = memory.snapshot().disk.ledgers  # taken first, so never newer than the texts
+    texts = {page: render() for page, render in renderers.items()}
     with locked_and_current(settings, ledgers):
-        if not page.exists():
-            _make_room(page.parent)
-        files.write_if_changed(page, text.encode(errors="replace"), durable=False)
-    return text
+        for pages in {page.parent for page in texts if not page.exists()}:
+            _make_room(pages)
+        for page, text in texts.items():
+            files.write_if_changed(page, text.encode(errors="replace"), durable=False)
 
 
 def _make_room(pages: Path) -> None:
     with suppress(OSError):
-        for old in sorted(pages.iterdir(), key=os.path.getmtime)[:-_KEPT_FILES]:
-            old.unlink()
+        if len(os.listdir(pages)) > _KEPT_FILES + _SPARE_FILES:
+            for old in sorted(pages.iterdir(), key=os.path.getmtime)[:-_KEPT_FILES]:
+                old.unlink()
 
 
 def _lists_directory(settings: Settings) -> Path:

@@ -25,7 +25,7 @@ def search(memory: Memory, snapshot: Snapshot, query: Query, limit: int, by_mean
 
 
 def _search(snapshot: Snapshot, query: Query, limit: int, rerank: Rerank | None) -> Found:
-    found = snapshot.select(with_all_words, query, limit)
+    found = snapshot.select_once(with_all_words, query, limit)
     if found.notes:
         return _with_nearest(snapshot, query, limit, rerank, found)
     from daimon_ls.memory.snapshot.search.questions import corrections, with_any_word

@@ -1,7 +1,7 @@
 """The only way from index rows to a `Note`: read its events, fold them, and apply retention."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -17,6 +17,7 @@ from daimon_ls.model.fold import Closing, NoteState, fold
 from daimon_ls.model.formats import applies_to
 from daimon_ls.model.formats.replies import REPLY_ROLES
 from daimon_ls.model.notes import QUESTIONS, REPOSITORY, AppliesTo, Note, NoteKey
+from daimon_ls.model.redaction import redact
 
 if TYPE_CHECKING:
     from daimon_ls.code.documents.library import Library
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 _FIRST_BATCH, _LARGEST_BATCH = 8, 256  # many callers stop after a few notes
 _REMEMBERED_NOTES = 3_000
 _OPEN = Closing("open")
+_redacted_once = lru_cache(1024)(redact)  # for what many notes share
 
 
 class Folded(NamedTuple):
@@ -202,7 +204,7 @@ class Loader:
             stated_by=self.reader.visible_fields(row)[1] if row.stated_by else None,
             session_id=last.session,
             project=one.person.project,
-            project_slug=self.sources[last.source].bucket or None,
+            project_slug=_redacted_once(self.sources[last.source].bucket) or None,
             own=authors.own,
             adoptions=state.adoptions,
             to=tuple(map(self.sources.names.present_name, state.to)),
@@ -287,9 +289,13 @@ class Loader:
         """Return every copy of every note that may be standing, by its number in the index."""
         typed = queries.never_lapsing(self.index, self.sources, TYPED)
         rows = [row for row in typed if row.kind != "topic"]
-        for person in self.sources.people.values():
-            rows += self.confirmed_rows(person, untyped=True)
-        return {row.id: row for row in rows}
+        return {row.id: row for row in rows + self.confirmed_working_rows}
+
+    @cached_property
+    def confirmed_working_rows(self) -> list[Row]:
+        """Return the copies of the notes that nobody typed, but somebody confirmed."""
+        people = self.sources.people.values()
+        return [row for person in people for row in self.confirmed_rows(person, untyped=True)]
 
 
 def _with_paths(note: Note, moved: AppliesTo) -> Note:

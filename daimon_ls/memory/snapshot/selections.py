@@ -309,11 +309,16 @@ def are_mentioned_often(loader: Loader, keys: Iterable[str], times: int) -> bool
     return queries.count_mentions(loader.index, keys, times + 1) > times
 
 
-def standing_mentioning(loader: Loader, key: str) -> Iterator[Note]:
-    """Yield the open standing notes that mention that name, however many others are newer."""
+def newest_mentioning(loader: Loader, key: str, most: int) -> list[Note]:
+    with closing(mentioning(loader, key)) as notes:
+        return list(islice(notes, most))
+
+
+def standing_mentioning(loader: Loader, key: str, most: int) -> list[Note]:
+    """Return the open standing notes that mention that name, however many others are newer."""
     rows = loader.standing_rows
     found = loader.notes(rows[n] for n in queries.filed_under(loader.index, key, rows.keys()))
-    return (note for note in found if note.is_open and note.standing)
+    return list(islice((note for note in found if note.is_open and note.standing), most))
 
 
 def teammates_standing_ids(loader: Loader) -> set[str]:

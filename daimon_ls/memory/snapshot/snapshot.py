@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 from functools import cached_property
-from typing import TYPE_CHECKING, Concatenate, NamedTuple, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Any, Concatenate, NamedTuple, ParamSpec, TypeVar
 
 from daimon_ls.index import queries
 from daimon_ls.index.schema import TYPED, Index
@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 
 P = ParamSpec("P")
 T = TypeVar("T")
+
+_KEPT_ANSWERS = 100
 
 
 class Reader(NamedTuple):
@@ -64,6 +66,7 @@ class Snapshot:
         )
         self._ledgers_by_path: dict[str, LedgerState] = {}
         self._indexed = indexed
+        self._answers: dict[object, Any] = {}
 
     @cached_property
     def stored(self) -> "Stored":
@@ -116,8 +119,27 @@ class Snapshot:
         """Return what a function of `selections.py` or `search/` finds."""
         return selection(self._loader, *args, **kwargs)
 
+    def select_once(
+        self, selection: Callable[Concatenate[Loader, P], T], /, *args: P.args, **_: P.kwargs
+    ) -> T:
+        """Do as `select` does, but keep the latest answers for an hour, for a server to give again.
+
+        The arguments must be hashable, and the caller must not change the answer.
+        """
+        key, answers = (selection, args, time.time() // 3600), self._answers
+        if key not in answers:
+            if len(answers) >= _KEPT_ANSWERS:
+                answers = self._answers = {}
+            answers[key] = selection(self._loader, *args, **_)
+        answer: T = answers[key]
+        return answer
+
     def teammates(self) -> list[Person]:
         """Return the teammates, newest first. One who has left counts while a note stands."""
+        return list(self._teammates)
+
+    @cached_property
+    def _teammates(self) -> list[Person]:
         loader = self._loader
 
         def is_present(person: Person) -> bool:

@@ -167,7 +167,7 @@ class People:
 
 class Source(NamedTuple):
     folder: Folder
-    bucket: str
+    bucket: str  # as it is stored, and not redacted
     author: str
     newest: float
     own: bool
@@ -222,7 +222,7 @@ class Sources(dict[int, Source]):
         person.newest = person.newest if folder.private else row.newest
         person.updated = max(person.updated, row.updated)
         person.source_ids.append(row.id)
-        bucket, is_latest = redact(row.written.bucket), not folder.private
+        bucket, is_latest = row.written.bucket, not folder.private
         self[row.id] = Source(
             folder, bucket, person.name, row.newest, own, person, is_latest, written_as
         )

@@ -84,9 +84,11 @@ def with_all_words(loader: Loader, query: Query, limit: int) -> Found:
     # Newer notes must not hide the standing ones.
     is_partial = query.standing or query.since or len(ranked) >= most
     if is_partial or search.exceeds(loader.index, terms, most):
-        standing = standing_for(loader, query)
-        among = search.with_all_among(loader.index, terms, set(standing))
-        passes = ((standing[note] for note in sorted(notes)) for notes in among)
+        sources = sources_for(loader, query)
+        rows = loader.confirmed_working_rows + (
+            loader.acted_on_rows(sources) if query.since else []
+        )
+        passes = search.with_all_standing(loader.index, query, sources, terms, (r.id for r in rows))
         ranked |= _matching(loader, query, passes, terms, most)
     ranked |= _in_documents(loader, query, terms, limit)
     best = sorted(ranked.values(), key=lambda pair: pair[0])
