@@ -11,17 +11,17 @@ from pygls.io_ import run_async
 
 from daimon_ls.lsp.protocol import log, tasks, transport
 from daimon_ls.lsp.server import Server
+from daimon_ls.system import heap
 from daimon_ls.system.spawn import claim_streams
 
 _EDITOR_CHECK_SECONDS = 2
-_M_ARENA_MAX = -8  # from malloc.h
 
 
 def serve() -> int:
     """Speak LSP on standard input and output, and end the process when the editor leaves."""
     incoming, outgoing = claim_streams()
     log.silence_libraries()
-    _share_one_heap()
+    heap.share_between_threads()
     sys.setswitchinterval(0.0005)  # a hover crosses threads, and must not queue behind indexing
     loop = asyncio.new_event_loop()
     loop.set_exception_handler(_log_stray_failure)
@@ -31,15 +31,6 @@ def serve() -> int:
     server.pools.writing.finish()
     # Returning would wait for threads that may be deep in indexing, which resumes after a kill.
     os._exit(0 if server.was_shut_down else 1)
-
-
-def _share_one_heap() -> None:
-    """Make threads share one heap. Under glibc, each would keep the size of its largest job."""
-    if sys.platform == "linux":
-        with suppress(ImportError, OSError, AttributeError):  # musl has no such setting
-            import ctypes
-
-            ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 def _log_stray_failure(_: asyncio.AbstractEventLoop, context: dict[str, object]) -> None:

@@ -6,7 +6,7 @@
 import asyncio
 import gc
 from collections.abc import Callable
-from functools import cached_property
+from functools import cache, cached_property
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, BinaryIO
 
@@ -41,6 +41,11 @@ _HANDLERS = {
     types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS: "features.notifications:folders_changed",
     types.WORKSPACE_DID_CHANGE_WATCHED_FILES: "features.notifications:files_changed",
 }
+
+
+@cache
+def _handler_for(method: str) -> Any:
+    return resolve_name(f"daimon_ls.lsp.{_HANDLERS[method]}")
 
 
 class _Protocol(transport.Protocol):
@@ -89,7 +94,7 @@ class Server(LanguageServer):
         return workspace
 
     def _handle(self, method: str, params: object) -> Any:
-        return resolve_name(f"daimon_ls.lsp.{_HANDLERS[method]}")(self._open_workspace, params)
+        return _handler_for(method)(self._open_workspace, params)
 
     def _request_handler(self, method: str) -> Callable[..., Any]:
         """Return a handler that logs a failure and answers null, since VS Code shows errors."""

@@ -1,6 +1,7 @@
 """A file as pins see it: a sequence of hashes of its non-blank lines."""
 
 import bisect
+import weakref
 from collections import defaultdict
 from functools import cached_property
 from itertools import accumulate
@@ -8,6 +9,7 @@ from itertools import accumulate
 from daimon_ls.code.catalog.buffers import SourceText
 from daimon_ls.code.pins.format import CLASSES, HashedLine, Pin
 from daimon_ls.code.syntax.definitions import Definition
+from daimon_ls.code.syntax.outline import Outline
 from daimon_ls.code.text import hashes
 
 # The file's two ends serve as context, like lines. No normal line holds a space.
@@ -19,7 +21,8 @@ class HashedFile:
     """A file's non-blank lines. A position indexes `lines`, whose first and last are sentinels."""
 
     def __init__(self, source: SourceText) -> None:
-        self._source = source
+        # The source keeps this, so a strong reference would leave both to the garbage collector.
+        self._source, self._path, self._text = weakref.ref(source), source.path, source.text
         normal = hashes.normal_lines(source.text)
         ends_in_newline = source.text[-1:] in ("", "\n", "\r")
         self.line_count = len(normal) - 1 if ends_in_newline else len(normal)
@@ -90,8 +93,12 @@ class HashedFile:
         text = b"".join(self.lines[first : last + 1])
         return last < self.last and text.count(b"(") > text.count(b")")
 
+    @cached_property
+    def _outline(self) -> Outline:
+        return (self._source() or SourceText(self._path, self._text)).outline
+
     def enclosing(self, first: int, last: int) -> Definition | None:
-        return self._source.outline.enclosing(self.numbers[first], self.numbers[last])
+        return self._outline.enclosing(self.numbers[first], self.numbers[last])
 
     def symbol(self, first: int, last: int) -> str:
         """Return the hash of the name of the definition around these positions."""
@@ -100,10 +107,10 @@ class HashedFile:
     def scope(self, first: int, last: int) -> str:
         """Return a hash of this file's path and the definition that these lines begin in."""
         symbol = self.symbol(first, last) or self.symbol(first, first)
-        return f"{hashes.word_hash(self._source.path + symbol):08x}"
+        return f"{hashes.word_hash(self._path + symbol):08x}"
 
     def definitions_called(self, symbol: str) -> list[Definition]:
-        return [found for found in self._source.outline.definitions if symbol_hash(found) == symbol]
+        return [found for found in self._outline.definitions if symbol_hash(found) == symbol]
 
 
 def hashed_file_of(source: SourceText) -> HashedFile:

@@ -19,6 +19,7 @@ from daimon_ls.model.actor import EDITOR
 from daimon_ls.model.briefs import DocumentCounts
 from daimon_ls.model.errors import IndexDamaged
 from daimon_ls.settings import Settings
+from daimon_ls.system import heap
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -187,6 +188,7 @@ class Checkout:
         snapshot = await self.run(self.pools.background, Memory.snapshot)  # new with a document
         if has_moved or snapshot is not self._announced:
             self._announcing.now()
+        await self.pools.background(heap.release_free_memory)  # such as old syntax trees
 
     async def _announce(self) -> None:
         """Rewrite the pages, and then notify the client, so that it reads them again."""

@@ -12,7 +12,7 @@ from daimon_ls.model.order import relevance
 from daimon_ls.model.times import DAY
 
 RECENT = 14 * DAY  # about a sprint: older work says little of who is in a file now
-_VALID_SECONDS = 3600
+VALID_SECONDS = 3600
 _NOTES_PER_SYMBOL = 3  # as many as a hover or a menu shows
 
 
@@ -33,7 +33,7 @@ class Mentions:
 
     def is_valid(self, snapshot: Snapshot, version: int) -> bool:
         """Tell whether nothing has changed. Time counts too, since current work grows old."""
-        is_recent = abs(time.time() - self.made) < _VALID_SECONDS
+        is_recent = abs(time.time() - self.made) < VALID_SECONDS
         is_same = self.snapshot is snapshot and self.version == version
         return is_same and is_recent and not self.lacks_older_work
 

@@ -1,26 +1,25 @@
 """Which notes belong where in the project's code, cached for as long as that cannot change."""
 
 import math
-from collections import defaultdict
+import time
 from collections.abc import Callable, Collection, Container, Generator, Iterable, Iterator
 from contextlib import closing, contextmanager, nullcontext
-from functools import partial
 from itertools import chain
 from pathlib import Path
 from threading import Event, Lock
-from typing import NamedTuple
+from typing import Any
 
 from daimon_ls.code.catalog.file_names import base_name
 from daimon_ls.code.code_index import CodeIndex
 from daimon_ls.code.history import inferred, removals
 from daimon_ls.code.mentions.parse import member_key
 from daimon_ls.code.mentions.resolve import CodeLink
-from daimon_ls.code.pins.locate import cached_spot
 from daimon_ls.code.syntax.definitions import Definition
 from daimon_ls.memory.placement import documents
 from daimon_ls.memory.placement.current_work import CurrentWork
-from daimon_ls.memory.placement.file_cache import Mentions, gather
+from daimon_ls.memory.placement.file_cache import VALID_SECONDS, Mentions, gather
 from daimon_ls.memory.placement.locator import Locator
+from daimon_ls.memory.placement.pinned import PinnedNotes, has_pin, once_per_pin
 from daimon_ls.memory.placement.scopes import Scopes
 from daimon_ls.memory.snapshot import selections
 from daimon_ls.memory.snapshot.selections import FileClues
@@ -28,54 +27,14 @@ from daimon_ls.memory.snapshot.snapshot import Snapshot
 from daimon_ls.model import urls
 from daimon_ls.model.formats.work import path_hash
 from daimon_ls.model.keys import digest
-from daimon_ls.model.notes import Json, Location, Note, as_code_ref, pins_in
+from daimon_ls.model.notes import Location, Note
 from daimon_ls.model.order import is_shown_unasked
 from daimon_ls.model.touches import END
 
 _CACHED_FILES = 40
+_KEPT_ANSWERS = 1_000
 _CROWDED = 1_000  # notes that name something in one file
 _TOO_SLOW_FOR_A_KEYSTROKE = 0.03
-
-
-def once_per_pin(note: Note) -> list[Note]:
-    """Return the note once for each of its pins, each with the pin that it took the place of."""
-    pins = pins_in(note.pin)
-    earlier = once_per_pin(note.before_confirmation) if note.before_confirmation else []
-    if not pins:
-        return [note._replace(before_confirmation=one) for one in earlier] or [note]
-    if len(pins) == 1 and not earlier:
-        return [note]
-    found = []
-    for at, pin in enumerate(pins):
-        same = [one for one in earlier if (one.pin or {}).get("symbol") == pin.get("symbol")]
-        before = earlier[at] if len(earlier) == len(pins) else next(iter(same), None)
-        found.append(note._replace(pin=as_code_ref([pin]), before_confirmation=before))
-    return found
-
-
-def _pin_key(note: Note) -> str:
-    if not (note.pin or note.anchor) and note.before_confirmation:
-        return _pin_key(note.before_confirmation)
-    pin = note.pin or {}
-    return f"{note.identity.person}\0{note.identity.first_id}\0{pin.get('path')}:{pin.get('start')}"
-
-
-def _made_in(note: Note) -> str | None:
-    return (note.pin or {}).get("path") or (note.anchor or {}).get("file")
-
-
-def _has_pin(note: Note) -> bool:
-    return bool(note.pin or note.anchor or note.before_confirmation)
-
-
-class _Pins(NamedTuple):
-    """The pinned notes of a snapshot, with the values that every hover compares."""
-
-    snapshot: Snapshot
-    notes: list[Note]
-    by_key: dict[str, list[int]]  # the positions in `notes`, by `_pin_key`
-    by_file: dict[str | None, list[int]]  # the positions of those that were made in each file
-    only_for: set[str] | None  # notes that cannot be in one of these files may be missing
 
 
 def span(where: Location | None) -> tuple[int, int]:
@@ -99,15 +58,14 @@ class Placer:
         self.code = CodeIndex(root, cache_dir / "code")
         self._origin = origin
         self._locator = Locator(self.code, lambda: self.repository)
+        self._pinned = PinnedNotes(self.code, self._locator)
         self.current_work = CurrentWork(self.code)
         self.scopes = Scopes(self.code, self.current_work)
         self._mentions: dict[str, Mentions] = {}
         self._placing: dict[str, Lock] = {}
         self._catching_up = Lock()
         self._hovered: tuple[str, Event] | None = None  # the file, and the hover's end
-        self._pinned: _Pins | None = None
-        self._pin_paths: dict[str, str | None] = {}  # where each pin was last found
-        self._at_home: set[str] = set()  # the pins that were last found where they were made
+        self._kept: tuple[object, dict[object, Any]] = None, {}
         self._history_version = 0  # the history's version at the last `catch_up`
 
     @property
@@ -118,16 +76,9 @@ class Placer:
 
     def pin_location(self, note: Note) -> Location | None:
         """Return where the note's newest pin or anchor that is not lost is now, if any applies."""
-        return min(self._pin_locations(note), key=lambda where: where.start is None, default=None)
-
-    def _pin_locations(self, note: Note) -> Iterator[Location]:
-        for one in once_per_pin(note):
-            where = self._locator.pin(one)
-            key, path = _pin_key(one), where.path if where and where.start else None
-            self._pin_paths[key] = path
-            (self._at_home.add if path and path == _made_in(one) else self._at_home.discard)(key)
-            if where:
-                yield where
+        return min(
+            self._pinned.locations(note), key=lambda where: where.start is None, default=None
+        )
 
     def locate(self, note: Note) -> Note:
         """Return the note with its location and its gone names, which say whether it is stale.
@@ -138,7 +89,7 @@ class Placer:
             named = filter(None, map(self.place_of, documents.links(self.code, note)))
             return note._replace(location=next(chain(documents.scope_places(note), named), None))
         resolved = self._locator.read(note)
-        where = self.pin_location(note) if _has_pin(note) else None
+        where = self.pin_location(note) if has_pin(note) else None
         if note.is_broad:
             if not (where and where.start):
                 where = self.scopes.location(note)
@@ -149,7 +100,7 @@ class Placer:
 
     def pinned_lines(self, note: Note, path: str) -> list[range]:
         """Return the lines of that file that the note's pins are on."""
-        places = (where for where in self._pin_locations(note) if where.path == path)
+        places = (where for where in self._pinned.locations(note) if where.path == path)
         return [range(where.start, where.end + 1) for where in places if where.start and where.end]
 
     def place_of(self, link: CodeLink) -> Location | None:
@@ -158,7 +109,7 @@ class Placer:
 
     def places(self, note: Note) -> list[Location]:
         """Return every place of the note: each of its pins, or else what it names."""
-        pinned = list(self._pin_locations(note))
+        pinned = list(self._pinned.locations(note))
         return pinned or list(filter(None, map(self.place_of, self.links(note)[1])))
 
     def was_changed_by_user(self, note: Note, user: str) -> bool:
@@ -182,8 +133,22 @@ class Placer:
 
     def shown(self, snapshot: Snapshot, notes: Iterable[Note]) -> Iterator[Note]:
         """Yield those notes, found by a name in them, that are not stale or are shown even so."""
-        placed = (self.at(n, self.pin_location(n) if _has_pin(n) else None) for n in notes)
-        return (self.judged(snapshot, note) for note in placed if is_shown_unasked(note))
+        kept = self._kept_answers(snapshot)
+        for note in notes:
+            if has_pin(note) or note.identity not in kept:  # a pin depends on its file's text
+                placed = self.at(note, self.pin_location(note) if has_pin(note) else None)
+                kept[note.identity] = is_shown_unasked(placed) and self.judged(snapshot, placed)
+            if found := kept[note.identity]:
+                yield found
+
+    def _kept_answers(self, snapshot: Snapshot) -> dict[object, Any]:
+        """Return what an editor's hovers and lenses have worked out since anything changed."""
+        if self.code.history.may_wait:
+            return {}
+        state = snapshot, self.code.version, time.time() // VALID_SECONDS
+        if (kept := self._kept)[0] != state or len(kept[1]) > _KEPT_ANSWERS:
+            kept = self._kept = state, {}
+        return kept[1]
 
     def documents_on(self, snapshot: Snapshot, name: str) -> Iterator[Note]:
         """Yield the documents that are placed on a definition with that name, in any file."""
@@ -197,45 +162,25 @@ class Placer:
 
     def pinned_notes(self, snapshot: Snapshot) -> list[Note]:
         """Return each open pinned note, once for each of its pins."""
-        return self._pins(snapshot).notes
-
-    def _pins(self, snapshot: Snapshot, path: str | None = None) -> _Pins:
-        """Return the pinned notes, or at least those that may be in that file.
-
-        Most commands ask for one file only, and are spared reading the others' notes.
-        """
-        cached = self._pinned if self._pinned and self._pinned.snapshot is snapshot else None
-        if cached is None or not (cached.only_for is None or path in cached.only_for):
-            only_for = None
-            if path and not (cached or self.code.history.on_question):  # an editor needs them all
-                only_for = {path, *self.code.sources.buffers()}
-            is_ruled_out = partial(self._is_outside, only_for) if only_for else None
-            found = snapshot.select(selections.pinned, is_ruled_out)
-            notes = [one for note in found if note.is_open for one in once_per_pin(note)]
-            cached = _Pins(snapshot, notes, defaultdict(list), defaultdict(list), only_for)
-            for at, note in enumerate(notes):
-                cached.by_key[_pin_key(note)].append(at)
-                cached.by_file[_made_in(note)].append(at)
-            self._pinned = cached
-        return cached
-
-    def _is_outside(self, paths: Container[str], code_ref: Json) -> bool:
-        """Tell whether each pin is known to be still in its own file, and that is none of those."""
-        spots = (cached_spot(self.code, as_code_ref([pin])) for pin in pins_in(code_ref))
-        return all(spot and spot.path not in paths for spot in spots)
+        return self._pinned.every(snapshot)
 
     def pins_in(
         self, snapshot: Snapshot, path: str, only: Container[str] | None = None
-    ) -> Iterator[tuple[Note, Location]]:
-        """Yield the pinned notes on the file, with their locations. `only` limits them by id.
+    ) -> Iterable[tuple[Note, Location]]:
+        """Return the pinned notes on the file, with their locations. `only` limits them by id."""
+        if only is not None:
+            return self._find_pins_in(snapshot, path, only)
+        kept, key = self._kept_answers(snapshot), ("pins", path)
+        texts = self.code.sources.edits, self.code.sources.revision(path)
+        if (known := kept.get(key)) is None or known[0] != texts:
+            known = kept[key] = texts, list(self._find_pins_in(snapshot, path, None))
+        found: list[tuple[Note, Location]] = known[1]
+        return found
 
-        Looks only at pins that were made in this file, last found there, or lost.
-        """
-        pins = self._pins(snapshot, path)
-        away = pins.by_key.keys() - self._at_home
-        moved = (pins.by_key[key] for key in away if self._pin_paths.get(key) in (path, None))
-        for at in sorted(set(pins.by_file.get(path, ())).union(*moved)):
-            note = pins.notes[at]
+    def _find_pins_in(
+        self, snapshot: Snapshot, path: str, only: Container[str] | None
+    ) -> Iterator[tuple[Note, Location]]:
+        for note in self._pinned.maybe_in(snapshot, path):
             if only is None or note.item_id in only:
                 where = self.pin_location(note)
                 if where and where.path == path and where.start is not None:
@@ -300,7 +245,7 @@ class Placer:
 
     def links(self, note: Note, within: str | None = None) -> tuple[Note, list[CodeLink]]:
         """Return the note with its gone names, and where it gets a lens for what it names."""
-        if not note.is_open or note.is_broad or (_has_pin(note) and self.pin_location(note)):
+        if not note.is_open or note.is_broad or (has_pin(note) and self.pin_location(note)):
             return note, []
         if note.is_document:
             return note, [x for x in documents.links(self.code, note) if within in (None, x.path)]
@@ -370,7 +315,7 @@ class Placer:
     def catch_up(self, snapshot: Snapshot) -> bool:
         """Redo what `mentions` put off, and follow moved pins. Tell whether anything changed."""
         with self._catching_up:  # or two threads would each place the same file
-            pin_paths, history = dict(self._pin_paths), self.code.history
+            pin_paths, history = dict(self._pinned.found_in), self.code.history
             history.catch_up()
             changed, self._history_version = (
                 history.version != self._history_version,
@@ -386,4 +331,5 @@ class Placer:
                     self.forget_file(path)
                 elif changed:  # one answer leads to the next question
                     self._current_mentions(snapshot, path, is_awaited=False)
-            return changed or pin_paths != self._pin_paths
+            self._kept = None, {}  # a pin may have come from another file
+            return changed or pin_paths != self._pinned.found_in

@@ -44,7 +44,7 @@ def with_new_note(memory: Memory, new: Note) -> list[Overlap]:
 def _on_same_code(memory: Memory, new: Note) -> Iterator[Note]:
     if not (pins := pins_in(new.pin)):
         return
-    from daimon_ls.memory.placement.placer import once_per_pin
+    from daimon_ls.memory.placement.pinned import once_per_pin
 
     snapshot, root, paths = memory.snapshot(), memory.project.root, {p.get("path") for p in pins}
     by_path = snapshot.select(overlaps.pinned_paths)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from daimon_ls.code.text.lines import read_text, split_lines
 from daimon_ls.memory.inbox import waiting
 from daimon_ls.memory.memory import Memory
-from daimon_ls.memory.placement.placer import once_per_pin
+from daimon_ls.memory.placement.pinned import once_per_pin
 from daimon_ls.memory.read import acts, documents, lookup, recall
 from daimon_ls.memory.snapshot import selections
 from daimon_ls.model.briefs import Act, act_json

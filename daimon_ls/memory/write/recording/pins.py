@@ -40,7 +40,7 @@ def as_they_are_now(memory: Memory, note: Note) -> Json | None:
 
     A pin whose code is lost is left out. One whose code is only absent here stays as it is.
     """
-    from daimon_ls.memory.placement.placer import once_per_pin
+    from daimon_ls.memory.placement.pinned import once_per_pin
 
     kept = []
     for one in once_per_pin(note):
@@ -78,7 +78,7 @@ def lens_place(memory: Memory, note: Note) -> Location | None:
 
 def is_at(memory: Memory, note: Note, pin: Json) -> bool:
     """Tell whether one of the note's pins is now on lines that the new pin covers."""
-    from daimon_ls.memory.placement.placer import once_per_pin
+    from daimon_ls.memory.placement.pinned import once_per_pin
 
     places = map(memory.placer.pin_location, once_per_pin(note))
     return any(_overlaps(pin, *where[:3]) for where in places if where)
