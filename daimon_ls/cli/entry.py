@@ -1,6 +1,8 @@
 # PYTHON_ARGCOMPLETE_OK
 """The program's entry point. It answers the most frequent calls without loading the parser."""
 
+import atexit
+import gc
 import sys
 
 from daimon_ls import __version__
@@ -14,6 +16,8 @@ def main() -> int:
         from daimon_ls.hook.main import run
 
         run()
+    gc.set_threshold(50_000)  # collecting while modules load costs a tenth of a short command
+    atexit.register(gc.freeze)  # and so does collecting them at exit
     from daimon_ls.cli import main
 
     return main.main()

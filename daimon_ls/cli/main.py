@@ -1,8 +1,6 @@
 """The command line: pick the command, run it, and turn every failure into one line."""
 
 import argparse
-import atexit
-import gc
 import os
 import sys
 from contextlib import suppress
@@ -84,8 +82,6 @@ def main(argv: list[str] | None = None) -> int:
     if argv is None:
         _leave_ascii_locale()
         git.prepare_process()
-    gc.set_threshold(50_000)  # collecting while modules load costs a tenth of a short command
-    atexit.register(gc.freeze)  # and so does collecting them at exit
     prepare_streams()
     output = Output(wants_json="--json" in (words := sys.argv[1:] if argv is None else argv))
     try:

@@ -137,6 +137,8 @@ class Memory:
         return last_sync(self.settings)
 
     def start_sync(self) -> bool:
+        if not self.settings.autosync:
+            return False
         from daimon_ls.team.sync.background import start_sync
 
         return start_sync(self.settings, self.project.root)

@@ -18,8 +18,7 @@ from daimon_ls.system.state_files import StateFile
 
 # Git's own variables that choose a repository, change a command's meaning or add output.
 # Those for credentials, proxies and ssh stay, as do names that are not git's, such as GIT_TOKEN.
-_STEERING = re.compile(
-    r"""GIT_(
+_STEERING = r"""(?x)GIT_(
         DIR | WORK_TREE | IMPLICIT_WORK_TREE | COMMON_DIR | PREFIX | INTERNAL_\w+ | NAMESPACE
       | CEILING_DIRECTORIES | DISCOVERY_ACROSS_FILESYSTEM | CONFIG | TEMPLATE_DIR | INDEX_\w+
       | OBJECT_DIRECTORY | ALTERNATE_OBJECT_DIRECTORIES | QUARANTINE_PATH | DEFAULT_\w+
@@ -30,9 +29,7 @@ _STEERING = re.compile(
       | ALLOW_PROTOCOL | PROTOCOL | PROTOCOL_FROM_USER | SMART_HTTP | HTTP_LOW_SPEED_\w+
       | HTTP_MAX_REQUEST\w+ | ALLOC_LIMIT | MMAP_LIMIT | COMMIT_GRAPH_PARANOIA | NO_LAZY_FETCH
       | TEST_\w+ | PYTHON_\w+ | OPTIONAL_LOCKS | FORCE_THREADS
-    )""",
-    re.VERBOSE,
-)
+    )"""
 _QUIET = {
     "LC_ALL": "C",
     "LANGUAGE": "C",
@@ -60,6 +57,10 @@ class Result(NamedTuple):
     err: str
 
 
+def _is_steering(variable: str) -> bool:
+    return variable.startswith("GIT_") and re.fullmatch(_STEERING, variable) is not None
+
+
 def is_user_config_hidden() -> bool:
     """Return whether the caller points git away from the user's file, as Gemini CLI's shell can."""
     return os.environ.get("GIT_CONFIG_GLOBAL", "unset").lower() in ("/dev/null", "nul", "")
@@ -70,7 +71,7 @@ def environment() -> dict[str, str]:
 
     The user's own configuration always counts: it says who they are, and where a remote is.
     """
-    kept = {k: v for k, v in os.environ.items() if not _STEERING.fullmatch(k)}
+    kept = {k: v for k, v in os.environ.items() if not _is_steering(k)}
     if is_user_config_hidden():
         del kept["GIT_CONFIG_GLOBAL"]
     for name in ("GIT_SSH", "GIT_SSH_COMMAND"):
@@ -84,7 +85,7 @@ def prepare_process() -> None:
 
     Its import also runs `git version`, which a fault in the user's configuration would make fatal.
     """
-    for name in filter(_STEERING.fullmatch, list(os.environ)):
+    for name in filter(_is_steering, list(os.environ)):
         del os.environ[name]
     os.environ.update(GIT_PYTHON_GIT_EXECUTABLE=os.devnull, GIT_PYTHON_REFRESH="quiet")
 

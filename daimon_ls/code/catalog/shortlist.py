@@ -5,9 +5,9 @@ from collections.abc import Container, Iterable
 from pathlib import Path
 
 from daimon_ls.code.catalog.store import Catalog
+from daimon_ls.code.text.git_dir import own_git_dir
 from daimon_ls.code.text.lines import file_signature
 from daimon_ls.code.text.local_git import CheckoutStatus, LocalGit
-from daimon_ls.code.text.versions import own_git_dir
 from daimon_ls.model.keys import digest
 
 _MOST_PATHS = 5_000

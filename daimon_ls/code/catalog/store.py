@@ -16,7 +16,7 @@ from daimon_ls.system.sqlite import Cache, Connection
 T = TypeVar("T")
 
 _CACHE_VERSION = 5  # raise when the hashes or the reading of definitions change
-_MANY_FILES = 2000
+_MANY_FILES = 250
 _SPARE_CONTENTS = 2000  # kept for files of other branches
 _SCHEMA = """
 CREATE TABLE state (ready INTEGER, names TEXT, texts TEXT, files INTEGER, checked TEXT);

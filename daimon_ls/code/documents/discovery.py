@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from daimon_ls.code.documents.file_times import changed_at, size_of
 from daimon_ls.code.documents.places import is_record_folder, place_of
+from daimon_ls.code.text.git_dir import own_git_dir
 from daimon_ls.code.text.hashes import digest
 from daimon_ls.code.text.lines import is_inside, read_text, split_lines
 from daimon_ls.code.text.local_git import LocalGit
@@ -42,7 +43,7 @@ class FolderDescription(NamedTuple):
 
 def discover(root: Path, configured: Sequence[str], started: int) -> dict[str, Any]:
     """Return the state of a `Listing`. `started` is the time just before this call."""
-    git_folder = _git_folder(root)
+    git_folder = str(own_git_dir(root))
     index = f"{git_folder}/index", size_of(f"{git_folder}/index")
     left_out: dict[str, str] = {}
     try:
@@ -178,15 +179,6 @@ def _named_folders(
 def _real_path(root: Path, path: str) -> str:
     """Return the path after following links. It is not relative if it leaves the checkout."""
     return os.path.realpath(f"{root}/{path}").removeprefix(f"{root}{os.sep}").replace(os.sep, "/")
-
-
-def _git_folder(root: Path) -> str:
-    """Return the folder that holds git's index, which for a linked worktree is elsewhere."""
-    try:
-        named = os.fsdecode((root / ".git").read_bytes()).removeprefix("gitdir:").strip()
-    except OSError:
-        named = ".git"
-    return os.path.join(root, named)
 
 
 def _exclude_files(git_folder: str) -> list[str]:

@@ -1,7 +1,6 @@
 """Finds out whether a name or file that a note mentions was renamed or removed."""
 
 import re
-from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from daimon_ls.code.catalog.buffers import SourceText
@@ -179,6 +178,8 @@ def _definition(source: SourceText | None, name: str) -> Definition | None:
 
 def _successor(past: Past, change: PathChange, name: str) -> str | None:
     """Return the name of the one new definition in the file whose body resembles the old one's."""
+    from difflib import SequenceMatcher  # few notes name something that is gone
+
     before, after = past.before(change), past.after(change)
     old = _definition(before, name)
     if not (before and after and old) or _definition(after, name):

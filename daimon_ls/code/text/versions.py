@@ -1,11 +1,11 @@
 """A project's files in other versions, from git: which differ, and what they held."""
 
-import os
 from collections.abc import Iterable, Sequence
 from enum import Enum
 from pathlib import Path
 from typing import NamedTuple
 
+from daimon_ls.code.text.git_dir import own_git_dir
 from daimon_ls.code.text.lines import MAX_BYTES, is_inside
 from daimon_ls.code.text.local_git import LocalGit
 from daimon_ls.model.errors import BadInput
@@ -189,27 +189,3 @@ def texts(root: Path, commit: str, paths: Iterable[str]) -> dict[str, str]:
     except BadInput:
         return {}
     return {path: text for (_, path), text in found.items() if isinstance(text, str)}
-
-
-def _named_in(file: Path, prefix: str = "") -> str:
-    """Return the name that one of git's small files holds, or "" if it cannot be read."""
-    try:
-        return os.fsdecode(file.read_bytes()).removeprefix(prefix).strip()
-    except OSError:
-        return ""
-
-
-def own_git_dir(root: Path) -> Path:
-    """Return the folder that holds this worktree's HEAD and index."""
-    return root / (_named_in(root / ".git", "gitdir:") or ".git")
-
-
-def head_files(root: Path) -> list[Path]:
-    """Return files of which one changes with each commit, checkout, pull and merge."""
-    own = own_git_dir(root)
-    common = own / _named_in(own / "commondir")
-    branch = _named_in(own / "HEAD", "ref:")
-    return [
-        *(own / name for name in ("HEAD", "MERGE_HEAD", "reftable/tables.list")),
-        *(common / name for name in (branch or "HEAD", "packed-refs", "reftable/tables.list")),
-    ]

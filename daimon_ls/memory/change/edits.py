@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from daimon_ls.code.syntax.difference import Difference
 from daimon_ls.code.text import versions
+from daimon_ls.code.text.git_dir import head_files
 from daimon_ls.code.text.lines import read_text, unify_newlines
 from daimon_ls.code.text.local_git import LocalGit
 from daimon_ls.memory.change import files_with_notes, touched, triggers
@@ -70,8 +71,7 @@ class EditTracker:
     def _committed(self, memory: Memory) -> _Committed | None:
         """Return the file's committed path and text, and its versions in a merge."""
         root, checkout = memory.project.root, memory.project.git
-        head_files = map(str, versions.head_files(root))
-        signatures = list(map(files_with_notes.file_signature, head_files))
+        signatures = [files_with_notes.file_signature(str(path)) for path in head_files(root)]
         if signatures != self._head[0] and checkout.git_dir and not checkout.fault:
             found = _read_committed(root, versions.uncommitted(root, self._path))
             if found is None:

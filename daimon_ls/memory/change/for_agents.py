@@ -13,6 +13,7 @@ from typing import NamedTuple
 from daimon_ls.code.mentions.parse import mention_keys
 from daimon_ls.code.syntax.difference import Difference
 from daimon_ls.code.text import versions
+from daimon_ls.code.text.git_dir import head_files
 from daimon_ls.code.text.lines import read_text, unify_newlines
 from daimon_ls.memory.change import files_with_notes, sessions, touched, triggers
 from daimon_ls.memory.memory import Memory
@@ -261,9 +262,9 @@ def _sources(memory: Memory) -> Iterator[str]:
             yield folder
             yield from (os.path.join(folder, n) for n in names if not layout.is_checkpoint(n))
     for clone in {settings.team_dir / (one.sidecar or "") for one in disk.skipped}:
-        yield from map(str, (clone / ".git" / "index", *versions.head_files(clone)))
+        yield from map(str, (clone / ".git" / "index", *head_files(clone)))
     if project.git.git_dir:
-        yield from map(str, (project.git.git_dir / "config", *versions.head_files(project.root)))
+        yield from map(str, (project.git.git_dir / "config", *head_files(project.root)))
 
 
 def _looked_at(

@@ -1,6 +1,5 @@
 """What the machine's ledgers withhold, resolve and confirm for one reader."""
 
-import shlex
 from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cache, partial
 from itertools import chain
@@ -213,6 +212,8 @@ def notices(ledgers: Ledgers, local: list[Local], people: People) -> list[str]:
     for one in ledgers.local:
         for name, ledger in (("events", one.events), ("trust", one.trust)):
             if ledger.problems and (one.bucket in here or (name == "events" and ledger.garbage)):
+                import shlex
+
                 advice = f"daimon-ls ledger repair {name}"
                 if one.bucket not in here and (root := checkpoints.recorded_root(one.bucket)):
                     advice += f" --project {shlex.quote(str(root))}" if root.is_dir() else ""

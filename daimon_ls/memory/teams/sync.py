@@ -1,9 +1,11 @@
 """`team sync`, typed by a person or run in the background."""
 
 import os
+import threading
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -25,6 +27,11 @@ from daimon_ls.team.sync.run import Report
 
 if TYPE_CHECKING:
     from daimon_ls.system.spawn import Parent
+
+_AFTER_FETCHING = (
+    *("team.sync.author_check", "team.sync.pushed", "team.sync.merge", "system.logs"),
+    *("memory.teams.after_sync", "index.ingest.update", "memory.snapshot.snapshot"),
+)
 
 
 class Synced(NamedTuple):
@@ -63,10 +70,22 @@ def _typed_pass(
 ) -> Report:
     try:
         with pass_lock(clone, on_wait):
-            return run.run_pass(settings, clone, _own_authors(settings, project), typed=True)
+            own = _own_authors(settings, project)
+            return run.run_pass(settings, clone, own, typed=True, on_fetch=_load_while_git_fetches)
     except OSError as error:  # the lock failed: the disk is read-only, or a pass is suspended
         name, team = one_line(clone.name), clones.address_of(clone)
         return Report(name, team, state.FAILED, warnings=[one_line(explain(error))])
+
+
+@cache
+def _load_while_git_fetches() -> None:
+    """Start importing what merging and indexing need, which takes about as long as a fetch."""
+
+    def load() -> None:
+        for module in _AFTER_FETCHING:
+            import_module(f"daimon_ls.{module}")
+
+    threading.Thread(target=load, name="import").start()
 
 
 def _finish_interrupted(settings: Settings, project: Project, actor: Actor) -> None:

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -90,7 +91,13 @@ def _fetch(repo: Repo, branch: str, into: str) -> str:
     return clones.ref_from_files(repo.path, into) or repo.text("rev-parse", "--verify", into)
 
 
-def fetch_tip(repo: Repo, refs: Refs, into: str, patience: float | None = None) -> RemoteTip:
+def fetch_tip(
+    repo: Repo,
+    refs: Refs,
+    into: str,
+    patience: float | None = None,
+    on_fetch: Callable[[], None] = lambda: None,
+) -> RemoteTip:
     """Ask the remote for its tip, and fetch it if it is new. No branch moves."""
 
     def once() -> RemoteTip:
@@ -98,6 +105,7 @@ def fetch_tip(repo: Repo, refs: Refs, into: str, patience: float | None = None) 
         branch = heads.branch_for(refs.branch or "main")
         tip = heads.tips.get(branch)
         if tip and tip not in refs.ids.values():
+            on_fetch()
             tip = _fetch(repo, branch, into)
         return RemoteTip(branch, tip, is_rewritten(repo, refs, tip), heads.team_branch())
 

@@ -86,7 +86,7 @@ def _past_mappings(settings: Settings, clone: Path) -> config.Config:
     """Return every project mapping in the clone's history, so that remapping hides no note."""
     if not (clone / ".git").exists():
         return config.Config()
-    cache = StateFile(settings.cache_dir / "mappings" / f"{digest(str(clone))}.json")
+    cache = StateFile(settings.cache_dir / "mappings" / f"{digest(str(clone))}.json", durable=False)
     match cache.read():
         case {"head": str(seen), "projects": dict(projects)}:
             pass

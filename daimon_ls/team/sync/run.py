@@ -3,7 +3,7 @@
 import os
 import re
 import time
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -73,13 +73,20 @@ class Report:
         return [f"{self.team}: {text}" for text in self.warnings + self.notices]
 
 
-def run_pass(settings: Settings, clone: Path, authors: Collection[str], *, typed: bool) -> Report:
+def run_pass(
+    settings: Settings,
+    clone: Path,
+    authors: Collection[str],
+    *,
+    typed: bool,
+    on_fetch: Callable[[], None] = lambda: None,
+) -> Report:
     """Sync one clone, and report a failure without raising. The caller holds the pass lock."""
     remembered = state.load(settings, clone)
     remembered.running = True
     state.save(settings, remembered)
     report = Report(one_line(clone.name), one_line(str(clone)))
-    one = _Pass(settings, Repo(clone), authors, remembered, report)
+    one = _Pass(settings, Repo(clone), authors, remembered, report, on_fetch)
     one.run()
     with suppress(GitFailed, OSError):  # a damaged clone is known by its path
         report.team = clones.address_of(clone, one.repo.url)
@@ -109,6 +116,7 @@ class _Pass:
     authors: Collection[str]
     remembered: state.SyncState
     report: Report
+    on_fetch: Callable[[], None]
     saw_sound_history: bool = False
 
     def run(self) -> None:
@@ -206,7 +214,9 @@ class _Pass:
 
     def fetch_and_merge(self, refs: Refs) -> tuple[Refs, str | None]:
         """Bring the remote's tip into the branch, and return the new refs and that tip."""
-        branch, tip, rewritten, for_newcomers = remote.fetch_tip(self.repo, refs, INCOMING)
+        branch, tip, rewritten, for_newcomers = remote.fetch_tip(
+            self.repo, refs, INCOMING, on_fetch=self.on_fetch
+        )
         if rewritten:
             raise Rewritten
         if for_newcomers not in (None, branch):
