@@ -1,6 +1,6 @@
 """A brief as lines for a terminal."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from daimon_ls.cli.render import Line, claim, details, field, note_lines, place_of
 from daimon_ls.model import labels, scope_labels
@@ -44,7 +44,7 @@ def _person_lines(block: PersonBrief, indent: str) -> Iterator[Line]:
         yield [(f"{indent}… and {labels.more_label(block)} (--all shows them)", "dim")]
 
 
-def _event_lines(heading: str, acts: list[Act], more: int = 0) -> Iterator[Line]:
+def _event_lines(heading: str, acts: Sequence[Act], more: int = 0) -> Iterator[Line]:
     if not acts:
         return
     yield [(heading, "bold")]

@@ -1,6 +1,6 @@
 """The data of a brief, and its JSON form."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from daimon_ls.model.notes import WITHHELD, Json, Note, note_json
@@ -26,8 +26,7 @@ class DocumentCounts(NamedTuple):
     files: int  # that the open records and rules are on
 
 
-@dataclass
-class PersonBrief:
+class PersonBrief(NamedTuple):
     """One person's part of a brief."""
 
     author: str
@@ -40,19 +39,18 @@ class PersonBrief:
     withheld: int = 0  # each is shown as WITHHELD, with no id
 
 
-@dataclass
-class Brief:
+class Brief(NamedTuple):
     project: str
     own: PersonBrief | None
     teammates: list[PersonBrief]  # newest first
     notices: list[str]
     more_teammates: int = 0
-    for_you: list[Act] = field(default_factory=list)  # newest first
+    for_you: Sequence[Act] = ()  # newest first
     more_for_you: int = 0
-    closed: list[Act] = field(default_factory=list)  # with `since`: standing notes that have gone
+    closed: Sequence[Act] = ()  # with `since`: standing notes that have gone
     areas: dict[str, list[Note]] | None = None  # only standing notes, by their part of the code
-    suggestions: list[Note] = field(default_factory=list)  # they wait in the inbox
-    from_other_projects: list[Note] = field(default_factory=list)  # they apply here too
+    suggestions: Sequence[Note] = ()  # they wait in the inbox
+    from_other_projects: Sequence[Note] = ()  # they apply here too
     is_first_day: bool = False  # nobody has written a note in this project
     documents: DocumentCounts | None = None  # only in a brief that has no notes to show
 

@@ -11,6 +11,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
+import locket
 import platformdirs
 import webencodings
 
@@ -189,12 +190,14 @@ def write_if_changed(path: Path, data: bytes, *, durable: bool = True) -> None:
 @contextmanager
 def locked(path: Path, timeout: float = -1) -> Iterator[None]:
     """Hold an OS lock, which dies with its process. Raises TimeoutError; not reentrant."""
-    from filelock import FileLock, Timeout  # slow to import, and reading takes no lock
-
     private_dir(path.parent)
+    os.close(os.open(path, os.O_WRONLY | os.O_CREAT | _NO_FOLLOW, 0o600))  # private, and no link
+    lock = locket.lock_file(str(path), timeout=None if timeout < 0 else timeout, retry_period=0.01)
     try:
-        held = FileLock(path, mode=0o600).acquire(timeout=timeout, poll_interval=0.01)
-    except Timeout:
+        lock.acquire()
+    except locket.LockError:
         raise TimeoutError(errno.ETIMEDOUT, "is locked by another process", str(path)) from None
-    with held:
+    try:
         yield
+    finally:
+        lock.release()

@@ -33,7 +33,7 @@ sys.exit(main())
 """
 
 # Each of these adds several percent to a short command.
-_SLOW_TO_IMPORT = "dataclasses", "inspect", "filelock", "rich", "tree_sitter", "pathspec"
+_SLOW_TO_IMPORT = "dataclasses", "inspect", "rich", "tree_sitter", "pathspec"
 
 
 class Cost(NamedTuple):

@@ -36,7 +36,7 @@ def _pack():
         with suppress(ModuleNotFoundError):  # of the `meaning` extra
             if not module.name.endswith("__main__"):
                 import_module(module.name)
-    for name in ("filelock", "pathspec", "rich.progress", "tree_sitter", "watchfiles"):  # lazy
+    for name in ("pathspec", "rich.progress", "tree_sitter", "watchfiles"):  # lazy
         import_module(name)
     specs = (getattr(module, "__spec__", None) for module in list(sys.modules.values()))
     packed = {

@@ -1,7 +1,6 @@
 """`team`."""
 
 import sys
-from dataclasses import asdict
 from typing import TYPE_CHECKING
 
 from daimon_ls.cli.invocation import (
@@ -78,7 +77,7 @@ def _sync(args: Args, output: Output) -> None:
     settings = load_settings(output)
     with output.progress("Indexing notes") as progress:
         synced = sync.sync(settings, folder_of(args), actor_of(args), progress, on_wait)
-    output.report([asdict(report) for report in synced.reports], synced.lines)
+    output.report([report.as_json() for report in synced.reports], synced.lines)
     output.warn(*synced.warnings)
 
 

@@ -219,7 +219,7 @@ def changes_page(acts: list[Act], most: int, brief: Brief, since: float, link: L
     return _page(parts)
 
 
-def _acts(heading: str, acts: list[Act], more: int = 0) -> list[Part]:
+def _acts(heading: str, acts: Sequence[Act], more: int = 0) -> list[Part]:
     parts: list[Part] = [f"## {heading}"] if acts else []
     parts += map(_act, acts)
     return [*parts, f"… and {more} more"] if more else parts

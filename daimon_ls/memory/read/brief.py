@@ -67,7 +67,7 @@ def brief(
         is_first_day=not (snapshot.has_stored_notes or snapshot.notices),
     )
     if not (found.blocks or authors or since):
-        found.documents = documents.counts(memory)
+        return found._replace(documents=documents.counts(memory))
     return found
 
 
@@ -178,16 +178,15 @@ def standing(memory: Memory, since: float | None = None) -> Brief:
     With `since`, only those stated, confirmed, edited or replied to since then.
     """
     snapshot, share = memory.snapshot(), Share(None, 0, since or 0)
-    own, *theirs = (block(memory, person, share) for person in (None, *snapshot.teammates()))
-    teammates = [one for one in theirs if one and one.notes]
-    whole = Brief(_project(memory), own, teammates, snapshot.notices)
-    for one in whole.blocks:
-        one.topic, one.more, one.more_working = None, 0, 0
+    blocks = (block(memory, person, share) for person in (None, *snapshot.teammates()))
+    own, *theirs = (one and one._replace(topic=None, more=0, more_working=0) for one in blocks)
+    whole = Brief(
+        _project(memory), own, [one for one in theirs if one and one.notes], snapshot.notices
+    )
     borrowed = [note for note in _borrowed(memory, since) if note.standing]
     stored = [note for one in whole.blocks for note in one.notes]
-    whole.areas = areas([*borrowed, *stored, *documents.standing(memory, since or 0)])
-    whole.from_other_projects = borrowed
-    return whole
+    by_area = areas([*borrowed, *stored, *documents.standing(memory, since or 0)])
+    return whole._replace(areas=by_area, from_other_projects=borrowed)
 
 
 def areas(notes: list[Note]) -> dict[str, list[Note]]:

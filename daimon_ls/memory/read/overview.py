@@ -1,6 +1,7 @@
 """The whole team at a glance, and what is new since the user last looked."""
 
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from daimon_ls.memory.memory import Memory
@@ -24,7 +25,7 @@ _RECENTLY = 14 * DAY
 class Overview:
     project: str
     people: list[PersonBrief]  # the user, then the newest teammate
-    for_you: list[Act]
+    for_you: Sequence[Act]
     seen: frozenset[str] | None
     user: str
 

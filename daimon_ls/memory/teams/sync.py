@@ -73,8 +73,9 @@ def _typed_pass(
             own = _own_authors(settings, project)
             return run.run_pass(settings, clone, own, typed=True, on_fetch=_load_while_git_fetches)
     except OSError as error:  # the lock failed: the disk is read-only, or a pass is suspended
-        name, team = one_line(clone.name), clones.address_of(clone)
-        return Report(name, team, state.FAILED, warnings=[one_line(explain(error))])
+        report = Report(one_line(clone.name), clones.address_of(clone))
+        report.outcome, report.warnings = state.FAILED, [one_line(explain(error))]
+        return report
 
 
 @cache

@@ -4,7 +4,7 @@ import sys
 import time
 from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from daimon_ls.model.errors import BadInput
@@ -73,8 +73,9 @@ def replace_clone(
             if sys.platform == "win32":
                 locks.close()  # it cannot move a directory that holds an open file
             _swap(clone, fresh, aside)
-            noticed = state.load(settings, clone).noticed
-            state.save(settings, replace(state.just_cloned(clone), noticed=noticed))
+            afresh = state.just_cloned(clone)
+            afresh.noticed = state.load(settings, clone).noticed
+            state.save(settings, afresh)
     return plan
 
 

@@ -5,10 +5,10 @@ import re
 import time
 from collections.abc import Callable, Collection
 from contextlib import suppress
-from dataclasses import dataclass, field
 from pathlib import Path
 
 from daimon_ls.model.errors import explain, is_foreseen
+from daimon_ls.model.notes import Json
 from daimon_ls.model.printable import one_line, plural
 from daimon_ls.model.times import DAY
 from daimon_ls.settings import Settings
@@ -38,18 +38,21 @@ class Rewritten(Exception):
     pass
 
 
-@dataclass
-class Report:
-    name: str  # of the clone's folder
-    team: str  # its address, as people see it
-    outcome: str = state.FRESH
-    detail: str | None = None  # why the remote was not reached
-    committed: int = 0
-    received: int = 0
-    pushed: bool = False
-    held_back: int = 0
-    warnings: list[str] = field(default_factory=list)
-    notices: list[str] = field(default_factory=list)
+class Report:  # not a dataclass, whose import would slow every sync
+    def __init__(self, name: str, team: str) -> None:
+        self.name = name  # of the clone's folder
+        self.team = team  # its address, as people see it
+        self.outcome = state.FRESH
+        self.detail: str | None = None  # why the remote was not reached
+        self.committed = 0
+        self.received = 0
+        self.pushed = False
+        self.held_back = 0
+        self.warnings: list[str] = []
+        self.notices: list[str] = []
+
+    def as_json(self) -> Json:
+        return dict(vars(self))
 
     def line(self) -> str:
         done = []
@@ -86,7 +89,7 @@ def run_pass(
     remembered.running = True
     state.save(settings, remembered)
     report = Report(one_line(clone.name), one_line(str(clone)))
-    one = _Pass(settings, Repo(clone), authors, remembered, report, on_fetch)
+    one = _Pass(settings, authors, remembered, report, on_fetch)
     one.run()
     with suppress(GitFailed, OSError):  # a damaged clone is known by its path
         report.team = clones.address_of(clone, one.repo.url)
@@ -100,24 +103,27 @@ def run_pass(
     remembered.running = False
     remembered.outcome, remembered.warnings = report.outcome, report.warnings
     state.save(settings, remembered)
-    if report != Report(report.name, report.team):
+    if report.as_json() != Report(report.name, report.team).as_json():
         refused = f"{report.team}: {remembered.refused_push}"  # a host's hook may quote a note
         logged = (_REFUSED_PUSH if text == refused else text for text in report.named_warnings())
         state.log(settings, [report.line(), *logged])
     return report
 
 
-@dataclass
 class _Pass:
     """The steps of a pass. Each imports what it needs once it has work, since most have none."""
 
-    settings: Settings
-    repo: Repo
-    authors: Collection[str]
-    remembered: state.SyncState
-    report: Report
-    on_fetch: Callable[[], None]
-    saw_sound_history: bool = False
+    def __init__(
+        self,
+        settings: Settings,
+        authors: Collection[str],
+        remembered: state.SyncState,
+        report: Report,
+        on_fetch: Callable[[], None],
+    ) -> None:
+        self.settings, self.repo, self.authors = settings, Repo(Path(remembered.clone)), authors
+        self.remembered, self.report, self.on_fetch = remembered, report, on_fetch
+        self.saw_sound_history = False
 
     def run(self) -> None:
         try:

@@ -3,8 +3,8 @@
 import time
 from collections.abc import Collection
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from daimon_ls.model.keys import digest
 from daimon_ls.model.notes import Json
@@ -19,8 +19,7 @@ DENIED, REFUSED = "credentials refused", "refused"
 _NOTICES_KEPT = 50
 
 
-@dataclass
-class Notice:
+class Notice(NamedTuple):
     """Something that happened once, where a warning is something that still holds."""
 
     text: str
@@ -28,17 +27,17 @@ class Notice:
     told: bool = False
 
 
-@dataclass
-class SyncState:
-    clone: str
-    running: bool = False  # also true after a kill; only the lock tells the two apart
-    outcome: str | None = None
-    last_sync: float | None = None  # when a pass last took in all that the remote had
-    warnings: list[str] = field(default_factory=list)
-    notices: list[Notice] = field(default_factory=list)
-    noticed: list[str] = field(default_factory=list)  # digests of what is never said again
-    refused_push: str | None = None  # the warning, until nothing is left to push
-    last_packed: float = 0  # when git was last asked to pack the clone
+class SyncState:  # not a dataclass, whose import would slow every sync
+    def __init__(self, clone: Path) -> None:
+        self.clone = str(clone)
+        self.running = False  # also true after a kill; only the lock tells the two apart
+        self.outcome: str | None = None
+        self.last_sync: float | None = None  # when a pass last took in all that the remote had
+        self.warnings: list[str] = []
+        self.notices: list[Notice] = []
+        self.noticed: list[str] = []  # digests of what is never said again
+        self.refused_push: str | None = None  # the warning, until nothing is left to push
+        self.last_packed = 0.0  # when git was last asked to pack the clone
 
     def has_noticed(self, once: str) -> bool:
         return digest(once) in self.noticed
@@ -51,8 +50,7 @@ class SyncState:
         self.notices = [*self.notices, Notice(text, time.time())][-_NOTICES_KEPT:]
 
     def mark_told(self) -> None:
-        for notice in self.notices:
-            notice.told = True
+        self.notices = [notice._replace(told=True) for notice in self.notices]
 
     def untold(self) -> list[str]:
         """Return the notices of the last day that no person has seen."""
@@ -60,31 +58,32 @@ class SyncState:
 
 
 def just_cloned(clone: Path) -> SyncState:
-    return SyncState(str(clone), outcome=FRESH, last_sync=time.time(), last_packed=time.time())
+    state = SyncState(clone)
+    state.outcome, state.last_sync, state.last_packed = FRESH, time.time(), time.time()
+    return state
 
 
 def load(settings: Settings, clone: Path) -> SyncState:
-    record = state_file(settings, clone).read()
+    record, state = state_file(settings, clone).read(), SyncState(clone)
     try:
-        return SyncState(
-            str(clone),
-            bool(record["running"]),
-            record["outcome"] and str(record["outcome"]),
-            record["last_sync"] and float(record["last_sync"]),
-            strings(record, "warnings"),
-            [Notice(str(n["text"]), float(n["at"]), bool(n["told"])) for n in record["notices"]],
-            strings(record, "noticed"),
-            str(record.get("refused_push") or "") or None,
-            float(record.get("last_packed", 0)),
-        )
+        state.running = bool(record["running"])
+        state.outcome = record["outcome"] and str(record["outcome"])
+        state.last_sync = record["last_sync"] and float(record["last_sync"])
+        state.warnings, state.noticed = strings(record, "warnings"), strings(record, "noticed")
+        notices = record["notices"]
+        state.notices = [Notice(str(n["text"]), float(n["at"]), bool(n["told"])) for n in notices]
+        state.refused_push = str(record.get("refused_push") or "") or None
+        state.last_packed = float(record.get("last_packed", 0))
     except (LookupError, TypeError, ValueError):
-        return SyncState(str(clone))
+        return SyncState(clone)
+    return state
 
 
 def save(settings: Settings, state: SyncState) -> None:
     """Write the state under the pass lock. A failure to write never stops a sync."""
+    record = vars(state) | {"notices": [notice._asdict() for notice in state.notices]}
     with suppress(OSError):
-        state_file(settings, Path(state.clone)).write(asdict(state))
+        state_file(settings, Path(state.clone)).write(record)
 
 
 def _queue_file(settings: Settings, clone: Path) -> StateFile:

@@ -23,7 +23,7 @@ from pathlib import Path
 HERE = Path(__file__).parent
 _NEVER_IMPORTED = r"__main__|\.(demo|vectors|sentence_model)\b"
 _SERVERS = {"serve": "lsp", "mcp": "mcp"}
-_IMPORTED_LATE = ("filelock", "pathspec", "random", "tempfile", "tomli", "tree_sitter_python")
+_IMPORTED_LATE = ("pathspec", "random", "tempfile", "tomli", "tree_sitter_python")
 _LONGEST_MESSAGE = 1 << 18
 
 

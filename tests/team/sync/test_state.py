@@ -30,15 +30,13 @@ def test_version_1_is_read(world, ada, become):
     }.items():
         (loaded.state_dir / name).write_text(text)
     notices = [state.Notice("a notice", 1798204348.0, told=True)]
-    assert state.load(loaded, ada.clone) == state.SyncState(
-        str(ada.clone),
-        False,
-        "rewritten",
-        1798204348.5,
-        ["a warning"],
-        notices,
-        ["0123456789abcdef"],
-    )
+    assert vars(state.load(loaded, ada.clone)) == vars(state.SyncState(ada.clone)) | {
+        "outcome": "rewritten",
+        "last_sync": 1798204348.5,
+        "warnings": ["a warning"],
+        "notices": notices,
+        "noticed": ["0123456789abcdef"],
+    }
     assert own_authors(loaded) == {"Ada-Lovelace", "Countess"}
     assert ever_pushed(loaded, ada.clone) == {"s1.json"}
 
