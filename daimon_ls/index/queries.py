@@ -333,11 +333,13 @@ def pinned(index: Index, in_sources: Iterable[int]) -> list[Row]:
 def pins(index: Index, notes: Iterable[int]) -> dict[int, dict[str, StoredPin]]:
     """Return the `pin`, the `anchor` and the `scope` of each of those notes that has any."""
     found: dict[int, dict[str, StoredPin]] = {}
-    for note, via, stated, held, body in index.all(
+    rows = index.all(
         "SELECT note, via, stated, held, body FROM json_each(?) CROSS JOIN pins ON note = value",
         (json.dumps(list(notes)),),
-    ):
-        found.setdefault(note, {})[via] = StoredPin(stated, held, json.loads(body))
+    )
+    bodies = json.loads(f"[{','.join(row[-1] for row in rows)}]")
+    for (note, via, stated, held, _), body in zip(rows, bodies, strict=True):
+        found.setdefault(note, {})[via] = StoredPin(stated, held, body)
     return found
 
 

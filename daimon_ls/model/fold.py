@@ -161,8 +161,10 @@ def _without_acts(copy: Stated, author: AuthorWrote, *, is_overlooked: bool) -> 
     closing = _left_behind(copy, author, is_kept)
     renewed = max(0.0, copy.created, author.created if is_typed else 0.0)
     last_event = author.order if closing and closing.state == "lapsed" else 0.0
-    read = revisions.present([copy], ()), copy.first_seen, 0.0, standing, copy.is_latest
-    return NoteState(*read, closing, renewed, last_event)
+    revision, current = revisions.present([copy], ()), copy.is_latest
+    return NoteState(
+        revision, copy.first_seen, 0.0, standing, current, closing, renewed, last_event
+    )
 
 
 def _left_behind(copy: Stated, author: AuthorWrote, is_kept: bool) -> Closing | None:

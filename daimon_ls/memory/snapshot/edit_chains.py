@@ -73,22 +73,19 @@ class EditChains:
         }
 
     def _chain(self, key: NoteKey) -> _Chain | None:
-        by_person = self._chains.get(key.first_id)
-        return by_person.get((key.project, key.person)) if by_person else None
+        return self._chains[key.first_id].get((key.project, key.person))
 
     def key(self, person: Person, item_id: str) -> NoteKey:
         """Return the key of that person's note which has, or once had, that id."""
         key = NoteKey(person.project_key, person.key, item_id)
-        chain = self._chain(key)
-        return chain.first if chain else key
+        return chain.first if item_id in self._chains and (chain := self._chain(key)) else key
 
     def ids(self, key: NoteKey) -> set[str]:
-        chain = self._chain(key)
-        return chain.ids if chain else {key.first_id}
+        first = key.first_id
+        return chain.ids if first in self._chains and (chain := self._chain(key)) else {first}
 
     def edits(self, key: NoteKey) -> list[Edited]:
-        chain = self._chain(key)
-        return chain.edits if chain else []
+        return chain.edits if key.first_id in self._chains and (chain := self._chain(key)) else []
 
     def related(self, item_ids: Iterable[str]) -> set[str]:
         """Return those ids, and every other id of anybody's note that has one of them."""

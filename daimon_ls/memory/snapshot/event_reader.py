@@ -94,23 +94,25 @@ class EventReader:
         for row in queries.by_source_and_id(self._index, missing):
             rows[self.key_of(row)].append(row)
         pins = queries.pins(self._index, (row.id for some in rows.values() for row in some))
-        notes = []
-        for key, some in rows.items():
-            copies = [self._stated(row, key, some, pins.get(row.id, _NO_PINS)) for row in some]
-            notes.append(StoredNote(key, self._sources.author_of(key), some, copies))
+        notes = [
+            StoredNote(key, self._sources.author_of(key), some, []) for key, some in rows.items()
+        ]
+        for key, _, some, copies in notes:
+            for row in some:
+                copies.append(self._stated(row, key, some, pins.get(row.id, _NO_PINS)))
         return notes
 
     def _stated(
         self, row: Row, key: NoteKey, copies: Sequence[Row], pins: dict[str, StoredPin]
     ) -> Stated:
         source = self._sources[row.source]
-        return Stated(
-            item_id=row.item_id,
-            kind=row.kind,
-            text=row.text or "",
-            because=row.because and self.visible_fields(row)[0],
-            first_seen=row.first_seen,
-            created=row.created,
+        stated = Stated(
+            row.item_id,
+            row.kind,
+            row.text or "",
+            row.because and self.visible_fields(row)[0],
+            row.first_seen,
+            row.created,
             held=row.order,
             stated=row.stated,
             typed=row.permanence == TYPED,
@@ -120,11 +122,13 @@ class EventReader:
             visibility=self._visibility(row, key, copies),
             is_reply=row.role in REPLY_ROLES,
             pin=pins.get("pin"),
-            anchor=pins.get("anchor"),
-            applies_to=self._visible_scope(row, pins.get("scope")) if pins else None,
             versions=json.loads(row.versions) if row.versions else None,
             source=(source.folder.is_local, row.source),
         )
+        if "anchor" not in pins and "scope" not in pins:
+            return stated
+        scope = self._visible_scope(row, pins.get("scope"))
+        return stated._replace(anchor=pins.get("anchor"), applies_to=scope)
 
     def _visible_scope(self, row: Row, scope: StoredPin | None) -> StoredPin | None:
         """Return the scope without the triggers that are withheld."""
@@ -237,7 +241,8 @@ class EventReader:
     # What its author's later checkpoints did to it
 
     def _from_later_checkpoints(self, one: StoredNote) -> list[Event]:
-        person, last = one.person, max(one.rows, key=_ORDER)
+        person, rows = one.person, one.rows
+        last = rows[0] if len(rows) == 1 else max(rows, key=_ORDER)
         kind = last.kind
         topic_id = self.topic_id(person) if kind == "topic" else None
         found: list[Event] = [events.AuthorWrote(person.newest, person.updated, topic_id)]
@@ -261,13 +266,11 @@ class EventReader:
         """Return the id of the topic that the person has now."""
         if person not in self._topics:
             topics = self.last_rows(person.source_ids, ["topic"])
-            stored = self._stored({self.key_of(row): row for row in topics})
-            current = {one.key for one in stored if fold.is_current(one.copies)}
-            newest = max(
-                (row for row in topics if self.key_of(row) in current),
-                key=lambda row: (row.order, row.session, row.keys),
-                default=None,
-            )
+            if len(person.source_ids) > 1:  # another source's later checkpoint may have dropped it
+                stored = self._stored({self.key_of(row): row for row in topics})
+                current = {one.key for one in stored if fold.is_current(one.copies)}
+                topics = [row for row in topics if self.key_of(row) in current]
+            newest = max(topics, key=lambda row: (row.order, row.session, row.keys), default=None)
             self._topics[person] = newest.item_id if newest else None
         return self._topics[person]
 

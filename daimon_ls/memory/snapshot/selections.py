@@ -221,9 +221,10 @@ def open_notes(
 
     def is_theirs(note: Note) -> bool:
         """Tell whether they own it. It stays with its author if its owner has written nothing."""
-        owner = note.identity.project, sources.names.key(note.owner)
-        holder = sources.people.get(owner) or sources.author_of(note.identity)
-        return holder in people if note.adoptions else sources.author_of(note.identity) in people
+        holder = sources.author_of(note.identity)
+        if note.adoptions:
+            holder = sources.people.get((holder.project_key, sources.names.key(note.owner)), holder)
+        return holder in people
 
     found = (note for note in loader.notes(rows) if note.is_open and not note.about)
     notes = [note for note in found if is_theirs(note) and (note.standing or is_held(note))]
