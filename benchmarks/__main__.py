@@ -2,12 +2,21 @@
 
 import argparse
 import compileall
+import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import server, targets
+from benchmarks import beside_daimon, change, questions, server, targets, tenfold, with_acts
 from benchmarks.workload import Workload
 from tests.support.releases import ROOT
+
+
+def script(name, *arguments):
+    """Return a part that runs a benchmark which makes its own data."""
+    command = [sys.executable, "-m", f"benchmarks.{name}", *arguments]
+    return lambda *_: subprocess.check_output(command, cwd=ROOT, text=True).splitlines()
+
 
 # Each function takes the workload and a number of runs, and yields the lines of one table.
 PARTS = {
@@ -19,6 +28,18 @@ PARTS = {
     "first-answers": server.first_answers,
     "warm-server": server.warm_answers,
     "busy-server": server.while_busy,
+    "daimon": beside_daimon.measure,
+    "change": change.measure,
+    "questions": questions.measure,
+    "acts": with_acts.measure,
+    "tenfold": tenfold.team,
+    "checkout": tenfold.checkout,
+    "scopes": script("scopes"),
+    "documents": script("documents"),
+    "ci": script("ci_job", "--runs=1"),
+    "export": script("export_page"),
+    "code": script("symbols"),
+    "limits": script("limits"),
 }
 
 
@@ -28,7 +49,7 @@ def main():
     parser.add_argument("parts", nargs="*", metavar="PART", help=about)
     about = "keep the generated teams here, and use them again"
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help=about)
-    parser.add_argument("--runs", type=int, default=15, help="a third as many of the slow ones")
+    parser.add_argument("--runs", type=int, default=9, help="a third as many of the slow ones")
     args = parser.parse_args()
     if unknown := set(args.parts) - PARTS.keys():
         parser.error(f"there is no part named {min(unknown)}")

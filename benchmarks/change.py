@@ -3,12 +3,12 @@
 import json
 import statistics
 import time
-import uuid
 from pathlib import Path
 
+from benchmarks.turns import duration
 from daimon_ls.memory.change.files_with_notes import text_hash
 
-RUNS = 9
+_MOST_RUNS = 9  # the project has files for no more
 CHANGED_FILES = 30
 
 
@@ -20,12 +20,14 @@ class Agent:
         self.cache_dir = tool.home / ".cache" / "daimon-ls" / "surveys"
 
     def call(self, name, expects_notes=False, **given):
-        event = {"session_id": str(uuid.uuid4()), "cwd": str(self.root)}
-        event |= {"hook_event_name": "PostToolUse", "tool_name": name, "tool_input": given}
-        run = self.tool.run("hook", stdin=json.dumps(event))
+        run = self.tool.hook(name, **given)
         if bool(run.output) != expects_notes:
             raise SystemExit(f"wrong answer: the hook said {run.output!r} to {given}")
         return run
+
+    def prompt(self, text):
+        event = {"hook_event_name": "UserPromptSubmit", "session_id": "one", "prompt": text}
+        return self.tool.run("hook", stdin=json.dumps(event))
 
     def read(self, file, expects_notes=False):
         run = self.call("Read", expects_notes, file_path=str(file))
@@ -57,11 +59,12 @@ class Agent:
         raise SystemExit(f"the hook never cached {name}")
 
 
-def measure(tool):
-    """Return the median seconds of each row. No file is read or edited twice in one row."""
-    agent, team = Agent(tool), tool.team
+def measure(workload, runs):
+    """Yield the table. No file is read or edited twice in one row."""
+    tool, runs = workload.now, min(runs, _MOST_RUNS)
+    agent = Agent(tool)
     modules = sorted(agent.root.glob("shop/*/*.py"))
-    plain = [agent.root / f"plain{n}.py" for n in range(2 * RUNS)]
+    plain = [agent.root / f"plain{n}.py" for n in range(2 * runs)]
     for n, file in enumerate(plain):
         file.write_text(f"def helper_{n}(n):\n    total = n\n    return total + {n}\n")
     changed = {file: file.read_text() for file in modules[1::10][:CHANGED_FILES]}
@@ -75,24 +78,25 @@ def measure(tool):
         return run
 
     rows = {
-        "`recall`, rare word": lambda n: tool.recall(team.summary["queries"]["rare"]),
-        "`hook`, file without notes, no survey": lambda n: agent.read_uncached(plain[0]),
-        "`hook`, read, file without notes": lambda n: agent.read(plain[n + 1]),
-        "`hook`, edit, file without notes": lambda n: agent.edit(plain[-n - 1]),
-        "`hook`, another tool": lambda n: agent.call("Bash", command="make test"),
-        "`hook`, read, notes to give": lambda n: agent.read(modules[30 * n], True),
-        "`hook`, edit, notes to give": lambda n: agent.edit(modules[30 * n + 2], True),
-        f"`diff`, {CHANGED_FILES} files": lambda n: diff(),
+        "`recall`": lambda n: tool.recall(),
+        "The hook, on a file without notes, with an empty cache": lambda n: agent.read_uncached(
+            plain[0]
+        ),
+        "The hook, after reading a file without notes": lambda n: agent.read(plain[n + 1]),
+        "The hook, after editing a file without notes": lambda n: agent.edit(plain[-n - 1]),
+        "The hook, after reading a file with notes": lambda n: agent.read(modules[30 * n], True),
+        "The hook, after editing a file with notes": lambda n: agent.edit(
+            modules[30 * n + 2], True
+        ),
+        "The hook, before a prompt": lambda n: agent.prompt("Rename the helper"),
+        f"`diff`, of {CHANGED_FILES} files": lambda n: diff(),
     }
-    rounds = [[row(n).seconds for row in rows.values()] for n in range(RUNS)]
+    rounds = [[row(n).seconds for row in rows.values()] for n in range(runs)]
     for file in plain:
         file.unlink()
     for file, text in changed.items():
         file.write_text(text)
-    return dict(zip(rows, map(statistics.median, zip(*rounds, strict=True)), strict=True))
-
-
-def table(figures):
-    recall = next(iter(figures.values()))
-    rows = [f"| {name} | {s:.3f} s | {s / recall:.2f}× |" for name, s in figures.items()]
-    return "\n".join(["| | Time | Beside `recall` |", "|---|---|---|", *rows])
+    medians = list(map(statistics.median, zip(*rounds, strict=True)))
+    yield "| | Time | Beside `recall` |\n|---|---|---|"
+    for label, seconds in zip(rows, medians, strict=True):
+        yield f"| {label} | {duration(seconds)} | {seconds / medians[0]:.2f} |"

@@ -27,14 +27,13 @@ def job(team, key, cache):
     tool = Tool(team, "daimon-ls")
     tool.env |= {"DAIMON_LS_TEAM_KEY": key, "RUNNER_TEMP": str(team.root)}
     options = "--base", "HEAD^", "--format", "gitlab", "--cache", cache
-    return tool.run("ci", "--team", Path(team.remote).as_uri(), *options)
+    return tool.run("ci", "--team", team.url, *options)
 
 
 def one_round(team, key):
     cache, member = team.root / "cache", Tool(team, "daimon-ls")
     shutil.rmtree(cache, ignore_errors=True)
-    joined = [member.run("team", "init", Path(team.remote).as_uri())]
-    joined.append(member.recall(team.summary["queries"]["rare"]))
+    joined = [member.join()]
     expected = member.run("diff", "--format", "gitlab", "HEAD^!").output
     shutil.rmtree(member.home)
     os.sync()

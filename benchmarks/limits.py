@@ -72,7 +72,7 @@ def seconds(case, percent):
 
 
 if __name__ == "__main__":
-    print("\n### Up to the limits\n\n| | 1% | 10% | 100% |\n|---|---|---|---|")
+    print("| | 1% | 10% | 100% |\n|---|---|---|---|")
     for name, case in CASES.items():
         cells = (f"{seconds(case, percent):.2f} s" for percent in (1, 10, 100))
         print(f"| {name} | {' | '.join(cells)} |", flush=True)

@@ -10,7 +10,7 @@ from benchmarks.machines import Team, Tool, together
 from benchmarks.turns import WARM_UP, compare, heading, row
 
 NOTES_IN_A_ROW = 20
-_SETTLE_SECONDS = 2.5  # until then, a folder that has changed is listed again at each read
+SETTLE_SECONDS = 2.5  # until then, a folder that has changed is listed again at each read
 
 
 def idle_sync(tool):
@@ -32,7 +32,7 @@ def beside_release(workload, runs):
     tools = workload.release, workload.now
     for tool in tools:
         tool.run("team", "sync")
-    time.sleep(_SETTLE_SECONDS)
+    time.sleep(SETTLE_SECONDS)
     yield heading("ed4558a", "daimon-ls")
     for label, read in READS.items():
         yield compare(label, *(partial(read, tool) for tool in tools), runs)
@@ -57,7 +57,7 @@ def syncing(workload, runs):
     team, ours = workload.team, workload.now
     git, pairs = Tool(team, shutil.which("git")), []
     _clone(git)
-    time.sleep(_SETTLE_SECONDS)  # or git reads each new file again at every pull
+    time.sleep(SETTLE_SECONDS)  # or git reads each new file again at every pull
     for _ in range(WARM_UP + runs):
         word = team.push_one()
         pairs.append((git.run("-C", git.home / "clone", "pull", "-q"), ours.run("team", "sync")))
@@ -101,7 +101,7 @@ def recording(workload, runs):
             reader.run("team", "sync")
             if texts[-1] not in reader.run("brief", "--team").output:
                 raise SystemExit("wrong answer: daimon does not read the last note")
-            time.sleep(_SETTLE_SECONDS)  # for the background syncs to end
+            time.sleep(SETTLE_SECONDS)  # for the background syncs to end
         return run
 
     yield heading("Without a team", "With a team")

@@ -1,3 +1,3 @@
 """A team's memory, inside the editor. Everything but `__version__` is internal."""
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"

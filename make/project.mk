@@ -3,11 +3,9 @@
 docs: $(ENV)
 	$(BIN)/python -m tests.support.reference
 
-# About twenty minutes, most of it daimon's. BENCH=--size=small runs one size.
-bench: $(ENV)
-	$(BIN)/python -m compileall -q daimon_ls
-	$(BIN)/python benchmarks/compare.py $(BENCH)
-	$(BIN)/python benchmarks/scaling.py
+# About an hour, and 15 GB of disk. BENCH="release sync" runs only those parts.
+bench: $(ENV) editor-tools
+	$(BIN)/python -m benchmarks $(BENCH)
 
 test-installs: $(ENV) python3.13
 	PYTHON_3_13=$(PYTHON_3_13) $(BIN)/pytest -q tests/installs

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-BENCHMARKS = Path(__file__).parents[2] / "benchmarks"
+ROOT = Path(__file__).parents[2]
 IDENTITY = ["-c", "user.name=Ada", "-c", "user.email=ada@example.invalid"]
 PAY = "".join(f"def settle_{n}(order):\n    return ledger.entry_number_{n}(order)\n" for n in "abc")
 
@@ -29,12 +29,13 @@ def history(folder):
 
 
 def totals(script, *args):
-    output = subprocess.check_output([sys.executable, BENCHMARKS / script, *args], text=True)
+    command = [sys.executable, "-m", f"benchmarks.{script}", *args]
+    output = subprocess.check_output(command, cwd=ROOT, text=True)
     return output.splitlines()[-1].strip("| ").split(" | ")[1:]
 
 
 def test_mentions(history):
-    assert totals("mentions.py", history, "--lag", "1") == ["3", *["50.0% / 33.3%"] * 4]
+    assert totals("mentions", history, "--lag", "1") == ["3", *["50.0% / 33.3%"] * 4]
 
 
 def test_findings(history, folder):
@@ -55,10 +56,10 @@ def test_findings(history, folder):
     subprocess.run(["git", "switch", "-qc", "entire/checkpoints/v1"], cwd=history, check=True)
     commit({"a1/0/metadata.json": json.dumps(metadata)}, "Checkpoint")
     subprocess.run(["git", "switch", "-q", "-"], cwd=history, check=True)
-    found = totals("findings.py", history)
+    found = totals("findings", history)
     assert found == ["2", "50.0% / 50.0%", "50.0% / 50.0%", "1 of 1", "0 of 0", "0 of 2"]
 
 
 def test_pins(history):
-    found = totals("pins.py", history, "--commits", "1", "--windows", "1")
+    found = totals("pins", history, "--commits", "1", "--windows", "1")
     assert found == ["7", "7", "100.0%", "7", "0.00%", "0 / 0 / 0"]

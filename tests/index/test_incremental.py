@@ -1,6 +1,7 @@
 """The index is a cache: however it came about, it answers as a fresh one does."""
 
 import json
+import os
 import shutil
 import sqlite3
 import tempfile
@@ -24,6 +25,7 @@ from tests.support.world import checkpoint, days_ago
 
 TEXTS = [f"note {word}" for word in ("alpha_one", "beta", "gamma", "delta")]
 DATES = [days_ago(n) for n in (1, 2, 3, 400)]
+TYPED_WITH = "SELECT rowid FROM typed WHERE typed MATCH ?"
 TEXT = st.sampled_from(TEXTS)
 ITEM = st.fixed_dictionaries(
     {"text": TEXT},
@@ -81,7 +83,7 @@ def apply(root, where, name, content):
 def contents(memory):
     """Every row, with what it is found under and pinned to, free of row numbers."""
     snapshot, index = memory.refresh(), memory._index
-    sources = [source.id for source in queries.sources(index)]
+    sources = [number for (number,) in index.all("SELECT id FROM sources")]
     words = ("note", "alpha", "beta", "gamma", "delta")
     having = {word: set(queries.matching(index, "1", word)) for word in words}
     found = {}
@@ -91,12 +93,14 @@ def contents(memory):
         links = index.all("SELECT type, target, stated FROM links WHERE note = ?", (row.id,))
         found[row[1:]] = (
             terms,
+            [word for word in words if (row.id,) in index.all(TYPED_WITH, (word,))],
             named,
             links,
             list(queries.pins(index, [row.id]).values()),
             snapshot.select(lambda loader, row: list(loader.notes([row], any_revision=True)), row),
         )
-    return found, sorted(queries.sources(index)), memory.problems(), brief.brief(memory, team=True)
+    folders = [os.fsdecode(path) for (path,) in index.all("SELECT path FROM folders")]
+    return found, queries.sources(index, folders), memory.problems(), brief.brief(memory, team=True)
 
 
 @pytest.mark.posix("it deletes an open database")

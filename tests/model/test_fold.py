@@ -256,6 +256,15 @@ def test_neither_order_nor_repeats_matter(stored, rest, random):
     assert fold(shuffled) == fold(events)
 
 
+@given(copies, flags, flags, st.builds(AuthorWrote, times, times, ids), flags)
+def test_a_note_without_acts_has_the_state_that_the_general_rules_give(
+    copy, never_lapses, is_reply, author, is_overlooked
+):
+    events = [copy._replace(never_lapses=never_lapses, is_reply=is_reply), author]
+    events += [Overlooked("no room")] if is_overlooked else []
+    assert fold(events) == fold([*events, ReplacedAgain(OTHER)])  # which alone changes nothing
+
+
 @given(names, st.sampled_from(["", "Ana", "Bo"]))
 def test_an_act_means_one_of_two_notes_with_the_same_id(actor, whose):
     meant = [author for author in ("Ana", "Bo") if is_meant_for(author, whose, actor, True)]

@@ -26,7 +26,7 @@ def off_by(machine, seconds):
 def never_wait(replace):
     """Skip the waits after a write and between attempts to push. `replace` works like `setattr`.
 
-    Writes that follow each other closely are then dated a second apart, ahead of the clock.
+    A write in the same second as a committed one is then dated ahead of the clock.
     """
     for wait in _WAITS:
         pkgutil.resolve_name(wait)  # this fails if the function has been renamed

@@ -11,8 +11,7 @@ from daimon_ls.code.text.local_git import CheckoutStatus, LocalGit
 from daimon_ls.model.keys import digest
 
 _MOST_PATHS = 5_000
-# In the output of `ls-files -vs`: a file that git is told not to look at, or a symbolic link.
-_UNWATCHED = r"\0(?:[a-zS] \d+|. 120000) \w+ \d\t([^\0]+)"
+_UNWATCHED = r"\0[a-zS] ([^\0]+)"  # how `ls-files -v` lists what git is told not to look at
 
 
 class Shortlist:
@@ -47,6 +46,6 @@ class Shortlist:
 
     def _unwatched(self, present: Container[str]) -> list[str] | None:
         """Return the files whose changes git does not report, or None if it fails."""
-        if not (listed := LocalGit(self._root).ask("ls-files", "-zvs")):
+        if not (listed := LocalGit(self._root).ask("ls-files", "-zv")):
             return None
         return [path for path in re.findall(_UNWATCHED, f"\0{listed}") if path in present]

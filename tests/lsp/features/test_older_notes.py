@@ -35,3 +35,14 @@ async def test_a_stale_one_does_not_show_before_git_has_answered(solo, start):
         assert not await editor.hover(marked("charge_card", changed))
     finally:
         gate.touch()
+
+
+async def test_a_crowded_file_has_its_lenses_before_they_are_counted(solo, start):
+    solo.run("remember", "charge_card is never retried twice")
+    solo.write("one", decisions=[f"charge_card has quirk number {n}" for n in range(1_100)])
+    solo.write("two", decisions=["refund_order is fast"])
+    editor = await start(solo)
+    first = await titles(editor)
+    assert first[0] == "counting older working notes…" and "never retried twice" in first[1]
+    counted = await eventually(lambda: titles(editor), lambda found: found[0] != first[0])
+    assert counted[:2] == ["1100 older working notes", first[1]]

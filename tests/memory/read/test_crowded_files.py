@@ -5,7 +5,7 @@ import threading
 import pytest
 
 from daimon_ls.memory.read import file_notes, hover
-from tests.support.world import checkpoint
+from tests.support.world import checkpoint, days_ago
 
 FILE = "billing/retry.py"
 MANY = [f"charge_card has quirk number {n}" for n in range(500)]
@@ -77,3 +77,15 @@ def test_catching_up_waits_for_a_hover_in_the_same_file(ada, server):
         assert counts(memory) == [500, 1]
     catching_up.join()
     assert counts(memory) == [500, 2]
+
+
+def test_what_asks_for_every_note_gets_them_before_the_lens_has_counted(ada, memory_of):
+    many = [f"charge_card has quirk number {n}" for n in range(1_100)]
+    ada.plant("Bob Stone", checkpoint(decisions=many, created=days_ago(30)))
+    memory = memory_of(ada)
+    file_notes.index_code(memory)
+    file_notes.when_git_is_needed(memory, lambda: None)
+    assert lenses(memory).is_counting
+    assert file_notes.at_once(memory, hover.hover, FILE, 4, 6).capped
+    assert len(hover.notes_for_lines(memory, FILE, 4, 8)[0]) == len(many)
+    assert (lenses(memory).is_counting, lenses(memory).older) == (False, len(many))

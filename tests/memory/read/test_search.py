@@ -130,3 +130,17 @@ def test_the_command_line(ada):
     assert "\x1b" not in ada.at_terminal(
         "recall", "pushing", env={"TERM": "xterm", "NO_COLOR": "1"}
     )
+
+
+@pytest.mark.parametrize("is_typed_first", [False, True])
+def test_an_old_note_that_was_also_typed_is_found_behind_many_newer(ada, is_typed_first):
+    text = "Every zebra is counted"
+    copies = [
+        checkpoint("typed", decisions=[{"text": text, "remembered": True}], created=days_ago(90)),
+        checkpoint("restated", decisions=[text], created=days_ago(80)),
+    ]
+    ada.plant("Cy", checkpoint(decisions=[f"zebra number {n}" for n in range(400)]))
+    for document in copies if is_typed_first else copies[::-1]:
+        ada.plant("Bob", document)
+        found = ada.recall("zebra")
+    assert found[0] == text

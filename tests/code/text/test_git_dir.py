@@ -2,7 +2,7 @@
 
 import pytest
 
-from daimon_ls.code.text.versions import head_files
+from daimon_ls.code.text.git_dir import head_files
 from daimon_ls.memory.change.files_with_notes import file_signature
 
 
