@@ -18,8 +18,9 @@ from daimon_ls.code.mentions.resolve import CodeLink
 from daimon_ls.code.syntax.outline import Outline
 from daimon_ls.code.text.lines import read_text
 from daimon_ls.code.text.local_git import LocalGit
+from daimon_ls.code.text.locations import Spot
 from daimon_ls.code.text.project_files import every_file
-from daimon_ls.model.notes import DocumentPart, Progress
+from daimon_ls.model.notes import DocumentPart, Json, Progress
 
 _RECHECK_SECONDS = 0.02  # within it, a run of `links` calls asks the catalog only once
 
@@ -90,6 +91,12 @@ class CodeIndex:
             return known
         found = self.outline(path).by_name.get(symbol)
         return (found.start, found.end) if found else None
+
+    def cached_spot(self, pin: Json) -> Spot | None:
+        """Return where a pin was found in its own file, if that is unchanged and has no buffer."""
+        path = pin.get("path")
+        signature = self.sources.revision(path) if isinstance(path, str) else None
+        return self.pin_spots.get(pin, signature) if isinstance(signature, str) else None
 
     def files(self) -> list[str]:
         """Return the project's own text files as of the last refresh, and new unsaved ones."""

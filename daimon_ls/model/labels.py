@@ -68,16 +68,6 @@ def match_label(note: Note) -> str | None:
     return strength if note.weak else "partial match" if note.partial else None
 
 
-def correction(typed: str, meant: str) -> str:
-    return f'No note has "{typed}"; searched for "{meant}" instead.'
-
-
-def too_old(count: int, at_least: bool) -> str:
-    number = f"{count}+" if at_least else count
-    notes = "1 matching note is" if count == 1 else f"{number} matching notes are"
-    return f"{notes} past the retention window; DAIMON_TEAM_RETENTION_DAYS=0 shows everything."
-
-
 def byline(note: Note) -> str:
     """Return who wrote the note, or the file that it is read from."""
     if note.document:

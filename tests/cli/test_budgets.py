@@ -79,20 +79,20 @@ def test_version_and_help(solo):
 def test_reading_and_writing(reader):
     nothing = cost_of(reader, "recall", "zebra")
     assert nothing.printed == "no matches\n"
-    nothing.check(modules=119, git=2, without=_SLOW_TO_IMPORT)
+    nothing.check(modules=121, git=2, without=_SLOW_TO_IMPORT)
 
     reader.git("pack-refs", "--all", cwd=reader.clone)  # as git's housekeeping does
     found = cost_of(reader, "recall", "retries")
     assert "billing/retry.py" in found.printed
-    found.check(modules=166, git=3, without=_SLOW_TO_IMPORT)
+    found.check(modules=159, git=3, without=_SLOW_TO_IMPORT)
 
     brief = cost_of(reader, "brief", "--team")
     assert "Cap retries" in brief.printed
-    brief.check(modules=170, git=3)
+    brief.check(modules=153, git=3, without=_SLOW_TO_IMPORT)
 
     written = cost_of(reader, "remember", "Refunds are final")
     assert "recorded" in written.printed
-    written.check(modules=160, git=10)
+    written.check(modules=146, git=10)
 
 
 def test_the_hook(reader):
@@ -100,7 +100,7 @@ def test_the_hook(reader):
     event = {"hook_event_name": "PostToolUse", "tool_name": "Read", "tool_input": read}
     answer = cost_of(reader, "hook", stdin=json.dumps({**event, "session_id": "one"}))
     assert "Cap retries" in answer.printed
-    answer.check(modules=168, git=10, without=["argparse"])
+    answer.check(modules=163, git=10, without=["argparse", *_SLOW_TO_IMPORT])
 
 
 def test_the_hook_for_another_tool(solo):
@@ -119,7 +119,7 @@ def test_syncing(reader, ada):
 
     idle = cost_of(reader, "team", "sync")
     assert "up to date" in idle.printed
-    idle.check(modules=71, git=6)
+    idle.check(modules=71, git=6, without=_SLOW_TO_IMPORT)
 
 
 def test_an_idle_sync_still_indexes_what_another_tool_pulled(reader, ada):

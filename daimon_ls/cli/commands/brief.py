@@ -5,7 +5,6 @@ from daimon_ls.cli.invocation import open_with_code
 from daimon_ls.cli.output import Output
 from daimon_ls.cli.parser import Args, Commands, add_command
 from daimon_ls.memory.read import brief
-from daimon_ls.memory.teams import elsewhere
 from daimon_ls.model.briefs import brief_json
 from daimon_ls.model.search import query
 
@@ -40,6 +39,8 @@ def _brief(args: Args, output: Output) -> None:
     else:
         output.show(render_brief.brief(result))
         if not (result.own or result.teammates):
+            from daimon_ls.memory.teams import elsewhere
+
             output.say(*elsewhere.hints(memory))
     if args.team or args.standing or since:
         freshness.catch_up(memory, output)

@@ -8,7 +8,6 @@ from daimon_ls.code.documents import store
 from daimon_ls.code.documents.document import Document, DocumentText
 from daimon_ls.code.documents.entries import Entry, Reading
 from daimon_ls.code.documents.listing import Listing
-from daimon_ls.code.documents.relations import relate
 from daimon_ls.code.text.lines import UNSETTLED
 
 _BATCH = 200  # files in one transaction, so that an interrupted first reading is not lost
@@ -115,6 +114,8 @@ class Contents:
             for path, one in readings.items()
             if one.is_fault and one.why_not_read
         }
+        from daimon_ls.code.documents.relations import relate  # the cache mostly has its answer
+
         return relate(readings, self._listing.files, self._load_text), faults
 
     def _read_changed(self, signatures: dict[str, str]) -> dict[str, Reading]:

@@ -10,7 +10,7 @@ from daimon_ls.code.history.log import Log, LoggedCommit, Removed, removed_words
 from daimon_ls.code.text.lines import read_text
 from daimon_ls.code.text.local_git import CheckoutStatus, LocalGit, PathChange
 from daimon_ls.model.formats.work import path_hash
-from daimon_ls.model.notes import Work
+from daimon_ls.model.notes import Note, Work, WorkedFile
 from daimon_ls.model.people import folder_keys
 
 _MOST_UNCOMMITTED = 200  # files whose lines are compared
@@ -37,6 +37,19 @@ class Moment(NamedTuple):
         """Tell whether the file was in progress, or with `uncommitted`, not yet committed."""
         key, files = path_hash(path), self.work.files if self.work else ()
         return any(file.key == key and (file.uncommitted or not uncommitted) for file in files)
+
+
+def when_stated(note: Note) -> Moment:
+    return Moment(note.first_seen, note.author, note.own, note.work)
+
+
+def when_last_true(note: Note, uncommitted: str | None = None) -> Moment:
+    """Return when the note last held. The file `uncommitted` may have had changes then."""
+    if not note.confirmations:
+        return when_stated(note)
+    last = note.confirmations[-1]
+    files = (WorkedFile(path_hash(uncommitted), True),) if uncommitted else ()
+    return Moment(last.when, last.author, False, Work(last.commit, None, files))
 
 
 class Past:

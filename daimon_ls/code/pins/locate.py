@@ -10,7 +10,6 @@ from daimon_ls.code.pins.hashed_file import hashed_file_of
 from daimon_ls.code.pins.match import PinMatch, match_elsewhere, match_in_own_file
 from daimon_ls.code.text import project_files
 from daimon_ls.code.text.locations import Spot
-from daimon_ls.model.notes import Json
 
 T = TypeVar("T")
 
@@ -23,7 +22,7 @@ def locate_pin(code: CodeIndex, pin: object) -> Spot | None:
     """Return where a pin is now, or None if it is malformed or of an unknown version."""
     if not isinstance(pin, dict):
         return None
-    if spot := cached_spot(code, pin):
+    if spot := code.cached_spot(pin):
         return spot
     known = format.from_json(pin)
     if known is None:
@@ -41,13 +40,6 @@ def locate_pin(code: CodeIndex, pin: object) -> Spot | None:
     if not matches or (len(matches) > 1 and matches[0][0].score == matches[1][0].score):
         return Spot(known.path, None, None, "lost")
     return _spot(matches[0][1], matches[0][0])
-
-
-def cached_spot(code: CodeIndex, pin: Json) -> Spot | None:
-    """Return where a pin was found in its own file, if that has not changed and has no buffer."""
-    path = pin.get("path")
-    signature = code.sources.revision(path) if isinstance(path, str) else None
-    return code.pin_spots.get(pin, signature) if isinstance(signature, str) else None
 
 
 def files_like(code: CodeIndex, pin: Pin) -> list[str]:

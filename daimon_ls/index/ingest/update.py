@@ -3,14 +3,14 @@
 import gc
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
-from daimon_ls.index import changes, vectors
+from daimon_ls.index import changes
 from daimon_ls.index.changes import Changes, Listing, Wanted
-from daimon_ls.index.ingest import load, workers
-from daimon_ls.index.ingest.batch import prepare
+from daimon_ls.index.ingest import load
+from daimon_ls.index.ingest.batch import Batch, prepare
 from daimon_ls.index.ingest.load import CheckpointFile
 from daimon_ls.index.ingest.writer import Writer
 from daimon_ls.index.schema import Index, has_search
@@ -130,7 +130,7 @@ def _read(
                 writer.add(prepare(batch, forgotten, team_dir, with_search))
         progress(done := done + len(files), total)
     batches = list(_batches(load.newest_first(new) if len(new) > _FIRST_BATCH else new))
-    with closing(workers.prepared(batches, forgotten, team_dir, with_search)) as ready:
+    with closing(_prepared(batches, forgotten, team_dir, with_search)) as ready:
         for prepared in ready:
             with index.transaction() as db:
                 Writer(db).add(prepared)
@@ -143,6 +143,19 @@ def _read(
                 for folder_id, listing in zip(ids, found.listings, strict=True)
             ],
         )
+
+
+def _prepared(
+    batches: list[list[CheckpointFile]],
+    forgotten: frozenset[str],
+    team_dir: Path,
+    with_search: bool,
+) -> Generator[Batch, None, None]:
+    if len(batches) > 1:
+        from daimon_ls.index.ingest import workers
+
+        return workers.prepared(batches, forgotten, team_dir, with_search)
+    return (prepare(batch, forgotten, team_dir, with_search) for batch in batches)
 
 
 def _begin_folder(db: Connection, listing: Listing) -> int:
@@ -167,6 +180,8 @@ def _batches(files: list[CheckpointFile]) -> Iterator[list[CheckpointFile]]:
 
 def _scrub(index: Index) -> None:
     """Rewrite the full-text segments, free pages and log, where deleted text would linger."""
+    from daimon_ls.index import vectors
+
     with index.transaction() as db:
         for table in ("search", "typed"):
             db.execute(f"INSERT INTO {table} ({table}) VALUES ('optimize')")

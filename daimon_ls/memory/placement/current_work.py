@@ -12,9 +12,8 @@ from collections.abc import Iterator
 
 from daimon_ls.code.catalog.file_names import base_name, is_prose
 from daimon_ls.code.code_index import CodeIndex
-from daimon_ls.code.history.past import Moment
+from daimon_ls.code.history.past import when_stated
 from daimon_ls.code.mentions.parse import find_mentions
-from daimon_ls.code.pins import later_changes
 from daimon_ls.memory.snapshot import selections
 from daimon_ls.memory.snapshot.selections import Statement
 from daimon_ls.memory.snapshot.snapshot import Snapshot
@@ -68,13 +67,14 @@ class CurrentWork:
         history = self._code.history
         if not (history.may_wait or self._code.ready):  # it may yet turn out to be stale
             return None
-        moment = Moment(note.first_seen, note.author, note.own, note.work)
         if code is None:
             return True
+        from daimon_ls.code.pins import later_changes  # few notes get this far
+
         question = later_changes.has_later_commit
         if note.kind == "topic" and len(session) > _LONG_SESSION:  # its work is done once committed
             question = later_changes.has_any_commit
-        changed = history.ask_or(_NOT_YET_KNOWN, question, *code, moment)
+        changed = history.ask_or(_NOT_YET_KNOWN, question, *code, when_stated(note))
         return None if changed == _NOT_YET_KNOWN else not changed
 
     def _latest_sessions(self, snapshot: Snapshot) -> dict[str, set[str]]:

@@ -6,7 +6,6 @@ does not follow a renamed file.
 
 from daimon_ls.code.code_index import CodeIndex
 from daimon_ls.code.documents import globs
-from daimon_ls.code.history import removals
 from daimon_ls.code.mentions.absent import is_file_name
 from daimon_ls.code.mentions.resolve import CodeLink
 from daimon_ls.model.notes import AppliesTo, Location, Note
@@ -56,6 +55,8 @@ def covered(note: Note, files: list[str]) -> list[str]:
 
 def _is_gone(code: CodeIndex, name: str, files: list[str]) -> bool:
     """Tell whether the project once had a name that it lacks. Most such names are a library's."""
+    from daimon_ls.code.history import removals
+
     if not is_file_name(name):
         return bool(code.history.ask(removals.was_once_defined, name))
     is_there = any(f"/{path}".endswith(f"/{name}") for path in files)  # but it is not indexed

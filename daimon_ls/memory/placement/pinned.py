@@ -1,16 +1,17 @@
 """A snapshot's pinned notes, and which of them to look for in a file."""
 
 from collections import defaultdict
-from collections.abc import Container, Iterator
-from functools import partial
-from typing import NamedTuple
+from collections.abc import Callable, Container, Iterator
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, NamedTuple
 
 from daimon_ls.code.code_index import CodeIndex
-from daimon_ls.code.pins.locate import cached_spot
-from daimon_ls.memory.placement.locator import Locator
 from daimon_ls.memory.snapshot import selections
 from daimon_ls.memory.snapshot.snapshot import Snapshot
 from daimon_ls.model.notes import Json, Location, Note, as_code_ref, pins_in
+
+if TYPE_CHECKING:
+    from daimon_ls.memory.placement.pin_locator import PinLocator
 
 
 def once_per_pin(note: Note) -> list[Note]:
@@ -55,16 +56,29 @@ class _Pins(NamedTuple):
 
 
 class PinnedNotes:
-    def __init__(self, code: CodeIndex, locator: Locator) -> None:
-        self._code, self._locator = code, locator
+    def __init__(self, code: CodeIndex, repository: Callable[[], str | None]) -> None:
+        self._code, self._repository = code, repository
         self._pinned: _Pins | None = None
         self.found_in: dict[str, str | None] = {}  # the file in which each pin was last found
         self._at_home: set[str] = set()  # the pins that were last found where they were made
 
+    @cached_property
+    def locator(self) -> "PinLocator":
+        """Return what searches for a pin. Most commands find all theirs in the cache."""
+        from daimon_ls.memory.placement.pin_locator import PinLocator
+
+        return PinLocator(self._code, self._repository)
+
+    def _locate(self, note: Note) -> Location | None:
+        spot = note.pin and not note.before_confirmation and self._code.cached_spot(note.pin)
+        if spot and spot.drift == "none":
+            return Location(spot.path, spot.start, spot.end, "pin")
+        return self.locator.pin(note) if has_pin(note) else None
+
     def locations(self, note: Note) -> Iterator[Location]:
         """Yield where each of the note's pins is now."""
         for one in once_per_pin(note):
-            where = self._locator.pin(one)
+            where = self._locate(one)
             key, path = _pin_key(one), where.path if where and where.start else None
             self.found_in[key] = path
             (self._at_home.add if path and path == _made_in(one) else self._at_home.discard)(key)
@@ -104,5 +118,5 @@ class PinnedNotes:
 
     def _is_outside(self, paths: Container[str], code_ref: Json) -> bool:
         """Tell whether each pin is known to be still in its own file, and that is none of those."""
-        spots = (cached_spot(self._code, as_code_ref([pin])) for pin in pins_in(code_ref))
+        spots = (self._code.cached_spot(as_code_ref([pin])) for pin in pins_in(code_ref))
         return all(spot and spot.path not in paths for spot in spots)

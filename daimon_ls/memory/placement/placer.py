@@ -11,7 +11,7 @@ from typing import Any
 
 from daimon_ls.code.catalog.file_names import base_name
 from daimon_ls.code.code_index import CodeIndex
-from daimon_ls.code.history import inferred, removals
+from daimon_ls.code.history import inferred
 from daimon_ls.code.mentions.parse import member_key
 from daimon_ls.code.mentions.resolve import CodeLink
 from daimon_ls.code.syntax.definitions import Definition
@@ -57,8 +57,8 @@ class Placer:
     def __init__(self, root: Path, cache_dir: Path, origin: Callable[[], str | None]) -> None:
         self.code = CodeIndex(root, cache_dir / "code")
         self._origin = origin
-        self._locator = Locator(self.code, lambda: self.repository)
-        self._pinned = PinnedNotes(self.code, self._locator)
+        self._locator = Locator(self.code)
+        self._pinned = PinnedNotes(self.code, lambda: self.repository)
         self.current_work = CurrentWork(self.code)
         self.scopes = Scopes(self.code, self.current_work)
         self._mentions: dict[str, Mentions] = {}
@@ -114,11 +114,13 @@ class Placer:
 
     def was_changed_by_user(self, note: Note, user: str) -> bool:
         """Tell whether the user's commits or uncommitted work made a located note stale."""
-        return any(self._locator.was_changed_by_user(one, user) for one in once_per_pin(note))
+        return any(
+            self._pinned.locator.was_changed_by_user(one, user) for one in once_per_pin(note)
+        )
 
     def read_an_old_version(self) -> None:
         """Take the buffers as an earlier version, which lacks what was confirmed since."""
-        self._locator.reads_an_old_version = True
+        self._pinned.locator.reads_an_old_version = True
 
     def at(self, note: Note, where: Location | None) -> Note:
         """Return a copy of the note with that location and its gone names."""
@@ -232,6 +234,8 @@ class Placer:
         yield from snapshot.select(selections.documents_mentioning, keys, only)
         if not snapshot.has_stored_notes:
             return
+        from daimon_ls.code.history import removals
+
         former = history.ask(removals.former_names, path) or removals.FormerNames([], set())
         keys |= {*former.names, *map(member_key, former.names), *map(base_name, former.paths)}
         people = {person.name: person for person in snapshot.teammates()}

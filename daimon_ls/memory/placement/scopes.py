@@ -7,7 +7,7 @@ from itertools import islice, takewhile
 
 from daimon_ls.code.code_index import CodeIndex
 from daimon_ls.code.history import moves
-from daimon_ls.code.history.past import Moment
+from daimon_ls.code.history.past import when_stated
 from daimon_ls.code.text import patterns
 from daimon_ls.memory.placement import documents
 from daimon_ls.memory.placement.current_work import CurrentWork
@@ -119,8 +119,7 @@ class Scopes:
         if is_pattern:
             is_lost = ask_or(False, moves.once_matched, where.path)
             return where._replace(drift="lost") if is_lost else where
-        moment = Moment(note.first_seen, note.author, note.own, note.work)
-        if ask_or(True, moves.may_not_have_arrived, where.path, moment):
+        if ask_or(True, moves.may_not_have_arrived, where.path, when_stated(note)):
             return where._replace(drift="elsewhere", whereabouts="not in this checkout")
         return where._replace(drift="lost")
 

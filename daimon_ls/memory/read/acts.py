@@ -3,7 +3,6 @@
 import time
 from collections.abc import Iterator
 
-from daimon_ls.memory.read import recall
 from daimon_ls.memory.snapshot import selections
 from daimon_ls.memory.snapshot.snapshot import Snapshot
 from daimon_ls.model.briefs import Act
@@ -84,7 +83,7 @@ def _addressed(snapshot: Snapshot) -> Iterator[Act]:
         by = "asked", note.author, note.agent, max(note.first_seen, note.edited)
         if not note.about:
             yield Act(*by, note)
-        elif parents := recall.parents_of(snapshot, note):
+        elif parents := _parents_of(snapshot, note):
             yield Act(*by, parents[0], note)
 
 
@@ -93,3 +92,9 @@ def _further_replies(snapshot: Snapshot) -> Iterator[Act]:
         joined = min((entry.first_seen for entry in note.thread if entry.own), default=None)
         if joined and not note.is_users:
             yield from (a for a in on(snapshot, note) if a.related and a.when >= joined)
+
+
+def _parents_of(snapshot: Snapshot, reply: Note) -> list[Note]:
+    from daimon_ls.memory.read import recall  # it brings all of search, which a brief does without
+
+    return recall.parents_of(snapshot, reply)

@@ -4,7 +4,6 @@ from daimon_ls.memory.meaning import model
 from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.snapshot.search.all_words import Found, Rerank, identity, with_all_words
 from daimon_ls.memory.snapshot.snapshot import Snapshot
-from daimon_ls.model import labels
 from daimon_ls.model.notes import Note
 from daimon_ls.model.search import ranking
 from daimon_ls.model.search.query import Query, Word
@@ -41,7 +40,7 @@ def _search(snapshot: Snapshot, query: Query, limit: int, rerank: Rerank | None)
         nearest = timeless.select(with_any_word, query, _COUNTED).notes
         aged = sum(not note.weak and not snapshot.by_id(note.item_id) for note in nearest)
     found = _with_corrections(found, meant)
-    notices = [labels.too_old(aged, aged >= _COUNTED)] if aged else []
+    notices = [_too_old(aged, aged >= _COUNTED)] if aged else []
     return found._replace(notices=(*found.notices, *notices))
 
 
@@ -72,4 +71,14 @@ def _with_corrections(found: Found, meant: dict[Word, Word]) -> Found:
 
     notes = [note._replace(partial=True, corrected=corrected(note)) for note in found.notes]
     used = dict(pair for note in notes for pair in note.corrected)
-    return Found(notes, found.terms, tuple(labels.correction(*pair) for pair in used.items()))
+    return Found(notes, found.terms, tuple(_correction(*pair) for pair in used.items()))
+
+
+def _correction(typed: str, meant: str) -> str:
+    return f'No note has "{typed}"; searched for "{meant}" instead.'
+
+
+def _too_old(count: int, at_least: bool) -> str:
+    number = f"{count}+" if at_least else count
+    notes = "1 matching note is" if count == 1 else f"{number} matching notes are"
+    return f"{notes} past the retention window; DAIMON_TEAM_RETENTION_DAYS=0 shows everything."

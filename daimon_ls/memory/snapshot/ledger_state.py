@@ -18,7 +18,6 @@ from daimon_ls.model.printable import one_line
 from daimon_ls.model.privacy_filter import PrivacyFilter
 from daimon_ls.model.redaction import redact
 from daimon_ls.model.times import parse_time
-from daimon_ls.store import checkpoints
 from daimon_ls.store.ledgers import Ledgers, Local
 
 HasNote = Callable[[str, str, float], bool]  # did this person have a note with this id by then?
@@ -213,6 +212,8 @@ def notices(ledgers: Ledgers, local: list[Local], people: People) -> list[str]:
         for name, ledger in (("events", one.events), ("trust", one.trust)):
             if ledger.problems and (one.bucket in here or (name == "events" and ledger.garbage)):
                 import shlex
+
+                from daimon_ls.store import checkpoints
 
                 advice = f"daimon-ls ledger repair {name}"
                 if one.bucket not in here and (root := checkpoints.recorded_root(one.bucket)):

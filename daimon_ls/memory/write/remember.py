@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from daimon_ls.memory.memory import Memory
-from daimon_ls.memory.read import lookup, overlaps
+from daimon_ls.memory.read import overlaps
 from daimon_ls.memory.write.outcome import Outcome
 from daimon_ls.memory.write.recording import pins, places
 from daimon_ls.memory.write.recording.checkpoint_write import (
@@ -76,7 +76,9 @@ def remember(
         write.inherits = places.Inherited(old, not where, not when, projects is None)
     with recording(memory) as transaction:
         if supersedes:  # it may have been forgotten or confirmed since it was looked up
-            _supersedable(memory, lookup.target_of(old), private)
+            from daimon_ls.memory.read.lookup import target_of
+
+            _supersedable(memory, target_of(old), private)
         outcome = write.commit(transaction)
     for new in memory.snapshot().by_id(outcome.item_id or "", own=True)[:1]:
         if new.to:
@@ -110,6 +112,8 @@ def _supersedable(memory: Memory, item_id: str, private: bool) -> Note:
     Nobody replaces a reply, or names a private note in a shared one. An agent may name any other
     note, since on a standing one it only proposes.
     """
+    from daimon_ls.memory.read import lookup  # it brings all of search
+
     old = lookup.one_note(memory.snapshot(), item_id, by_query=False)
     if old.private and not private:
         advice = f"remember the new one on its own, then: daimon-ls retire {old.item_id}"

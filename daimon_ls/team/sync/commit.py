@@ -15,7 +15,7 @@ from daimon_ls.settings import Settings
 from daimon_ls.store import checkpoints, layout
 from daimon_ls.team.clone.refs import Refs, never_pushed, read_refs
 from daimon_ls.team.clone.repo import FILE_MODE, Blob, Repo, nul_separated
-from daimon_ls.team.scope import config, own_names
+from daimon_ls.team.scope import config
 from daimon_ls.team.scope.authors import is_checkpoint, is_ledger, own_directories, owner_of
 from daimon_ls.team.scope.project import user_name
 
@@ -59,6 +59,8 @@ def git_name(settings: Settings, repo: Repo, author: str, documents: Iterable[Js
     name = (repo.config.get("user.name") or "").strip()
     if name and author_slug(name) == author:
         return name
+    from daimon_ls.team.scope import own_names
+
     if former := own_names.former_name(settings, author):
         return former
     for document in documents:  # a project can have a user.name of its own

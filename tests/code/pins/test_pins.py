@@ -5,7 +5,7 @@ import re
 import pytest
 
 from daimon_ls.code.pins.create import make_pin
-from daimon_ls.code.pins.locate import cached_spot, locate_pin
+from daimon_ls.code.pins.locate import locate_pin
 from daimon_ls.code.text.locations import Spot
 from daimon_ls.model.errors import BadInput
 
@@ -246,13 +246,13 @@ def test_a_pin_in_an_unchanged_file_is_found_without_reading_it(folder):
     pin = pinned(folder, TEXT, 4, 8)
     os.utime(folder.root / "pay.py", (1, 1))  # a file that is very new is always read
     here = Spot("pay.py", 4, 8, "none")
-    assert cached_spot(folder.code, pin) is None
+    assert folder.code.cached_spot(pin) is None
     assert locate_pin(folder.code, pin) == here
     later = folder.reopen()
-    assert cached_spot(later, pin) == here
+    assert later.cached_spot(pin) == here
     later.set_buffer("pay.py", "\n" + TEXT)
     assert locate_pin(later, pin) == Spot("pay.py", 5, 9, "none")
-    assert cached_spot(folder.reopen(), pin) == here
+    assert folder.reopen().cached_spot(pin) == here
     folder.write({"pay.py": HEAD + OTHER + CHARGE})  # of the same size, and given the same date
     os.utime(folder.root / "pay.py", (1, 1))
     assert locate_pin(folder.reopen(), pin) == Spot("pay.py", 7, 11, "none")
