@@ -11,7 +11,7 @@ from pathlib import Path
 from daimon_ls.code.code_index import CodeIndex
 from daimon_ls.code.pins.create import make_pin
 from daimon_ls.model.formats.confirmations import pin_digest
-from daimon_ls.model.formats.replies import link, stored_text
+from daimon_ls.model.formats.replies import stored_text
 
 DAY = 86_400
 SHARES = {"edit": 2, "confirm": 3, "reply": 3, "retire": 2}
@@ -71,13 +71,13 @@ class Acts:
             author, item = self.rng.choice(self.notes)
             by, target = self.rng.choice(self.authors), item["id"]
             if act == "edit":
-                links = [link("edits", target), link("supersedes", target)]
+                links = [_link("edits", target, author), _link("supersedes", target, author)]
                 edited = {**item, "text": self._text(), "links": links}
                 files.update(self._checkpoint(author, (100, 150), "recent_decisions", edited)[1])
             if role := {"reply": "replies", "retire": "retires"}.get(act):
-                links = [link(role, target)]
+                links = [_link(role, target, author)]
                 if act == "retire":
-                    links.append(link("supersedes", target))
+                    links.append(_link("supersedes", target, author))
                 said = {"text": stored_text(self._text(), role, target), "links": links}
                 files.update(self._checkpoint(by, (60, 100), "strong_beliefs", said)[1])
             if act in ("confirm", "retire"):
@@ -95,6 +95,10 @@ class Acts:
         row.update(state="confirmed", commit=f"{self.rng.getrandbits(160):040x}")
         pin = item.get("code_ref")
         return "confirmations", {**row, "pin": pin, "replaces": pin_digest(pin)} if pin else row
+
+
+def _link(link_type, target, whose):
+    return {"type": link_type, "target": target, "whose": whose}
 
 
 def _folder(author):

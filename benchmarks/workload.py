@@ -10,14 +10,14 @@ from benchmarks.machines import Team, Tool
 from tests.support.documents import record
 from tests.support.releases import CURRENT, RELEASES, install_release
 
-BROAD, TRIGGERS, RECORDS, RULES = 200, 50, 100, 20
+STANDING, BROAD, TRIGGERS, RECORDS, RULES = 2_000, 200, 50, 100, 20  # all in the first project
 
 
 class Workload:
     """A team and its members' machines. Each is made on first use, unless `folder` has it."""
 
     def __init__(self, folder, authors=100, checkpoints=20_000, projects=1):
-        self.folder, self._size = folder, (authors, checkpoints, checkpoints // 10, projects)
+        self.folder, self._size = folder, (authors, checkpoints, STANDING, projects)
 
     @cached_property
     def team(self):

@@ -35,7 +35,7 @@ from daimon_ls.model.revisions import Revision
 E = TypeVar("E", bound=Event)
 R = TypeVar("R", Resolved, Reopened)
 
-_FROM_CHECKPOINTS = {Stated, AuthorWrote, Overlooked}  # all other events are somebody's acts
+_FROM_CHECKPOINTS = {Stated, AuthorWrote, Overlooked, Linked}  # the others are acts on the note
 
 
 class Closing(NamedTuple):
@@ -90,7 +90,7 @@ def fold(events: Iterable[Event]) -> NoteState:
     of = _by_type(events)
     copies = of[Stated]
     if len(copies) == len(of[AuthorWrote]) == 1 and of.keys() <= _FROM_CHECKPOINTS:
-        return _without_acts(copies[0], of[AuthorWrote][0], is_overlooked=bool(of[Overlooked]))
+        return _without_acts(copies[0], of[AuthorWrote][0], of)
     revision = revisions.present(copies, of[Edited])
     kind, item_id = revision.copy.kind, revision.copy.item_id
     present = [copy for copy in copies if copy.item_id == item_id]
@@ -145,7 +145,7 @@ def fold(events: Iterable[Event]) -> NoteState:
         reopened,
         confirmations,
         tuple(one.adoption for one in adopted),
-        tuple(sorted({link.target for link in of[Linked] if link.link_type == "to"})),
+        _addressees(of[Linked]),
         _rivals(replacements, of[ReplacedAgain]),
         _moves(confirmed, revision),
         _thread(of[Replied], links, closing, standing, since),
@@ -153,18 +153,23 @@ def fold(events: Iterable[Event]) -> NoteState:
     )
 
 
-def _without_acts(copy: Stated, author: AuthorWrote, *, is_overlooked: bool) -> NoteState:
+def _without_acts(copy: Stated, author: AuthorWrote, of: _ByType) -> NoteState:
     """Return what `fold` would for one copy that nobody has acted on, as most notes are, sooner."""
     is_typed = copy.typed and copy.kind != "topic"
     standing = is_typed and not copy.is_reply
-    is_kept = copy.is_latest or standing or is_overlooked or copy.never_lapses
+    is_kept = copy.is_latest or standing or bool(of[Overlooked]) or copy.never_lapses
     closing = _left_behind(copy, author, is_kept)
     renewed = max(0.0, copy.created, author.created if is_typed else 0.0)
     last_event = author.order if closing and closing.state == "lapsed" else 0.0
-    revision, current = revisions.present([copy], ()), copy.is_latest
-    return NoteState(
-        revision, copy.first_seen, 0.0, standing, current, closing, renewed, last_event
-    )
+    head = revisions.present([copy], ()), copy.first_seen, 0.0, standing, copy.is_latest, closing
+    if not (links := of[Linked]):
+        return NoteState(*head, renewed, last_event)
+    last_event = max(last_event, *(link.at for link in links))
+    return NoteState(*head, renewed, last_event, to=_addressees(links))
+
+
+def _addressees(links: Sequence[Linked]) -> tuple[str, ...]:
+    return tuple(sorted({link.target for link in links if link.link_type == "to"}))
 
 
 def _left_behind(copy: Stated, author: AuthorWrote, is_kept: bool) -> Closing | None:

@@ -9,6 +9,7 @@ import pytest
 from daimon_ls import settings
 from daimon_ls.memory.change import files_with_notes, for_agents
 from daimon_ls.memory.memory import Memory
+from daimon_ls.team.scope import folders
 from tests.support.world import ORIGIN, files_holding
 
 WEB = "git@github.com:acme/web.git"  # a name only; never contacted
@@ -94,6 +95,24 @@ def test_a_note_for_this_project_is_seen_as_soon_as_git_brings_it(ada, wes):
     share(wes)
     pull(ada)
     assert [note["state"] for note in ada.json("recall", "logs")] == ["retired"]
+
+
+def test_new_commits_name_the_folders_to_read_unless_they_take_a_checkpoint_away(ada, wes, become):
+    become(ada)
+
+    def grown_by_pulling():
+        before = folders.versions(settings.load())
+        pull(ada)
+        return folders.grown_between(settings.load(), before, folders.versions(settings.load()))
+
+    wes.run("remember", RULE, "--for", "acme")
+    share(wes)
+    assert [(one.project, one.author) for one in grown_by_pulling()] == [("acme/web", "Wes-Webb")]
+    assert ada.recall("logs") == [RULE]
+    for step in (("rm", "-qr", "projects/acme/web"), ("commit", "-qm", "Prune"), ("push", "-q")):
+        wes.git(*step, cwd=wes.clone)
+    assert grown_by_pulling() is None
+    assert not ada.recall("logs") and not files_holding("logs in json", ada.home / ".cache")
 
 
 def test_a_forget_in_another_project_holds_at_once_and_leaves_nothing(ada, wes):

@@ -256,11 +256,14 @@ def test_neither_order_nor_repeats_matter(stored, rest, random):
     assert fold(shuffled) == fold(events)
 
 
-@given(copies, flags, flags, st.builds(AuthorWrote, times, times, ids), flags)
+own_links = st.builds(Linked, times, st.sampled_from(["supersedes", "answers", "to"]), ids)
+
+
+@given(copies, flags, flags, st.builds(AuthorWrote, times, times, ids), flags, st.lists(own_links))
 def test_a_note_without_acts_has_the_state_that_the_general_rules_give(
-    copy, never_lapses, is_reply, author, is_overlooked
+    copy, never_lapses, is_reply, author, is_overlooked, links
 ):
-    events = [copy._replace(never_lapses=never_lapses, is_reply=is_reply), author]
+    events = [copy._replace(never_lapses=never_lapses, is_reply=is_reply), author, *links]
     events += [Overlooked("no room")] if is_overlooked else []
     assert fold(events) == fold([*events, ReplacedAgain(OTHER)])  # which alone changes nothing
 

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterator
-from functools import cached_property, partial
+from functools import cache, cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from daimon_ls.code.code_index import CodeIndex
@@ -106,7 +106,7 @@ class PinnedNotes:
             only_for = None
             if path and not (cached or self._code.history.on_question):  # an editor needs them all
                 only_for = {path, *self._code.sources.buffers()}
-            is_ruled_out = partial(self._is_outside, only_for) if only_for else None
+            is_ruled_out = self._outside(only_for) if only_for else None
             found = snapshot.select(selections.pinned, is_ruled_out)
             notes = [one for note in found if note.is_open for one in once_per_pin(note)]
             cached = _Pins(snapshot, notes, defaultdict(list), defaultdict(list), only_for)
@@ -116,7 +116,13 @@ class PinnedNotes:
             self._pinned = cached
         return cached
 
-    def _is_outside(self, paths: Container[str], code_ref: Json) -> bool:
-        """Tell whether each pin is known to be still in its own file, and that is none of those."""
-        spots = (self._code.cached_spot(as_code_ref([pin])) for pin in pins_in(code_ref))
-        return all(spot and spot.path not in paths for spot in spots)
+    def _outside(self, paths: Container[str]) -> Callable[[Json], bool]:
+        """Return a test for pins that are known to be still in their own files, none of those."""
+        revision, spots = cache(self._code.sources.revision), self._code.pin_spots
+
+        def is_outside(pin: Json) -> bool:
+            path = pin.get("path")
+            signature = revision(path) if isinstance(path, str) and path not in paths else None
+            return isinstance(signature, str) and spots.get(pin, signature) is not None
+
+        return lambda code_ref: all(is_outside(as_code_ref([pin])) for pin in pins_in(code_ref))

@@ -17,9 +17,7 @@ class DiskState(NamedTuple):
     own_slugs: frozenset[str]  # the names of the reader's folders, in every spelling
     renames: tuple[Rename, ...] = ()
     is_team_view: bool = False  # see `as_team_sees_it`
-    skipped: tuple[
-        Folder, ...
-    ] = ()  # other projects, of which `folders` has only what bears on this
+    skipped: tuple[Folder, ...] = ()  # other projects; `folders` has only what bears on this one
 
     @property
     def forgotten(self) -> frozenset[str]:

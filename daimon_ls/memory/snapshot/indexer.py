@@ -1,5 +1,6 @@
 """Keeps the index up to date, also for the projects of a large team that a snapshot skips."""
 
+import json
 from typing import NamedTuple, Protocol
 
 from daimon_ls.index import refresh
@@ -10,7 +11,7 @@ from daimon_ls.model.keys import digest
 from daimon_ls.model.notes import Progress
 from daimon_ls.settings import Settings
 from daimon_ls.store import layout
-from daimon_ls.team.scope.folders import version_of_large_clones
+from daimon_ls.team.scope import folders
 
 _MANY_FILES = 10_000  # more than anybody indexes while a user waits
 
@@ -33,7 +34,10 @@ class Indexer(NamedTuple):
         if self.awaits_other_projects(disk):
             return _MANY_FILES
         is_outdated = self._are_others_outdated(disk)
-        if is_outdated or (thorough and disk.skipped):
+        grown = self._grown(self._mark(disk)) if is_outdated and not thorough else None
+        if grown is not None:
+            disk = disk._replace(folders=list(dict.fromkeys(disk.folders + grown)))
+        elif is_outdated or (thorough and disk.skipped):
             disk = self.read_disk(whole=True)
         return refresh.backlog(self.target, disk.to_index(thorough=thorough)) or int(is_outdated)
 
@@ -47,7 +51,12 @@ class Indexer(NamedTuple):
         is_put_off = others_later and self.awaits_other_projects(disk) and not self.target.in_memory
         if is_put_off or not self._are_others_outdated(disk):
             return disk
-        self.update_all(disk, progress)
+        mark = self._mark(disk)
+        if (grown := self._grown(mark)) is None:
+            self.update_all(disk, progress)
+        else:
+            self._apply(Wanted(grown, disk.forgotten, is_partial=True), progress)
+            refresh.mark_whole(self.target, mark)
         return self.read_disk()  # more folders may now have a note for this project
 
     def update_all(
@@ -72,7 +81,15 @@ class Indexer(NamedTuple):
 
     def _mark(self, disk: DiskState) -> str:
         """Return a value that changes whenever the skipped projects may need indexing."""
-        return digest(f"{version_of_large_clones(self.settings)} {sorted(disk.forgotten)}")
+        return json.dumps([digest(str(sorted(disk.forgotten))), folders.versions(self.settings)])
+
+    def _grown(self, mark: str) -> list[layout.Folder] | None:
+        """Return the folders with new files since the last mark, or None if more has changed."""
+        if not (last := refresh.last_whole(self.target)):
+            return None
+        (was_forgotten, before), (forgotten, after) = json.loads(last), json.loads(mark)
+        is_same = was_forgotten == forgotten
+        return folders.grown_between(self.settings, before, after) if is_same else None
 
     def _are_others_outdated(self, disk: DiskState) -> bool:
         return bool(disk.skipped) and refresh.last_whole(self.target) != self._mark(disk)

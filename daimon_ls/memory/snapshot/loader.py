@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cached_property, lru_cache
-from itertools import islice
+from itertools import chain, islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from daimon_ls.index import queries
@@ -73,13 +73,20 @@ class Loader:
         Without `any_revision`, a row whose text has since been edited leads to nothing.
         """
         seen: set[object] = set()
-        for row, one in self.fold_each(rows):
-            is_wanted = any_revision or row.item_id == one.state.revision.copy.item_id
-            if is_wanted and one.key not in seen and self.visibility(one) == "shown":
-                note = self.note(one)
-                if (same_words := (one.person, note.duplicate_key)) not in seen:
-                    seen.update((one.key, same_words))
-                    yield note
+        for batch in self._fold_in_batches(rows):
+            wanted = [
+                one
+                for row, one in batch
+                if any_revision or row.item_id == one.state.revision.copy.item_id
+            ]
+            # One read for all the threads is much quicker than one for each.
+            self.fold_keys(key for one in wanted for key, _ in one.state.thread)
+            for one in wanted:
+                if one.key not in seen and self.visibility(one) == "shown":
+                    note = self.note(one)
+                    if (same_words := (one.person, note.duplicate_key)) not in seen:
+                        seen.update((one.key, same_words))
+                        yield note
 
     def visibility(self, one: Folded, copy: Stated | None = None) -> Visibility:
         """Return whether the note, or that copy of it, shows. Retention counts here too."""
@@ -106,11 +113,14 @@ class Loader:
 
     def fold_each(self, rows: Iterable[Row]) -> Iterator[tuple[Row, Folded]]:
         """Yield each row of the reader's sources with its note, which may be a withheld one."""
+        return chain.from_iterable(self._fold_in_batches(rows))
+
+    def _fold_in_batches(self, rows: Iterable[Row]) -> Iterator[list[tuple[Row, Folded]]]:
         waiting = filter(self.sources.holds, rows)
         size = _LARGEST_BATCH if isinstance(rows, list) else _FIRST_BATCH
         while batch := [(self.reader.key_of(row), row) for row in islice(waiting, size)]:
             found = self._fold(dict(batch))
-            yield from ((row, found[key]) for key, row in batch if key in found)
+            yield [(row, found[key]) for key, row in batch if key in found]
             size = min(4 * size, _LARGEST_BATCH)
 
     def fold_keys(self, keys: Iterable[NoteKey]) -> list[Folded]:
@@ -128,11 +138,12 @@ class Loader:
         return [one for key, one in found.items() if not wanted.isdisjoint(chains.ids(key))]
 
     def _fold(self, wanted: dict[NoteKey, Row | None]) -> dict[NoteKey, Folded]:
-        if len(self._folded) > _REMEMBERED_NOTES:
-            self._folded, self._notes = {}, {}
         known = self._folded
         found = {key: known[key] for key in wanted if key in known}
         if missing := {key: row for key, row in wanted.items() if key not in found}:
+            if len(known) > _REMEMBERED_NOTES:
+                known = self._folded = {}
+                self._notes = {}
             for stored, events in self.reader.read(missing):
                 if stored.rows[0].about:
                     events += self._question_reopened(stored.key, stored.rows[0])

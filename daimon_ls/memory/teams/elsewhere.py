@@ -24,10 +24,10 @@ def hints(memory: Memory) -> list[str]:
 def _hints_for_renamed_repository(memory: Memory) -> Iterator[str]:
     disk, origin = memory.snapshot().stored.disk, memory.project.origin or ""
     for clone in clones.all_clones(memory.settings):
-        team, there = config.load(clone), layout.author_folders(clone, [])
+        team, there = config.load(clone), (f for f in disk.folders if f.sidecar == clone.name)
         if not team.admits(origin) or any(map(disk.scope.holds, there)):
             continue
-        places = Counter(folder.project for folder in there if folder.project)
+        places = Counter(f.project for f in layout.author_folders(clone, []) if f.project)
         if names := [name for name, _ in places.most_common(_SHOWN)]:
             yield (
                 f"The team's notes are under {', '.join(names)}. If this repository was renamed "

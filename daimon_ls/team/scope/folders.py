@@ -21,6 +21,8 @@ from daimon_ls.team.scope import clones
 
 _LARGE_INDEX_BYTES = 200_000  # git's index has that size at about 2,000 checkpoints
 
+Versions = dict[str, list[str] | None]  # by sidecar
+
 
 class Listed(NamedTuple):
     folders: list[Folder]
@@ -36,19 +38,46 @@ def _index_signature(sidecar: Path) -> str | None:
     return None
 
 
-def _version_of(sidecar: Path) -> str | None:
-    """Return a value that changes whenever git has changed a large clone's files, or else None.
+def _version_of(sidecar: Path) -> list[str] | None:
+    """Return a large clone's commit and the signature of git's index, or else None.
 
     Our sync writes git's index before the files, and moves the branch after them.
     """
     if not (signature := _index_signature(sidecar)):
         return None
     head = clones.ref_from_files(sidecar, "HEAD") or git.query(sidecar, "rev-parse", "HEAD")
-    return f"{signature} {head}"
+    return [head or "", signature]
 
 
-def version_of_large_clones(settings: Settings) -> str:
-    return ascii([(one.name, _version_of(one)) for one in layout.directories(settings.team_dir)])
+def versions(settings: Settings) -> Versions:
+    """Return a value that changes whenever git has changed a large clone's files."""
+    return {one.name: _version_of(one) for one in layout.directories(settings.team_dir)}
+
+
+def grown_between(settings: Settings, before: Versions, after: Versions) -> list[Folder] | None:
+    """Return the folders that new commits added files to, or None if git may have done more."""
+    if before.keys() != after.keys():
+        return None
+    found: list[Folder] = []
+    for name in (name for name in after if before[name] != after[name]):
+        clone, old, new = settings.team_dir / name, before[name], after[name]
+        if not (old and new and old[0] != new[0]):
+            return None
+        if (grown := _added_to(clone, old[0], new[0])) is None:
+            return None
+        found += layout.folders_of_people(layout.authors_directories(clone, []), (), grown)
+    return found
+
+
+def _added_to(clone: Path, old: str, new: str) -> list[Path] | None:
+    """Return the folders that two commits differ in, or None if a checkpoint went or changed."""
+    listed = git.query(clone, "--git-dir=.git", "diff-tree", "-r", "-z", "--name-status", old, new)
+    if listed is None:
+        return None
+    fields = listed.split("\0")
+    changes = dict(zip((clone / path for path in fields[1::2]), fields[::2], strict=False))
+    is_added = all(how == "A" for path, how in changes.items() if layout.is_checkpoint(path.name))
+    return [path.parent for path in changes] if is_added else None
 
 
 def for_project(
@@ -96,4 +125,4 @@ def signature(settings: Settings) -> str:
     shared = [folder.path for one in small for folder in layout.author_folders(one, [])]
     found = [(p, layout.signatures(p, (".", *layout.LOCAL_LEDGERS))) for p in (*stores, *buckets)]
     found += [(p, layout.signatures(p, (".", *layout.PUBLISHED_LEDGERS))) for p in shared]
-    return digest(ascii(found) + version_of_large_clones(settings))
+    return digest(ascii((found, versions(settings))))
