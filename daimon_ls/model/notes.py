@@ -187,6 +187,7 @@ class Note(NamedTuple):
     conflicts: tuple[Conflict, ...] = ()
     value_key: str = ""  # of its text
     last_event: float = 0.0  # whatever is done to it next must be dated after this
+    written: float = 0.0  # when it was last stated, which orders the notes of one second
     ages_from: float | None = None  # where retention starts counting; None for the user's own
     current: bool = True  # no later checkpoint that knew it has left it out
     pin: Json | None = None

@@ -119,7 +119,6 @@ def test_only_the_folder_with_a_queued_note_is_read_again(team, view, monkeypatc
         return prepare(batch, *rest)
 
     monkeypatch.setattr(update, "prepare", watched)
-    monkeypatch.setattr(update.workers, "prepare", watched)
     assert sorted(note.text for note in view(ada)) == ["Cap retries at three", "Refunds are manual"]
     assert read == ["Ada"]
     assert [note["text"] for note in ada("recall", "still way")] == ["Still on its way"]

@@ -189,7 +189,8 @@ class Loader:
             for entry in self.fold_keys(roles)
             if entry.state.closing is None and self.visibility(entry) == "shown"
         )
-        return tuple(sorted(entries, key=lambda entry: (entry.first_seen, entry.identity)))
+        place = {key: at for at, key in enumerate(roles)}  # which is finer than a second
+        return tuple(sorted(entries, key=lambda entry: (entry.first_seen, place[entry.identity])))
 
     def _without_thread(self, one: Folded) -> Note:
         state, row = one.state, one.row
@@ -239,6 +240,7 @@ class Loader:
             value_key=row.value_key,
             current=state.current,
             last_event=state.last_event,
+            written=row.stated,
             ages_from=None if authors.own else state.renewed,
             pin=revision.pin,
             anchor=revision.anchor,

@@ -17,7 +17,7 @@ _IN_SEQUENCE = 1.3  # the query's words stand together
 _HALF_LIFE = 90 * DAY
 _SHORT_NOTE = 12  # words; up to here length costs nothing
 
-Rank = tuple[int, int, bool, bool, float, float, str, str]
+Rank = tuple[int, int, bool, bool, float, float, float, str, str]
 
 
 class Term(NamedTuple):
@@ -141,7 +141,7 @@ def rank(note: Note, found: QueryMatch, now: float) -> Rank:
     importance = 0.008 * ((note.importance or 5) - 5) if found.terms else 0
     score = (found.relevance or 1) * (1 + recency + importance)
     tier = -found.terms, found.guessed, not note.is_open, not note.standing
-    return *tier, -score, -note.first_seen, note.item_id, note.author
+    return *tier, -score, -note.first_seen, -note.written, note.item_id, note.author
 
 
 def _pieces(term: Term) -> tuple[str, ...]:

@@ -67,6 +67,16 @@ def test_the_index_is_not_read_again_and_a_fresh_one_agrees(world, ada, second, 
     assert dated[0] == dated[1]
 
 
+def test_notes_and_replies_of_one_second_keep_their_order(ada, second):
+    ids = [ada.remember(text, "--at", "billing/retry.py:4-5") for text in TEXTS]
+    for command in (("recall", "decision"), ("notes", "billing/retry.py")):
+        assert [note["text"] for note in ada(*command)] == TEXTS[::-1]
+    replies = [f"Reply number {n}" for n in range(4)]
+    for text in replies:
+        ada("reply", ids[0], text)
+    assert [act["said"]["text"] for act in ada("show", ids[0])["acts"]] == replies
+
+
 def test_what_is_committed_is_never_changed(ada, second):
     ada.remember(TEXTS[0])
     share(ada)
