@@ -25,7 +25,7 @@ def check_same_notes(theirs, ours):
 
 
 def measure(workload, runs):
-    """Yield the table. The rows for which daimon rebuilds its index are run once."""
+    """Yield the table. The rows that take daimon tens of seconds are measured once."""
     team = workload.team
     tools = Tool(team, "daimon"), Tool(team, "daimon-ls")
     yield heading("daimon", "daimon-ls")
@@ -34,7 +34,7 @@ def measure(workload, runs):
     word = team.push_one()
     arrivals = [together([tool.run("team", "sync"), tool.recall(word)]) for tool in tools]
     yield row("A sync that brings one checkpoint, then `recall`", [arrivals])
-    yield row("`brief --team`", [[*map(Tool.brief, tools)]])
+    yield compare("`brief --team`", *(tool.brief for tool in tools), runs=1, warm_up=1)
     rows = {"`recall`": Tool.recall, "`recall`, of the most common word": common_word}
     for label, read in rows.items():
         yield compare(label, *(partial(read, tool) for tool in tools), runs)

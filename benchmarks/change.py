@@ -79,15 +79,11 @@ def measure(workload, runs):
 
     rows = {
         "`recall`": lambda n: tool.recall(),
-        "The hook, on a file without notes, with an empty cache": lambda n: agent.read_uncached(
-            plain[0]
-        ),
-        "The hook, after reading a file without notes": lambda n: agent.read(plain[n + 1]),
-        "The hook, after editing a file without notes": lambda n: agent.edit(plain[-n - 1]),
-        "The hook, after reading a file with notes": lambda n: agent.read(modules[30 * n], True),
-        "The hook, after editing a file with notes": lambda n: agent.edit(
-            modules[30 * n + 2], True
-        ),
+        "The hook, no notes and an empty cache": lambda n: agent.read_uncached(plain[0]),
+        "The hook, after a read, no notes": lambda n: agent.read(plain[n + 1]),
+        "The hook, after an edit, no notes": lambda n: agent.edit(plain[-n - 1]),
+        "The hook, after a read, with notes": lambda n: agent.read(modules[30 * n], True),
+        "The hook, after an edit, with notes": lambda n: agent.edit(modules[30 * n + 2], True),
         "The hook, before a prompt": lambda n: agent.prompt("Rename the helper"),
         f"`diff`, of {CHANGED_FILES} files": lambda n: diff(),
     }

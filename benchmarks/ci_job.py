@@ -33,7 +33,7 @@ def job(team, key, cache):
 def one_round(team, key):
     cache, member = team.root / "cache", Tool(team, "daimon-ls")
     shutil.rmtree(cache, ignore_errors=True)
-    joined = [member.join()]
+    joined = member.join()
     expected = member.run("diff", "--format", "gitlab", "HEAD^!").output
     shutil.rmtree(member.home)
     os.sync()
@@ -44,7 +44,7 @@ def one_round(team, key):
         raise SystemExit("wrong answer: a job's report is empty, or differs from a member's")
     megabytes = sum(file.stat().st_size for file in cache.iterdir()) / 1e6
     print(f"{len(json.loads(expected))} findings, and a cache of {megabytes:.0f} MB", flush=True)
-    return joined, [fresh], [cached]
+    return joined, fresh, cached
 
 
 def main():
@@ -62,8 +62,8 @@ def main():
     titles = "`team init` and a first `recall`", "`ci`, saving its cache", "`ci`, from the cache"
     print("| | Elapsed | CPU |\n|---|---|---|")
     for title, timed in zip(titles, zip(*rounds, strict=True), strict=True):
-        elapsed = statistics.median(sum(run.seconds for run in runs) for runs in timed)
-        cpu = statistics.median(sum(run.cpu for run in runs) for runs in timed)
+        elapsed = statistics.median(run.seconds for run in timed)
+        cpu = statistics.median(run.cpu for run in timed)
         print(f"| {title} | {elapsed:.1f} s | {cpu:.1f} s |")
 
 

@@ -90,6 +90,7 @@ def main():
     world = World(Path(tempfile.mkdtemp()))
     machines = [prepared(world, "Ada", False), prepared(world, "Bob", True)]
     sides = list(map(measured, machines))
+    print("| CPU time | Without | With | Ratio |\n|---|---|---|---|")
     for name in sides[0]:
         times = [[], []]
         for run in range(RUNS + 1 if name in ("hook", "diff") else 101):
@@ -98,7 +99,7 @@ def main():
                 side[name](run)
                 taken.append(1000 * (processor_time() - started))
         without, with_rules = (statistics.median(taken[1:]) for taken in times)
-        print(f"{name}: {without:.1f} without, {with_rules:.1f} with, {with_rules / without:.2f}")
+        print(f"| {name} | {without:.1f} ms | {with_rules:.1f} ms | {with_rules / without:.2f} |")
     shutil.rmtree(world.root, ignore_errors=True)
 
 

@@ -42,6 +42,8 @@ def team(workload, runs):
     answers, indexes = zip(*map(first_index, tools), strict=True)
     yield line("The first `recall` after joining", *answers)
     yield line("The first index of every project", *indexes)
+    notes = (one.team.summary["new_items"] for one in tools)
+    yield line("Distinct notes", *notes, "{:,}".format)
     yield line("The index on disk", *(one.index_megabytes() for one in tools), "{:.0f} MB".format)
     rows = {
         "`recall`": Tool.recall,

@@ -13,12 +13,16 @@ def duration(seconds):
     return f"{seconds:.1f} s" if seconds >= 2 else f"{1000 * seconds:.{int(seconds < 0.02)}f} ms"
 
 
+def ratio(value):
+    return f"{value:.2f}" if value >= 0.1 else f"{value:.3f}"
+
+
 def row(label, pairs):
     """Return each side's median time, and the median of the pairs' ratios. A pair is two `Run`s."""
     times = (statistics.median(run.seconds for run in side) for side in zip(*pairs, strict=True))
     elapsed = statistics.median(two.seconds / one.seconds for one, two in pairs)
     cpu = statistics.median(two.cpu / one.cpu for one, two in pairs)
-    return f"| {' | '.join([label, *map(duration, times), f'{elapsed:.2f}', f'{cpu:.2f}'])} |"
+    return f"| {' | '.join([label, *map(duration, times), ratio(elapsed), ratio(cpu)])} |"
 
 
 def compare(label, first, second, runs, warm_up=WARM_UP):

@@ -21,11 +21,10 @@ def measure(workload, runs):
         tool.join()
     if "confirmed by" not in tools[1].run("brief", "--team").output:
         raise SystemExit("wrong answer: the brief shows no confirmation")
+    typed_word = acts.notes[0][1]["text"].split()[0]
     rows = {
         "`recall`": Tool.recall,
-        "`recall`, of a word of the typed notes": lambda tool: tool.run(
-            "recall", acts.notes[0][1]["text"].split()[0]
-        ),
+        "`recall`, of a word of the typed notes": lambda tool: tool.run("recall", typed_word),
         "`brief --team`": lambda tool: tool.run("brief", "--team"),
     }
     yield heading("Without acts", f"With {COUNT:,}")
