@@ -13,6 +13,7 @@ from pygls.uris import to_fs_path
 from pytest_lsp import LanguageClient
 from pytest_lsp.client import register_lsp_features
 
+from daimon_ls.system.files import retry_while_locked
 from tests.support import warm
 from tests.support.world import BIN, RETRY_PY
 
@@ -79,7 +80,7 @@ async def eventually(ask, holds=bool):
     """Ask until the answer holds, and return that answer."""
     deadline = time.monotonic() + PATIENCE
     while True:
-        answer = ask()
+        answer = retry_while_locked(ask)  # Windows refuses to open a file that is being replaced
         answer = await answer if inspect.isawaitable(answer) else answer
         if holds(answer):
             return answer

@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from daimon_ls.system.files import retry_while_locked
 from tests.lsp.editor import RETRY, VS_CODE, eventually, marked, path_of
 from tests.support.world import checkpoint, files_holding
 
@@ -23,7 +24,7 @@ def quarantine(machine, text):
 
 
 def text_of(page):
-    return page.read_text() if page.exists() else ""
+    return retry_while_locked(page.read_text) if page.exists() else ""
 
 
 async def shows(page, text, without=None):
