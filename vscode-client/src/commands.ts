@@ -13,6 +13,8 @@ import type { Threads } from "./threads";
 
 type Action = (argument: never) => unknown;
 
+const ROW_GONE = "The Team view changed just then, so nothing was done. Choose the note again.";
+
 export function registerCommands(
   server: Server,
   threads: Threads,
@@ -22,8 +24,9 @@ export function registerCommands(
   const send = (name: string, args: object = {}) =>
     server.execute(`daimon.${name}`, { uri: currentFolder(), ...args });
   // A menu hands over a row of the Team view, a comment, or a whole thread.
-  const noteOf = (from: { note: Note }) => threads.noteOf(from) ?? from.note;
-  const acting = (name?: string) => (from: { note: Note }) => act(server, noteOf(from), name);
+  const onNote = (action: (note: Note) => unknown) => (from?: { note: Note }) =>
+    from ? action(threads.noteOf(from) ?? from.note) : vscode.window.showWarningMessage(ROW_GONE);
+  const acting = (name?: string) => onNote((note) => act(server, note, name));
 
   const needingServer: Record<string, Action> = {
     brief: () => send("brief", { team: false }),
@@ -58,8 +61,8 @@ export function registerCommands(
     demo: () => tryDemo(server, memory),
     setUpAgent: () => setUpAgent(server),
     runOffer: (offer: Offer) => run(server, offer),
-    openNote: (from: { note: Note }) => openNote(server, threads, noteOf(from)),
-    readNote: (from: { note: Note }) => readNote(server, noteOf(from)),
+    openNote: onNote((note) => openNote(server, threads, note)),
+    readNote: onNote((note) => readNote(server, note)),
     actOnNote: acting(),
     ...Object.fromEntries(Object.keys(ACTS).map((name) => [`${name}Note`, acting(name)])),
   };

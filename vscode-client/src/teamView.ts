@@ -8,6 +8,7 @@ import { count, oneLine } from "./text";
 
 export function createTeamView(server: Server): vscode.Disposable {
   let rows: Row[] = [];
+  let drawnFrom = "";
   let folder: string | undefined;
   let newest = 0;
   const rowsChanged = new vscode.EventEmitter<void>();
@@ -29,11 +30,16 @@ export function createTeamView(server: Server): vscode.Disposable {
     }
     const unseen = overview?.new ?? 0;
     const summary = overview?.rows.find(({ role }) => role === "summary");
-    rows = overview?.rows.filter((row) => row !== summary).map((row) => new Row(row)) ?? [];
     view.message = summary?.label;
     view.title = oneLine(overview?.project ?? "Team");
     view.badge = { value: unseen, tooltip: count(unseen, "new note") };
-    rowsChanged.fire();
+    // While VS Code redraws the rows, a menu that is open on one of them loses it.
+    const listed = overview?.rows.filter((row) => row !== summary) ?? [];
+    if (JSON.stringify(listed) !== drawnFrom) {
+      drawnFrom = JSON.stringify(listed);
+      rows = listed.map((row) => new Row(row));
+      rowsChanged.fire();
+    }
     await vscode.commands.executeCommand("setContext", "daimon-ls.hasNew", unseen > 0);
     await vscode.commands.executeCommand("setContext", "daimon-ls.hasRead", isWhole);
   };
