@@ -24,6 +24,8 @@ SETTINGS = {
     "files.autoSave": "off",
     "git.enabled": False,
     "telemetry.telemetryLevel": "off",
+    # A page takes the focus back a moment after the palette closes, which would close the next box.
+    "workbench.quickOpen.closeOnFocusLost": False,
     "workbench.secondarySideBar.defaultVisibility": "hidden",
     "workbench.startupEditor": "none",
     "workbench.tips.enabled": False,
