@@ -1,4 +1,4 @@
-"""Run the speed benchmarks, check their answers, and print the tables of docs/performance.md."""
+"""Run the speed benchmarks, check their answers, and print the figures of docs/performance.md."""
 
 import argparse
 import compileall

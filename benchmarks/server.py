@@ -182,7 +182,7 @@ def warm_answers(workload, runs):
         "Symbol search, for two letters": (symbols, prefixes),
         "Lenses after an edit of the large file": (lenses_after_edit, range(1, 21)),
     }
-    yield "| | Median: ed4558a | daimon-ls | Ratio | 95th percentile: ed4558a | daimon-ls | Ratio |"
+    yield "| | Median: release | daimon-ls | Ratio | 95th percentile: release | daimon-ls | Ratio |"
     yield "|---|---|---|---|---|---|---|"
     with start(workload.release) as release, start(now) as ours:
         for client in (release, ours):

@@ -33,7 +33,7 @@ def beside_release(workload, runs):
     for tool in tools:
         tool.run("team", "sync")
     time.sleep(SETTLE_SECONDS)
-    yield heading("ed4558a", "daimon-ls")
+    yield heading("Last release", "daimon-ls")
     for label, read in READS.items():
         yield compare(label, *(partial(read, tool) for tool in tools), runs)
 

@@ -3,7 +3,7 @@
 docs: $(ENV)
 	$(BIN)/python -m tests.support.reference
 
-# About an hour, and 15 GB of disk. BENCH="release sync" runs only those parts.
+# About 35 minutes, and 8 GB of disk. BENCH="release sync" runs only those parts.
 bench: $(ENV) editor-tools
 	$(BIN)/python -m benchmarks $(BENCH)
 
