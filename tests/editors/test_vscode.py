@@ -274,28 +274,40 @@ def test_the_twelfth_note_of_a_function_is_acted_on(day, window):
 
 
 def test_a_note_is_acted_on_from_a_page_and_from_recall_and_a_quarantine_is_released(day, window):
+    def open_from_the_page():
+        entry = window.preview.locator("li", has_text="owns the pager").first
+        entry.get_by_role("link", name="More…").click()
+        window.choice("Resolve").wait_for()
+
+    def open_from_recall():
+        window.command("Daimon: Recall")
+        window.search("pager quarter")
+        window.row_button(window.choice("owns the pager"), "Act on Note…")
+        window.choice("Quarantine").wait_for()
+
+    def release():
+        if window.team_row("Quarantined by you").is_visible():
+            window.team_section("Quarantined by you")
+            window.context_menu(window.team_row("Names a person"), "Release")
+        window.team_row("Quarantined by you").wait_for(state="hidden")
+
     day.bob.run("remember", "Who owns the pager this quarter?", "--kind", "question")
     window.command("Daimon: Brief")
-    entry = window.preview.locator("li", has_text="owns the pager").first
-    entry.get_by_role("link", name="More…").click()
+    window.until_it_works(open_from_the_page)
     expect(window.choices.last).to_contain_text("Forget")
     window.choice("Resolve").click()
     expect(window.preview).not_to_contain_text("owns the pager")
     window.press_button(window.toast("Resolved"), "Undo")
     expect(window.preview).to_contain_text("owns the pager")
 
-    window.command("Daimon: Recall")
-    window.search("pager quarter")
-    window.choice("owns the pager").hover()
-    window.press_button(window.choice("owns the pager"), "Act on Note…")
+    window.until_it_works(open_from_recall)
     window.choice("Quarantine").click()
     window.answer("Quarantine", "Names a person")
     window.press_button(window.dialog, "Quarantine")
     expect(window.preview).not_to_contain_text("owns the pager")
     window.show_team()
-    window.team_section("Quarantined by you")
-    window.context_menu(window.team_row("Names a person"), "Release")
-    expect(window.team_row("Quarantined by you")).to_be_hidden()
+    expect(window.team_row("Quarantined by you")).to_be_visible()
+    window.until_it_works(release)
     assert day.bob.recall("pager") == ["Who owns the pager this quarter?"]
 
 

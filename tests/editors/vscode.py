@@ -125,6 +125,20 @@ class Window:
 
         until(attempt)
 
+    def until_it_works(self, steps):
+        """Repeat steps that a redraw can spoil, as it loses the pointer or a menu's row."""
+
+        def attempt():
+            with contextlib.suppress(PlaywrightTimeout):
+                steps()
+                return True
+
+        self.page.set_default_timeout(15_000)
+        try:
+            until(attempt)
+        finally:
+            self.page.set_default_timeout(PATIENCE_SECONDS * 1000)
+
     def choice(self, text):
         return self.choices.filter(has_text=text).first
 
