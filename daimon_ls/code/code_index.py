@@ -3,7 +3,7 @@
 import os
 import threading
 import time
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Any
 
@@ -92,10 +92,15 @@ class CodeIndex:
         found = self.outline(path).by_name.get(symbol)
         return (found.start, found.end) if found else None
 
-    def cached_spot(self, pin: Json) -> Spot | None:
-        """Return where a pin was found in its own file, if that is unchanged and has no buffer."""
-        path = pin.get("path")
-        signature = self.sources.revision(path) if isinstance(path, str) else None
+    def cached_spot(
+        self, pin: Json, revision: Callable[[str], object] | None = None
+    ) -> Spot | None:
+        """Return where a pin was found in its own file, if that is unchanged and has no buffer.
+
+        A caller with many pins can give a cached `sources.revision`, to look at each file once.
+        """
+        path, revision = pin.get("path"), revision or self.sources.revision
+        signature = revision(path) if isinstance(path, str) else None
         return self.pin_spots.get(pin, signature) if isinstance(signature, str) else None
 
     def files(self) -> list[str]:

@@ -81,7 +81,10 @@ class PinnedNotes:
             where = self._locate(one)
             key, path = _pin_key(one), where.path if where and where.start else None
             self.found_in[key] = path
-            (self._at_home.add if path and path == _made_in(one) else self._at_home.discard)(key)
+            if path and path == _made_in(one):
+                self._at_home.add(key)
+            else:
+                self._at_home.discard(key)
             if where:
                 yield where
 
@@ -118,11 +121,10 @@ class PinnedNotes:
 
     def _outside(self, paths: Container[str]) -> Callable[[Json], bool]:
         """Return a test for pins that are known to be still in their own files, none of those."""
-        revision, spots = cache(self._code.sources.revision), self._code.pin_spots
+        revision = cache(self._code.sources.revision)
 
         def is_outside(pin: Json) -> bool:
-            path = pin.get("path")
-            signature = revision(path) if isinstance(path, str) and path not in paths else None
-            return isinstance(signature, str) and spots.get(pin, signature) is not None
+            spot = self._code.cached_spot(pin, revision)
+            return spot is not None and spot.path not in paths
 
         return lambda code_ref: all(is_outside(as_code_ref([pin])) for pin in pins_in(code_ref))
