@@ -43,7 +43,8 @@ def test_a_kill_at_each_step_of_a_write(ada):
         assert_whole(ada)
     assert step > 5
     assert ada.recall("acknowledged") == ["Acknowledged"]
-    assert "Acknowledged" in ada.daimon("brief").stdout
+    assert "Acknowledged" in (ada.store / "latest.json").read_text()
+    assert f"Attempt {step}" in ada.daimon("brief").stdout  # it shows only the newest ten
 
 
 def test_a_kill_at_each_step_of_a_forget(ada):
