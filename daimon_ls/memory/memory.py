@@ -52,6 +52,7 @@ class Memory:
         self._reading, self._indexing = threading.RLock(), threading.Lock()
         self._snapshot: Snapshot | None = None
         self._seen: object = None
+        self._generation = 0  # of the index, when the snapshot was taken
         self._whole: tuple[DiskState, DiskState] | None = None  # with projects skipped, and without
         self._is_team_view = False
         self.queued: dict[Path, bytes | None] = {}  # the files that a team view leaves out
@@ -232,6 +233,14 @@ class Memory:
         with self._reading:
             return self._take_snapshot(self._read_disk())
 
+    def follow_index(self) -> None:
+        """Take a new snapshot if another process has changed the index, which they share.
+
+        A snapshot keeps some of what it has read, and would mix that with the newer rows.
+        """
+        if self._snapshot and self._index.meta("generation") != self._generation:
+            self.reread()
+
     def _take_snapshot(self, disk: DiskState) -> Snapshot:
         """Return a snapshot. It is the same object if nothing changed, so caches can rely on it."""
         days = self.settings.retention_days
@@ -242,7 +251,7 @@ class Memory:
         is_same = (disk, self.author, version, inbox) == self._seen
         if self._snapshot is None or not is_same or self.has_outdated_documents:
             self._snapshot = self._new_snapshot(disk)
-            self._seen = disk, self.author, version, inbox
+            self._seen, self._generation = (disk, self.author, version, inbox), version[0]
             if earlier := self._snapshot.people.other_local_names():
                 from daimon_ls.team.scope.same_person import User, recognise
 

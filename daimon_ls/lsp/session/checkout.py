@@ -120,14 +120,19 @@ class Checkout:
         self, pool: ThreadPool, work: Work[P, T], *args: P.args, **kwargs: P.kwargs
     ) -> T:
         """Read in that pool once the index is ready, and rebuild it first if it was damaged."""
+
+        def read(memory: Memory) -> T:
+            memory.follow_index()  # the watcher reports another window's write a little later
+            return work(memory, *args, **kwargs)
+
         await self.ready.wait()
         if keep_current.cache_losses() != self._losses:
             await self.refreshed()
         try:
-            return await self.run(pool, work, *args, **kwargs)
+            return await self.run(pool, read)
         except IndexDamaged:
             await self.refreshed()
-            return await self.run(pool, work, *args, **kwargs)
+            return await self.run(pool, read)
 
     async def refreshed(self) -> None:
         """Wait until answers and open pages show what is now on disk, unless that takes long."""

@@ -141,12 +141,21 @@ async def test_another_window_and_a_later_server_undo_only_their_own_acts(solo, 
     await one.command("edit", id=own, text="four")
     button = (await one.command("undo", preview=True))["act"]
     assert await other.command("undo") is None
-    await other.command("edit", id=own, text="five")
+    assert await other.command("edit", id=own, text="five")
     assert await one.command("undo") is None and "has been edited since" in one.said[-1]
     assert await other.command("undo", act=button) is None and texts(solo) == ["five"]
     await other.command("undo")
     Member(solo)("edit", own, "--undo")
     assert texts(solo) == ["three"]
+
+
+async def test_a_window_acts_on_a_note_that_another_has_just_edited(solo, start):
+    own = solo.json("remember", "Wait 0 seconds")["item_id"]
+    windows = await start(solo), await start(solo)
+    for turn in range(1, 7):  # each comes sooner than the watcher reports the last
+        window = windows[turn % 2]
+        assert await window.command("edit", id=own, text=f"Wait {turn} seconds"), window.said
+    assert texts(solo) == ["Wait 6 seconds"]
 
 
 async def test_a_double_click_confirms_once(ada, bob, start):
