@@ -4,11 +4,12 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from daimon_ls.code.documents import front_matter, scopes
-from daimon_ls.code.documents.blocks import Block
+from daimon_ls.code.documents import scopes
 from daimon_ls.code.documents.document import DocumentText
 from daimon_ls.code.documents.entries import Entry, Found
-from daimon_ls.code.documents.markdown import plain, shorten, summary
+from daimon_ls.code.documents.markup import front_matter
+from daimon_ls.code.documents.markup.blocks import Block
+from daimon_ls.code.documents.markup.markdown import plain, shorten, summary
 from daimon_ls.code.documents.mentioned import mentioned
 from daimon_ls.code.documents.places import Place
 from daimon_ls.code.text.hashes import digest

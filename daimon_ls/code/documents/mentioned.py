@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from urllib.parse import unquote
 
-from daimon_ls.code.documents.blocks import Block
+from daimon_ls.code.documents.markup.blocks import Block
 from daimon_ls.code.mentions.parse import find_mentions
 from daimon_ls.code.text.lines import is_inside
 

@@ -4,13 +4,13 @@ import os
 import re
 from pathlib import Path
 
-from daimon_ls.code.documents import front_matter, markdown, other_markup
-from daimon_ls.code.documents.blocks import Block
 from daimon_ls.code.documents.document import DocumentText
 from daimon_ls.code.documents.entries import Found, Reading
 from daimon_ls.code.documents.instructions import imports, read_instructions
+from daimon_ls.code.documents.markup import front_matter, markdown, other_markup
+from daimon_ls.code.documents.markup.blocks import Block
 from daimon_ls.code.documents.places import Place
-from daimon_ls.code.documents.records import NotARecord, read_log, read_record
+from daimon_ls.code.documents.records.record import NotARecord, read_log, read_record
 from daimon_ls.code.documents.scopes import UnreadableScope
 from daimon_ls.code.text.hashes import digest
 from daimon_ls.code.text.lines import MAX_BYTES, split_lines, to_bytes

@@ -5,13 +5,13 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from daimon_ls.code.documents import front_matter
-from daimon_ls.code.documents.claims import Claims
-from daimon_ls.code.documents.dates import date_in
 from daimon_ls.code.documents.document import Status
-from daimon_ls.code.documents.labels import LABEL_LEVEL, field
-from daimon_ls.code.documents.sections import MOST_LINES, Sections, statements, values_of
-from daimon_ls.code.documents.status_words import status_of_word
+from daimon_ls.code.documents.markup import front_matter
+from daimon_ls.code.documents.records.claims import Claims
+from daimon_ls.code.documents.records.dates import date_in
+from daimon_ls.code.documents.records.labels import LABEL_LEVEL, field
+from daimon_ls.code.documents.records.sections import MOST_LINES, Sections, statements, values_of
+from daimon_ls.code.documents.records.status_words import status_of_word
 
 _RELATION_FIELDS = {
     "supersededby": "Superseded by:",

@@ -2,17 +2,18 @@
 
 import re
 
-from daimon_ls.code.documents import front_matter, titles
-from daimon_ls.code.documents.blocks import Block, section
-from daimon_ls.code.documents.decision_text import decision_and_reason
-from daimon_ls.code.documents.declared_scope import declared_scope
 from daimon_ls.code.documents.document import DocumentText
 from daimon_ls.code.documents.entries import Entry, Found
-from daimon_ls.code.documents.labels import LABEL_LEVEL, field
+from daimon_ls.code.documents.markup import front_matter
+from daimon_ls.code.documents.markup.blocks import Block, section
 from daimon_ls.code.documents.mentioned import mentioned
-from daimon_ls.code.documents.references import numbers_in, stem
-from daimon_ls.code.documents.sections import Sections
-from daimon_ls.code.documents.status import StatusReader
+from daimon_ls.code.documents.records import titles
+from daimon_ls.code.documents.records.decision_text import decision_and_reason
+from daimon_ls.code.documents.records.declared_scope import declared_scope
+from daimon_ls.code.documents.records.labels import LABEL_LEVEL, field
+from daimon_ls.code.documents.records.references import numbers_in, stem
+from daimon_ls.code.documents.records.sections import Sections
+from daimon_ls.code.documents.records.status import StatusReader
 
 _CALLED_A_RECORD = re.compile(r"(?i)\W*adr[\W_]*\d")
 _CALLED_AN_ENTRY = re.compile(r"\W*(?:(?:ADR|DEC|D)[- ]?\d|Decision(?: #?\d+)?\s*[:—–-]\s*\S)")

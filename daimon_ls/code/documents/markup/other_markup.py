@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from daimon_ls.code.documents.blocks import Block
+from daimon_ls.code.documents.markup.blocks import Block
 
 _ITEM = re.compile(r"(?:[-+•]|\*{1,5}|\.{1,5}|#\.|\d{1,3}[.)])\s+")
 _UNDERLINE = re.compile(r"""([-=~^"'`#*+_.:])\1{2,}""")

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from itertools import takewhile
 
 from daimon_ls.code.documents import scopes
-from daimon_ls.code.documents.blocks import Block
-from daimon_ls.code.documents.labels import field
+from daimon_ls.code.documents.markup.blocks import Block
+from daimon_ls.code.documents.records.labels import field
 
 _FILE_RULE = re.compile(r'"type":\s*"file"[^{}]{0,200}?"pattern":\s*"([^"]*)"')
 _EXCLUDED = re.compile(r'"exclude":\s*"([^"]*)"')

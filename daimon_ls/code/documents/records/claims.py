@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from daimon_ls.code.documents.dates import date_in
 from daimon_ls.code.documents.document import Status
-from daimon_ls.code.documents.references import Links, references
-from daimon_ls.code.documents.status_words import STATUS_WORD, meaning, status_of_word
+from daimon_ls.code.documents.records.dates import date_in
+from daimon_ls.code.documents.records.references import Links, references
+from daimon_ls.code.documents.records.status_words import STATUS_WORD, meaning, status_of_word
 
 _PRECEDENCE: tuple[Status, ...] = ("replaced", "standing", "proposed")
 _LINK = re.compile(r"\[((?:[^\[\]]|\[[^\[\]]*\]){0,200})\]\(<?([^()<>]{0,300})>?\)")

@@ -4,9 +4,9 @@ import itertools
 import re
 from collections.abc import Iterable, Iterator
 
-from daimon_ls.code.documents.blocks import Block, section
-from daimon_ls.code.documents.labels import field, with_labels_as_headings
-from daimon_ls.code.documents.markdown import plain
+from daimon_ls.code.documents.markup.blocks import Block, section
+from daimon_ls.code.documents.markup.markdown import plain
+from daimon_ls.code.documents.records.labels import field, with_labels_as_headings
 
 MOST_LINES = 60  # that are read of a header or a status
 

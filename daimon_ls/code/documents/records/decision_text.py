@@ -4,9 +4,9 @@ import itertools
 import re
 from collections.abc import Iterator, Mapping
 
-from daimon_ls.code.documents.blocks import Block, section
-from daimon_ls.code.documents.labels import LABEL_LEVEL, field
-from daimon_ls.code.documents.markdown import SHOWN_CHARACTERS, plain, shorten, summary
+from daimon_ls.code.documents.markup.blocks import Block, section
+from daimon_ls.code.documents.markup.markdown import SHOWN_CHARACTERS, plain, shorten, summary
+from daimon_ls.code.documents.records.labels import LABEL_LEVEL, field
 
 Labels = Mapping[int, str | None]  # what each heading names, by its index among the blocks
 

@@ -3,8 +3,8 @@
 import functools
 import re
 
-from daimon_ls.code.documents.blocks import Block
-from daimon_ls.code.documents.status_words import STATUS_WORD
+from daimon_ls.code.documents.markup.blocks import Block
+from daimon_ls.code.documents.records.status_words import STATUS_WORD
 
 LABEL_LEVEL = 7  # of a label that stands for a heading, such as a line in bold
 

@@ -2,9 +2,9 @@
 
 import re
 
-from daimon_ls.code.documents import front_matter
-from daimon_ls.code.documents.markdown import plain
-from daimon_ls.code.documents.sections import Sections, values_of
+from daimon_ls.code.documents.markup import front_matter
+from daimon_ls.code.documents.markup.markdown import plain
+from daimon_ls.code.documents.records.sections import Sections, values_of
 
 _RECORD = r"(?i:adr|nr\.|decision(?: record)?|architectur\w+ decision record(?: \(adr\))?)"
 _NUMBER_AFTER_TITLE = re.compile(r"(?<=\S) [-–—(] ?ADR[- ]?\d+\)?$")

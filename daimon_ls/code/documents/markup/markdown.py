@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from markdown_it import MarkdownIt
 
-from daimon_ls.code.documents.blocks import Block
+from daimon_ls.code.documents.markup.blocks import Block
 
 SHOWN_CHARACTERS = 700
 _ENOUGH_CHARACTERS = 300

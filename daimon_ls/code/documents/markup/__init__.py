@@ -1,0 +1,1 @@
+"""Reads Markdown, reStructuredText, AsciiDoc and front matter. It knows nothing of records."""
