@@ -78,9 +78,10 @@ def _total(one: Candidate, best_by_words: float) -> float:
 
 
 def best_first(candidates: Iterable[Candidate], best_by_words: float = 1) -> list[Candidate]:
-    def order(one: Candidate) -> tuple[float, float, str, str]:
+    def order(one: Candidate) -> tuple[float, float, float, str, str]:
         note = one.note
-        return -_total(one, best_by_words), -note.first_seen, note.item_id, note.author
+        age = -note.first_seen, -note.written
+        return -_total(one, best_by_words), *age, note.item_id, note.author
 
     return sorted(candidates, key=order)
 
