@@ -92,6 +92,21 @@ def test_recall_keeps_the_servers_ranking_and_leads_to_the_code(day, window):
     window.is_at(RETRY, CHARGE_LINE)
 
 
+def test_recall_keeps_the_highlighted_note_when_another_arrives(day, window):
+    for text in ("Parcels go by rail", "Parcels are weighed twice"):
+        day.bob.run("remember", text)
+    window.command("Daimon: Recall")
+    window.search("parcels")
+    expect(window.choices).to_contain_text(day.bob.recall("parcels"))
+    second = day.bob.recall("parcels")[1]
+    highlighted = window.prompt.locator(".monaco-list-row.focused")
+    window.input.press("ArrowDown")
+    expect(highlighted).to_contain_text(second)
+    day.bob.run("remember", "Parcels need a label")
+    expect(window.choice("need a label")).to_be_visible()
+    expect(highlighted).to_contain_text(second)
+
+
 def test_a_hostile_note_stays_text_everywhere(day, window):
     window.command("Daimon: Recall")
     window.search("hostile")

@@ -91,6 +91,15 @@ def _text_soon(element):
         return element.first.inner_text(timeout=4000)
 
 
+def _repeat_on_timeout(steps):
+    def attempt():
+        with contextlib.suppress(PlaywrightTimeout):
+            steps()
+            return True
+
+    until(attempt)
+
+
 class Window:
     def __init__(self, page, folder, data):
         self.folder = folder
@@ -116,26 +125,18 @@ class Window:
     def palette(self, text, row):
         """Types `text` and clicks `row`. An editor that takes the focus late closes the palette."""
 
-        def attempt():
-            with contextlib.suppress(PlaywrightTimeout):
-                self.page.keyboard.press("F1")
-                self.input.fill(text, timeout=5000)
-                row.first.click(timeout=15_000)
-                return True
+        def steps():
+            self.page.keyboard.press("F1")
+            self.input.fill(text, timeout=5000)
+            row.first.click(timeout=15_000)
 
-        until(attempt)
+        _repeat_on_timeout(steps)
 
     def until_it_works(self, steps):
         """Repeat steps that a redraw can spoil, as it loses the pointer or a menu's row."""
-
-        def attempt():
-            with contextlib.suppress(PlaywrightTimeout):
-                steps()
-                return True
-
         self.page.set_default_timeout(15_000)
         try:
-            until(attempt)
+            _repeat_on_timeout(steps)
         finally:
             self.page.set_default_timeout(PATIENCE_SECONDS * 1000)
 

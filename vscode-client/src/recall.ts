@@ -29,6 +29,7 @@ export function recall(server: Server, threads: Threads): void {
 
   let timer: NodeJS.Timeout | undefined;
   let newest = 0;
+  let drawnFor = "";
   // The answer by words comes at once. The one by meaning follows when the typing has stopped.
   const search = async (turn: number, typing = true) => {
     const query = picker.value.trim();
@@ -37,7 +38,8 @@ export function recall(server: Server, threads: Threads): void {
     if (turn !== newest) {
       return;
     }
-    picker.items = found ? rows(found, query) : [];
+    draw(picker, found ? rows(found, query) : [], query === drawnFor);
+    drawnFor = query;
     picker.busy = found?.provisional ?? false;
     if (picker.busy) {
       timer = setTimeout(() => void search(turn, false), MEANING_PAUSE_MS);
@@ -79,6 +81,20 @@ export function recall(server: Server, threads: Threads): void {
   searchSoon();
 }
 
+/** Shows the rows. While the query stays, a sync must neither move the highlight nor lose a click. */
+function draw(picker: vscode.QuickPick<Row>, listed: Row[], isSameQuery: boolean): void {
+  if (isSameQuery && JSON.stringify(listed) === JSON.stringify(picker.items)) {
+    return;
+  }
+  const [active] = picker.activeItems;
+  const isChosen = isSameQuery && active && active !== picker.items[0];
+  const chosen = isChosen && listed.find((row) => nameOf(row) === nameOf(active));
+  picker.items = listed;
+  if (chosen) {
+    picker.activeItems = [chosen];
+  }
+}
+
 function rows({ notes, remarks, filters }: Recalled, query: string): Row[] {
   const said = remarks.map((remark) => ({
     label: `$(info) ${withoutIcons(remark)}`,
@@ -93,6 +109,10 @@ function rows({ notes, remarks, filters }: Recalled, query: string): Row[] {
     alwaysShow: true,
   }));
   return [...notes.map(rowOf), ...nothing, ...said, ...offered];
+}
+
+function nameOf({ note, label }: Row): string {
+  return note ? `${note.item_id}@${note.author}` : label;
 }
 
 function rowOf(note: Note): Row {
