@@ -16,6 +16,7 @@ _VERSIONS_TRIED = 12
 _USERS_CHANGES_TRIED = 50
 
 Changes = list[tuple[LoggedCommit, PathChange]]
+Team = tuple[tuple[str, bool], ...]  # each member's name, and whether that is the user
 
 
 def _changes_since(past: Past, path: str, moment: Moment) -> Changes:
@@ -28,13 +29,13 @@ def _changes_since(past: Past, path: str, moment: Moment) -> Changes:
     return [by_commit[c.id] for c in reversed(past.since(moment)) if c.id in by_commit]
 
 
-def has_later_commit(past: Past, path: str, symbol: str | None, moment: Moment) -> bool:
+def has_later_commit(past: Past, path: str, symbol: str | None, moment: Moment, team: Team) -> bool:
     """Tell whether a commit that is not part of the note's own work changed that code.
 
     The code is a definition, or the whole file if `symbol` is None.
     """
     changes = [each for each in _changes_since(past, path, moment) if each[0].id]
-    own_work = _commits_of_the_work(past, changes, path, moment)
+    own_work = _commits_of_the_work(past, changes, path, moment, team)
     return _alters(past, [each for each in changes if each[0].id not in own_work], symbol)
 
 
@@ -52,11 +53,15 @@ def _alters(past: Past, changes: Changes, symbol: str | None) -> bool:
     )
 
 
-def _commits_of_the_work(past: Past, changes: Changes, path: str, moment: Moment) -> set[str]:
+def _commits_of_the_work(
+    past: Past, changes: Changes, path: str, moment: Moment, team: Team
+) -> set[str]:
     """Return the commits that bring in what the author had written when they wrote the note."""
     theirs = [commit for commit, _ in changes]
-    if past.commits_by(moment.author, moment.own):  # or git knows them by another name
+    if past.commits_by(moment.author, moment.own):
         theirs = [commit for commit in theirs if past.is_by(commit, moment.author, moment.own)]
+    else:  # git may know the author by another name, but not by that of another member
+        theirs = [c for c in theirs if not any(past.is_by(c, *member) for member in team)]
     earlier = {commit.id for commit in theirs if commit.written < int(moment.when)}  # rebased
     following = next((commit for commit in theirs if commit.id not in earlier), None)
     if following is None:

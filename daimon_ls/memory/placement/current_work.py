@@ -71,10 +71,13 @@ class CurrentWork:
             return True
         from daimon_ls.code.pins import later_changes  # few notes get this far
 
-        question = later_changes.has_later_commit
+        since = *code, when_stated(note)
         if note.kind == "topic" and len(session) > _LONG_SESSION:  # its work is done once committed
-            question = later_changes.has_any_commit
-        changed = history.ask_or(_NOT_YET_KNOWN, question, *code, when_stated(note))
+            changed = history.ask_or(_NOT_YET_KNOWN, later_changes.has_any_commit, *since)
+        else:
+            teammates = sorted((person.name, False) for person in snapshot.teammates())
+            team = (snapshot.people.author, True), *teammates
+            changed = history.ask_or(_NOT_YET_KNOWN, later_changes.has_later_commit, *since, team)
         return None if changed == _NOT_YET_KNOWN else not changed
 
     def _latest_sessions(self, snapshot: Snapshot) -> dict[str, set[str]]:

@@ -65,6 +65,25 @@ def test_a_plan_leaves_the_code_once_it_is_carried_out(desk):
     assert current(desk) == []
 
 
+@pytest.mark.parametrize(
+    ("committer", "is_current"),
+    [("Ada Lovelace", False), ("Bob Stone", False), ("cyoung77", True)],
+)
+def test_a_members_commit_is_not_the_work_of_an_author_whom_git_does_not_know(
+    desks, world, committer, is_current
+):
+    ada, bob = desks
+    cy = world.member("Cy Young")
+    cy.daimon_write("one", decisions=["charge_card returns the attempt"])
+    bob.run("remember", "Amounts are cents")
+    for machine in (cy, bob.machine, ada.machine):
+        machine.sync()
+    assert current(ada) == ["charge_card returns the attempt"]
+    ada.write({FILE: LATER})
+    ada.git("commit", "-qam", "Return it", "--author", f"{committer} <someone@example.com>")
+    assert bool(current(ada)) == is_current
+
+
 def test_a_change_log_and_a_note_placed_by_a_guess_get_no_lens(desk):
     desk.write({FILE: LATER})
     kept = "charge_card returns the attempt because True was useless"
