@@ -31,7 +31,10 @@ class Revision(NamedTuple):
 
 
 def present(copies: Sequence[Stated], edits: Sequence[Edited]) -> Revision:
-    """Return the note as it reads after those edits. There must be at least one copy."""
+    """Return the text, reason, pin and scope after those edits, and any conflicts among them.
+
+    Each field is chosen by itself. There must be at least one copy.
+    """
     if len(copies) == 1 and not edits:  # as for most notes
         [only] = copies
         pin, anchor = only.pin and only.pin.value, only.anchor and only.anchor.value

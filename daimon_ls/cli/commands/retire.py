@@ -10,13 +10,13 @@ from daimon_ls.model.errors import Refused
 def register(commands: Commands) -> None:
     about = "say that a note no longer holds, whoever wrote it"
     example = 'retire r-90b7 --because "we left that gateway"'
-    parser = add_command(commands, "retire", _retire, about, example)
+    parser = add_command(commands, "retire", _retire_or_restore, about, example)
     add_target(parser, several=True)
     parser.add_argument("--because", metavar="TEXT", help="needed for a teammate's standing note")
     add_undo(parser, "open it again, as reverify does")
 
 
-def _retire(args: Args, output: Output) -> int:
+def _retire_or_restore(args: Args, output: Output) -> int:
     if args.undo and args.because:
         raise Refused("--undo takes no --because; reply to the note to say why it holds")
     memory = open_memory(args, output)

@@ -59,9 +59,10 @@ def record_work(
 
 
 def _recently_committed(git: LocalGit, previous: float, *, is_idle: bool) -> list[str]:
-    """Return the paths in the author's recent commits, newest first.
+    """Return the paths that the user committed since their `previous` checkpoint, newest first.
 
-    With no new work at all, consecutive notes share the last commit before the first of them.
+    If that is over a week old, look back one day. With no new work at all, consecutive notes share
+    the last commit before the first of them.
     """
     now = time.time()
     since = previous if now - 7 * DAY < previous else now - DAY

@@ -18,6 +18,7 @@ def absent_in(mention: Mention, names: Names) -> dict[str, bool]:
 
 
 def is_file_name(name: str) -> bool:
+    """Tell whether a name from `things_named` is a file's. No other such name has a dot."""
     return "." in name
 
 

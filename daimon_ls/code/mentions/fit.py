@@ -32,7 +32,7 @@ class Fit:
         self._in_definitions = lru_cache(100)(self._read_definitions)
 
     def weights(self, text: str) -> Weights:
-        """Return a weight for each of the note's terms that some file has."""
+        """Return each term's share of the text's rarity. Unknown terms lower every share."""
         counts = {term: self._having(term) for term in terms_in(text)}
         known = {term: self._rarity(count) for term, count in counts.items() if count}
         total = sum(known.values()) + _UNKNOWN * self._rarity(1) * (len(counts) - len(known))

@@ -57,7 +57,7 @@ def _write_lock(index: Index, wanted: Wanted, progress: Progress) -> Iterator[No
 
 @contextmanager
 def _bulk_mode(index: Index, files: int) -> Iterator[None]:
-    """While many files are read, use a larger page cache and collect no garbage."""
+    """Use a larger page cache and collect no garbage while many files are read."""
     if files <= _FIRST_BATCH:
         yield
         return

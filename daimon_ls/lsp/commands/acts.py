@@ -34,7 +34,7 @@ def _at(call: Call) -> list[str] | None:
 async def _form(
     call: Call, note: Note, title: str, about: str, value: str = "", because: str | None = None
 ) -> Form:
-    """Return the form for a reply to the note, or for its new text."""
+    """Return the form for a reply or an edit, with who will read it and where its code is."""
     [placed] = await call.project.read(recall.locate, [note])
     who, target = await readers(call, note), code_position(call.project, placed)
     return Form(title, about, revealed(value), who, because and revealed(because), target=target)

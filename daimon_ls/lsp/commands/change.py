@@ -75,7 +75,7 @@ def note_final_act(call: Call, what: str) -> None:
 async def _as_an_act(
     call: Call, project: Checkout, change: Write, what: str, private: bool
 ) -> tuple[Outcome, PastAct]:
-    """Make the change, and list it for Undo even if it fails halfway or cannot be undone."""
+    """Make the change and list it for Undo, unless it repeats the last or fails before writing."""
     history, changes = call.workspace.undoable, Changes()
 
     def record(memory: Memory) -> Outcome:

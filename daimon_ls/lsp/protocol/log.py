@@ -29,7 +29,7 @@ def silence_libraries() -> None:
 
 
 def also_to(send: Callable[[str, bool], object]) -> None:
-    """Also pass each log line to `send`, with whether it reports a failure."""
+    """Pass each log line to `send` too, with whether it reports a failure."""
 
     class Forward(logging.Handler):
         def emit(self, record: logging.LogRecord) -> None:

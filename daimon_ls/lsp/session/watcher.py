@@ -79,7 +79,10 @@ class Watcher:
                 self._report(DiskChange(settings=True, in_place=False))
 
     def _wanted(self, trees: bool) -> set[str]:
-        """Return the trees to watch, or single directories and missing roots' parents."""
+        """Return the roots to watch as trees, or else the folders to watch one by one.
+
+        The latter include the folders where a missing root or an env file would appear.
+        """
         present = {str(root) for root in self._roots if os.path.isdir(root)}
         if trees:
             return present

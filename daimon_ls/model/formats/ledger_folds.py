@@ -59,6 +59,7 @@ def status_of(row: Json) -> str:
 
 
 def closes(status: str) -> bool:
+    """Tell whether a status closes a note. Any does, unless it reopens or is only a claim."""
     return bool(status) and not status.startswith(("reopen", *_CANDIDATES))
 
 

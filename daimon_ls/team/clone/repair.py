@@ -71,7 +71,7 @@ def prepare(repo: Repo) -> Refs:
     """Repair the clone under the pass lock, and return its refs, or raise GitFailed."""
     stale_locks.wait_for_orphans(repo.path, _ORPHAN_SECONDS)
     stale_locks.sweep(repo.path)
-    _remove_temporaries(repo)
+    _remove_old_scratch_files(repo)
     add_union_rules(repo)
     _name_the_remote(repo)
     refs = read_refs(repo)
@@ -103,7 +103,7 @@ def _name_the_remote(repo: Repo) -> None:
     repo.configure({})
 
 
-def _remove_temporaries(repo: Repo) -> None:
+def _remove_old_scratch_files(repo: Repo) -> None:
     for path in repo.scratch.glob(f".*{files.TEMPORARY_SUFFIX}"):
         with suppress(OSError):
             if time.time() - os.path.getmtime(path) > _ORPHAN_SECONDS:

@@ -72,7 +72,10 @@ def git_name(settings: Settings, repo: Repo, author: str, documents: Iterable[Js
 
 
 def commit_own(settings: Settings, repo: Repo, paths: Iterable[str]) -> Committed:
-    """Make one commit for each author. The caller holds the work tree's lock."""
+    """Commit those paths, one commit for each author, and leave out any unreadable checkpoint.
+
+    The caller gives only the user's own paths, and holds the work tree's lock.
+    """
     by_author: dict[str, dict[str, Json | None]] = {}
     refused = []
     for path in paths:

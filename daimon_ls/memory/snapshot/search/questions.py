@@ -24,7 +24,10 @@ _TRIED_WORDS = 8
 
 
 def _terms(loader: Loader, query: Query) -> list[Term]:
-    """Return the query's terms. A short word that notes have, such as `use`, is no prefix."""
+    """Return terms for the query's first words, with compounds split and filler left out.
+
+    A short word that notes have, such as `use`, is no prefix.
+    """
     return [
         term._replace(prefix=False) if term.notes and len(term.word.joined) <= _SHORT else term
         for term in all_words.terms_for(loader, query, ranking.loosened(query.words)[:_TERMS])

@@ -116,7 +116,7 @@ def drop(memory: Memory, one: Suggestion) -> Outcome:
 
 
 def forget(memory: Memory, one: Suggestion) -> Outcome:
-    """Delete the suggestion as `drop` does. It was never shared, so it needs no tombstone."""
+    """Delete the suggestion, which needs no tombstone as it was never shared. Refuse an agent."""
     memory.actor.refuse_agent("forget")
     store.remove(memory.settings, [one], suggest.keys_when_dropped(one))
     return Outcome(one.item_id, f"forgot suggestion {one.item_id}")
