@@ -106,8 +106,12 @@ def as_text(data: bytes, errors: str = "replace") -> str:
 
 
 def source_text(data: bytes) -> str:
-    """Decode source code, with Windows-1252 for bytes that are not UTF-8. Pins hash the result."""
-    return as_text(data, "daimon-ls-cp1252")
+    """Decode source code, with Windows-1252 for bytes that are not UTF-8. Pins hash the result.
+
+    A binary file, which callers know by its NUL, is spared that: it would take a second a megabyte.
+    """
+    text = as_text(data)
+    return text if "\0" in text else as_text(data, "daimon-ls-cp1252")
 
 
 def _as_windows_1252(error: Any) -> tuple[str, int]:
