@@ -9,6 +9,7 @@ from daimon_ls.code.history import inferred
 from daimon_ls.code.history.log import LoggedCommit
 from daimon_ls.code.history.past import Moment, Past
 from daimon_ls.code.syntax.definitions import DATA, Definition
+from daimon_ls.code.syntax.languages import grammar_for
 from daimon_ls.code.text.hashes import SURELY_CODE, is_code_shaped, uses
 from daimon_ls.code.text.lines import split_lines
 from daimon_ls.code.text.local_git import PathChange
@@ -110,8 +111,8 @@ def was_once_a_file(past: Past, written: str) -> bool:
 
 def was_once_defined(past: Past, name: str) -> bool:
     """Tell whether a commit, or uncommitted work, removed a definition with that name."""
-    losses = past.losses.get(name, [])[:_FILES_TRIED]
-    is_removed = any(_definition(past.before(change), name) for change in losses)
+    losses = [change for change in past.losses.get(name, []) if grammar_for(change.old_path)]
+    is_removed = any(_definition(past.before(change), name) for change in losses[:_FILES_TRIED])
     return is_removed and not _is_outside_sparse_checkout(past, name)
 
 

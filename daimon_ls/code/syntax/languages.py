@@ -51,7 +51,6 @@ def grammar_for(path: str, text: str = "") -> Grammar | None:
 
 
 @functools.cache
-@functools.cache
 def checksum() -> int:
     """Return a number that changes with the table of languages and with any query."""
     queries = b"".join(path.read_bytes() for path in sorted(_QUERIES.iterdir()))

@@ -58,6 +58,8 @@ def _is_gone(code: CodeIndex, name: str, files: list[str]) -> bool:
     from daimon_ls.code.history import removals
 
     if not is_file_name(name):
-        return bool(code.history.ask(removals.was_once_defined, name))
+        # A plain word, such as `count`, may well mean something else than the removed definition.
+        is_plain = name.isalpha() and name.islower()
+        return not is_plain and bool(code.history.ask(removals.was_once_defined, name))
     is_there = any(f"/{path}".endswith(f"/{name}") for path in files)  # but it is not indexed
     return not is_there and bool(code.history.ask(removals.was_once_a_file, name))

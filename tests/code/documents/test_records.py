@@ -263,6 +263,8 @@ STATUSES = {
         *("<!--\nRejected\n\nSuperseded by\n-->\nAccepted", "```\nRejected\n```\nAccepted"),
         *("- 2024-01-02 proposed\n- 2024-02-03 accepted", "- [ ] Rejected\n- [x] Accepted"),
         *("Accepted; the cache aspect is superseded by ADR-9", "Partially superseded by ADR-9"),
+        "Accepted\n\nSuperseded by (the name only): [9](0009-x.md)",
+        "Accepted\n\nSuperseded by: [Queue\nit](0009-x.md) — **only** the last clause",
     ],
     "proposed": [
         *("Proposed", "Review", "In Review", "under review", "WIP", "on hold", "Draft"),
@@ -274,6 +276,7 @@ STATUSES = {
         *("Rejected", "Accepted\n\n* Superseded by [9](0009-x.md)", "~~Accepted~~ Obsolete"),
         *("Accepted, later superseded by ADR-9", "Accepted\nSuperseded by ADR-9", "Ersetzt"),
         *("Accepted\n\nThis decision has been reversed.", "Not accepted", "❌ Rejected: too slow"),
+        *("Superseded by ADR-9, only kept for history", "Superseded by ADR-9 (reference only)"),
     ],
 }
 
@@ -340,6 +343,8 @@ def test_a_replaced_record_leads_to_its_successor(checkout, name, old):
         ("Rejected\n\nSupersedes ADR-3", False),
         ("Accepted, partially supersedes ADR-3", False),
         ("Accepted\n\nSupersedes ADR-3 (only its retries)", False),
+        ("Accepted\n\nSupersedes: ADR-3 decision #2 (the queue)", False),
+        ("Accepted\n\nSupersedes decision 3", True),
         ("Accepted\n\nSupersedes the wiki page, and extends ADR-3", False),
         ("Accepted\n\nSupersedes [ADR-3](https://example.com/other/issues/3)", False),
     ],
@@ -384,6 +389,7 @@ def test_a_number_that_two_records_have_leads_to_neither(checkout):
         ("## Changelog\n- 2024-01-02: written\n## Design\nQueue.", "Queue.", None),
         ("**Decision: Queue.** Now.", "Queue. Now.", None),
         ("## Decision\nUpdate daily.\n\nRetry.", "Update daily. Retry.", None),
+        ("## Decision\nFilter by:\n- `status`\n- `date`", "Filter by: `status`; `date`", None),
         ("## Decision\n### Mail\nQueue it.", "Mail: Queue it.", None),
         ("## Decision 1: Queue.\n## Decision 2\nRetry.", "Queue. Retry.", None),
         ("## Decision\n## Proposal\nQueue.", "Queue.", None),

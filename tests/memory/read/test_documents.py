@@ -117,6 +117,17 @@ def test_stale_documents_are_marked_and_do_not_nag(alone):
     assert alone("review", "--all") == []
 
 
+def test_a_plain_word_that_was_once_defined_makes_no_record_stale(alone):
+    path, tools = (
+        "docs/adr/0004-alerts.md",
+        "def count():\n    ...\n\n\ndef count_rows():\n    ...\n",
+    )
+    said = record("4. Alerts", "The query uses `count`, as `count_rows` does.")
+    add(alone.machine, {path: said, "tools.py": tools})
+    add(alone.machine, {"tools.py": "LIMIT = 3\n"})
+    assert document(alone, path)["gone_names"] == ["count_rows"]
+
+
 def test_a_record_on_a_file_is_stale_once_the_file_is_gone(alone):
     path = "docs/adr/0004-one-module.md"
     add(alone.machine, {path: record("4. One module", f"All retrying stays in `{FILE}`.")})

@@ -22,7 +22,12 @@ _SUPERSEDES = re.compile(
     r"(?:this (?:adr |decision |record )?)?(?:super[sc]edes|replaces|obsoletes|invalidates)\b"
 )
 _AFTER_A_STATUS = re.compile(r"[\W_]*(?:$|\d|(?:by|on|in|as|with|see|since|par|durch|por)\b)")
-_PARTLY = re.compile(r"\b(?:part(?:ly|ial|ially|s)?|sections?|aspects?|portions?|only)\b|['’]s\b")
+_PARTLY = re.compile(
+    r"\b(?:part(?:ly|ial|ially|s)?|sections?|aspects?|portions?|clauses?|only)\b|['’]s\b"
+    r"|[\d§]\W{1,3}(?:decision|point|item)s? #?\d"
+)
+# As in "Superseded by (the name only): ADR-9", and "Superseded by ADR-9, only its last clause".
+_BY_FOR_ONE_PART = re.compile(r"\W*by(?: ?\([^()]*\bonly\)|[^;]*?[\d§]\W+only (?:the|its)\b)")
 _FIELD_VALUE = re.compile(r"(?:[ _-]*by\s*(?:[:|]|$)|\s*[:|])[\s:|]*(.*)")
 _NO_VALUE = re.compile(r"\W*(?:none|n/?a|nothing|null|no|not)\b|[(\[{<]|\S*[\s|]*$")
 _BY_A_RECORD = re.compile(r"\W*(?:by|par|durch|por)\W*(?:§|adr)|:\s*\d|[ .!]*$")
@@ -72,7 +77,9 @@ class Claims:
             if meaning(word) != "replaced":
                 if is_status and (is_first or at == 0 or "→" in text or "->" in text):
                     self._said.add(meaning(word))
-            elif _PARTLY.search(clause[: word.end() + len(" in part")]):
+            elif _PARTLY.search(clause[: word.end() + len(" in part")]) or _BY_FOR_ONE_PART.match(
+                after
+            ):
                 self.is_partly_replaced = True
                 self._said.add("standing")
             elif not is_first and self._is_empty_field(after, links):

@@ -56,6 +56,8 @@ def label_of(words: str) -> str | None:
 def field(line: str) -> tuple[str | None, str]:
     """Return the label and the value of a line such as `**Status:** Accepted`, or of a heading."""
     text = line.lstrip("|: ")
+    if text.startswith("`"):  # a name in the code, such as `status`
+        return None, ""
     if found := _FIELD.fullmatch(text):
         value = re.sub(r"^[*_]+(?:\s|$)", "", found[2]).strip(" |")
         is_bold_open = "**" in found[1] and value.count("**") % 2 == 1  # `**Status: Accepted**`
