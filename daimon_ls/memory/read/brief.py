@@ -189,17 +189,26 @@ def standing(memory: Memory, since: float | None = None) -> Brief:
     return whole._replace(areas=by_area, from_other_projects=borrowed)
 
 
+def _path_of(note: Note) -> str | None:
+    """Return the note's file or folder. For a pattern, that is the folder that it starts in."""
+    if not (where := note.location):
+        return None
+    scope = note.applies_to
+    return scope.fixed_part(where.path) if scope and where.path in scope.paths else where.path
+
+
 def areas(notes: list[Note]) -> dict[str, list[Note]]:
     """Group the notes by folder, or by file where a folder has many."""
     notes = _in_order(notes)
-    paths = [note.location.path if note.location else None for note in notes]
+    paths = list(map(_path_of, notes))
     folders = [path and str(PurePosixPath(f"{path}_").parent) for path in paths]  # also of a folder
     sizes = Counter(folders)
     found: dict[str, list[Note]] = {}
     for note, path, folder in zip(notes, paths, folders, strict=True):
         is_by_file = folder == "." or sizes[folder] > _NOTES_PER_FOLDER
         area = NOWHERE if not path else path if is_by_file else f"{folder}/"
-        found.setdefault(EVERYWHERE if note.is_repository_wide else area, []).append(note)
+        is_everywhere = note.is_repository_wide or path == ""
+        found.setdefault(EVERYWHERE if is_everywhere else area, []).append(note)
     return dict(
         sorted(found.items(), key=lambda area: (area[0] == NOWHERE, area[0] != EVERYWHERE, area[0]))
     )

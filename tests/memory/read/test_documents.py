@@ -102,6 +102,15 @@ def test_a_change_lists_records_and_rules_and_passes_the_check(alone):
     assert "Queue refunds" in shown and "working note" not in shown
 
 
+def test_a_pattern_is_listed_under_the_folder_that_it_starts_in(alone):
+    patterns = {"types": "**/*.py", "tests": "billing/**/test_*.py"}
+    rule = '---\npaths: ["{}"]\n---\n# On {}\n\nKeep them.\n'
+    add(alone.machine, {f".claude/rules/{k}.md": rule.format(v, k) for k, v in patterns.items()})
+    areas = {one["area"]: paths(one["notes"]) for one in alone("brief", "--standing")["areas"]}
+    assert ".claude/rules/types.md" in areas["The whole repository"]
+    assert ".claude/rules/tests.md" in areas["billing/"]
+
+
 def test_stale_documents_are_marked_and_do_not_nag(alone):
     library = record("4. Store", "We keep it in PostgreSQL, through `open_pool` and `pool.py`.")
     unused = '---\npaths: ["web/**"]\n---\n# Web\n\nUse rem.\n'
