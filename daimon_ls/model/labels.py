@@ -225,7 +225,10 @@ def act_label(act: Act) -> str:
         return f"{actor(act)} recorded {article} {act.note.kind}"
     if act.note.is_document:
         return f"{actor(act)} {ACTS[act.what]} the {kind_label(act.note)}"
-    whose = "your" if act.note.is_users else f"{act.note.author}'s"
+    if act.by == act.note.author and not act.agent:
+        whose = "their own"
+    else:
+        whose = "your" if act.note.is_users else f"{act.note.author}'s"
     return f"{actor(act)} {ACTS[act.what]} {whose} {act.note.kind}"
 
 
