@@ -67,6 +67,7 @@ class Placer:
         self._hovered: tuple[str, Event] | None = None  # the file, and the hover's end
         self._kept: tuple[object, dict[object, Any]] = None, {}
         self._history_version = 0  # the history's version at the last `catch_up`
+        self._texts_version = ""  # and that of the saved files' texts
 
     @property
     def repository(self) -> str | None:
@@ -336,4 +337,6 @@ class Placer:
                 elif changed:  # one answer leads to the next question
                     self._current_mentions(snapshot, path, is_awaited=False)
             self._kept = None, {}  # a pin may have come from another file
-            return changed or pin_paths != self._pinned.found_in
+            # An edit to a file that is not open, as by an agent, can make a note stale.
+            texts, self._texts_version = self._texts_version, self.code.catalog.state().texts
+            return changed or pin_paths != self._pinned.found_in or texts != self._texts_version
