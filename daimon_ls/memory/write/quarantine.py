@@ -152,8 +152,12 @@ def propose(
     _check(text, kind, reason, evidence, item_id)
     proposal = _Proposal(kind, reason, evidence, item_id)
     with recording(memory) as transaction:
-        value_keys = sorted(_keys_of(memory, text, kind))
+        stored = _keys_by_kind(memory, text)
+        value_keys = sorted(stored.get(kind) or {keys.value_key(redact(text))})
         outcomes = [_propose(transaction, key, proposal) for key in value_keys]
+    if stored and kind not in stored:
+        advice = f"to withhold it, run this again with --kind {min(stored)}"
+        outcomes[0].notices.append(f"that text is stored, but not as a {kind}; {advice}")
     outcomes[0].more += [line for other in outcomes[1:] for line in other.lines]
     outcomes[0].more += redaction_lines(reason, *evidence)
     return outcomes[0]
@@ -166,12 +170,14 @@ class _Proposal(NamedTuple):
     item_id: str
 
 
-def _keys_of(memory: Memory, text: str, kind: str) -> set[str]:
-    """Return the keys to quarantine. A reply is stored with its note's id, so its key differs."""
+def _keys_by_kind(memory: Memory, text: str) -> dict[str, set[str]]:
+    """Return the keys that the text is stored under. A reply's includes its note's id."""
     snapshot, key = memory.snapshot(), keys.value_key(redact(text))
-    answers = (one for one in snapshot.select(selections.replies_and_answers) if one.kind == kind)
-    alike = {answer.value_key for answer in answers if keys.value_key(answer.text) == key}
-    return alike | {key} if snapshot.stored.copies_with_value(key) or not alike else alike
+    found = {copy.kind: {key} for copy in snapshot.stored.copies_with_value(key)}
+    for one in snapshot.select(selections.replies_and_answers):
+        if keys.value_key(one.text) == key:
+            found.setdefault(one.kind, set()).add(one.value_key)
+    return found
 
 
 def _propose(transaction: Transaction, key: str, proposal: _Proposal) -> Outcome:

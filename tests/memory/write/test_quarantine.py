@@ -21,6 +21,14 @@ def share(*machines):
         machine.sync()
 
 
+def test_a_quarantine_of_another_kind_says_which_kind_would_withhold_the_text(solo):
+    solo.run("reply", solo.json("remember", "Cap retries at three")["item_id"], VALUE)
+    assert "again with --kind belief" in solo.at_terminal(*PROPOSE)
+    as_belief = (part.replace("decision", "belief") for part in PROPOSE)
+    assert "again with" not in solo.at_terminal(*as_belief)
+    assert VALUE not in solo.run("show", "retries").stdout
+
+
 @pytest.mark.parametrize("program", ["daimon-ls", "daimon"])
 def test_a_teammates_quarantine_and_release(ada, bob, program):
     item_id = bob.json("remember", VALUE)["item_id"]
