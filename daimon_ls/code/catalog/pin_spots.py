@@ -11,7 +11,7 @@ from daimon_ls.model.keys import digest
 from daimon_ls.model.notes import Json
 from daimon_ls.system.sqlite import Cache
 
-_CACHE_VERSION = 1  # raise when pins are matched otherwise, or definitions are read otherwise
+_CACHE_VERSION = 2  # raise when pins are matched otherwise, or definitions are read otherwise
 _MOST_PINS = 20_000
 _SCHEMA = "CREATE TABLE spots (pin TEXT PRIMARY KEY, signature TEXT, first, last, drift);"
 

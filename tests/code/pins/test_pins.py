@@ -170,7 +170,7 @@ def test_a_stored_pin_of_version_1_is_still_read(folder):
         **pin,
         "flat": "d39ed569",
         "flat_size": 47,
-        "code": "2:ef0d0827",
+        "code": "2:ef0d0827:9236",
         "exact": "e98b4a05",
     }
     assert locate_pin(folder.write({"pay.py": CHARGE}), pin) == Spot("pay.py", 3, 4, "none")

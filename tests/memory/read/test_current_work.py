@@ -200,6 +200,12 @@ def test_an_agents_pin_moves_to_the_definition_that_its_note_names(desk, text, b
     assert ("pinned to refund_order" in str(answer["notices"])) == (start == 11)
 
 
+@pytest.mark.parametrize("lines", ["1-1", "9-10", "80-90", "7-90"])
+def test_an_agents_pin_on_no_code_moves_too(desk, lines):
+    answer = agent_remembers(desk, "charge_card is slow", "--at", f"{FILE}:{lines}")
+    assert desk.run("show", answer["item_id"])["location"]["start"] == 4
+
+
 def test_an_agents_pin_by_name_stays(desk):
     answer = agent_remembers(desk, "It precedes refund_order", "--at", f"{FILE}:charge_card")
     assert desk.run("show", answer["item_id"])["location"]["start"] == 4
@@ -223,6 +229,40 @@ def test_comments_do_not_make_a_note_stale(desk, lines, old, new, stale, is_from
         file.write_text(json.dumps(json.loads(file.read_text(), object_hook=without_code)))
     desk.write({FILE: RETRY_PY.replace(old, new)})
     assert desk.note("Bounded")["stale"] == stale
+
+
+BLOCK = """\
+def ship(order):
+    if order.paid:
+        pack(order,
+             box)
+        send(order)
+"""
+VIEW = "function View() {\n  return (\n    <div>\n      <b>hello</b>\n    </div>\n  );\n}\n"
+JAVA = "class Shop {\n  void open() {\n    List items = load();\n  }\n}\n"
+CHANGES = {  # the text, a part of it, what that becomes, and whether the code has then changed
+    "a.tsx": (VIEW, "<b>", "{/* eslint-disable-next-line */}\n      <b>", False),
+    "b.tsx": (VIEW, "<b>", "{/* now */ name}\n      <b>", True),
+    "A.java": (JAVA, "List", '@SuppressWarnings({"a",\n"b"}) List', False),
+    "a.yml": ("retries: 3\ntimeout: 5\n", "3", "3 # yamllint disable-line", False),
+    "b.yml": ('retries: 3\ntitle: "a # one"\n', "one", "two", True),
+    "a.sql": ("SELECT amount\nFROM orders;\n", "amount", "amount -- noqa", False),
+    "Dockerfile": ("FROM base\nRUN npm test -- one\n", "one", "two", True),
+    "a.css": ("a {\n  color: red;\n}\n", "{", "{\n  /* stylelint-disable */", False),
+    "a.py": (BLOCK, "        send", "    send", True),
+    "b.py": (BLOCK, "        send(order)", "    send(order)  # always", True),
+    "c.py": (BLOCK, "    ", "  ", False),
+    "d.py": (BLOCK, "             box", "        box", False),
+}
+
+
+def test_lint_directives_and_layout_are_no_change_but_pythons_blocks_are(desk):
+    for number, (path, (text, *_)) in enumerate(CHANGES.items()):
+        desk.write({path: text})
+        desk.run("remember", f"Rule {number}", "--at", f"{path}:1-{text.count(chr(10))}")
+    desk.write({path: text.replace(old, new) for path, (text, old, new, _) in CHANGES.items()})
+    stale = {note["location"]["path"]: bool(note["stale"]) for note in desk.run("notes")}
+    assert stale == {path: is_changed for path, (*_, is_changed) in CHANGES.items()}
 
 
 def without_code(fields):

@@ -3,7 +3,7 @@
 from daimon_ls.code.mentions.parse import Mention, find_mentions
 from daimon_ls.code.syntax.definitions import CALLABLE, Definition
 from daimon_ls.code.text.hashes import uses
-from daimon_ls.code.text.lines import split_lines
+from daimon_ls.code.text.lines import split_lines, unify_newlines
 from daimon_ls.code.text.locations import parse_at, relative_path
 from daimon_ls.memory.memory import Memory
 from daimon_ls.memory.write.recording.places import LinesOfName
@@ -42,14 +42,17 @@ def _corrected(
     code, path = memory.placer.code, relative_path(memory.project.root, given)
     outline = code.outline(path)
     meant = [_definitions_meant(mention, outline.definitions) for mention in find_mentions(text)]
-    touched = [found for found in outline.definitions if found.start <= end and start <= found.end]
+    every_line = split_lines(unify_newlines(code.text(path) or "").removesuffix("\n"))
+    is_in_file = end <= len(every_line)
+    lines = "\n".join(every_line[start - 1 : end]) if is_in_file else ""
+    touched = [d for d in outline.definitions if is_in_file and d.start <= end and start <= d.end]
     named = [found for each in meant for found in each]
     # A class that holds the lines does not vouch for them if the note names another of its members.
     narrowest = [one for one in named if not any(_holds(one, other) for other in named)]
-    is_first_line = (start, end) == (1, 1)  # agents give it when they know only the file
-    if not (touched or is_first_line) or not set(narrowest).isdisjoint(touched):
+    # Agents give line 1 when they know only the file. Blank or missing lines are no place either.
+    is_no_place = (start, end) == (1, 1) or not lines.strip()
+    if not (touched or is_no_place) or not set(narrowest).isdisjoint(touched):
         return start, end, None
-    lines = "\n".join(split_lines(code.text(path) or "")[start - 1 : end])
     for found in (each[0] for each in meant if len(each) == 1 and each[0] in narrowest):
         is_around_it = touched and _holds(touched[-1], found) and touched[-1] in named
         if not is_around_it and (found.kind in CALLABLE or not uses(lines, found.name)):
