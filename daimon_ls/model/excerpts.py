@@ -7,7 +7,10 @@ from daimon_ls.model.notes import Note
 from daimon_ls.model.search.terms import fold
 
 _BREAK = r"(?<=[.!?])\s+(?=[A-Z`*\[])|\n\s*\n|\n(?=\s*(?:[-*+#|]|\d+\.) )"
-_MARKUP = r"^(?:[-*+#|>]+|\d+\.) +|\*\*|\]\([^)\s]*\)|\[(?=[^\[\]]*\]\()"
+_MARKUP = (
+    r"^(?:[-*+#|>]+|\d+\.) +|\*\*|\]\([^)\s]*\)|\[(?=[^\[\]]*\]\()| <[^<>\s]*>(?=`_)|(?<=>`)__?"
+)
+_BLOCK_OF_CODE = re.compile(r"```|----|\[source\b")  # in Markdown and in AsciiDoc
 _SHOWN_CHARS = 300
 
 
@@ -33,5 +36,5 @@ def naming_its_code(note: Note, shown: str) -> str | None:
     if is_named(shown):
         return None
     found = list(filter(is_named, sentences_with([fold(name)], note.document.body)))
-    prose = (one for one in found if "```" not in one and len(one.split()) > 3)
+    prose = (one for one in found if not _BLOCK_OF_CODE.search(one) and len(one.split()) > 3)
     return next(prose, found[0] if found else None)

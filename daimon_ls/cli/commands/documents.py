@@ -12,6 +12,7 @@ from daimon_ls.model import labels
 from daimon_ls.model.errors import UserError
 from daimon_ls.model.notes import Note, note_json
 from daimon_ls.model.printable import one_line, plural
+from daimon_ls.model.scope_labels import scope_label
 
 
 def register(commands: Commands) -> None:
@@ -59,7 +60,8 @@ def _lines(notes: list[Note]) -> Iterator[render.Line]:
                 (f"  {one_line(title)}", ""),
                 (f"  stale: {one_line(stale)}" if stale else "", "yellow"),
             ]
-            place = render.place_of(note) if note.is_open and note.stale != "lost" else None
+            is_placed = note.is_open and note.stale != "lost"
+            place = (scope_label(note) or render.place_of(note)) if is_placed else None
             about = labels.byline(note), labels.when(note), *marks, place and f"on {place}"
             yield [("    ", ""), render.details(*about, note.item_id)]
         yield []

@@ -63,7 +63,7 @@ def read_text(path: str, text: str, place: Place) -> Result:
     except UnreadableScope as error:
         return _fault(str(error))
     except NotARecord as error:
-        return Reading(why_not_read=str(error) if place.role == "record" else None), []
+        return Reading(why_not_read=None if place.role == "possible record" else str(error)), []
     found = [_finished(path, one) for one in found]
     entries = tuple(entry for entry, _ in found)
     return Reading(entries, place.hosts, imported), [text for _, text in found]

@@ -14,7 +14,7 @@ from daimon_ls.model.search.terms import terms_of
 from daimon_ls.system.sqlite import Cache, Connection
 
 # Raise this when readers, relations, redaction, search terms or mention keys change.
-_CACHE_VERSION = "6"
+_CACHE_VERSION = "7"
 _SCHEMA = """
 CREATE TABLE files (path TEXT PRIMARY KEY, signature TEXT, reading TEXT) WITHOUT ROWID;
 CREATE TABLE related (version TEXT, documents TEXT, faults TEXT);

@@ -93,7 +93,7 @@ class LogCache:
 class Log:
     def __init__(self, git: LocalGit, cache: LogCache, refs: str) -> None:
         """Load the commits. `refs` is the output of `git show-ref --head`."""
-        self._git, self._log_cache, self.refs = git, cache, refs
+        self._git, self.cache, self.refs = git, cache, refs
         self._removed: dict[str, Removed] = {}
         stored = cache.get(["log"]).get("log", {"refs": None, "commits": []})
         if stored["refs"] != digest(refs):
@@ -127,7 +127,7 @@ class Log:
             "commits": [known[name] for name in (*here, *branches) if name in known],
         }
         if here and len(stored["commits"]) == len(here) + len(branches) and not is_shallow:
-            self._log_cache.put({"log": stored})  # a shallow clone can deepen under the same refs
+            self.cache.put({"log": stored})  # a shallow clone can deepen under the same refs
         return stored
 
     def _show(self, commits: list[str], *options: str) -> Iterator[str]:
@@ -189,12 +189,12 @@ class Log:
         """Return each commit with the words that it removed. Very large commits are left out."""
         wanted = [commit for commit in commits if 0 < len(commit.changes) <= _MOST_CHANGES]
         if missing := [commit.id for commit in wanted if commit.id not in self._removed]:
-            self._removed |= self._log_cache.get(missing)
+            self._removed |= self.cache.get(missing)
             missing = [name for name in missing if name not in self._removed]
         for first in range(0, len(missing), _BATCH):
             batch = missing[first : first + _BATCH]
             shown = self._show(batch, "--format=%x01%H", *PATCH, "-M")
             found = {entry.partition("\n")[0]: removed_words(patches(entry)) for entry in shown}
             self._removed |= {name: found.get(name, {}) for name in batch}
-            self._log_cache.put(found)
+            self.cache.put(found)
         return [(commit, self._removed[commit.id]) for commit in wanted]

@@ -112,8 +112,17 @@ def was_once_a_file(past: Past, written: str) -> bool:
 def was_once_defined(past: Past, name: str) -> bool:
     """Tell whether a commit, or uncommitted work, removed a definition with that name."""
     losses = [change for change in past.losses.get(name, []) if grammar_for(change.old_path)]
-    is_removed = any(_definition(past.before(change), name) for change in losses[:_FILES_TRIED])
+    is_removed = any(_defined_before(past, change, name) for change in losses[:_FILES_TRIED])
     return is_removed and not _is_outside_sparse_checkout(past, name)
+
+
+def _defined_before(past: Past, change: PathChange, name: str) -> bool:
+    """Tell whether the file defined the name before the change. That is cached on disk."""
+    key = f"defines {change.old_blob} {name_hash(name)}"
+    if (known := past.log.cache.get([key]).get(key)) is None and (source := past.before(change)):
+        known = _definition(source, name) is not None
+        past.log.cache.put({key: known})
+    return bool(known)
 
 
 def next_name(past: Past, name: str, moment: Moment) -> str | None:

@@ -4,11 +4,18 @@ Git's history is asked only for `checked`. A document means what it says today, 
 does not follow a renamed file.
 """
 
+import re
+
 from daimon_ls.code.code_index import CodeIndex
 from daimon_ls.code.documents import globs
 from daimon_ls.code.mentions.absent import is_file_name
 from daimon_ls.code.mentions.resolve import CodeLink
 from daimon_ls.model.notes import AppliesTo, Location, Note
+from daimon_ls.model.search.terms import fold
+
+_OF_A_REMOVAL = re.compile(
+    r"(?i)\b(?:(?:remov|delet|replac|renam|eliminat|retir|deprecat)(?:e[ds]?|ing|al)|drop(?:s|ped)?)\b"
+)
 
 
 def links(code: CodeIndex, note: Note) -> list[CodeLink]:
@@ -43,7 +50,15 @@ def checked(code: CodeIndex, note: Note, files: list[str]) -> Note:
         return note
     absent = (name for one in part.mentions for name in code.absent(one).items())
     unused = dict.fromkeys(name for name, is_unused in absent if is_unused)
-    return note._replace(gone_names=tuple(name for name in unused if _is_gone(code, name, files)))
+    gone = (name for name in unused if _is_gone(code, name, files))
+    return note._replace(gone_names=tuple(n for n in gone if not _is_to_go(n, part.body)))
+
+
+def _is_to_go(name: str, body: str) -> bool:
+    """Tell whether the record itself speaks of removing the name, and so has been carried out."""
+    from daimon_ls.model.excerpts import sentences_with
+
+    return any(map(_OF_A_REMOVAL.search, sentences_with([fold(name)], body)))
 
 
 def covered(note: Note, files: list[str]) -> list[str]:

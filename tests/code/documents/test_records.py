@@ -255,6 +255,7 @@ STATUSES = {
         *("", "Accepted", "**APPROVED** on 2024-01-02", "Implemented", "Active", "Provisional"),
         *("Akzeptiert", "Angenommen", "2024-01-02 Accepté", "The team accepted this in May."),
         *("Accepted\n\nSupersedes ADR-3", "Accepted\n\nExtended by [9](0009-x.md)", "Amended"),
+        "Accepted, in progress",
         *("Extends ADR-3", "Accepted. This supersedes the wiki, which is deprecated."),
         *("Accepted\n\nRejected ideas are listed below.", "Accepted (pending a review)"),
         *("Accepted\n\nSuperseded by: none", "Accepted\n\n**Superseded by:** —"),
@@ -268,6 +269,7 @@ STATUSES = {
     ],
     "proposed": [
         *("Proposed", "Review", "In Review", "under review", "WIP", "on hold", "Draft"),
+        *("To be reviewed", "In progress", "To be approved"),
         *("Not yet accepted", "Proposed (accepted once Ada agrees)", "_Pending_"),
     ],
     "replaced": [
@@ -494,6 +496,29 @@ def test_a_log_of_decisions_has_one_record_for_each_entry(checkout):
         """
     found = [(d.title, d.status, d.decision) for d in checkout.read({"DECISIONS.md": text})]
     assert found == [("Use cron", "replaced", "Poll."), ("Use a queue", "standing", "Push.")]
+
+
+def test_a_log_named_in_capitals_needs_no_labels(checkout):
+    text = """\
+        # Decisions
+        ## How to add one
+        Append it.
+        ## One stage in the Dockerfile
+        - Links break a copy between stages
+        ## Dark by default
+        It suits the brand.
+        ## Older ones
+        See [the archive](old.md).
+        """
+    found = checkout.read({"DECISIONS.md": text, "manual/decisions.md": text})
+    assert [(one.path, one.title, one.decision) for one in found] == [
+        ("DECISIONS.md", "One stage in the Dockerfile", "Links break a copy between stages"),
+        ("DECISIONS.md", "Dark by default", "It suits the brand."),
+    ]
+
+
+def test_a_mistyped_year_gives_no_date(checkout):
+    assert checkout.one("# Queue\nDate: 20226-05-27\n## Decision\nYes.").date is None
 
 
 def test_the_status_is_in_the_highest_section_of_that_name(checkout):

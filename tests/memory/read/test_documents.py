@@ -111,6 +111,14 @@ def test_a_pattern_is_listed_under_the_folder_that_it_starts_in(alone):
     assert ".claude/rules/tests.md" in areas["billing/"]
 
 
+def test_the_list_gives_every_pattern_of_a_rule(alone):
+    add(
+        alone.machine,
+        {".claude/rules/both.md": '---\npaths: ["billing/*", "*.md"]\n---\nBe brief.'},
+    )
+    assert "on billing/*, " in alone.machine.run("documents").stdout
+
+
 def test_stale_documents_are_marked_and_do_not_nag(alone):
     library = record("4. Store", "We keep it in PostgreSQL, through `open_pool` and `pool.py`.")
     unused = '---\npaths: ["web/**"]\n---\n# Web\n\nUse rem.\n'
@@ -135,6 +143,36 @@ def test_a_plain_word_that_was_once_defined_makes_no_record_stale(alone):
     add(alone.machine, {path: said, "tools.py": tools})
     add(alone.machine, {"tools.py": "LIMIT = 3\n"})
     assert document(alone, path)["gone_names"] == ["count_rows"]
+
+
+def test_a_record_that_orders_a_removal_is_not_stale_once_that_is_done(alone):
+    path = "docs/adr/0004-pay.md"
+    add(alone.machine, {path: record("4. Pay", "We will remove `charge_card`.")})
+    alone.change_code("def charge_card", "def take_payment")
+    assert paths(alone("documents", "--stale")) == [CAP]
+
+
+def test_a_path_in_the_home_folder_is_not_the_projects_file(alone):
+    path = "docs/adr/0004-home.md"
+    add(alone.machine, {path: record("4. Home", f"Each person keeps a `~/{FILE}`.")})
+    assert document(alone, path)["location"] is None
+
+
+def test_doctor_names_a_log_in_which_no_decision_was_found(alone):
+    add(alone.machine, {"docs/decisions.md": "# Decisions\n\nWe talk them over.\n"})
+    said = "docs/decisions.md was left out: it has no sections that state decisions"
+    assert said in alone.machine.run("doctor").stdout
+
+
+def test_a_quoted_sentence_is_prose_without_markup(alone):
+    start = "4. Queue\n========\n\nDecision\n--------\n\nQueue it.\n\nNotes\n-----\n\n"
+    link = "It began in ``refund_order``, says `the log <https://example.com/a>`_."
+    code = "[source,python]\n----\nx = refund_order(a, b, c)\n----\n\nOnly `refund_order` calls it."
+    files = {"docs/adr/0004-a.rst": start + link}
+    files["docs/adr/0005-b.adoc"] = f"= 5. Mail\n\n== Decision\n\nSend it.\n\n== Notes\n\n{code}"
+    add(alone.machine, files)
+    shown = alone.machine.run("notes", FILE).stdout
+    assert "says `the log`." in shown and "Only `refund_order` calls it." in shown
 
 
 def test_a_record_on_a_file_is_stale_once_the_file_is_gone(alone):

@@ -3,7 +3,7 @@
 import datetime
 import re
 
-_YEAR_FIRST = re.compile(r"(?<!\d)((?:19|20)\d\d)[-/.年]?(\d\d?)[-/.月]?(\d\d?)(?!\d)")
+_YEAR_FIRST = re.compile(r"(?<!\d)((?:19|20)\d\d)(?:[-/.年]|(?=\d{4}))(\d\d?)[-/.月]?(\d\d?)(?!\d)")
 _YEAR_LAST = re.compile(r"(?<!\d)(\d\d?)([-/.])(\d\d?)\2(\d{4})")
 _WITH_MONTH = re.compile(
     r"(?:(\d\d?)\w{0,2} )?([A-Z][a-z]{2})[a-z]*\.?,? (?:(\d\d?)\w{0,2},? )?(\d{4})"

@@ -1,6 +1,8 @@
 """Decides whether a file or a section is a decision record, and puts its parts together."""
 
 import re
+from collections import Counter
+from collections.abc import Iterator
 
 from daimon_ls.code.documents.document import DocumentText
 from daimon_ls.code.documents.entries import Entry, Found
@@ -17,6 +19,12 @@ from daimon_ls.code.documents.records.status import StatusReader
 
 _CALLED_A_RECORD = re.compile(r"(?i)\W*adr[\W_]*\d")
 _CALLED_AN_ENTRY = re.compile(r"\W*(?:(?:ADR|DEC|D)[- ]?\d|Decision(?: #?\d+)?\s*[:—–-]\s*\S)")
+# The name in capitals is a convention, as README's is. Any `decisions.md` may be a manual's page.
+_PLAIN_LOG = re.compile(r"(?:^|/)[A-Z_-]*DECISION[A-Z_-]*\.\w+$")
+_ABOUT_THE_LOG = re.compile(
+    r"(?i)\W*(?:how to|when to|adding (?:a|new)|open questions|pending|to ?do)\b"
+    r"|\W*(?:about|format|index|introduction|overview|purpose|(?:table of )?contents)\W*$"
+)
 _NUMBERED = re.compile(r"(?:[a-z]+[-_]){0,3}\d")
 _LINK = re.compile(r"\]\(|\.md\b|ADR-?\d")
 _STUB_CHARACTERS = 200
@@ -67,11 +75,34 @@ def read_log(path: str, lines: list[str], blocks: list[Block]) -> list[Found]:
         if titles.is_template("", record.title) or not (is_marked or record.states_a_decision()):
             continue
         is_certain, end = is_certain or is_marked, at + 1 + len(below)
-        last_line = blocks[end].line - 1 if end < len(blocks) else len(lines)
-        numbers = numbers_in(record.sections.heading)
-        found.append(record.found(block.line, lines[block.line - 1 : last_line], numbers))
+        found.append(_entry(record, lines, blocks, at, end))
     # A page that explains how to write records has one section about their decision.
-    return found if is_certain or len(found) > 1 else []
+    if is_certain or len(found) > 1:
+        return found
+    if not found and _PLAIN_LOG.search(path) and len(plain := list(_plain_entries(blocks))) > 1:
+        return [
+            _entry(_Record(path, {}, blocks[at:end]), lines, blocks, at, end) for at, end in plain
+        ]
+    raise NotARecord("has no sections that state decisions")
+
+
+def _entry(record: "_Record", lines: list[str], blocks: list[Block], at: int, end: int) -> Found:
+    """Return the record that a log holds in its blocks from `at` to before `end`."""
+    first = blocks[at].line
+    last = blocks[end].line - 1 if end < len(blocks) else len(lines)
+    return record.found(first, lines[first - 1 : last], numbers_in(record.sections.heading))
+
+
+def _plain_entries(blocks: list[Block]) -> Iterator[tuple[int, int]]:
+    """Yield where each section of a log starts and ends, at its commonest level of heading."""
+    levels = Counter(block.level for block in blocks[1:] if block.kind == "heading")
+    for level, _ in levels.most_common(1):
+        for at, block in enumerate(blocks):
+            is_entry = block.kind == "heading" and block.level == level
+            if is_entry and (below := _entry_at(blocks, at)) and not _only_links(below):
+                is_about_the_log = _ABOUT_THE_LOG.match(block.text) is not None
+                if not (is_about_the_log or titles.is_template("", block.text)):
+                    yield at, at + 1 + len(below)
 
 
 def _entry_at(blocks: list[Block], at: int) -> list[Block]:

@@ -16,6 +16,7 @@ _REPLACED = (
 _PROPOSED = (
     "proposed|proposal|draft|(?:in |under |for |needs )?(?:review|discussion)|wip|work in progress"
     r"|on hold|pending|deferred|postponed|rfc|open|undecided|tbd|under consideration|not yet \w+"
+    "|in progress|to be (?:reviewed|discussed|decided|approved|accepted)"
     "|proposée?|brouillon|vorgeschlagen|entwurf|propuest[oa]|propost[oa]|提案中?|検討中"
 )
 _STANDING = (
