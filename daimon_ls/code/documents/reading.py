@@ -10,7 +10,8 @@ from daimon_ls.code.documents.instructions import imports, read_instructions
 from daimon_ls.code.documents.markup import front_matter, markdown, other_markup
 from daimon_ls.code.documents.markup.blocks import Block
 from daimon_ls.code.documents.places import Place
-from daimon_ls.code.documents.records.record import NotARecord, read_log, read_record
+from daimon_ls.code.documents.records.log import read_log
+from daimon_ls.code.documents.records.record import NotARecord, read_record
 from daimon_ls.code.documents.scopes import UnreadableScope
 from daimon_ls.code.text.hashes import digest
 from daimon_ls.code.text.lines import MAX_BYTES, split_lines, to_bytes

@@ -506,15 +506,33 @@ def test_a_log_named_in_capitals_needs_no_labels(checkout):
         ## One stage in the Dockerfile
         - Links break a copy between stages
         ## Dark by default
-        It suits the brand.
+        **Why:** It suits the brand.
         ## Older ones
         See [the archive](old.md).
         """
     found = checkout.read({"DECISIONS.md": text, "manual/decisions.md": text})
     assert [(one.path, one.title, one.decision) for one in found] == [
         ("DECISIONS.md", "One stage in the Dockerfile", "Links break a copy between stages"),
-        ("DECISIONS.md", "Dark by default", "It suits the brand."),
+        ("DECISIONS.md", "Dark by default", "Why: It suits the brand."),
     ]
+
+
+def test_a_log_may_be_a_table(checkout):
+    text = """\
+        # Decisions
+        | Date | Decision | Choice | Reason and cost | Status |
+        |---|---|---|---|---|
+        | 2024-01-02 | Money | Whole cents | Floats round | Accepted |
+        | 2024-02-03 | **Poll `a \\| b`.** It is simple. | | | Superseded |
+
+        | # | Decision |
+        |---|---|
+        | [7](adr/0007-queue.md) | Queue the mail |
+        """
+    money, poll = checkout.read({"docs/decisions.md": text})
+    assert (money.line, money.title, money.decision) == (4, "Money", "Whole cents")
+    assert (money.reason, money.date, money.status) == ("Floats round", "2024-01-02", "standing")
+    assert (poll.line, poll.status) == (5, "replaced") and poll.decision.endswith("is simple.")
 
 
 def test_a_mistyped_year_gives_no_date(checkout):

@@ -17,7 +17,7 @@ _LABELS = {
     r"(?: outcomes?| made| taken| summary| statement| (?:and|&) \w+)?|résultat de la décision"
     "|entscheidung(?:en|sergebnis)?|decisi[oó]n(?:es|e)?|decisão|besluit|beslissing|decyzja"
     "|beslut(?:ning)?|решение|決定(?:事項|内容)?|决定|决策|결정(?: ?사항)?",
-    "outcome": "(?:the |chosen |proposed |selected )?(?:solution|option|approach)|outcome"
+    "outcome": "(?:the |chosen |proposed |selected )?(?:solution|option|approach)|outcome|choice"
     "|resolution|conclusions?|proposal|proposed changes?|recommendation"
     "|(?:solution|option|choix) (?:retenue?|choisie?)|(?:gewählte )?lösung|gewählte option|ergebnis"
     "|(?:solución|opción) (?:elegida|adoptada)|(?:solução|opção) (?:escolhida|adotada)",
