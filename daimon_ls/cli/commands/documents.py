@@ -62,6 +62,11 @@ def _lines(notes: list[Note]) -> Iterator[render.Line]:
             ]
             is_placed = note.is_open and note.stale != "lost"
             place = (scope_label(note) or render.place_of(note)) if is_placed else None
-            about = labels.byline(note), labels.when(note), *marks, place and f"on {place}"
+            about = (
+                labels.byline(note),
+                labels.when(note),
+                *marks,
+                place and f"on {one_line(place, 200)}",
+            )
             yield [("    ", ""), render.details(*about, note.item_id)]
         yield []

@@ -58,10 +58,11 @@ def code_hash(lines: list[CodeLine]) -> str:
 
 def _nesting(lines: list[CodeLine]) -> str:
     """Hash the depth of each statement, which neither a formatter nor moving them all changes."""
-    indents, open_brackets, is_continued = [], 0, False
+    indents, open_brackets, triple_quotes, is_continued = [], 0, 0, False
     for line in lines if any(line.indent for line in lines) else ():
-        if open_brackets <= 0 and not is_continued:
+        if open_brackets <= 0 and triple_quotes % 2 == 0 and not is_continued:
             indents.append(line.indent)
+        triple_quotes += line.text.count(b'"""')
         open_brackets += sum(map(line.text.count, b"([{")) - sum(map(line.text.count, b")]}"))
         is_continued = line.text.endswith(b"\\")
     levels = sorted(set(indents))

@@ -16,7 +16,7 @@ _VERSIONS_TRIED = 12
 _USERS_CHANGES_TRIED = 50
 
 Changes = list[tuple[LoggedCommit, PathChange]]
-Team = tuple[tuple[str, bool], ...]  # each member's name, and whether that is the user
+Team = frozenset[tuple[str, bool]]  # each member's name, and whether that is the user
 
 
 def _changes_since(past: Past, path: str, moment: Moment) -> Changes:

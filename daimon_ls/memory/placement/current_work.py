@@ -32,6 +32,7 @@ class CurrentWork:
     def __init__(self, code: CodeIndex) -> None:
         self._code = code
         self._latest: tuple[Snapshot, dict[str, set[str]]] | None = None
+        self._team: tuple[Snapshot, frozenset[tuple[str, bool]]] | None = None
 
     def candidate_ids(self, snapshot: Snapshot) -> set[str]:
         """Return the ids of the notes that may be current work, without loading any note."""
@@ -75,10 +76,17 @@ class CurrentWork:
         if note.kind == "topic" and len(session) > _LONG_SESSION:  # its work is done once committed
             changed = history.ask_or(_NOT_YET_KNOWN, later_changes.has_any_commit, *since)
         else:
-            teammates = sorted((person.name, False) for person in snapshot.teammates())
-            team = (snapshot.people.author, True), *teammates
+            team = self._team_of(snapshot)
             changed = history.ask_or(_NOT_YET_KNOWN, later_changes.has_later_commit, *since, team)
         return None if changed == _NOT_YET_KNOWN else not changed
+
+    def _team_of(self, snapshot: Snapshot) -> frozenset[tuple[str, bool]]:
+        """Return each member's name, and whether that is the user."""
+        cached = self._team
+        if cached is None or cached[0] is not snapshot:
+            others = ((person.name, False) for person in snapshot.teammates())
+            cached = self._team = snapshot, frozenset([(snapshot.people.author, True), *others])
+        return cached[1]
 
     def _latest_sessions(self, snapshot: Snapshot) -> dict[str, set[str]]:
         """Return the ids of the notes of each author's latest session."""

@@ -252,6 +252,12 @@ CHANGES = {  # the text, a part of it, what that becomes, and whether the code h
     "a.py": (BLOCK, "        send", "    send", True),
     "b.py": (BLOCK, "        send(order)", "    send(order)  # always", True),
     "c.py": (BLOCK, "    ", "  ", False),
+    "e.py": (
+        BLOCK.replace(":\n", ":\n    '''Ship it.\n  Soon.'''\n", 1),
+        "  Soon",
+        "    Soon",
+        False,
+    ),
     "d.py": (BLOCK, "             box", "        box", False),
 }
 

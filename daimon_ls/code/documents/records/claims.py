@@ -73,13 +73,11 @@ class Claims:
             word = STATUS_WORD.search(clause) if is_first and at == 0 else STATUS_WORD.match(clause)
             if not word or not (is_first or itself or _AFTER_A_STATUS.match(clause, word.end())):
                 continue
-            after = rest[word.end() :]
+            start, after = clause[: word.end() + len(" in part")], rest[word.end() :]
             if meaning(word) != "replaced":
                 if is_status and (is_first or at == 0 or "→" in text or "->" in text):
                     self._said.add(meaning(word))
-            elif _PARTLY.search(clause[: word.end() + len(" in part")]) or _BY_FOR_ONE_PART.match(
-                after
-            ):
+            elif _PARTLY.search(start) or _BY_FOR_ONE_PART.match(after):
                 self.is_partly_replaced = True
                 self._said.add("standing")
             elif not is_first and self._is_empty_field(after, links):
