@@ -23,6 +23,8 @@ _TASKS = {
     "status": "memory.teams.reports:status_for",
     "doctor": "memory.teams.reports:doctor_for",
 }
+# These give way to the editor and to commands, by this much.
+_NICENESS = {"index": 5, "survey": 5, "index other projects": 10, "vectors": 10}
 
 
 def main() -> None:
@@ -33,6 +35,8 @@ def main() -> None:
     parent = spawn.Parent(os.fdopen(incoming, "rb"), outgoing)
     task, arguments = json.loads(parent.incoming.readline())
     try:
+        if task in _NICENESS and hasattr(os, "nice"):
+            os.nice(_NICENESS[task])
         parent.send(result=resolve_name(f"daimon_ls.{_TASKS[task]}")(parent, **arguments))
     except Exception as error:
         parent.send(error=explain(error))

@@ -143,9 +143,8 @@ def test_a_teammate_of_another_project_is_known_by_name(ada):
     assert [note["to"] for note in ada.json("recall", "prices")] == [["Wes Webb"]]
 
 
-def test_the_hook_learns_of_a_rule_from_another_project(ada, wes, become, monkeypatch):
+def test_the_hook_learns_of_a_rule_from_another_project(ada, wes, become):
     become(ada)
-    monkeypatch.setattr(os, "nice", lambda _: None)
     for_agents.update_files_with_notes(None, str(ada.project), [])
     assert files_with_notes.read_current(settings.load(), ada.project)
     wes.run("remember", RULE, "--for", "acme")

@@ -219,8 +219,6 @@ def _on_one(
 
 def update_files_with_notes(parent: Parent, root: str, near: list[str]) -> None:
     """Index notes and code, and cache which files have notes. This runs in a detached process."""
-    if hasattr(os, "nice"):
-        os.nice(5)
     memory = Memory.at(root, AGENT)
     record = files_with_notes.state_file(memory.settings, memory.project.root)
     with suppress(TimeoutError), files.locked(record.path.with_suffix(".lock"), 0):

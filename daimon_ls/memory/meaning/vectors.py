@@ -1,6 +1,5 @@
 """Runs the model: on one question, and on the standing notes in the background."""
 
-import os
 from contextlib import suppress
 from itertools import islice
 
@@ -67,8 +66,6 @@ def _start_making(memory: Memory) -> None:
 
 def make_for(parent: Parent, root: str) -> None:
     """Make the missing vectors, as the background process, unless another is doing so already."""
-    if hasattr(os, "nice"):
-        os.nice(10)
     memory = Memory.at(root)
     with suppress(TimeoutError), files.locked(model.home(memory.settings) / "making.lock", 0):
         make(memory)

@@ -1,6 +1,5 @@
 """Indexes a large team's other projects in the background, after a first answer for this one."""
 
-import os
 from contextlib import suppress
 
 from daimon_ls.memory.memory import Memory
@@ -22,8 +21,6 @@ def start_on_other_projects(memory: Memory) -> str:
 
 def index_other_projects(parent: spawn.Parent, root: str) -> None:
     """Index every project, unless an earlier such process still does."""
-    if hasattr(os, "nice"):
-        os.nice(10)
     memory = Memory.at(root)
     lock = memory.settings.cache_dir / "index" / "other-projects.lock"
     with suppress(TimeoutError), files.locked(lock, 0):

@@ -98,8 +98,6 @@ def _in_child(memory: Memory, what: str, on_progress: Progress, tick: Callable[[
 
 def index_for(parent: Parent, what: str, root: str) -> None:
     """Index the `notes` or the `code`. This runs in a child process."""
-    if hasattr(os, "nice"):
-        os.nice(5)
     if what == "notes":
         Memory.at(root).refresh(parent.report, thorough=True)
     else:
