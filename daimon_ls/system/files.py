@@ -111,7 +111,8 @@ def source_text(data: bytes) -> str:
     A binary file, which callers know by its NUL, is spared that: it would take a second a megabyte.
     """
     text = as_text(data)
-    return text if "\0" in text else as_text(data, "daimon-ls-cp1252")
+    has_other_bytes = "\ufffd" in text and "\0" not in text
+    return as_text(data, "daimon-ls-cp1252") if has_other_bytes else text
 
 
 def _as_windows_1252(error: Any) -> tuple[str, int]:
