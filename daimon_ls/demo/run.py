@@ -67,8 +67,8 @@ def _hook_answer(you: sample_team.SamplePerson, file: Path) -> str:
 def _commands_to_open_it(
     root: Path, you: sample_team.SamplePerson, file: Path, line: int
 ) -> dict[str, list[str]]:
-    # The sample's env file has every setting, but a variable in the user's shell would win over it.
     """Return the shell commands that open the demo in each editor. Neovim's may need a new file."""
+    # The sample's env file has every setting, but a variable in the user's shell would win over it.
     needed = {k: v for k, v in you.settings.items() if k == "DAIMON_ENV_FILE" or k in os.environ}
     variables = " ".join(f"{name}={shlex.quote(value)}" for name, value in needed.items())
     prefix = f'{variables} PATH={shlex.quote(str(Path(sys.executable).parent))}:"$PATH"'

@@ -28,10 +28,8 @@ def locate_pin(code: CodeIndex, pin: object) -> Spot | None:
     known = format.from_json(pin)
     if known is None:
         return None
-    revision, hashes = (
-        code.sources.revision(known.path),
-        (str(pin.get("exact")), str(pin.get("code"))),
-    )
+    revision = code.sources.revision(known.path)
+    hashes = str(pin.get("exact")), str(pin.get("code"))
     if found := _match_in(code, known, known.path, hashes):
         spot = _spot(known.path, found)
         if isinstance(revision, str) and revision == code.sources.revision(known.path):
